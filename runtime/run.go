@@ -144,6 +144,9 @@ type Call struct {
 	Input, Schema  json.RawMessage
 	Model          agent.Model // overrides the run's, field by field
 
+	// Silence, if not 0, replaces [DefaultFirstToken]. It can only lower a limit that the user has set.
+	Silence time.Duration
+
 	// An agent reads a snapshot through Tools, which leaves evidence, or works at
 	// a Desk, with the lower of Permission and the run's.
 	Tools      *tools.Box

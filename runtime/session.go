@@ -132,7 +132,8 @@ func (s *session) deadlines() (total, silence time.Duration) {
 	} else if s.model.Effort == "xhigh" || s.model.Effort == "max" || s.permission > agent.Read {
 		scale = 3
 	}
-	return cmp.Or(config.Timeout, scale*DefaultTimeout), cmp.Or(config.FirstToken, scale*DefaultFirstToken)
+	silence = cmp.Or(s.call.Silence, config.FirstToken, scale*DefaultFirstToken)
+	return cmp.Or(config.Timeout, scale*DefaultTimeout), min(silence, cmp.Or(config.FirstToken, silence))
 }
 
 // watchDesk returns a function that reports whether the work tree has changed,

@@ -158,3 +158,25 @@ func TestSelectAndShard(t *testing.T) {
 		t.Error("the writer ran again")
 	}
 }
+
+func TestStallMsYieldsToTheUsersLimit(t *testing.T) {
+	w := newWorld(t)
+	w.unattended = true
+	w.brain = func(j job) (any, error) { return j.FirstToken.String(), nil }
+	const body = "return parallel([undefined, 1500, 600_000].map((stallMs) => () => agent('a', { stallMs })))"
+	w.run(body).gives(`["3m0s","1.5s","10m0s"]`)
+	w.config.FirstToken = time.Minute
+	w.run(body).gives(`["1m0s","1.5s","1m0s"]`)
+}
+
+func FuzzAgentType(f *testing.F) {
+	f.Add("name: a # b\ntools:\n  - Read\n  - 'Bash(git:*)'\ndescription: a: b", "Review.")
+	f.Fuzz(func(t *testing.T, matter, body string) {
+		_, kind, ok := parseAgentType("---\n" + matter + "\n---\n" + body)
+		if !ok {
+			t.Error("its front matter was not found")
+		} else if got := allowedBy(agent.Read, kind.tools, kind.disallowed); got != agent.Read {
+			t.Errorf("it raises the permission to %s", got)
+		}
+	})
+}

@@ -13,6 +13,7 @@ import (
 	"canvass/runtime"
 	"canvass/runtime/agent"
 	"canvass/runtime/script/sandbox"
+	"canvass/runtime/workflow"
 )
 
 // call is one use of agent().
@@ -53,10 +54,10 @@ func (a *attempt) startCall(ctx context.Context, message sandbox.Message) {
 	if a.calls > a.maxCalls {
 		err = &sandbox.Thrown{Name: sandbox.CapError, Message: fmt.Sprintf("the script has made its %d calls of agent(); raise --max-agents", a.maxCalls)}
 	} else if err != nil {
-		a.misuses++
+		a.misuse = err
 	}
 	if err != nil {
-		a.leaveUndone(1, refused, err.Error())
+		a.leaveUndone(1, "refused", err.Error())
 		a.working.Go(func() { a.reply(sandbox.Reply{ID: message.ID, Throw: thrown(err)}) })
 		return
 	}
@@ -170,8 +171,8 @@ func (a *attempt) ask(ctx context.Context, c *call) (runtime.Result, error) {
 	if c.Permission == agent.Read {
 		defer context.AfterFunc(a.returned, cancel)()
 	}
-	if err := a.checkBudget(); err != nil {
-		return runtime.Result{}, err
+	if spent := a.OverBudget(); spent != nil {
+		return runtime.Result{}, spent
 	}
 	leave := func() {}
 	defer func() { leave() }()
@@ -180,20 +181,15 @@ func (a *attempt) ask(ctx context.Context, c *call) (runtime.Result, error) {
 		if a.over.Err() != nil || !spare() {
 			return agent.Errorf(agent.Stopped, "the script ended before this agent began")
 		}
-		if err := a.checkBudget(); err != nil || !c.isolated || a.MadeUp {
-			return err
+		if spent := a.OverBudget(); spent != nil {
+			return spent
 		}
-		admitted.Desk, leave, err = a.isolate(ctx, c)
+		if c.isolated && !a.MadeUp {
+			admitted.Desk, leave, err = a.isolate(ctx, c)
+		}
 		return err
 	}
 	return a.Run.Ask(ctx, c.Call)
-}
-
-func (a *attempt) checkBudget() error {
-	if a.OutputTokens > 0 && a.Run.Spent().Usage.OutputTokens >= a.OutputTokens {
-		return agent.Errorf(agent.Capped, "the budget of %d output tokens is spent; resume the run, or raise --token-budget", a.OutputTokens)
-	}
-	return nil
 }
 
 // settle decides what the script sees of a call: its value, null, or a throw.
@@ -207,7 +203,7 @@ func (a *attempt) settle(id int, c *call, err error) sandbox.Reply {
 	}
 	failure := agent.AsError(err)
 	if !a.Run.HasAgent() {
-		failure = agent.Errorf(agent.Other, "there is no agent; set ANTHROPIC_API_KEY or OPENAI_API_KEY, or choose one with --agent")
+		failure = agent.AsError(workflow.ErrNoAgent)
 	}
 	if a.over.Err() == nil || failure.Kind != agent.Stopped {
 		a.leaveUndone(1, strconv.Quote(c.Label), failure.Error())

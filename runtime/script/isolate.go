@@ -22,7 +22,7 @@ func (a *attempt) isolate(ctx context.Context, c *call) (desk *tools.Desk, leave
 	}
 	tidy := func() {
 		if touched, _ := tree.Touched(context.WithoutCancel(ctx)); touched || tree.Remove() != nil { // when in doubt, it stays
-			a.logf("the work of %q is in the worktree %s", c.Label, tree.Dir)
+			a.Logf("the work of %q is in the worktree %s", c.Label, tree.Dir)
 		}
 	}
 	desk, closeDesk, err := a.OpenDesk(tree.Dir)

@@ -63,6 +63,7 @@ func TestBadOptionsThrow(t *testing.T) {
 		"{ cacheMode: 'x' }":      "cacheMode is",
 		"{ effort: 'huge' }":      "effort cannot be",
 		"{ model: 4 }":            "model cannot be",
+		"{ stallMs: -1 }":         "cannot be negative",
 		"{ dependsOn: ['x'] }":    "no earlier call",
 	} {
 		w.run("\n await agent('a', "+options+")").ends(journal.Failed, "script.js:3:13: TypeError", want).asks()
@@ -120,9 +121,13 @@ func TestRunawaysEndAndResume(t *testing.T) {
 	for _, test := range []struct{ body, want string }{
 		{"for (;;) {}", "busy"},
 		{"for (;;) await 0", "busy"},
-		{"for (;;) await new Promise((r) => setTimeout(r))", "busy"},
+		{"for (;;) await new Promise((r) => setTimeout(r))", "has waited 10000 times"},
+		{"for (;;) await new Promise((r) => setTimeout(r, 50))", "would wait for over"},
+		{"for (;;) await select({ files: '*' })", "would wait for over"},
+		{"await new Promise((r) => setTimeout(r, 2 ** 31))", "would wait for over"},
+		{"for (;;) await scan({ unknown: 1 }).catch(() => {})", "called scan() 1000 times"},
 		{"for (;;) log('again')", "busy"},
-		{"try { /^(a+)+$(?=.)/.test('a'.repeat(60) + '!') } catch {}", "busy"},
+		{"try { /^(a+)+$(?=.)/.test('a'.repeat(60) + '!') } catch { return 'caught' }", "busy"},
 		{"/^(a+)+$/.test('a'.repeat(60) + '!')", "busy"},
 		{"new Array(2 ** 32 - 1).indexOf(1)", "busy"},
 		{"const f = () => f(); try { f() } catch {}", "script.js:3:18: the script ran out of stack"},
@@ -132,12 +137,43 @@ func TestRunawaysEndAndResume(t *testing.T) {
 	} {
 		t.Run(test.body, func(t *testing.T) {
 			w := newWorld(t)
-			if test.want == "busy" {
+			switch test.want {
+			case "busy":
 				w.busy = 300 * time.Millisecond
+			case "would wait for over":
+				w.idle = 120 * time.Millisecond
 			}
 			first := w.run("await agent('paid');\n"+test.body).ends(journal.Failed, test.want)
 			w.busy = time.Minute
 			w.resume(first, "return agent('paid')").ends(journal.Completed).asks()
 		})
+	}
+}
+
+func TestWaitingIsFreeWhileAnAgentWorks(t *testing.T) {
+	w := newWorld(t)
+	w.idle = time.Hour
+	w.env.MadeUp = true // so that timers hurry
+	w.run("for (let i = 0; i < 3; i++) { await new Promise((r) => setTimeout(r, 40 * 60_000)); await agent('a') }").ends(journal.Completed)
+
+	released := make(chan struct{})
+	w.brain = func(j job) (any, error) {
+		if j.Prompt == "release" {
+			close(released)
+		}
+		<-released
+		return j.Prompt, nil
+	}
+	w.run("const slow = agent('slow'); for (let i = 0; i < 10_001; i++) await new Promise((r) => setTimeout(r)); await agent('release'); return slow").gives(`"slow"`)
+}
+
+func TestARejectionThatNothingAwaitsIsLogged(t *testing.T) {
+	w := newWorld(t)
+	w.run(";[1, 2, 3].forEach(async (n) => { await 0; await 0; throw new Error('no ' + n) }); return 1").gives("1").
+		logs("a promise that nothing awaited was rejected, and 2 more after it: script.js:2:")
+	w.run("await new Promise(async () => missing)").ends(journal.Failed, "nothing will ever settle").logs("ReferenceError: missing")
+	w.run("await workflow({ script: `" + meta + "Promise.reject('inner')` })").logs("was rejected: inline script: inner")
+	if r := w.run("const late = Promise.reject(1); await agent('a'); await late.catch(() => {})"); len(r.view.Logs) > 0 {
+		t.Errorf("one that is awaited later gives %q", r.view.Logs)
 	}
 }

@@ -22,8 +22,8 @@ const (
 	// A script that is refused this often is catching the refusal in a loop.
 	maxRefusals = 20_000
 
-	// refused stands in a cause for the label of a call that no agent was asked.
-	refused = "refused"
+	// Scans that the cache answers reach no cap, so only this ends a loop of them.
+	maxScans = 1000
 )
 
 // attempt is one process's go at a script's run.
@@ -44,7 +44,8 @@ type attempt struct {
 	// These belong to the goroutine that reads the child's messages, so that
 	// they follow the order in which the script made its calls.
 	calls   int
-	misuses int            // calls with an option that is wrong
+	scans   int
+	misuse  error          // of the last call with an option that is wrong
 	seen    map[string]int // a key to how many calls have had it
 	labels  map[string]*call
 	schemas map[string]checkedSchema
@@ -94,7 +95,7 @@ func (a *attempt) serve(ctx context.Context) sandbox.Message {
 	for {
 		switch message := a.program.receive(); message.Op {
 		case sandbox.Log:
-			a.logf("%s", message.Text)
+			a.Logf("%s", message.Text)
 		case sandbox.Phase:
 			a.Run.Emit(journal.Event{Type: journal.Phase, Message: message.Text})
 		case sandbox.Agent:
@@ -103,6 +104,12 @@ func (a *attempt) serve(ctx context.Context) sandbox.Message {
 			}
 			a.startCall(ctx, message)
 		case sandbox.Select, sandbox.Shard, sandbox.Scan, sandbox.Find:
+			if message.Op == sandbox.Scan {
+				a.scans++
+			}
+			if a.scans > maxScans {
+				return sandbox.Message{Op: sandbox.Failed, Text: fmt.Sprintf("the script has called scan() %d times: look for an endless loop", maxScans)}
+			}
 			a.working.Go(func() {
 				value, err := a.lookUp(message)
 				reply := sandbox.Reply{ID: message.ID, Throw: thrown(err)}
@@ -129,6 +136,22 @@ func (a *attempt) lookUp(message sandbox.Message) (any, error) {
 	return a.Find(message.Text)
 }
 
+func (a *attempt) scan(ctx context.Context, input json.RawMessage) (json.RawMessage, error) {
+	var options struct {
+		workflow.ScanOptions
+		Scan words
+	}
+	if err := decodeKnown("scan", input, &options, "scan", "goal", "path", "base", "all", "failOn"); err != nil {
+		return nil, err
+	}
+	options.Scans = options.Scan
+	result, err := a.Scan(ctx, options.ScanOptions)
+	if err == nil && !result.Complete && ctx.Err() == nil {
+		a.leaveUndone(0, "scan()", "it is incomplete; its report says what was left unreviewed")
+	}
+	return result.Report, err
+}
+
 func (a *attempt) reply(reply sandbox.Reply) {
 	if a.over.Err() == nil {
 		reply.Spent = a.Run.Spent().Usage.OutputTokens
@@ -141,17 +164,6 @@ func thrown(err error) *sandbox.Thrown {
 		return named
 	}
 	return &sandbox.Thrown{Name: "Error", Message: err.Error()}
-}
-
-func typeErrorf(format string, args ...any) error {
-	return &sandbox.Thrown{Name: "TypeError", Message: fmt.Sprintf(format, args...)}
-}
-
-func (a *attempt) logf(format string, args ...any) {
-	a.Run.Logf(format, args...)
-	if a.OnLog != nil {
-		a.OnLog(fmt.Sprintf(format, args...))
-	}
 }
 
 // leaveUndone makes the run incomplete, whatever the script makes of it.
@@ -172,10 +184,10 @@ func (a *attempt) outcome(ctx context.Context, last sandbox.Message) workflow.Ou
 	case last.Op == sandbox.Returned:
 		outcome.Value = last.Input
 	case ctx.Err() != nil:
-		return workflow.Outcome{Status: journal.Stopped, Message: "the run was interrupted; what it finished is kept"}
+		return workflow.Interrupted()
 	case last.Name == sandbox.BudgetError || last.Name == sandbox.CapError:
 		outcome.Status, parts = journal.Incomplete, []string{last.Text}
-	case a.misuses == 1 && a.failed == 1 && len(a.causes) == 1 && strings.HasSuffix(last.Text, strings.TrimPrefix(a.causes[0], refused+": ")):
+	case a.misuse != nil && a.failed == 1 && len(a.causes) == 1 && strings.HasSuffix(last.Text, a.misuse.Error()):
 		return workflow.Outcome{Status: journal.Failed, Message: last.Text} // the script's own fault, which no resume mends
 	default:
 		outcome.Status, parts = journal.Failed, []string{last.Text}

@@ -34,8 +34,8 @@ import (
 	"canvass/runtime/workflow"
 )
 
-// busyTime is how long a script may compute without an agent having answered.
-const busyTime = 5 * time.Second
+// The limits of [sandbox.Opening].
+const busyTime, idleTime = 5 * time.Second, 10 * time.Minute
 
 // program is a script, compiled in a process that waits for the word to start.
 type program struct {
@@ -52,7 +52,7 @@ type program struct {
 
 // Open validates a script. It runs none of it.
 func Open(ctx context.Context, source workflow.Source) (workflow.Program, error) {
-	return open(ctx, sandbox.Opening{Source: source, Busy: busyTime})
+	return open(ctx, sandbox.Opening{Source: source, Busy: busyTime, Idle: idleTime})
 }
 
 func open(ctx context.Context, opening sandbox.Opening) (workflow.Program, error) {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"canvass/runtime/source"
-	"canvass/runtime/workflow"
 	"canvass/secret"
 	"canvass/selectq"
 )
@@ -82,7 +81,7 @@ func bounded[T any](a *attempt, q query, results []T, limit int, err error) ([]T
 	case q.MaxMatches == nil:
 		return nil, fmt.Errorf("select() found more than %d results; narrow the query, or pass maxMatches", maxResults)
 	}
-	a.logf("select() found more than its maxMatches of %d; the rest are left out", limit)
+	a.Logf("select() found more than its maxMatches of %d; the rest are left out", limit)
 	return results[:limit], nil
 }
 
@@ -104,7 +103,7 @@ func (a *attempt) grep(ctx context.Context, tree *source.Tree, q query, globs *s
 		case file.Skip == selectq.Changed:
 			return nil, &selectq.SkipError{Path: file.Path, Reason: file.Skip}
 		case slices.Contains([]selectq.Reason{selectq.TooLarge, selectq.Unreadable, selectq.UTF16, selectq.Missing}, file.Skip):
-			a.logf("select() could not search %s: %s", file.Path, file.Skip)
+			a.Logf("select() could not search %s: %s", file.Path, file.Skip)
 		}
 		if len(file.Hits) == 0 {
 			continue
@@ -144,20 +143,4 @@ func (a *attempt) paths(ctx context.Context, tree *source.Tree, q query, globs *
 		}
 	}
 	return paths, nil
-}
-
-func (a *attempt) scan(ctx context.Context, input json.RawMessage) (json.RawMessage, error) {
-	var options struct {
-		workflow.ScanOptions
-		Scan words
-	}
-	if err := decodeKnown("scan", input, &options, "scan", "goal", "path", "base", "all", "failOn"); err != nil {
-		return nil, err
-	}
-	options.Scans = options.Scan
-	result, err := a.Scan(ctx, options.ScanOptions)
-	if err == nil && !result.Complete && ctx.Err() == nil {
-		a.leaveUndone(0, "scan()", "it is incomplete; its report says what was left unreviewed")
-	}
-	return result.Report, err
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"canvass/internal/inert"
 	"canvass/runtime/source"
 	"canvass/selectq"
 	"canvass/shard"
@@ -59,7 +60,7 @@ func (a *attempt) shard(ctx context.Context, input json.RawMessage) ([]shardOfCo
 		for _, path := range slices.Sorted(maps.Keys(byFile)) {
 			found, err := sitesOf(tree, path, byFile[path])
 			if skip, ok := errors.AsType[*selectq.SkipError](err); ok && !source.Unstable(err) {
-				a.logf("shard() leaves out %s: %s", path, skip.Reason)
+				a.Logf("shard() leaves out %s: %s", path, skip.Reason)
 			} else if err != nil {
 				return nil, fmt.Errorf("shard(): %s: %w", path, err)
 			}
@@ -102,11 +103,7 @@ func present(group []shard.Site) (out shardOfCode) {
 	for _, s := range group {
 		rules := slices.DeleteFunc(append([]string{}, s.Rules...), func(rule string) bool { return rule == "" })
 		out.Sites = append(out.Sites, site{s.ID, s.Path, s.Name, s.Line, s.EndLine, rules, s.Text})
-		fence := "```"
-		for strings.Contains(s.Text, fence) {
-			fence += "`"
-		}
-		blocks = append(blocks, fmt.Sprintf("%q from line %d:\n%s\n%s\n%s", s.Path, s.Line, fence, strings.TrimSuffix(s.Text, "\n"), fence))
+		blocks = append(blocks, fmt.Sprintf("%q from line %d:\n%s", s.Path, s.Line, inert.Fenced(strings.TrimSuffix(s.Text, "\n"))))
 		ids, out.Files = append(ids, s.ID), append(out.Files, s.Path)
 	}
 	out.ID, out.Files, out.Code = digest(ids...)[:12], slices.Compact(out.Files), strings.Join(blocks, "\n\n")

@@ -55,7 +55,9 @@ type world struct {
 	state  string
 	config runtime.Config
 	env    workflow.Env
-	busy   time.Duration
+
+	busy, idle time.Duration
+	unattended bool
 
 	// brain answers each task. With none, the prompt comes back.
 	brain func(job) (any, error)
@@ -66,14 +68,14 @@ type world struct {
 
 func newWorld(t *testing.T) *world {
 	t.Parallel()
-	w := &world{Repo: gittest.New(t), t: t, state: t.TempDir(), busy: time.Minute}
+	w := &world{Repo: gittest.New(t), t: t, state: t.TempDir(), busy: time.Minute, idle: time.Minute}
 	w.Write("a.py", "def f(x):\n    return eval(x)\n")
 	w.Commit("start")
 	return w
 }
 
 // Info says Attended so that no first agent works alone.
-func (w *world) Info() agent.Info { return agent.Info{Kind: "test", Attended: true} }
+func (w *world) Info() agent.Info { return agent.Info{Kind: "test", Attended: !w.unattended} }
 
 func (w *world) Run(ctx context.Context, task agent.Task, session agent.Session) error {
 	w.mu.Lock()
@@ -131,7 +133,7 @@ func (w *world) attempt(ctx context.Context, folder journal.Folder, body string)
 	if !strings.HasPrefix(body, "export") {
 		body = meta + body
 	}
-	program := must(open(ctx, sandbox.Opening{Source: workflow.Source{Text: body}, Busy: w.busy}))
+	program := must(open(ctx, sandbox.Opening{Source: workflow.Source{Text: body}, Busy: w.busy, Idle: w.idle}))
 	defer program.Close()
 	if folder == "" {
 		folder = must(journal.Runs(filepath.Join(w.state, "runs")).New())

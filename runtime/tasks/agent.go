@@ -3,13 +3,13 @@ package tasks
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"strings"
 
 	"canvass/cache"
 	"canvass/journal"
 	"canvass/runtime"
 	"canvass/runtime/agent"
+	"canvass/runtime/workflow"
 )
 
 // permission is the lowest of what the task, the plan and the user allow.
@@ -83,13 +83,13 @@ func (a *attempt) ask(ctx context.Context, t *Task) {
 // call is [runtime.Run.Ask], which goes no further once answers cannot be kept.
 func (a *attempt) call(ctx context.Context, call runtime.Call) (runtime.Result, error) {
 	if !a.Run.HasAgent() {
-		return runtime.Result{}, errors.New("there is no agent; set ANTHROPIC_API_KEY or OPENAI_API_KEY, or choose one with --agent")
+		return runtime.Result{}, workflow.ErrNoAgent
 	}
 	if err := a.Run.Journal().Err(); err != nil {
 		a.Run.Halt(agent.Errorf(agent.Stopped, "results can no longer be stored: %v", err))
 	}
-	if a.OutputTokens > 0 && a.Run.Spent().Usage.OutputTokens >= a.OutputTokens {
-		a.Run.Halt(agent.Errorf(agent.Capped, "the budget of %d output tokens is spent; resume the run, or raise --token-budget", a.OutputTokens))
+	if spent := a.OverBudget(); spent != nil {
+		a.Run.Halt(spent)
 	}
 	return a.Run.Ask(ctx, call)
 }

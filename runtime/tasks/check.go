@@ -17,11 +17,10 @@ import (
 const (
 	defaultCheckTime = 30 * time.Minute
 	listedFindings   = 50
-	pausePoll        = 100 * time.Millisecond
 )
 
-// finding is what a check found: its output and, unless it passes, the problem.
-type finding struct{ output, problem string }
+// checked is what a check found: its output and, unless it passes, the problem.
+type checked struct{ output, problem string }
 
 // what says what a check does.
 func (t *Task) what() string {
@@ -73,10 +72,8 @@ func (a *attempt) check(ctx context.Context, t *Task) {
 }
 
 // runCheck returns an error if it cannot tell whether the check passes.
-func (a *attempt) runCheck(ctx context.Context, t *Task, number int) (found finding, on snapshot, err error) {
-	for a.Run.Journal().Summary().Status == journal.Paused && ctx.Err() == nil {
-		time.Sleep(pausePoll)
-	}
+func (a *attempt) runCheck(ctx context.Context, t *Task, number int) (found checked, on snapshot, err error) {
+	a.SitOutPause(ctx)
 	release, err := a.holdWorkTree(ctx, shared)
 	if err != nil {
 		return found, on, err
@@ -97,11 +94,11 @@ func (a *attempt) runCheck(ctx context.Context, t *Task, number int) (found find
 	return found, on, err
 }
 
-func (a *attempt) runCommand(ctx context.Context, t *Task) (finding, error) {
+func (a *attempt) runCommand(ctx context.Context, t *Task) (checked, error) {
 	defer a.Desk.Touch()
 	deadline := cmp.Or(t.Timeout, defaultCheckTime)
 	ended, err := tools.RunCommand(ctx, tools.ShellCommand(a.Desk.Dir(), t.Command), deadline)
-	found := finding{output: ended.Output}
+	found := checked{output: ended.Output}
 	if ended.TimedOut {
 		found.problem = fmt.Sprintf("it did not end within its timeout of %s", deadline)
 	} else if ended.Exit != 0 {
@@ -111,16 +108,16 @@ func (a *attempt) runCommand(ctx context.Context, t *Task) (finding, error) {
 }
 
 // runScan passes if the scan is complete, and has no finding of the task's rule.
-func (a *attempt) runScan(ctx context.Context, t *Task, on snapshot) (finding, error) {
+func (a *attempt) runScan(ctx context.Context, t *Task, on snapshot) (checked, error) {
 	now, err := newGuard(ctx, on.tree, a.plan)
 	if err != nil {
-		return finding{}, err
+		return checked{}, err
 	} else if breach := a.guard.breach(now); breach != "" {
-		return finding{problem: breach}, nil
+		return checked{problem: breach}, nil
 	}
 	result, err := a.Scan(ctx, workflow.ScanOptions{Scans: []string{t.Scan}, Path: t.Path})
 	if err != nil {
-		return finding{}, err
+		return checked{}, err
 	}
 	var report struct {
 		Findings []struct {
@@ -129,7 +126,7 @@ func (a *attempt) runScan(ctx context.Context, t *Task, on snapshot) (finding, e
 		}
 	}
 	if err := json.Unmarshal(result.Report, &report); err != nil {
-		return finding{}, err
+		return checked{}, err
 	}
 	var lines []string
 	for _, f := range report.Findings {
@@ -139,11 +136,11 @@ func (a *attempt) runScan(ctx context.Context, t *Task, on snapshot) (finding, e
 	}
 	switch {
 	case len(lines) == 1:
-		return finding{lines[0], "1 finding"}, nil
+		return checked{lines[0], "1 finding"}, nil
 	case len(lines) > 1:
-		return finding{list(lines, listedFindings, "\n"), fmt.Sprintf("%d findings", len(lines))}, nil
+		return checked{list(lines, listedFindings, "\n"), fmt.Sprintf("%d findings", len(lines))}, nil
 	case !result.Complete:
-		return finding{}, fmt.Errorf("the scan %s left sites unreviewed, so it cannot show that none has a finding", t.Scan)
+		return checked{}, fmt.Errorf("the scan %s left sites unreviewed, so it cannot show that none has a finding", t.Scan)
 	}
-	return finding{output: "no findings"}, nil
+	return checked{output: "no findings"}, nil
 }

@@ -58,7 +58,7 @@ func (a *attempt) judge(ctx context.Context) (*Judgement, error) {
 		}
 		j := &Judgement{Status: Rejected, Snapshot: before.digest, Repairs: a.repairs}
 		if j.Criteria, err = a.judgeChecks(ctx, before); err != nil || !allMet(j.Criteria) {
-			return j.unless(err)
+			return j, err
 		}
 		after, err := a.snapshots.current(ctx)
 		if err == nil && after.digest == before.digest {
@@ -68,11 +68,13 @@ func (a *attempt) judge(ctx context.Context) (*Judgement, error) {
 				after, err = a.snapshots.fresh(ctx)
 			}
 		}
-		if err != nil || after.digest == before.digest || a.MadeUp {
+		if err != nil {
+			return nil, err
+		} else if after.digest == before.digest || a.MadeUp {
 			if allMet(j.Criteria) {
 				j.Status = Passed
 			}
-			return j.unless(err)
+			return j, nil
 		}
 		changed := before.changes(after)
 		a.note(journal.Entry{Kind: journal.Happening, Title: "the work tree changed during the audit", Detail: changed, Snapshot: before.digest}, mark{Void: true})
@@ -81,13 +83,6 @@ func (a *attempt) judge(ctx context.Context) (*Judgement, error) {
 			return j, nil
 		}
 	}
-}
-
-func (j *Judgement) unless(err error) (*Judgement, error) {
-	if err != nil {
-		return nil, fmt.Errorf("the contract could not be judged: %w", err)
-	}
-	return j, nil
 }
 
 // judgeChecks runs the checks that have not run on this snapshot. While a failed
@@ -155,7 +150,7 @@ func (a *attempt) conclude(j *Judgement) (again bool) {
 	default:
 		entry.Title += fmt.Sprintf("; repair %d of %d sends back %s", a.repairs+1, allowed, list(slices.Sorted(maps.Keys(sentBack)), 5, ", "))
 		a.note(entry, mark{SentBack: sentBack})
-		a.show(entry.Title + ": " + why)
+		a.Show(entry.Title + ": " + why)
 		return true
 	}
 	a.Run.Emit(journal.Event{Type: journal.Noted, Entry: &entry})

@@ -55,7 +55,7 @@ func (p *Plan) Run(ctx context.Context, env workflow.Env) workflow.Outcome {
 		return a.outcome(&Judgement{Status: Rejected, Reason: cmp.Or(err, ctx.Err()).Error(), Repairs: a.repairs, Criteria: []Verdict{}}, nil)
 	}
 	if ctx.Err() != nil && (judgement == nil || judgement.Status != Passed) {
-		return workflow.Outcome{Status: journal.Stopped, Message: "the run was interrupted; what it finished is kept"}
+		return workflow.Interrupted()
 	}
 	return a.outcome(judgement, err)
 }
@@ -64,7 +64,7 @@ func (p *Plan) Run(ctx context.Context, env workflow.Env) workflow.Outcome {
 func (a *attempt) pin(ctx context.Context) error {
 	if c := a.plan.contract; c != nil && c.digest() != a.contract {
 		if a.contract != "" {
-			a.logf("the contract is not the one that this run started with")
+			a.Logf("the contract is not the one that this run started with")
 		}
 		a.note(journal.Entry{Kind: journal.Happening, Title: "contract pinned", Detail: strings.TrimSpace(c.Name + " " + c.digest())}, mark{Contract: c.digest()})
 	}
@@ -98,8 +98,10 @@ func (a *attempt) work(ctx context.Context) (*Judgement, error) {
 		}
 		a.enter(contractPhase)
 		judgement, err := a.judge(ctx)
-		if err != nil || !a.conclude(judgement) {
-			return judgement, err
+		if err != nil {
+			return nil, fmt.Errorf("the contract could not be judged: %w", err)
+		} else if !a.conclude(judgement) {
+			return judgement, nil
 		}
 	}
 }
@@ -173,15 +175,4 @@ func (a *attempt) enter(phase string) {
 func (a *attempt) note(entry journal.Entry, m mark) {
 	note(a.Run.Journal(), entry, m)
 	a.apply(m)
-}
-
-func (a *attempt) logf(format string, args ...any) {
-	a.Run.Logf(format, args...)
-	a.show(fmt.Sprintf(format, args...))
-}
-
-func (a *attempt) show(line string) {
-	if a.OnLog != nil {
-		a.OnLog(line)
-	}
 }

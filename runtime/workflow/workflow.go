@@ -8,6 +8,9 @@ package workflow
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
 
 	"canvass/journal"
 	"canvass/runtime"
@@ -99,6 +102,37 @@ func (e Env) Granted() agent.Permission {
 	return e.Real.Permission()
 }
 
+// Logf journals a line, and shows it.
+func (e Env) Logf(format string, args ...any) {
+	e.Run.Logf(format, args...)
+	e.Show(fmt.Sprintf(format, args...))
+}
+
+// Show tells whoever is watching of something that the journal has in another form.
+func (e Env) Show(line string) {
+	if e.OnLog != nil {
+		e.OnLog(line)
+	}
+}
+
+// OverBudget is why the budget of output tokens allows no further agent, or nil.
+func (e Env) OverBudget() *agent.Error {
+	if e.OutputTokens > 0 && e.Run.Spent().Usage.OutputTokens >= e.OutputTokens {
+		return agent.Errorf(agent.Capped, "the budget of %d output tokens is spent; resume the run, or raise --token-budget", e.OutputTokens)
+	}
+	return nil
+}
+
+// SitOutPause holds back a command as a paused run holds back its agents.
+func (e Env) SitOutPause(ctx context.Context) {
+	for e.Run.Journal().Summary().Status == journal.Paused && ctx.Err() == nil {
+		time.Sleep(100 * time.Millisecond)
+	}
+}
+
+// ErrNoAgent is why a workflow's call fails in a run that has nobody to ask.
+var ErrNoAgent = errors.New("there is no agent; set ANTHROPIC_API_KEY or OPENAI_API_KEY, or choose one with --agent")
+
 // Reuse names an earlier run to take results from.
 type Reuse struct {
 	Folder journal.Folder
@@ -141,4 +175,9 @@ type Outcome struct {
 	Value   json.RawMessage `json:"value,omitempty"` // nil if it did not reach its end
 	Status  journal.Status  `json:"status"`
 	Message string          `json:"message,omitempty"`
+}
+
+// Interrupted is the outcome of a workflow that was stopped.
+func Interrupted() Outcome {
+	return Outcome{Status: journal.Stopped, Message: "the run was interrupted; what it finished is kept"}
 }

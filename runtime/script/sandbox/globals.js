@@ -23,7 +23,7 @@
     }
   }
 
-  const describe = (error) => host.describe(show(error), String(error?.stack ?? ''))
+  const explain = (error) => host.describe(show(error), String(error?.stack ?? ''))
   const log = (...parts) => void host.log(parts.map(show).join(' '))
   const isObject = (value) => typeof value === 'object' && value !== null && !isArray(value)
 
@@ -59,7 +59,7 @@
       try {
         return await work(member, index)
       } catch (error) {
-        if (!told.has(show(error))) log(`${name}[${index}] gave null: ${describe(error)}`)
+        if (!told.has(show(error))) log(`${name}[${index}] gave null: ${explain(error)}`)
         told.add(show(error))
         return null
       }
@@ -109,7 +109,7 @@
       try {
         callback(...rest)
       } catch (error) {
-        log(`a timer threw: ${describe(error)}`)
+        log(`a timer threw: ${explain(error)}`)
       }
     }, Math.min(Math.max(Number(delay) || 0, 0), 2 ** 31))
   }
@@ -154,5 +154,5 @@
       .catch((error) => threw(String(error?.name ?? 'Error'), show(error), String(error?.stack ?? '')))
   }
 
-  return { begin, failure }
+  return { begin, failure, explain }
 })

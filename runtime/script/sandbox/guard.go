@@ -8,21 +8,22 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/dlclark/regexp2/v2"
 	"github.com/dop251/goja"
 )
 
 // The limits of a script. The system's limit on data is for a single allocation
 // that would be over before the guard has looked.
 const (
-	MaxMemory = 512 << 20
-	maxData   = 4 * MaxMemory
+	maxMemory = 512 << 20
+	maxData   = 4 * maxMemory
 	maxStack  = 128 << 20
-	maxCalls  = 5000
+	maxDepth  = 5000 // of calls
 
 	tick = 10 * time.Millisecond
 
 	// grace is how long an interrupt gets to land, which tells where the script was.
+	// A regular expression ignores interrupts, so it ends with the process: the engine's
+	// own time-out for a match is an error that a script could catch.
 	grace = time.Second
 )
 
@@ -47,8 +48,7 @@ type guard struct {
 func newGuard(limit time.Duration, exit func(why string)) *guard {
 	limitData(maxData)
 	debug.SetMaxStack(maxStack)
-	debug.SetMemoryLimit(MaxMemory * 3 / 4)       // so that garbage is collected before it counts
-	regexp2.DefaultMatchTimeout = limit + grace/4 // a match ignores interrupts
+	debug.SetMemoryLimit(maxMemory * 3 / 4) // so that garbage is collected before it counts
 	g := &guard{wake: make(chan struct{}, 1), runtimes: map[*goja.Runtime]bool{}}
 	go g.watch(limit, exit)
 	return g
@@ -69,7 +69,7 @@ func (g *guard) forgive() { g.ticks.Store(0) }
 
 // cover lets the guard interrupt a runtime, until the function that it returns is called.
 func (g *guard) cover(vm *goja.Runtime) (uncover func()) {
-	vm.SetMaxCallStackSize(maxCalls)
+	vm.SetMaxCallStackSize(maxDepth)
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.runtimes[vm] = true
@@ -85,7 +85,7 @@ func (g *guard) watch(limit time.Duration, exit func(why string)) {
 	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	for range g.wake {
 		for time.Sleep(tick); ; time.Sleep(tick) {
-			if metrics.Read(heap); heap[0].Value.Uint64() > MaxMemory {
+			if metrics.Read(heap); heap[0].Value.Uint64() > maxMemory {
 				exit(OutOfMemory)
 			}
 			if !g.working.Load() {

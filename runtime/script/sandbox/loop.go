@@ -4,11 +4,9 @@ import (
 	"bufio"
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"os/signal"
-	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -47,17 +45,16 @@ type loop struct {
 	awaited map[int]func(Reply) error
 	ready   []func() error // what one realm has left for another
 	timers  []*timer       // the soonest first
-	skipped time.Duration  // of timers' waits, in a hurry
+	skipped time.Duration  // of timers' waits
+
+	atWork  int // agents and scans
+	idle    idleness
+	maxIdle time.Duration
+
+	unheard []rejection // that nothing has awaited so far
 
 	lastID, lastJoin, calls, notes int
 	spent                          int64
-}
-
-type timer struct {
-	id      int
-	due     time.Time
-	fire    func() error
-	release func()
 }
 
 // serve returns the child's last message.
@@ -71,6 +68,7 @@ func (l *loop) serve(in *json.Decoder) (last Message) {
 	if err := in.Decode(&opening); err != nil {
 		return failure(err)
 	}
+	l.maxIdle = opening.Idle
 	l.guard = newGuard(opening.Busy, func(why string) { l.finish(Message{Op: Failed, Text: why}) })
 	l.guard.busy()
 	main, err := compile(opening.Source)
@@ -87,13 +85,15 @@ func (l *loop) serve(in *json.Decoder) (last Message) {
 	go l.receive(in)
 	l.guard.busy()
 	err = top.run(l.start.Args, func(value json.RawMessage, thrown *Thrown) {
-		if last = (Message{Op: Returned, Input: value}); thrown != nil {
+		last = Message{Op: Returned, Input: value}
+		if thrown != nil {
 			last = Message{Op: Failed, Name: thrown.Name, Text: thrown.Message}
 		}
 	})
 	for err == nil && last.Op == "" {
 		err = l.step()
 	}
+	l.logUnheard()
 	if err != nil {
 		return failure(err)
 	}
@@ -112,72 +112,17 @@ func (l *loop) receive(in *json.Decoder) {
 	}
 }
 
-// step waits for one event, and runs all of the script that it sets off.
-func (l *loop) step() error {
-	if len(l.ready) > 0 {
-		next := l.ready[0]
-		l.ready = l.ready[1:]
-		return next()
-	}
-	var due <-chan time.Time
-	if len(l.timers) > 0 {
-		wait := l.timers[0].due.Sub(l.now())
-		if l.start.Hurry && len(l.awaited) == 0 && wait > 0 {
-			l.skipped, wait = l.skipped+wait, 0
-		}
-		if wait <= 0 && len(l.replies) == 0 {
-			l.flush()
-			return l.fire()
-		}
-		due = time.After(wait)
-	} else if len(l.awaited) == 0 {
-		return errors.New("the script waits for a promise that nothing will ever settle")
-	}
-	if len(l.replies) == 0 {
-		l.flush()
-	}
-	l.guard.idle()
-	select {
-	case reply := <-l.replies:
-		l.guard.busy()
-		deliver := l.awaited[reply.ID]
-		delete(l.awaited, reply.ID)
-		l.spent = max(l.spent, reply.Spent)
-		return deliver(reply)
-	case <-due:
-		l.guard.busy()
-		return l.fire()
-	}
-}
-
-func (l *loop) now() time.Time { return time.Now().Add(l.skipped) }
-
-func (l *loop) fire() error {
-	next := l.timers[0]
-	l.timers = l.timers[1:]
-	next.release()
-	return next.fire()
-}
-
-func (l *loop) setTimer(delay time.Duration, release func(), fire func() error) int {
-	l.lastID++
-	t := &timer{id: l.lastID, due: l.now().Add(delay), fire: fire, release: release}
-	at, _ := slices.BinarySearchFunc(l.timers, t, func(a, b *timer) int { return cmp.Or(a.due.Compare(b.due), a.id-b.id) })
-	l.timers = slices.Insert(l.timers, at, t)
-	return t.id
-}
-
-func (l *loop) clearTimer(id int) {
-	if at := slices.IndexFunc(l.timers, func(t *timer) bool { return t.id == id }); at >= 0 {
-		l.timers[at].release()
-		l.timers = slices.Delete(l.timers, at, at+1)
-	}
-}
-
 // ask sends a message that the parent will answer.
 func (l *loop) ask(message Message, deliver func(Reply) error) {
 	l.lastID++
 	message.ID, l.awaited[l.lastID] = l.lastID, deliver
+	if message.Op == Agent || message.Op == Scan {
+		l.atWork++
+		l.awaited[message.ID] = func(reply Reply) error {
+			l.atWork--
+			return deliver(reply)
+		}
+	}
 	l.send(message)
 }
 
@@ -201,6 +146,7 @@ func (l *loop) askAgent(b *branch, prompt, phase string, options json.RawMessage
 		} else {
 			b.end(reply.Chain, reply.Written, reply.Call)
 			l.guard.forgive()
+			l.idle = idleness{}
 		}
 		return deliver(reply)
 	})

@@ -27,8 +27,9 @@ import (
 type Opening struct {
 	Source about.Source
 
-	// Busy is how long the script may compute without an agent having answered.
-	Busy time.Duration
+	// Between two answers of agents, the script may compute for Busy, and wait for
+	// Idle with no agent or scan at work.
+	Busy, Idle time.Duration
 }
 
 // Start runs the script.
@@ -56,7 +57,7 @@ const (
 	Select Op = "select" // ID, Input
 	Shard  Op = "shard"  // ID, Input
 	Scan   Op = "scan"   // ID, Input
-	Find   Op = "find"   // ID, Text: a workflow's name or path; the value is a [about.Source]
+	Find   Op = "find"   // ID, Text: a workflow's name or path; the value is an [about.Source]
 )
 
 // Message is what the child sends.

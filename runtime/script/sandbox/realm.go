@@ -34,8 +34,8 @@ type realm struct {
 	script  *script
 	vm      *goja.Runtime
 	uncover func()
-	begin   goja.Callable // from globals.js
-	failure goja.Callable
+
+	begin, failure, explain goja.Callable // from globals.js
 
 	outer      *realm // nil at the top
 	permission agent.Permission
@@ -57,6 +57,7 @@ func (l *loop) newRealm(s *script, root *branch, outer *realm) (*realm, error) {
 	}
 	r.uncover = l.guard.cover(r.vm)
 	r.vm.SetAsyncContextTracker(r)
+	r.vm.SetPromiseRejectionTracker(r.trackRejection)
 	r.vm.SetParserOptions(parser.WithDisableSourceMaps)
 	r.vm.SetTimeSource(func() time.Time {
 		panic(r.vm.NewTypeError("a script cannot read the clock, or it could not be resumed; pass the time in args"))
@@ -64,23 +65,19 @@ func (l *loop) newRealm(s *script, root *branch, outer *realm) (*realm, error) {
 	r.vm.SetRandSource(func() float64 {
 		panic(r.vm.NewTypeError("a script has no Math.random(), or it could not be resumed; vary prompts by their index"))
 	})
-	install, err := r.function(globalsProgram())
+	function, err := r.vm.RunProgram(globalsProgram())
 	if err != nil {
-		return nil, err
+		return nil, r.fault(err)
 	}
+	install, _ := goja.AssertFunction(function)
 	exported, err := install(nil, r.vm.ToValue(r.host()))
 	if err != nil {
 		return nil, r.fault(err)
 	}
 	r.begin, _ = goja.AssertFunction(exported.ToObject(r.vm).Get("begin"))
 	r.failure, _ = goja.AssertFunction(exported.ToObject(r.vm).Get("failure"))
+	r.explain, _ = goja.AssertFunction(exported.ToObject(r.vm).Get("explain"))
 	return r, nil
-}
-
-func (r *realm) function(program *goja.Program) (goja.Callable, error) {
-	value, err := r.vm.RunProgram(program)
-	function, _ := goja.AssertFunction(value)
-	return function, r.fault(err)
 }
 
 // host is what globals.js builds on. A script cannot reach it.

@@ -23,6 +23,8 @@ interface AgentOptions {
   dependsOn?: string | string[]
   /** Can only lower what the user grants. */
   permission?: 'read' | 'edit' | 'shell'
+  /** How long the model may stay silent. It cannot raise a --first-token-timeout that the user gave. */
+  stallMs?: number
 }
 
 /** Runs one agent. Null means that it failed; it throws at a cap, or if no answer fits the schema. */
