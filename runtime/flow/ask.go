@@ -73,24 +73,13 @@ func (a *attempt) ask(at place) error {
 	}}
 }
 
-func (a *attempt) takeSecret(at place, words string) {
-	if words == "" || !at.step.matches([]string{words}) {
-		a.problem = at.step.wanted()
-		return
-	}
-	a.secrets[at.key], a.spoken = words, append(a.spoken, words)
-	a.record(fact{Kind: answered, Key: at.key}, at.step.name+" = "+hidden, "from the user")
-}
-
 // admit gives the step's name a value, and returns what is wrong with that, or "".
 func (a *attempt) admit(at place, items []string, options []Option) string {
 	s := at.step
 	for i, item := range items {
-		if options == nil {
-			break
-		} else if chosen, ok := match(options, item); ok {
+		if chosen, ok := match(options, item); ok {
 			items[i] = chosen
-		} else {
+		} else if options != nil {
 			return s.wanted()
 		}
 	}
@@ -139,7 +128,8 @@ func (a *attempt) options(s *step) (options []Option) {
 // read takes words as they stand for an answer of the step's type.
 func (s *step) read(words string, options []Option) (items []string, ok bool) {
 	value, ok := s.kind.parse(words)
-	if items = []string{show(value)}; s.kind == List {
+	items = []string{show(value)}
+	if s.kind == List {
 		items = value.([]string)
 	}
 	if !ok || strings.ContainsFunc(words, unicode.IsControl) {
@@ -164,13 +154,15 @@ func (s *step) read(words string, options []Option) (items []string, ok bool) {
 }
 
 // match finds the choice that words spell, in its own letter case.
-func match(options []Option, words string) (string, bool) {
-	for _, same := range []func(a, b string) bool{func(a, b string) bool { return a == b }, strings.EqualFold} {
-		if at := slices.IndexFunc(options, func(o Option) bool { return same(o.Value, words) }); at >= 0 {
-			return options[at].Value, true
+func match(options []Option, words string) (chosen string, ok bool) {
+	for _, option := range options {
+		if option.Value == words {
+			return words, true
+		} else if !ok && strings.EqualFold(option.Value, words) {
+			chosen, ok = option.Value, true
 		}
 	}
-	return "", false
+	return chosen, ok
 }
 
 // pick is [match], but also takes a choice's number.

@@ -6,29 +6,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"reflect"
-	"slices"
-	"strings"
-	"sync"
 	"time"
 
-	"canvass/internal/proc"
 	"canvass/journal"
-	"canvass/runtime/tools"
 	"canvass/secret"
 )
 
-const (
-	defaultTimeout = time.Hour
-	maxOutputBytes = 1 << 20
-	leftOut        = "[over 1 MB of output is left out]"
-	shownErrorSize = 2 << 10
-	pausePoll      = 100 * time.Millisecond
-)
+const defaultTimeout = time.Hour
 
 // Host is what a flow needs of whoever launches it.
 type Host struct {
@@ -103,9 +89,7 @@ var errCutShort = errors.New("was cut short")
 func (a *attempt) run(ctx context.Context, c call) error {
 	t, log := c.step.tool, a.Run.Journal()
 	cmd, err := a.command(c)
-	for err == nil && ctx.Err() == nil && log.Summary().Status == journal.Paused {
-		time.Sleep(pausePoll)
-	}
+	a.SitOutPause(ctx)
 	if err = cmp.Or(err, ctx.Err()); err != nil {
 		return fmt.Errorf("%s was not run: %w", t.name, err)
 	}
@@ -121,9 +105,7 @@ func (a *attempt) run(ctx context.Context, c call) error {
 			return fmt.Errorf("%s was not run, because that could not be recorded first: %w", t.name, err)
 		}
 	}
-	if a.OnLog != nil {
-		a.OnLog("running " + t.name)
-	}
+	a.Show("running " + t.name)
 	number := log.Append(journal.Event{Type: journal.CallQueued, Task: &journal.Task{Role: journal.CheckRole, Label: t.name, Prompt: log.Keep(c.String())}})
 	log.Append(journal.Event{Type: journal.CallStarted, Call: number})
 	bounded, cancel := context.WithTimeout(ctx, cmp.Or(t.Timeout, defaultTimeout))
@@ -171,106 +153,6 @@ func (a *attempt) nest(ctx context.Context, c call, number int) (string, error) 
 		_ = json.Unmarshal(value, &text) // any other value stays JSON
 	}
 	return secret.Mask(text), nil
-}
-
-// fillCommand is the one place where a secret's text is used. The loader has kept it out of arguments.
-func (a *attempt) fillCommand(c call, template string) string {
-	return fill(template, func(name string) string {
-		if s, ok := c.inputs[name].(sealed); ok {
-			return a.secrets[s.Key]
-		} else if name == here {
-			return c.step.tool.dir
-		}
-		return show(c.inputs[name])
-	})
-}
-
-// command is nil for a scan or a workflow.
-func (a *attempt) command(c call) (cmd *exec.Cmd, err error) {
-	t := c.step.tool
-	if t.Run == nil {
-		return nil, nil
-	}
-	var args []string
-	for i, template := range t.Run {
-		name, _ := alone(template)
-		words, isList := c.inputs[name].([]string)
-		if !isList {
-			words = []string{a.fillCommand(c, template)}
-		}
-		for _, word := range words {
-			if _, isNumber := c.inputs[name].(float64); strings.HasPrefix(word, "-") && !strings.HasPrefix(template, "-") && !isNumber && !slices.Contains(t.Run[:i], "--") {
-				return nil, fmt.Errorf("the input %q would be read as an option; if it is none, put -- before it in %s", word, toolsFile)
-			}
-		}
-		args = append(args, words...)
-	}
-	if args[0] == "canvass" {
-		if cmd, err = a.program.Host.Self(args[1:]); err != nil {
-			return nil, err
-		}
-	} else {
-		if filepath.Base(args[0]) != args[0] && !filepath.IsAbs(args[0]) {
-			args[0] = filepath.Join(t.dir, args[0])
-		}
-		if _, err := exec.LookPath(args[0]); err != nil {
-			return nil, err
-		}
-		cmd = exec.Command(args[0], args[1:]...)
-		cmd.Env = tools.EnvWithoutKeys()
-	}
-	cmd.Dir = a.Desk.Dir()
-	for _, name := range sortedKeys(t.Env) {
-		cmd.Env = append(cmd.Env, name+"="+a.fillCommand(c, t.Env[name]))
-	}
-	return cmd, nil
-}
-
-// capture runs a command and returns its standard output. Its streams are pipes and are
-// scrubbed whole, so neither a file nor a cut can keep a piece of a secret.
-func (a *attempt) capture(ctx context.Context, cmd *exec.Cmd, stdin string) (string, error) {
-	var readers, writers [3]*os.File
-	for i := range readers {
-		var err error
-		if readers[i], writers[i], err = os.Pipe(); err != nil {
-			return "", fmt.Errorf("could not be started: %w", err)
-		}
-		defer readers[i].Close()
-		defer writers[i].Close()
-	}
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = readers[0], writers[1], writers[2]
-	tree, err := proc.Start(cmd)
-	if _ = errors.Join(readers[0].Close(), writers[1].Close(), writers[2].Close()); err != nil {
-		return "", fmt.Errorf("could not be started: %w", err)
-	}
-	go func() {
-		_, _ = io.WriteString(writers[0], stdin) // it need not read
-		_ = writers[0].Close()
-	}()
-	var streams [3]string
-	var reading sync.WaitGroup
-	for _, i := range []int{1, 2} {
-		reading.Go(func() {
-			data, _ := io.ReadAll(io.LimitReader(readers[i], maxOutputBytes))
-			if more, _ := io.Copy(io.Discard, readers[i]); more > 0 {
-				data = []byte(leftOut)
-			}
-			streams[i] = strings.TrimSpace(secret.Mask(a.scrub(string(data))))
-		})
-	}
-	defer context.AfterFunc(ctx, func() { _ = tree.Stop() })()
-	exit := tree.Wait()
-	// A daemon that left the group may hold the pipes open for ever.
-	defer time.AfterFunc(time.Second, func() { _ = errors.Join(readers[1].Close(), readers[2].Close()) }).Stop()
-	reading.Wait()
-	stdout, both := strings.ToValidUTF8(streams[1], "\uFFFD"), strings.TrimSpace(streams[1]+"\n"+streams[2])
-	switch {
-	case exit == nil:
-		return stdout, nil
-	case cmd.ProcessState == nil || !cmd.ProcessState.Exited():
-		return stdout, errCutShort
-	}
-	return stdout, fmt.Errorf("failed with %w: %s", exit, strings.ToValidUTF8(both[max(0, len(both)-shownErrorSize):], ""))
 }
 
 // decode reads a tool's output as it was declared. An item of a list may be an

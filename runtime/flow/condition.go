@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -18,16 +17,16 @@ import (
 	"canvass/internal/yamlfile"
 )
 
-const (
-	maxConditionBytes = 1000
-	maxWorlds         = 1 << 12
-)
+const maxConditionBytes = 1000
 
 // condition is an expression that is true or false. A nil one always holds.
 type condition struct {
 	text    string
 	program *vm.Program
 	reads   []*step
+
+	tests []test           // what its and, or and not join
+	met   func(world) bool // by the answers to those
 }
 
 type visitor func(ast.Node)
@@ -55,7 +54,8 @@ func (l *loader) condition(text string, at yamlfile.Place) (*condition, error) {
 		switch node := node.(type) {
 		case *ast.IdentifierNode:
 			from, unknown := l.source(node.Value, at)
-			if err = cmp.Or(err, unknown); unknown == nil {
+			err = cmp.Or(err, unknown)
+			if unknown == nil {
 				c.reads, env[node.Value] = append(c.reads, from), from.exprType()
 			}
 		case *ast.MemberNode:
@@ -82,6 +82,7 @@ func (l *loader) condition(text string, at yamlfile.Place) (*condition, error) {
 		return nil, unreadable(err)
 	}
 	ast.Walk(&tree.Node, visitor(func(node ast.Node) { err = cmp.Or(err, l.checkLiterals(node, at)) }))
+	c.met = c.split(tree.Node)
 	return c, err
 }
 
@@ -134,112 +135,6 @@ func (c *condition) holds(values map[string]any) (bool, error) {
 	return result == true, nil
 }
 
-// A world is one case that conditions can tell apart: a value for each term that
-// they compare with a literal, and true or false for whatever else they test. Every
-// real case behaves as some world does, so what no world allows cannot happen.
-type world map[string]any
-
-var errTooManyWorlds = fmt.Errorf("the conditions make over %d cases", maxWorlds)
-
-// eachWorld visits every world of these conditions.
-func eachWorld(conditions []*condition, visit func(world)) error {
-	samples := map[string][]any{}
-	for _, c := range conditions {
-		c.decide(func(test ast.Node) bool {
-			term, _, value := comparison(test)
-			telling := []any{true, false}
-			switch value := value.(type) {
-			case float64:
-				telling = []any{math.Nextafter(value, math.Inf(-1)), value, math.Nextafter(value, math.Inf(1))}
-				if length, ok := test.(*ast.BinaryNode).Left.(*ast.BuiltinNode); ok && length.Name == "len" {
-					telling = []any{max(0, math.Ceil(value)-1), math.Floor(value), math.Floor(value) + 1}
-				}
-			case string:
-				telling = []any{value, "\x00 any other text"}
-			}
-			for _, sample := range telling {
-				if !slices.Contains(samples[term], sample) {
-					samples[term] = append(samples[term], sample)
-				}
-			}
-			return false
-		})
-	}
-	terms, count := sortedKeys(samples), 1
-	for _, term := range terms {
-		if count *= len(samples[term]); count > maxWorlds {
-			return errTooManyWorlds
-		}
-	}
-	w := world{}
-	for n := range count {
-		for _, term := range terms {
-			w[term], n = samples[term][n%len(samples[term])], n/len(samples[term])
-		}
-		visit(w)
-	}
-	return nil
-}
-
-// possible reports whether all of some conditions can hold while none of some others does.
-func possible(all, none []*condition) (found bool, err error) {
-	if slices.Contains(none, nil) {
-		return false, nil
-	}
-	err = eachWorld(slices.Concat(all, none), func(w world) {
-		found = found || !slices.ContainsFunc(all, func(c *condition) bool { return !w.meets(c) }) && !slices.ContainsFunc(none, w.meets)
-	})
-	return found, err
-}
-
-func (w world) meets(c *condition) bool {
-	return c.decide(func(test ast.Node) bool {
-		term, operator, value := comparison(test)
-		sample, _ := w[term].(float64)
-		bound, _ := value.(float64)
-		switch operator {
-		case "<":
-			return sample < bound
-		case "<=":
-			return sample <= bound
-		case ">":
-			return sample > bound
-		case ">=":
-			return sample >= bound
-		}
-		return (w[term] == value) == (operator == "==")
-	})
-}
-
-// decide works out and, or and not over the answers that test gives. It puts every test.
-func (c *condition) decide(test func(ast.Node) bool) bool {
-	var decide func(ast.Node) bool
-	decide = func(node ast.Node) bool {
-		if unary, ok := node.(*ast.UnaryNode); ok && (unary.Operator == "not" || unary.Operator == "!") {
-			return !decide(unary.Node)
-		}
-		binary, ok := node.(*ast.BinaryNode)
-		if !ok || !slices.Contains([]string{"and", "&&", "or", "||"}, binary.Operator) {
-			return test(node)
-		}
-		left, right := decide(binary.Left), decide(binary.Right)
-		return left && right || (left || right) && (binary.Operator == "or" || binary.Operator == "||")
-	}
-	return c == nil || decide(c.program.Node())
-}
-
-// comparison reads a test as "term operator literal". Any other is "test == true".
-func comparison(test ast.Node) (term, operator string, value any) {
-	if binary, ok := test.(*ast.BinaryNode); ok {
-		value = literal(binary.Right)
-		_, isNumber := value.(float64)
-		if value != nil && slices.Contains([]string{"==", "!="}, binary.Operator) || isNumber && slices.Contains([]string{"<", "<=", ">", ">="}, binary.Operator) {
-			return binary.Left.String(), binary.Operator, value
-		}
-	}
-	return test.String(), "==", true
-}
-
 // literal is the number or the text that a node spells out, or nil.
 func literal(node ast.Node) any {
 	switch node := node.(type) {
@@ -251,4 +146,11 @@ func literal(node ast.Node) any {
 		return node.Value
 	}
 	return nil
+}
+
+func (c *condition) sources() []*step {
+	if c == nil {
+		return nil
+	}
+	return c.reads
 }

@@ -55,7 +55,10 @@ func (s *step) describe() string {
 	case "repeat":
 		what = fmt.Sprintf("For each %s in %s:", s.name, s.From)
 	case "do":
-		what = fmt.Sprintf("Run %s, which %s", s.Do, map[bool]string{true: "changes something", false: "is marked read-only"}[s.changes()])
+		what = "Run " + s.Do + ", which is marked read-only"
+		if s.changes() {
+			what = "Run " + s.Do + ", which changes something"
+		}
 		if s.name != "" {
 			what += ", and call its result " + s.name
 		}
@@ -90,10 +93,11 @@ func (s *skill) explainWays(line func(string, ...any)) {
 		}
 		seen[title] = true
 		for _, st := range s.all {
-			if slices.ContainsFunc(st.guards(), func(c *condition) bool { return !w.meets(c) }) {
+			if !w.meetsAll(st.guards()) {
 				continue
 			}
-			switch steps = append(steps, strconv.Itoa(st.number)); st.verb {
+			steps = append(steps, strconv.Itoa(st.number))
+			switch st.verb {
 			case "ask":
 				asks = append(asks, st.name)
 			case "confirm":

@@ -47,13 +47,6 @@ func checkGates(s *step) error {
 	return nil
 }
 
-func (c *condition) sources() []*step {
-	if c == nil {
-		return nil
-	}
-	return c.reads
-}
-
 // markDecisive finds the values that a gate depends on: those that a `when`, a repeat
 // or a check of another value reads, and those that such a value is made from.
 func markDecisive(all []*step) {

@@ -54,6 +54,9 @@ func TestLoaderRefuses(t *testing.T) {
 		"- ask: {a: A?}\n- ask: {a: B?}":                                                              "4: line 3 has taken the name a",
 		"- {do: quote, as: q}\n- repeat: {p: q.payees}\n  steps: [{say: Hi}]\n- say: Bye, {{p}}.":     "6: p is known only",
 		"- {ask: {ok: A?}, type: yesno}\n- say: Hi\n  when: ok in [1, 'yes']":                         "5: ok is of the type yesno",
+		ask + "- confirm: Pay {{amount}?":                                                             `4: "{{amount}?" lacks a brace`,
+		ask + "- say: Paid {amount}}.":                                                                `4: "{amount}}" lacks a brace`,
+		"- {ask: {n: N?}, type: number, check: {n > 0: '{{n is too low'}}":                            "3: \"{{n\" lacks a brace",
 		"- {say: Hi, confirm: OK?}":                                                                   "3: a step needs exactly one of",
 		strings.Repeat("- say: Hi\n", maxSteps+1):                                                     "500 steps at most",
 		"- {ask: {n: N?}, type: number}\n- {say: Hi, when: '" + strings.Repeat("n+", 600) + "n > 1'}": "1000 characters at most",
@@ -67,6 +70,7 @@ func TestLoaderRefuses(t *testing.T) {
 		`t: {run: [sh, -ec, "echo {{a}}"], inputs: {a: text}}`: "would be read by a shell",
 		`t: {run: ["{{a}}"], inputs: {a: text}}`:               "cannot choose the program",
 		`t: {run: [x], inputs: {a: text}}`:                     "never gets {{a}}",
+		`t: {run: [x, "{{a}}", "{{a}"], inputs: {a: text}}`:    "lacks a brace",
 		`t: {run: git push}`:                                   "write it as a list",
 		`t: {run: [x], readonly: true}`:                        `did you mean "readOnly"?`,
 		`t: {workflow: a.js, inputs: {a: secret}}`:             "cannot take a secret",
@@ -99,6 +103,14 @@ func TestAnInputIsNeverCode(t *testing.T) {
 		_, err := Open(sourceOf("- say: Hi", "t: {run: "+command+", inputs: {a: text}}"))
 		if (err != nil) != refused || refused && !strings.Contains(err.Error(), readAsCode) {
 			t.Errorf("%s: %v", command, err)
+		}
+	}
+}
+
+func TestOtherBracesAreText(t *testing.T) {
+	for _, text := range []string{`{"a":{"b":{{a}}}}`, `{{{a}}}`, `${x:-${y}} {{ a }}`, `{a}`} {
+		if err := checkBraces(text); err != nil {
+			t.Errorf("%s: %v", text, err)
 		}
 	}
 }
@@ -153,6 +165,20 @@ func FuzzOpen(f *testing.F) {
 	f.Fuzz(func(t *testing.T, steps, tools string) {
 		if p, err := Open(sourceOf(steps, tools)); err == nil && (p.Explain() == "" || p.Meta().Name == "") {
 			t.Error("a valid flow has nothing to say of itself")
+		}
+	})
+}
+
+func FuzzWords(f *testing.F) {
+	f.Add("pay $1,250.50, pin: 1234")
+	f.Add("-007.10")
+	program := must(Open(sourceOf("- {ask: {pin: PIN?}, type: secret, pattern: '[0-9]{4}'}", "")))
+	f.Fuzz(func(t *testing.T, words string) {
+		if number, ok := parseNumber(words); ok && !(&step{kind: Number}).typed(show(number), words) {
+			t.Errorf("%q is read as %v, which does not count as typed", words, number)
+		}
+		if redacted := program.Redact(words + " 4711 "); strings.Contains(redacted, " 4711 ") {
+			t.Errorf("the secret is left in %q", redacted)
 		}
 	})
 }

@@ -6,10 +6,8 @@ package flow
 import (
 	"context"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"canvass/runtime"
@@ -93,19 +91,12 @@ func (a *attempt) interpret(ctx context.Context, words, asked string) (changed b
 	var places []place
 	properties, fields := object{}, []object{}
 	for _, s := range a.skill.all {
-		at, known := a.sources[s.name]
-		if last := len(a.path) - 1; asked != "" && a.path[last].step == s {
-			at = a.path[last]
-		} else if known = known && at.step == s; !known {
-			if at = placeOf(s, ""); s.within != nil || a.facts[answered][at.key] != nil {
-				continue
-			}
-		}
-		if s.verb != "ask" || s.isSecret() || s.kind == YesNo || a.settled[at.key] {
+		at, open := a.openToModel(s, asked)
+		if !open {
 			continue
 		}
 		field := object{"name": s.name, "question": s.text, "beingAsked": at.key == asked}
-		if known {
+		if a.sources[s.name] == at {
 			field["current"] = a.values[s.name]
 		}
 		if _, listed := a.sources[rootOf(s.From)]; listed || s.Choices != nil {
@@ -127,12 +118,32 @@ func (a *attempt) interpret(ctx context.Context, words, asked string) (changed b
 		case at.step.decisive && slices.ContainsFunc(items, func(item string) bool { return !at.step.typed(item, words) }):
 			a.say("A gate depends on %s, so it is taken only as you type it.", at.step.name)
 		default:
-			if a.offers[at.key], changed = (offer{items, byModel}), true; earlier != nil {
+			a.offers[at.key], changed = (offer{items, byModel}), true
+			if earlier != nil {
 				_ = a.forget(at) // a replay follows every reply
 			}
 		}
 	}
 	return changed
+}
+
+// openToModel reports whether a model may offer the step's answer now, and where
+// that would go: to the open question, an answer above it, or one yet to be asked for.
+func (a *attempt) openToModel(s *step, asked string) (at place, open bool) {
+	switch {
+	case s.verb != "ask" || s.isSecret() || s.kind == YesNo:
+		return at, false
+	case asked != "" && a.path[len(a.path)-1].step == s:
+		at = a.path[len(a.path)-1]
+	case a.sources[s.name].step == s:
+		at = a.sources[s.name]
+	default:
+		at = placeOf(s, "")
+		if s.within != nil || a.facts[answered][at.key] != nil {
+			return at, false
+		}
+	}
+	return at, !a.settled[at.key]
 }
 
 // itemsOf reads a model's value as it would read a person's words. It is nil if that fails.
@@ -178,52 +189,6 @@ func (s *step) typed(item, words string) bool {
 		number, ok := parseNumber(token)
 		return ok && show(number) == item
 	})
-}
-
-var wordForm = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`[^\s\p{Han}\p{P}=]([^\s\p{Han}=:,;]*[^\s\p{Han}\p{P}=])?`)
-})
-
-// Redact hides whatever in the user's words has the pattern of one of the flow's
-// secrets, follows its name and a "=" or ":", or has the look of a credential.
-func (p *Program) Redact(words string) string {
-	for _, s := range p.secrets() {
-		words = regexp.MustCompile(`(?i)((?:^|[^\pL\d_])`+s.name+`\s*[=:]\s*)\S+`).ReplaceAllString(words, "${1}"+hidden)
-		if s.pattern == nil {
-			continue
-		}
-		parts := strings.Split(words, hidden) // what is hidden stays as it is
-		for i, part := range parts {
-			parts[i] = wordForm().ReplaceAllStringFunc(part, func(word string) string {
-				if s.pattern.MatchString(word) {
-					return hidden
-				}
-				return word
-			})
-		}
-		words = strings.Join(parts, hidden)
-	}
-	return secret.Mask(words)
-}
-
-// secrets lists the steps that ask for one.
-func (p *Program) secrets() (steps []*step) {
-	for _, s := range p.skills {
-		steps = append(steps, slices.DeleteFunc(slices.Clone(s.all), func(s *step) bool { return !s.isSecret() })...)
-	}
-	return steps
-}
-
-func (a *attempt) redact(words string) string { return a.program.Redact(a.scrub(words)) }
-
-// scrub hides the secrets that were entered, as they are and as JSON would write them.
-func (a *attempt) scrub(text string) string {
-	var pairs []string
-	for _, known := range slices.SortedFunc(slices.Values(a.spoken), func(a, b string) int { return len(b) - len(a) }) {
-		quoted := encode(known)
-		pairs = append(pairs, known, hidden, quoted[1:len(quoted)-1], hidden)
-	}
-	return strings.NewReplacer(pairs...).Replace(text)
 }
 
 // chat lets the user talk with a model until they are done.

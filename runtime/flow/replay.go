@@ -43,8 +43,9 @@ func (a *attempt) fromTheTop(ctx context.Context) error {
 
 func (a *attempt) block(ctx context.Context, steps []*step, item string) error {
 	for _, s := range steps {
+		delete(a.agreed, s)
 		taken, err := s.when.holds(a.values)
-		if delete(a.agreed, s); err == nil && taken {
+		if taken {
 			a.path = append(a.path, placeOf(s, item))
 			err = a.take(ctx, placeOf(s, item), item)
 		} else if s.name != "" {
@@ -56,17 +57,6 @@ func (a *attempt) block(ctx context.Context, steps []*step, item string) error {
 		}
 	}
 	return nil
-}
-
-func (s *step) zero() any {
-	if s.fields() == nil {
-		return s.kind.zero()
-	}
-	fields := map[string]any{}
-	for name, kind := range s.fields() {
-		fields[name] = kind.zero()
-	}
-	return fields
 }
 
 func (a *attempt) take(ctx context.Context, at place, item string) error {
@@ -82,8 +72,7 @@ func (a *attempt) take(ctx context.Context, at place, item string) error {
 	case "repeat":
 		for _, item := range a.value(s.From).([]string) {
 			a.define(at, item)
-			err := a.block(ctx, s.Steps, ":"+item)
-			if err != nil {
+			if err := a.block(ctx, s.Steps, ":"+item); err != nil {
 				return err
 			}
 			for _, inner := range append([]*step{s}, s.Steps...) {
@@ -129,85 +118,6 @@ func (a *attempt) failedCheck(s *step) string {
 	return ""
 }
 
-// forget drops an answer, and re-arms the gates below it: every yes and every secret
-// that is neither above it nor settled.
-func (a *attempt) forget(at place) error {
-	above := map[string]bool{}
-	for _, p := range a.path[:slices.Index(a.path, at)] {
-		above[p.key] = true
-	}
-	keys := []string{at.key}
-	for _, kind := range []factKind{agreed, answered} {
-		for _, key := range sortedKeys(a.facts[kind]) {
-			if (kind == agreed || a.facts[kind][key].Items == nil) && !above[key] && !a.settled[key] && key != at.key {
-				keys = append(keys, key)
-			}
-		}
-	}
-	a.record(fact{Kind: forgot, Items: keys}, cmp.Or(at.step.name, "a yes")+" is to be given anew, and the gates below it are re-armed", "")
-	a.withdraw()
-	return errAgain
-}
-
-func (a *attempt) confirm(at place, item string) error {
-	s := at.step
-	q := Question{Kind: Confirmation, Text: a.fill(s.text), Role: s.By}
-	if s.By != "" {
-		q.Kind = Approval
-	}
-	var digests []string
-	for _, covered := range s.covers {
-		next := placeOf(covered, item)
-		if taken, err := covered.when.holds(a.values); err != nil {
-			return err
-		} else if !taken || a.facts[began][next.key] != nil {
-			continue
-		}
-		c, err := a.prepare(next)
-		if err != nil {
-			return err
-		}
-		q.Actions, digests = append(q.Actions, c.Action), append(digests, c.digest)
-	}
-	yes := a.facts[agreed][at.key]
-	if yes != nil && yes.Text == q.Text && !slices.ContainsFunc(digests, func(d string) bool { return !slices.Contains(yes.Items, d) }) {
-		a.agreed[s] = yes
-		return nil
-	} else if yes != nil {
-		a.problem = cmp.Or(a.problem, "This has changed since the yes, so it is asked again.")
-		return a.forget(at) // for good, even if it changes back
-	}
-	return &waiting{q, digests, func(ctx context.Context, r reply) error {
-		who := cmp.Or(s.By, "the user")
-		yes, decides := parseYes(r.words)
-		if !decides {
-			if !a.interpret(ctx, r.words, "") {
-				a.problem = cmp.Or(a.problem, "Nothing was changed. This needs a plain yes or no from "+who+".")
-			}
-			return nil
-		}
-		if a.request = ""; !yes {
-			return fmt.Errorf("%s said no to: %s", who, q.Text)
-		}
-		a.record(fact{Kind: agreed, Key: at.key, Text: q.Text, Items: digests}, who+" said yes to: "+q.Text, listActions(q.Actions))
-		return nil
-	}}
-}
-
-// confirmed checks once more, at the call, what the loader and the confirms have
-// seen to: there is a yes, and every yes on this path was to exactly this call.
-func (a *attempt) confirmed(c call) bool {
-	count := 0
-	for _, gate := range c.step.gates {
-		if yes := a.agreed[gate]; yes != nil && !slices.Contains(yes.Items, c.digest) {
-			return false
-		} else if yes != nil {
-			count++
-		}
-	}
-	return count > 0
-}
-
 func (a *attempt) do(ctx context.Context, at place) error {
 	s := at.step
 	c, result := a.callOf(at), a.facts[returned][at.key]
@@ -230,7 +140,8 @@ func (a *attempt) do(ctx context.Context, at place) error {
 	if err != nil {
 		return fmt.Errorf("%s ran, but %w", s.Do, err)
 	}
-	if a.define(at, value); s.changes() {
+	a.define(at, value)
+	if s.changes() {
 		a.ran = append(a.ran, c.Action)
 	}
 	problem := a.failedCheck(s)

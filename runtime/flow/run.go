@@ -67,7 +67,7 @@ func (p *Program) Run(ctx context.Context, env workflow.Env) workflow.Outcome {
 	err := a.begin()
 	for turn := 1; err == nil; turn++ {
 		if err = a.fromTheTop(ctx); err == nil {
-			return a.result()
+			return a.result(a.skill.Name)
 		} else if w, ok := errors.AsType[*waiting](err); ok {
 			err = a.wait(ctx, w, turn)
 		}
@@ -97,7 +97,8 @@ func (a *attempt) begin() (err error) {
 		}
 	}
 	if choice := a.facts[chose][""]; choice != nil {
-		if a.skill = a.program.skill(choice.Text); choice.Digest != Digest(a.program.source) {
+		a.skill = a.program.skill(choice.Text)
+		if choice.Digest != Digest(a.program.source) {
 			return ErrEdited
 		}
 	} else if a.Args != nil && json.Unmarshal(a.Args, &a.message) != nil {
@@ -163,15 +164,13 @@ func listActions(actions []Action) string {
 func (a *attempt) say(format string, args ...any) {
 	for line := range strings.SplitSeq(strings.TrimSpace(fmt.Sprintf(format, args...)), "\n") {
 		a.lines = append(a.lines, line)
-		if a.Run.Logf("%s", line); a.OnLog != nil {
-			a.OnLog(line)
-		}
+		a.Logf("%s", line)
 	}
 }
 
-func (a *attempt) result() workflow.Outcome {
+func (a *attempt) result(name string) workflow.Outcome {
 	a.withdraw()
-	result := Result{Flow: a.skill.Name, Values: map[string]any{}, Ran: append([]Action{}, a.ran...), Said: a.lines}
+	result := Result{Flow: name, Values: map[string]any{}, Ran: append([]Action{}, a.ran...), Said: a.lines}
 	for name, from := range a.sources {
 		if !from.step.isSecret() {
 			result.Values[name] = a.values[name]
@@ -187,6 +186,5 @@ func (a *attempt) outline() workflow.Outcome {
 			a.say("%s, step %d: %s", s.Name, st.number, st.describe())
 		}
 	}
-	result := Result{Flow: a.program.Meta().Name, Values: map[string]any{}, Ran: []Action{}, Said: a.lines}
-	return workflow.Outcome{Status: journal.Completed, Value: json.RawMessage(encode(result))}
+	return a.result(a.program.Meta().Name)
 }

@@ -104,11 +104,12 @@ func (t *tool) load(at yamlfile.Place) error {
 	}
 	for _, name := range sortedKeys(t.Returns) {
 		kind, err := typeNamed(t.Returns[name])
-		if t.fields[name] = kind; err != nil {
+		if err != nil {
 			return at.Key("returns").Key(name).Errorf("%w", err)
 		} else if kind == Secret {
 			return at.Key("returns").Key(name).Errorf("a tool cannot return a secret, since results are stored")
 		}
+		t.fields[name] = kind
 	}
 	if t.Run == nil {
 		return nil
@@ -122,9 +123,13 @@ func (t *tool) checkCommand(at yamlfile.Place) error {
 	}
 	used := map[string]bool{}
 	use := func(template string, at yamlfile.Place, refuse func(input) string) error {
+		if err := checkBraces(template); err != nil {
+			return at.Errorf("%w", err)
+		}
 		for _, name := range placeholders(template) {
 			i := slices.IndexFunc(t.inputs, func(in input) bool { return in.name == name })
-			if used[name] = true; name == here {
+			used[name] = true
+			if name == here {
 				continue
 			} else if i < 0 {
 				return at.Errorf("%s has no input %q; %s", t.name, name, yamlfile.Suggest(name, append(sortedKeys(t.Inputs), here)))
@@ -173,11 +178,14 @@ func present(at yamlfile.Place, keys ...string) []string {
 
 // commandLine is the tool as the user must see it before it may run.
 func (t *tool) commandLine() string {
-	if t.Run == nil {
-		return map[bool]string{true: "the scan ", false: "the workflow "}[t.Scan != ""] + t.Scan + t.Workflow
+	if t.Scan != "" {
+		return "the scan " + t.Scan
+	} else if t.Workflow != "" {
+		return "the workflow " + t.Workflow
 	}
 	quote := func(word string) string {
-		if word = strings.ReplaceAll(word, "{{"+here+"}}", t.dir); word == "" || strings.ContainsAny(word, " \t\n\"'<") {
+		word = strings.ReplaceAll(word, "{{"+here+"}}", t.dir)
+		if word == "" || strings.ContainsAny(word, " \t\n\"'<") {
 			return strconv.Quote(word)
 		}
 		return word

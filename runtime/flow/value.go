@@ -32,19 +32,12 @@ const (
 
 func typeNamed(word string) (Kind, error) {
 	valid := []string{string(Text), string(Number), string(YesNo), string(List), string(Secret)}
-	if word = strings.ToLower(word); !slices.Contains(valid, word) {
+	word = strings.ToLower(word)
+	if !slices.Contains(valid, word) {
 		return "", fmt.Errorf("unknown type %q; %s", word, yamlfile.Suggest(word, valid))
 	}
 	return Kind(word), nil
 }
-
-// sealed stands for a secret wherever values go. Its text is kept apart, in memory.
-type sealed struct {
-	Key    string
-	Serial int // tells one entry from the next
-}
-
-const hidden = "(secret)"
 
 // zero is the value of a step that was skipped.
 func (k Kind) zero() any {
@@ -112,7 +105,10 @@ func show(value any) string {
 	case float64:
 		return strconv.FormatFloat(value, 'f', -1, 64)
 	case bool:
-		return map[bool]string{true: "yes", false: "no"}[value]
+		if value {
+			return "yes"
+		}
+		return "no"
 	case []string:
 		return strings.Join(value, ", ")
 	case sealed:
@@ -130,41 +126,4 @@ func encode(value any) string {
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(value)
 	return strings.TrimSpace(text.String())
-}
-
-// A template is text with {{name}} or {{name.field}} in it.
-var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{([^{}]*)\}\}`) })
-
-func placeholders(template string) (paths []string) {
-	for _, match := range placeholder().FindAllStringSubmatch(template, -1) {
-		paths = append(paths, strings.TrimSpace(match[1]))
-	}
-	return paths
-}
-
-// alone returns the path of a template that is one placeholder and nothing else.
-func alone(template string) (path string, ok bool) {
-	if template == "" || placeholder().FindString(template) != template {
-		return "", false
-	}
-	return placeholders(template)[0], true
-}
-
-// fill makes one pass, so a value that looks like a placeholder stays as it is.
-func fill(template string, text func(path string) string) string {
-	return placeholder().ReplaceAllStringFunc(template, func(match string) string { return text(placeholders(match)[0]) })
-}
-
-func rootOf(path string) string {
-	name, _, _ := strings.Cut(path, ".")
-	return name
-}
-
-var nameForm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL_][\pL\d_]*$`) })
-
-func checkName(name string, at yamlfile.Place) error {
-	if !nameForm().MatchString(name) {
-		return at.Errorf("%q cannot be a name; use letters, digits and _", name)
-	}
-	return nil
 }
