@@ -96,3 +96,35 @@ func TestLoopFileGrantsNothing(t *testing.T) {
 	equal(t, "the interval", time.Duration(loopOf(w, "watch").Interval), time.Hour)
 	w.Run("loop", "list").Want(0, "adaptive", "2 of 7 agents")
 }
+
+func TestLoopRunsDoNotOverlapWhenOneIsResumed(t *testing.T) {
+	t.Parallel()
+	w := ct.NewWorld(t, map[string]string{"app.py": "x = 1\n"})
+	agent := w.Connect(ct.Exec, func(*ct.Task) ct.Answer { return ct.Answer{Refuse: true} })
+	w.Run("loop", "add", "tidy", "--objective", "Tidy up.").Want(0)
+	first := strings.TrimSpace(w.Run("loop", "fire", "tidy").Want(3).Stdout)
+	agent.Take()
+
+	agent.Use(func(*ct.Task) ct.Answer { return ct.Answer{Stall: true} })
+	second := w.Start("loop", "fire", "tidy")
+	ct.Eventually(t, "the second run's agent works", func() bool { return len(agent.Take()) > 0 })
+	agent.Use(func(*ct.Task) ct.Answer { return ct.Answer{Prose: "Done."} })
+	w.Run("run", "--resume", first).Want(2, "a run of the loop tidy is under way")
+	w.Run("runs", "resume", first).Want(2, "a run of the loop tidy is under way")
+	w.Run("runs", "stop", loopOf(w, "tidy").Last().ID).Want(0)
+	second.Wait()
+	w.Run("run", "--resume", first).Want(0, "Done.")
+}
+
+func TestLoopKeepsNoSecretOfAFlow(t *testing.T) {
+	t.Parallel()
+	w := ct.NewWorld(t, map[string]string{
+		"skills/pay/SKILL.md": "---\nsteps:\n- {ask: {code: Code?}, type: secret, pattern: '[0-9]{6}'}\n---\n",
+		"loops/pay.yaml":      "workflow: ../skills/pay\nargs: Pay with 918273.\n",
+	})
+	for _, args := range [][]string{{"loops/pay.yaml"}, {"pay", "--workflow", "skills/pay", "--args", `"Pay with 918273."`}} {
+		w.Run(append([]string{"loop", "add"}, args...)...).Want(0)
+		equal(t, "the stored message", string(loopOf(w, "pay").Request.Workflow.Args), `"Pay with (secret)."`)
+	}
+	w.Run("loop", "add", "pay", "--workflow", "skills/pay", "--args", `{"code": "918273"}`).Want(2, "a flow's args are the user's message")
+}

@@ -49,8 +49,8 @@ func (r *WorkflowRequest) Tell(message string) error {
 	return err
 }
 
-// hideSecrets is [WorkflowRequest.Tell] for a message that came as args, by whichever face.
-func (r *WorkflowRequest) hideSecrets() error {
+// HideSecrets is [WorkflowRequest.Tell] for a message that came as args, by whichever face.
+func (r *WorkflowRequest) HideSecrets() error {
 	var message string
 	if r == nil || r.Kind != FlowKind || r.Args == nil {
 		return nil

@@ -34,6 +34,9 @@ type Request struct {
 	Scan     *ScanRequest     `json:"scan,omitempty"`
 	Fix      *FixRequest      `json:"fix,omitempty"`
 	Workflow *WorkflowRequest `json:"workflow,omitempty"`
+
+	// Loop names the loop that made the request, if one did.
+	Loop string `json:"loop,omitempty"`
 }
 
 // LoadRequest reads what a run was asked to do.
@@ -54,7 +57,7 @@ func (r Request) Save(run journal.Folder) (_ journal.Folder, err error) {
 			return "", err
 		}
 	}
-	if err := r.Workflow.hideSecrets(); err != nil {
+	if err := r.Workflow.HideSecrets(); err != nil {
 		return "", err
 	}
 	if run == "" {

@@ -21,7 +21,10 @@ func (w *Workspace) start(ctx context.Context, folder journal.Folder, kind, titl
 	if err := w.refuseLeftovers(folder); err != nil {
 		return nil, err
 	}
-	var err error
+	err := w.takeTurn()
+	if err != nil {
+		return nil, err
+	}
 	if folder == "" {
 		if folder, err = w.request.Save(""); err != nil {
 			return nil, err
@@ -68,6 +71,7 @@ func (w *Workspace) End(status journal.Status, message string) error {
 		w.stop()
 		w.Control.Close()
 	}
+	w.endTurn() // first, since the loop may start its next run once this one is seen to end
 	defer w.trim()
 	return w.Run.Journal().End(status, message)
 }

@@ -111,5 +111,6 @@ func RepairRequest(run journal.Folder, without []int) (Request, error) {
 	}
 	flow := request.Workflow
 	flow.Repair, flow.Redo = &Repair{Run: run.ID(), Without: flow.Redo}, nil
+	request.Loop = "" // no loop knows of this run, or would wait for it
 	return request, nil
 }

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gofrs/flock"
+
 	"canvass/cache"
 	"canvass/cache/s3"
 	"canvass/journal"
@@ -39,6 +41,7 @@ type Workspace struct {
 	localDir string
 	omitted  []string // what the run itself writes in the work tree
 
+	turn               *flock.Flock // among the runs of a loop
 	stop               context.CancelFunc
 	ended, agentClosed bool
 }
@@ -229,6 +232,7 @@ func (w *Workspace) closeAgent() {
 // Close lets go of the agent and the repository, and ends a run that is still live.
 func (w *Workspace) Close() {
 	_ = w.End(journal.Stopped, "")
+	w.endTurn()
 	w.closeAgent()
 	_ = w.Repo.Close() // it only flushes a store that saves time
 }

@@ -84,7 +84,7 @@ func Read(path string) (Definition, error) {
 
 // beside reads a path as the definition's file means it, and leaves a name alone.
 func beside(file, nameOrPath string) string {
-	if filepath.Ext(nameOrPath) == "" || filepath.IsAbs(nameOrPath) {
+	if !strings.ContainsAny(nameOrPath, `./\`) || filepath.IsAbs(nameOrPath) {
 		return nameOrPath
 	}
 	return filepath.Join(filepath.Dir(file), nameOrPath)
@@ -149,10 +149,13 @@ func (d Definition) chooseWork(l *Loop) (err error) {
 		request.Workflow, err = launch.ResolveWorkflow(launch.WorkflowRef{Kind: launch.PlanKind, Text: objectivePlan(l.Name, l.Objective)}, ".")
 		return err
 	}
-	if request.Workflow, err = launch.ResolveWorkflow(launch.WorkflowRef{Path: d.Workflow}, "."); err == nil && d.Args != nil {
-		request.Workflow.Args, err = json.Marshal(d.Args)
+	if request.Workflow, err = launch.ResolveWorkflow(launch.WorkflowRef{Path: d.Workflow}, "."); err != nil || d.Args == nil {
+		return err
 	}
-	return err
+	if request.Workflow.Args, err = json.Marshal(d.Args); err != nil {
+		return err
+	}
+	return request.Workflow.HideSecrets()
 }
 
 // idleAnswer is what an objective's agent says when it has found nothing.

@@ -150,7 +150,7 @@ func (r Runner) inTurn(ctx context.Context, l *Loop, wait bool, act func(*State)
 // that cannot start is a failed run, so that a server tries again only when it is next due.
 func (r Runner) run(ctx context.Context, l *Loop, s *State) (*Run, error) {
 	request := l.Request
-	request.Spent = s.Spent
+	request.Loop, request.Spent = l.Name, s.Spent
 	folder, err := request.Save("")
 	if err != nil {
 		return nil, err

@@ -4,7 +4,7 @@ package loop
 //
 //	loop.json   the [Loop]
 //	state.json  its [State], written only by the holder of the lock
-//	lock        held by whoever has a run of the loop under way
+//	lock        held by whoever decides on the loop's next run, until that has ended
 
 import (
 	"encoding/json"
