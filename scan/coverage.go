@@ -2,14 +2,11 @@ package scan
 
 import (
 	"cmp"
-	"maps"
-	"path"
 	"slices"
 	"strings"
 
 	"canvass/scan/report"
 	"canvass/scan/rules"
-	"canvass/shard/outline"
 )
 
 // fate is how a site ended.
@@ -72,7 +69,9 @@ func (p *Plan) eachSite(visit func(s *site, fate fate, reason string)) {
 	}
 }
 
-func (p *Plan) coverage(findings []*finding) report.Coverage {
+// coverage counts the sites by their fates. While a scan is only planned, what has
+// not been asked yet is the plan, and not a gap in it.
+func (p *Plan) coverage(findings []*finding, planned bool) report.Coverage {
 	c := report.Coverage{Files: len(p.files)}
 	for _, w := range p.sweeps {
 		c.Skipped = append(c.Skipped, w.skipped...)
@@ -81,113 +80,43 @@ func (p *Plan) coverage(findings []*finding) report.Coverage {
 	shares := p.newShares(c.Skipped)
 	p.eachSite(func(s *site, fate fate, reason string) {
 		place := report.Place{Path: s.Path, Line: s.Line, Reason: reason}
-		switch fate {
-		case waived:
+		isGap := fate == unreviewed && !planned
+		switch {
+		case fate == waived:
 			c.Waived = append(c.Waived, place)
 			return
-		case reviewed:
+		case fate == reviewed:
 			c.Reviewed++
-		case cached:
+		case fate == cached:
 			c.Cached++
-		case outOfScope:
+		case fate == outOfScope:
 			c.OutOfScope++
-		case unreviewed:
+		case isGap:
 			c.Unreviewed = append(c.Unreviewed, place)
 		}
 		c.Sites++
-		shares.add(s.Path, func(share *report.Share) {
+		for _, share := range shares.of(s.Path) {
 			share.Sites++
 			share.SiteBytes += int64(s.Bytes)
-			if fate == unreviewed {
+			if isGap {
 				share.Unreviewed++
 			}
-		})
+		}
 	})
 	for _, f := range findings {
-		shares.add(f.Path, func(share *report.Share) { share.Findings++ })
+		for _, share := range shares.of(f.Path) {
+			share.Findings++
+		}
 	}
 	sortPlaces(c.Unreviewed)
 	sortPlaces(c.Waived)
-	c.Languages, c.Folders = largestFirst(shares.languages), largestFirst(shares.folders)
-	for i := range c.Languages {
-		language := &c.Languages[i]
-		language.NoRule = !slices.ContainsFunc(shares.examples[language.Name], p.hasRuleFor)
-	}
+	c.Languages, c.Folders = shares.lists()
 	return c
 }
 
 func sortPlaces(places []report.Place) []report.Place {
 	slices.SortStableFunc(places, func(a, b report.Place) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line) })
 	return places
-}
-
-// shares adds up the source that was in play, by language and by top folder.
-type shares struct {
-	languages, folders map[string]*report.Share
-	counted            map[string][2]*report.Share
-	examples           map[string][]string // for each language, a path of each extension
-}
-
-func (p *Plan) newShares(skipped []report.Place) *shares {
-	s := &shares{languages: map[string]*report.Share{}, folders: map[string]*report.Share{}, counted: make(map[string][2]*report.Share, len(p.files)), examples: map[string][]string{}}
-	for _, file := range p.files {
-		for len(skipped) > 0 && skipped[0].Path < file.Path {
-			skipped = skipped[1:]
-		}
-		language := outline.Detect(file.Path, "")
-		if !language.Source || len(skipped) > 0 && skipped[0].Path == file.Path {
-			continue
-		}
-		folder, _, nested := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(file.Path, p.options.Path), "/"), "/")
-		if !nested {
-			folder = "."
-		}
-		s.counted[file.Path] = [2]*report.Share{shareNamed(s.languages, language.Name), shareNamed(s.folders, folder)}
-		if !slices.ContainsFunc(s.examples[language.Name], func(other string) bool { return path.Ext(other) == path.Ext(file.Path) }) {
-			s.examples[language.Name] = append(s.examples[language.Name], file.Path)
-		}
-		s.add(file.Path, func(share *report.Share) {
-			share.Files++
-			share.Bytes += file.Size
-		})
-	}
-	return s
-}
-
-func shareNamed(shares map[string]*report.Share, name string) *report.Share {
-	if shares[name] == nil {
-		shares[name] = &report.Share{Name: name}
-	}
-	return shares[name]
-}
-
-func (s *shares) add(path string, update func(*report.Share)) {
-	if both, ok := s.counted[path]; ok {
-		update(both[0])
-		update(both[1])
-	}
-}
-
-func largestFirst(shares map[string]*report.Share) []report.Share {
-	list := make([]report.Share, 0, len(shares))
-	for share := range maps.Values(shares) {
-		share.SiteBytes = min(share.SiteBytes, share.Bytes) // two scans may select the same code
-		list = append(list, *share)
-	}
-	slices.SortFunc(list, func(a, b report.Share) int { return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.Name, b.Name)) })
-	return list
-}
-
-// hasRuleFor reports whether some selector was meant for files like this one. In a
-// scan that goes by language, one that applies to all, as for secrets, was not.
-func (p *Plan) hasRuleFor(path string) bool {
-	return p.options.All || slices.ContainsFunc(p.sweeps, func(w *sweep) bool {
-		all := slices.Concat(w.selectors.greps, w.selectors.files)
-		byLanguage := slices.ContainsFunc(all, func(by selector) bool { return len(by.languages) > 0 })
-		return len(all) == 0 || slices.ContainsFunc(all, func(by selector) bool {
-			return by.pattern.Globs.Match(path) && (!byLanguage || !by.anywhere)
-		})
-	})
 }
 
 // rules describes every rule that ran, with how many sites it selected.

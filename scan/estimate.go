@@ -81,15 +81,9 @@ func missCounter(misses *report.Misses, cause runtime.Cause) *int {
 
 // DryRun says what the scan would do.
 func (p *Plan) DryRun() *report.DryRun {
-	dry := &report.DryRun{Version: report.Version, Estimate: p.Estimate(), Coverage: p.coverage(nil), Rules: p.rules()}
-	// What is not asked yet is the plan, not a gap in it.
-	dry.Coverage.Unreviewed = nil
-	for _, shares := range [][]report.Share{dry.Coverage.Languages, dry.Coverage.Folders} {
-		for i := range shares {
-			shares[i].Unreviewed = 0
-		}
-	}
+	dry := &report.DryRun{Version: report.Version, Estimate: p.Estimate(), Coverage: p.coverage(nil, true), Rules: p.rules()}
 	for _, w := range p.sweeps {
+		dry.Sites = slices.Grow(dry.Sites, len(w.sites))
 		for _, s := range w.sites {
 			dry.Sites = append(dry.Sites, report.PlannedSite{Path: s.Path, Line: s.Line, EndLine: s.EndLine, Rules: s.rules(), Bytes: s.Bytes})
 		}

@@ -36,7 +36,7 @@ func (p *Plan) report(ctx context.Context, findings, fixed []*finding) (*report.
 	for _, list := range [][]*finding{standing, refuted, dismissed, fixed} {
 		slices.SortFunc(list, byGravity)
 	}
-	r := &report.Report{Version: report.Version, Gate: p.gate(slices.Concat(standing, dismissed)), Coverage: p.coverage(standing), Rules: p.rules()}
+	r := &report.Report{Version: report.Version, Gate: p.gate(slices.Concat(standing, dismissed)), Coverage: p.coverage(standing, false), Rules: p.rules()}
 	r.Scope = report.Scope{Path: p.options.Path, Base: string(p.options.BaseCommit), Part: p.options.Part.String()}
 	for _, scan := range p.options.Scans {
 		r.Scans = append(r.Scans, scan.Name)

@@ -168,12 +168,9 @@ func (p *Plan) newSweep(ctx context.Context, scan *rules.Scan) (*sweep, error) {
 		for at := range selected.Sites {
 			w.sites = append(w.sites, &selected.Sites[at])
 		}
-		switch _, excluded := scan.Excluded(path); {
-		case excluded:
-			w.skipped = append(w.skipped, report.Place{Path: path, Reason: "excluded"})
-		case selected.Skip == selectq.Changed:
+		if selected.Skip == selectq.Changed {
 			w.cannotReview(path, selected.Skip)
-		case selected.Skip != "":
+		} else if selected.Skip != "" {
 			w.skipped = append(w.skipped, report.Place{Path: path, Reason: string(selected.Skip)})
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"canvass/internal/memo"
 	"canvass/internal/parallel"
 	"canvass/runtime/source"
 	"canvass/scan/rules"
@@ -21,6 +22,10 @@ type selection struct {
 	Skip  selectq.Reason
 	Sites []site
 }
+
+// leftOut is why a file is skipped that the scan excludes. A rule that applies
+// everywhere may have sites in it all the same.
+const leftOut selectq.Reason = "excluded"
 
 // match is a line that one selector's pattern matched.
 type match struct {
@@ -52,34 +57,31 @@ func isUnknown(language *outline.Language) bool { return language == outline.Det
 // pendingFile is a file whose selection is not known yet.
 type pendingFile struct {
 	kind
-	index   int
-	blob    selectq.ObjectID
-	skip    selectq.Reason
-	matches []match
+	file      *selectq.File
+	key       memo.Key
+	selection *selection
+	matches   []match
 }
-
-func memoKey(path string, blob selectq.ObjectID) string { return path + " " + string(blob) }
 
 // run selects in the files, and returns a selection for each.
 func (s *selectors) run(ctx context.Context, tree *source.Tree, files []selectq.File) ([]selection, error) {
 	selections := make([]selection, len(files))
-	pending, kinds := map[string]*pendingFile{}, map[kind]bool{}
-	var order []*pendingFile
-	for i, file := range files {
-		if selections[i].Skip = file.Skip; file.Skip != "" {
-			continue
-		}
-		blob, err := tree.BlobID(file.Path)
-		if err != nil {
-			if selections[i].Skip, err = skipReason(err); err != nil {
-				return nil, err
+	var pending []*pendingFile
+	kinds := map[kind]bool{}
+	for i := range files {
+		file := &files[i]
+		blob, err := file.BlobID()
+		if file.Skip != "" || err != nil {
+			selections[i].Skip = cmp.Or(file.Skip, selectq.Changed)
+			if _, excluded := s.scan.Excluded(file.Path); excluded {
+				selections[i].Skip = leftOut
 			}
 			continue
 		}
-		var known bool
-		if selections[i], known = s.known.Get(memoKey(file.Path, blob)); !known {
-			next := &pendingFile{index: i, blob: blob, kind: s.kindOf(tree, file.Path)}
-			pending[file.Path], order, kinds[next.kind] = next, append(order, next), true
+		key, known := memo.KeyOf(file.Path, string(blob)), false
+		if selections[i], known = s.known.Get(key); !known {
+			next := &pendingFile{kind: s.kindOf(tree, file.Path), file: file, key: key, selection: &selections[i]}
+			pending, kinds[next.kind] = append(pending, next), true
 		}
 	}
 	for kind := range kinds {
@@ -87,24 +89,45 @@ func (s *selectors) run(ctx context.Context, tree *source.Tree, files []selectq.
 			return nil, err
 		}
 	}
-	err := parallel.Each(ctx, parallel.Cores(), len(order), func(i int) (err error) {
-		file := order[i]
-		result := &selections[file.index]
-		if *result, err = s.sitesIn(tree, files[file.index].Path, file); err != nil {
-			result.Skip, err = skipReason(err)
-		} else if result.Skip != selectq.Changed && result.Skip != selectq.Unreadable {
-			s.known.Put(memoKey(files[file.index].Path, file.blob), *result)
-		}
-		return err
+	err := parallel.Each(ctx, parallel.Cores(), len(pending), func(i int) error {
+		next := pending[i]
+		pending[i] = nil // so that its matches make room for its sites
+		return s.settle(tree, next)
 	})
 	return selections, err
 }
 
+// settle finds a searched file's sites, and keeps them unless it could not be read.
+func (s *selectors) settle(tree *source.Tree, pending *pendingFile) (err error) {
+	selected := pending.selection
+	if selected.Sites, err = s.sitesIn(tree, pending); err != nil {
+		skip, ok := errors.AsType[*selectq.SkipError](err)
+		if !ok {
+			return err
+		}
+		selected.Skip = cmp.Or(skip.Reason, selectq.Unreadable)
+	}
+	lasting := selected.Skip != selectq.Changed && selected.Skip != selectq.Unreadable
+	if pending.excluded {
+		selected.Skip = leftOut
+	}
+	if lasting {
+		s.known.Put(pending.key, *selected)
+	}
+	return nil
+}
+
 // search reads the pending files of one kind: each once, for all the patterns that
 // apply to it.
-func (s *selectors) search(ctx context.Context, tree *source.Tree, pending map[string]*pendingFile, of kind) error {
+func (s *selectors) search(ctx context.Context, tree *source.Tree, pending []*pendingFile, of kind) error {
+	byPath := map[string]*pendingFile{}
+	for _, next := range pending {
+		if next.kind == of {
+			byPath[next.file.Path] = next
+		}
+	}
 	var active []*selector
-	query := selectq.Query{CleanLines: true, Only: func(path string) bool { return pending[path] != nil && pending[path].kind == of }}
+	query := selectq.Query{CleanLines: true, Only: func(path string) bool { return byPath[path] != nil }}
 	for i, by := range s.greps {
 		if slices.Contains(by.languages, of.script) {
 			by.pattern.Globs = nil
@@ -120,8 +143,8 @@ func (s *selectors) search(ctx context.Context, tree *source.Tree, pending map[s
 		if err != nil {
 			return err
 		}
-		file := pending[found.Path]
-		file.skip = found.Skip
+		file := byPath[found.Path]
+		file.selection.Skip = found.Skip
 		for _, hit := range found.Hits {
 			for _, index := range hit.Patterns {
 				if by := active[index]; by.unless == nil || len(hit.Text) > shard.LongLine || !by.unless().MatchString(hit.Text) {
@@ -133,10 +156,11 @@ func (s *selectors) search(ctx context.Context, tree *source.Tree, pending map[s
 	return nil
 }
 
-func (s *selectors) sitesIn(tree *source.Tree, path string, file *pendingFile) (selection, error) {
+func (s *selectors) sitesIn(tree *source.Tree, pending *pendingFile) ([]site, error) {
+	path := pending.file.Path
 	var whole []*rules.Rule
 	for _, by := range s.files {
-		if (!file.excluded || by.rule.Everywhere) && by.pattern.Globs.Match(path) && !slices.Contains(whole, by.rule) {
+		if (!pending.excluded || by.rule.Everywhere) && by.pattern.Globs.Match(path) && !slices.Contains(whole, by.rule) {
 			whole = append(whole, by.rule)
 		}
 	}
@@ -147,26 +171,28 @@ func (s *selectors) sitesIn(tree *source.Tree, path string, file *pendingFile) (
 			itself.Exact = append(itself.Exact, shard.Signal{Line: 1, Rule: rule.ID})
 		}
 	}
-	selected, err := s.sitesInText(tree, path, file, slices.DeleteFunc(whole, func(rule *rules.Rule) bool { return rule.Exact != "" }))
+	sites, err := s.sitesInText(tree, pending, slices.DeleteFunc(whole, func(rule *rules.Rule) bool { return rule.Exact != "" }))
 	if len(itself.Exact) > 0 {
-		itself.Sum = string(file.blob)
-		selected.Sites = slices.Insert(selected.Sites, 0, itself)
+		blob, _ := pending.file.BlobID() // or it would not be pending
+		itself.Sum = string(blob)
+		sites = slices.Insert(sites, 0, itself)
 	}
-	return selected, err
+	return sites, err
 }
 
-func (s *selectors) sitesInText(tree *source.Tree, path string, file *pendingFile, whole []*rules.Rule) (selection, error) {
-	all := s.all && !file.excluded && maybeSource(outline.Detect(path, ""))
-	if file.skip != "" || len(file.matches) == 0 && len(whole) == 0 && !all {
-		return selection{Skip: file.skip}, nil
+func (s *selectors) sitesInText(tree *source.Tree, pending *pendingFile, whole []*rules.Rule) ([]site, error) {
+	path := pending.file.Path
+	all := s.all && !pending.excluded && maybeSource(outline.Detect(path, ""))
+	if pending.selection.Skip != "" || len(pending.matches) == 0 && len(whole) == 0 && !all {
+		return nil, nil
 	}
 	doc, err := tree.Load(path)
 	if err != nil {
-		return selection{}, err
+		return nil, err
 	}
 	var signals []shard.Signal
 	used := map[int][]string{}
-	for _, m := range file.matches {
+	for _, m := range pending.matches {
 		if m.selector.uses {
 			names := usedOn(doc, m.line, m.selector.grep())
 			if used[m.line] = append(used[m.line], names...); len(names) == 0 {
@@ -177,7 +203,6 @@ func (s *selectors) sitesInText(tree *source.Tree, path string, file *pendingFil
 			signals = append(signals, signal)
 		}
 	}
-	file.matches = nil
 	for _, rule := range whole {
 		signals = append(signals, shard.Cover(doc.Outline, rule.ID)...)
 	}
@@ -194,7 +219,7 @@ func (s *selectors) sitesInText(tree *source.Tree, path string, file *pendingFil
 		slices.Sort(sites[i].Uses)
 		sites[i].Uses = slices.Compact(sites[i].Uses)
 	}
-	return selection{Sites: sites}, nil
+	return sites, nil
 }
 
 // maybeSource is false only for what is known to be prose or data.
@@ -218,12 +243,4 @@ func (m match) signal(doc *source.Doc) (shard.Signal, bool) {
 		}
 	}
 	return signal, len(signal.Columns) > 0 || len(places) == 0
-}
-
-// skipReason turns the error for one file into a reason, and passes on any other.
-func skipReason(err error) (selectq.Reason, error) {
-	if skip, ok := errors.AsType[*selectq.SkipError](err); ok {
-		return cmp.Or(skip.Reason, selectq.Unreadable), nil
-	}
-	return "", err
 }

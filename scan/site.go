@@ -36,8 +36,11 @@ func (s *site) diff() string {
 	return s.edit.Diff
 }
 
-// rules lists every rule that selected the site, sorted.
+// rules lists every rule that selected the site, sorted. The list may be shared.
 func (s *site) rules() []string {
+	if len(s.Exact) == 0 {
+		return s.Asks
+	}
 	ids := slices.Clone(s.Asks)
 	for _, signal := range s.Exact {
 		ids = append(ids, signal.Rule)
@@ -97,10 +100,13 @@ func ruleOf(scan *rules.Scan, id string) *rules.Rule {
 func askedRules(sites []*site) []string {
 	var ids []string
 	for _, s := range sites {
-		ids = append(ids, s.Asks...)
+		for _, id := range s.Asks {
+			if at, found := slices.BinarySearch(ids, id); !found {
+				ids = slices.Insert(ids, at, id)
+			}
+		}
 	}
-	slices.Sort(ids)
-	return slices.Compact(ids)
+	return ids
 }
 
 func siteIDs(sites []*site) []string {

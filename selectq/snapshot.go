@@ -72,9 +72,14 @@ func (s *Snapshot) BlobID(path string) (ObjectID, error) {
 	if err != nil {
 		return "", err
 	}
+	return f.BlobID()
+}
+
+// BlobID is [Snapshot.BlobID] for a file that is at hand.
+func (f *File) BlobID() (ObjectID, error) {
 	id := f.id()
 	if id == "" {
-		return "", &SkipError{path, cmp.Or(f.Skip, Changed)}
+		return "", &SkipError{f.Path, cmp.Or(f.Skip, Changed)}
 	}
 	return ObjectID(id.Hex()), nil
 }

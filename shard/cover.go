@@ -22,7 +22,7 @@ func Cover(o *outline.Outline, rule string) []Signal {
 }
 
 func canShare(o *outline.Outline, block outline.Block) bool {
-	return !o.IsFunction(block) && len(o.Text(block.Start, block.End)) <= MaxSiteBytes
+	return !block.Function && len(o.Text(block.Start, block.End)) <= MaxSiteBytes
 }
 
 // coverBlocks covers small blocks, or a single large one. Like Split, it cuts by

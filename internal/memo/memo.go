@@ -1,8 +1,9 @@
 // Package memo keeps, between processes, what was computed from files' content.
 //
-// A table is one file: a CRC-32 of the rest, then a gob of its stamp, keys and
-// values. It only saves time, so any doubt about it means starting afresh. The
-// stamp names the running executable, so no other build's logic is ever trusted.
+// A table is one file: a CRC-32 of the rest, then gobs: a header, and batches of
+// keys and values, oldest first. It only saves time, so any doubt about it means
+// starting afresh. The stamp names the running executable, so no other build's
+// logic is ever trusted.
 package memo
 
 import (
@@ -14,46 +15,86 @@ import (
 	"hash/crc32"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"canvass/internal/atomicfile"
 )
 
+// Key names a value. It is as many bytes of a SHA-256 as a git object id has.
+type Key [20]byte
+
+// KeyOf digests strings that hold no NUL.
+func KeyOf(parts ...string) Key {
+	joined := make([]byte, 0, 256)
+	for _, part := range parts {
+		joined = append(append(joined, part...), 0)
+	}
+	sum := sha256.Sum256(joined)
+	return Key(sum[:])
+}
+
 // Table maps keys to values of type V. It is safe for concurrent use.
 type Table[V any] struct {
-	path string
+	path, stamp string
 
 	mu     sync.Mutex
-	index  map[string]int
-	stored contents[V]
+	index  map[Key]int32
+	values []V
 	used   []bool
 	dirty  bool
 }
 
-type contents[V any] struct {
-	Stamp  string
-	Keys   []string
+type header struct {
+	Stamp   string
+	Entries int
+}
+
+// batchSize is small because gob holds several copies of what it is coding.
+const batchSize = 512
+
+type batch[V any] struct {
+	Keys   []byte
 	Values []V
 }
 
 // Open reads the table of that name in dir, unless its values were computed with
 // other settings. With no dir it lives in memory only.
 func Open[V any](dir, name, settings string) *Table[V] {
-	t, stamp := &Table[V]{}, executable()+" "+settings
+	t := &Table[V]{stamp: executable() + " " + settings}
 	if dir != "" {
 		t.path = filepath.Join(dir, fmt.Sprintf("%.16x", sha256.Sum256([]byte(name))))
 	}
-	data, err := os.ReadFile(t.path)
-	intact := err == nil && len(data) > crc32.Size && binary.BigEndian.Uint32(data) == crc32.ChecksumIEEE(data[crc32.Size:])
-	if !intact || gob.NewDecoder(bytes.NewReader(data[crc32.Size:])).Decode(&t.stored) != nil || t.stored.Stamp != stamp {
-		t.stored = contents[V]{Stamp: stamp}
+	if !t.read() {
+		t.index, t.values = map[Key]int32{}, nil
 	}
-	t.used = make([]bool, len(t.stored.Keys))
-	t.index = make(map[string]int, len(t.stored.Keys))
-	for at, key := range t.stored.Keys {
-		t.index[key] = at
-	}
+	t.used = make([]bool, len(t.values))
 	return t
+}
+
+func (t *Table[V]) read() (ok bool) {
+	data, err := os.ReadFile(t.path)
+	if err != nil || len(data) <= crc32.Size || binary.BigEndian.Uint32(data) != crc32.ChecksumIEEE(data[crc32.Size:]) {
+		return false
+	}
+	gobs := gob.NewDecoder(bytes.NewReader(data[crc32.Size:]))
+	var head header
+	if gobs.Decode(&head) != nil || head.Stamp != t.stamp {
+		return false
+	}
+	t.index, t.values = make(map[Key]int32, head.Entries), make([]V, 0, head.Entries)
+	var next batch[V]
+	for len(t.values) < head.Entries {
+		next.Values = t.values[len(t.values):] // gob fills it in place
+		if gobs.Decode(&next) != nil {
+			return false
+		}
+		for i, value := range next.Values {
+			t.index[Key(next.Keys[i*len(Key{}):])] = int32(len(t.values))
+			t.values = append(t.values, value)
+		}
+	}
+	return true
 }
 
 var executable = sync.OnceValue(func() string {
@@ -66,7 +107,7 @@ var executable = sync.OnceValue(func() string {
 })
 
 // Get returns the value of a key.
-func (t *Table[V]) Get(key string) (value V, ok bool) {
+func (t *Table[V]) Get(key Key) (value V, ok bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	at, ok := t.index[key]
@@ -74,19 +115,16 @@ func (t *Table[V]) Get(key string) (value V, ok bool) {
 		return value, false
 	}
 	t.used[at] = true
-	return t.stored.Values[at], true
+	return t.values[at], true
 }
 
 // Put adds a value. A key's value never changes.
-func (t *Table[V]) Put(key string, value V) {
+func (t *Table[V]) Put(key Key, value V) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if _, ok := t.index[key]; !ok {
-		t.index[key] = len(t.used)
-		t.stored.Keys = append(t.stored.Keys, key)
-		t.stored.Values = append(t.stored.Values, value)
-		t.used = append(t.used, true)
-		t.dirty = true
+		t.index[key] = int32(len(t.values))
+		t.values, t.used, t.dirty = append(t.values, value), append(t.used, true), true
 	}
 }
 
@@ -95,23 +133,40 @@ func (t *Table[V]) Put(key string, value V) {
 func (t *Table[V]) Save(limit int) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if !t.dirty || t.path == "" {
-		return
+	if t.dirty && t.path != "" {
+		t.dirty = t.write(limit) != nil
 	}
-	kept := contents[V]{Stamp: t.stored.Stamp}
-	surplus := len(t.used) - limit
-	for at, used := range t.used {
-		if !used && surplus > 0 {
+}
+
+func (t *Table[V]) write(limit int) error {
+	keys := make([]Key, len(t.values))
+	for key, at := range t.index {
+		keys[at] = key
+	}
+	kept, surplus := keys[:0], len(keys)-limit
+	for at, key := range keys {
+		if t.used[at] || surplus <= 0 {
+			kept = append(kept, key)
+		} else {
 			surplus--
-			continue
 		}
-		kept.Keys = append(kept.Keys, t.stored.Keys[at])
-		kept.Values = append(kept.Values, t.stored.Values[at])
 	}
 	file := bytes.NewBuffer(make([]byte, crc32.Size))
-	if gob.NewEncoder(file).Encode(kept) == nil {
-		data := file.Bytes()
-		binary.BigEndian.PutUint32(data, crc32.ChecksumIEEE(data[crc32.Size:]))
-		t.dirty = atomicfile.Write(t.path, data, 0o600) != nil
+	gobs := gob.NewEncoder(file)
+	if err := gobs.Encode(header{t.stamp, len(kept)}); err != nil {
+		return err
 	}
+	var next batch[V]
+	for keys := range slices.Chunk(kept, batchSize) {
+		next.Keys, next.Values = next.Keys[:0], next.Values[:0]
+		for _, key := range keys {
+			next.Keys, next.Values = append(next.Keys, key[:]...), append(next.Values, t.values[t.index[key]])
+		}
+		if err := gobs.Encode(next); err != nil {
+			return err
+		}
+	}
+	data := file.Bytes()
+	binary.BigEndian.PutUint32(data, crc32.ChecksumIEEE(data[crc32.Size:]))
+	return atomicfile.Write(t.path, data, 0o600)
 }

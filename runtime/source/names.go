@@ -74,7 +74,7 @@ func (t *Tree) namesIn(path string, known *memo.Table[[]uint32]) ([]uint32, erro
 	if err != nil {
 		return nil, err
 	}
-	key := outline.Detect(path, "").Name + " " + string(blob)
+	key := memo.KeyOf(outline.Detect(path, "").Name, string(blob))
 	if hashes, ok := known.Get(key); ok {
 		return hashes, nil
 	}

@@ -5,6 +5,7 @@ package source
 import (
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"canvass/secret"
 	"canvass/selectq"
@@ -70,8 +71,11 @@ func (t *Tree) text(path string) (string, error) {
 
 // Clean makes a file's bytes the same text however an editor saved them.
 func Clean(content []byte) string {
-	text := strings.TrimPrefix(string(content), "\uFEFF")
-	return strings.ToValidUTF8(strings.ReplaceAll(text, "\r\n", "\n"), "\uFFFD")
+	text := strings.ReplaceAll(strings.TrimPrefix(string(content), "\uFEFF"), "\r\n", "\n")
+	if utf8.ValidString(text) { // many times as quick as ToValidUTF8 is to find that out
+		return text
+	}
+	return strings.ToValidUTF8(text, "\uFFFD")
 }
 
 // Excerpt cuts a long line down to about width bytes around the offset at.

@@ -12,6 +12,7 @@ import (
 	"canvass/runtime/agent"
 	"canvass/runtime/source"
 	"canvass/runtime/tools"
+	"canvass/scan/report"
 	"canvass/scan/rules"
 )
 
@@ -34,9 +35,9 @@ const scanSchema = `{"type":"object","required":["rules"],"properties":{"name":{
 func Plan(ctx context.Context, run *runtime.Run, tree *source.Tree, goal string) (*rules.Scan, error) {
 	survey := surveyOf(tree)
 	input, err := json.Marshal(struct {
-		Goal      string  `json:"goal"`
-		Languages []share `json:"languages"`
-		Folders   []share `json:"folders"`
+		Goal      string         `json:"goal"`
+		Languages []report.Share `json:"languages"`
+		Folders   []report.Share `json:"folders"`
 	}{goal, survey.languages, survey.folders})
 	if err != nil {
 		return nil, err

@@ -28,57 +28,49 @@ type opened struct {
 	settings bool
 }
 
-type blockBuilder struct {
-	*parser
-	pieces []piece
-}
-
-// blocks returns the blocks, and the first lines of those that are functions.
-func (p *parser) blocks() ([]Block, map[int]bool) {
-	b := blockBuilder{parser: p}
-	b.open(0, len(p.lines)-1, 0, len(p.nodes), opened{settings: p.syntax.settings})
+func (p *parser) blocks() []Block {
+	p.pieces = p.pieces[:0]
+	p.open(0, len(p.lines)-1, 0, len(p.nodes), opened{settings: p.syntax.settings})
 	if p.syntax.settings || p.syntax.id == phpSyntax {
-		b.gatherSettings()
+		p.gatherSettings()
 	}
-	blocks, functions := make([]Block, 0, 2*len(b.pieces)), map[int]bool{}
-	next := 0
+	blocks, next := p.made[:0], 0
 	// Whatever lies between the pieces is comments.
 	addComments := func(before int, name string) {
 		for inRun := false; next < before; next++ {
 			if blank := p.isBlank(next); inRun && !blank {
 				blocks[len(blocks)-1].End = next + 1
 			} else if inRun = !blank; inRun {
-				blocks = append(blocks, Block{name, next + 1, next + 1})
+				blocks = append(blocks, Block{Name: name, Start: next + 1, End: next + 1})
 			}
 		}
 	}
-	for _, piece := range b.pieces {
+	for _, piece := range p.pieces {
 		addComments(piece.first, piece.enclosing)
-		blocks = append(blocks, Block{piece.name, piece.first + 1, piece.last + 1})
-		if next = piece.last + 1; piece.function {
-			functions[piece.first+1] = true
-		}
+		blocks = append(blocks, Block{piece.name, piece.first + 1, piece.last + 1, piece.function})
+		next = piece.last + 1
 	}
 	addComments(len(p.lines), "")
-	return blocks, functions
+	p.made = blocks
+	return slices.Clone(blocks)
 }
 
 // open makes pieces of a range of lines: of the nodes in it, and of the lines
 // around them, such as a class's header and its closing brace.
-func (b *blockBuilder) open(first, last, firstNode, endNode int, in opened) {
+func (p *parser) open(first, last, firstNode, endNode int, in opened) {
 	for at, i := first, firstNode; at <= last; at++ {
-		if i < endNode && b.nodes[i].first <= at {
-			b.place(i, in)
-			at, i = b.nodes[i].last, b.nodes[i].next
-		} else if b.lines[at].hasCode() {
-			b.add(piece{first: at, last: at, name: in.name, settings: in.settings}, in)
+		if i < endNode && p.nodes[i].first <= at {
+			p.place(i, in)
+			at, i = p.nodes[i].last, p.nodes[i].next
+		} else if p.lines[at].hasCode() {
+			p.add(piece{first: at, last: at, name: in.name, settings: in.settings}, in)
 		}
 	}
 }
 
-func (b *blockBuilder) place(i int, in opened) {
-	n := &b.nodes[i]
-	size, name := b.size(n.first, n.last), cmp.Or(n.name, in.name)
+func (p *parser) place(i int, in opened) {
+	n := &p.nodes[i]
+	size, name := p.size(n.first, n.last), cmp.Or(n.name, in.name)
 	opens := n.holdsUnit
 	switch {
 	case n.role == functionRole:
@@ -93,71 +85,71 @@ func (b *blockBuilder) place(i int, in opened) {
 		if in.function && n.role == plainRole {
 			name = in.name
 		}
-		first := len(b.pieces)
-		b.open(n.first, n.last, i+1, n.next, opened{name, in.function || n.role == functionRole, n.settings})
-		if first < len(b.pieces) && b.pieces[first].first == n.first {
-			b.pieces[first].enclosing = in.name
+		first := len(p.pieces)
+		p.open(n.first, n.last, i+1, n.next, opened{name, in.function || n.role == functionRole, n.settings})
+		if first < len(p.pieces) && p.pieces[first].first == n.first {
+			p.pieces[first].enclosing = in.name
 		}
 	case n.role >= functionRole:
-		b.add(piece{first: n.first, last: n.last, name: name, unit: true, function: n.role == functionRole}, in)
+		p.add(piece{first: n.first, last: n.last, name: name, unit: true, function: n.role == functionRole}, in)
 	case n.settings:
-		b.add(piece{first: n.first, last: n.last, name: name, settings: true}, in)
+		p.add(piece{first: n.first, last: n.last, name: name, settings: true}, in)
 	default:
-		b.add(piece{first: n.first, last: n.last, name: in.name}, in)
+		p.add(piece{first: n.first, last: n.last, name: in.name}, in)
 	}
 }
 
 // add appends a piece, or extends the paragraph above with it. In an opened
 // function, a run of statements goes on across blank lines.
-func (b *blockBuilder) add(p piece, in opened) {
-	for p.first <= p.last && b.isBlank(p.first) {
-		p.first++
+func (p *parser) add(next piece, in opened) {
+	for next.first <= next.last && p.isBlank(next.first) {
+		next.first++
 	}
-	for p.first <= p.last && b.isBlank(p.last) {
-		p.last--
+	for next.first <= next.last && p.isBlank(next.last) {
+		next.last--
 	}
-	if p.first > p.last {
+	if next.first > next.last {
 		return
 	}
-	p.enclosing, p.function = in.name, p.function || in.function
-	if len(b.pieces) > 0 && !p.unit && !p.settings {
-		above := &b.pieces[len(b.pieces)-1]
-		if !above.unit && !above.settings && above.name == p.name && above.function == p.function && (p.function || b.adjacent(above.last, p.first)) {
-			above.last = p.last
+	next.enclosing, next.function = in.name, next.function || in.function
+	if len(p.pieces) > 0 && !next.unit && !next.settings {
+		above := &p.pieces[len(p.pieces)-1]
+		if !above.unit && !above.settings && above.name == next.name && above.function == next.function && (next.function || p.adjacent(above.last, next.first)) {
+			above.last = next.last
 			return
 		}
 	}
-	b.pieces = append(b.pieces, p)
+	p.pieces = append(p.pieces, next)
 }
 
 // gatherSettings gives small settings the context to be judged in. A small
 // section, such as a YAML document or a build stage, becomes one block.
-func (b *blockBuilder) gatherSettings() {
+func (p *parser) gatherSettings() {
 	var gathered []piece
-	for rest := b.pieces; len(rest) > 0; {
+	for rest := p.pieces; len(rest) > 0; {
 		n := 1
-		for n < len(rest) && rest[0].settings && rest[n].settings && !b.startsSection(rest[n]) {
+		for n < len(rest) && rest[0].settings && rest[n].settings && !p.startsSection(rest[n]) {
 			n++
 		}
-		gathered = append(gathered, b.gatherSection(rest[:n])...)
+		gathered = append(gathered, p.gatherSection(rest[:n])...)
 		rest = rest[n:]
 	}
-	b.pieces = gathered
+	p.pieces = gathered
 }
 
-func (b *blockBuilder) startsSection(p piece) bool {
-	return slices.ContainsFunc(b.syntax.sections, func(prefix string) bool { return strings.HasPrefix(b.lineText(p.first), prefix) })
+func (p *parser) startsSection(one piece) bool {
+	return slices.ContainsFunc(p.syntax.sections, func(prefix string) bool { return strings.HasPrefix(p.lineText(one.first), prefix) })
 }
 
-func (b *blockBuilder) gatherSection(pieces []piece) []piece {
-	if b.size(pieces[0].first, pieces[len(pieces)-1].last) <= maxSettingsBytes {
+func (p *parser) gatherSection(pieces []piece) []piece {
+	if p.size(pieces[0].first, pieces[len(pieces)-1].last) <= maxSettingsBytes {
 		return merge(pieces, func(int) bool { return true })
 	}
-	tiny := func(p piece) bool { return b.size(p.first, p.last) < minSettingsBytes }
+	tiny := func(one piece) bool { return p.size(one.first, one.last) < minSettingsBytes }
 	// A step back to the left ends what the piece above was part of.
-	outdents := func(i int) bool { return b.lines[pieces[i].first].indent < b.lines[pieces[i-1].first].indent }
+	outdents := func(i int) bool { return p.lines[pieces[i].first].indent < p.lines[pieces[i-1].first].indent }
 	pieces = merge(pieces, func(i int) bool {
-		return tiny(pieces[i-1]) && tiny(pieces[i]) && b.adjacent(pieces[i-1].last, pieces[i].first) && !outdents(i)
+		return tiny(pieces[i-1]) && tiny(pieces[i]) && p.adjacent(pieces[i-1].last, pieces[i].first) && !outdents(i)
 	})
 	// What is still tiny joins the piece below, or if it is the last of its level the one above.
 	return merge(pieces, func(i int) bool {

@@ -13,6 +13,7 @@
 package outline
 
 import (
+	"slices"
 	"sort"
 	"strings"
 )
@@ -48,6 +49,7 @@ type Definition struct {
 type Block struct {
 	Name       string // the qualified name of what it is or lies in; may be empty
 	Start, End int
+	Function   bool // it is a function, or part of one
 }
 
 // An Outline is the structure of one file. It is safe for concurrent use.
@@ -55,12 +57,11 @@ type Block struct {
 type Outline struct {
 	language    *Language
 	text        string
-	starts      []int  // the offset of each line, then of the line that would follow
-	continues   []bool // by line, from 0
+	starts      []int32 // the offset of each line, then of the line that would follow
+	continues   []bool  // by line, from 0
 	comments    []span
 	definitions []Definition
 	blocks      []Block
-	functions   map[int]bool // by first line: the blocks that are functions or parts of one
 }
 
 // A span is a half-open range of byte offsets.
@@ -77,12 +78,13 @@ func (o *Outline) Lines() int { return len(o.starts) - 1 }
 
 // Offset returns the byte offset at which a line starts.
 func (o *Outline) Offset(line int) int {
-	return min(o.starts[max(0, min(line-1, o.Lines()))], len(o.text))
+	return min(int(o.starts[max(0, min(line-1, o.Lines()))]), len(o.text))
 }
 
 // LineAt returns the line that holds a byte offset. A newline belongs to the line that it ends.
 func (o *Outline) LineAt(offset int) int {
-	return max(1, min(sort.SearchInts(o.starts, offset+1), o.Lines()))
+	line, _ := slices.BinarySearch(o.starts, int32(offset)+1)
+	return max(1, min(line, o.Lines()))
 }
 
 // Text returns the lines of the range that exist, with no final newline and no copy.
@@ -132,6 +134,3 @@ func (o *Outline) BlockAt(line int) (Block, bool) {
 	}
 	return o.blocks[i], true
 }
-
-// IsFunction reports whether one of the outline's blocks is a function or part of one.
-func (o *Outline) IsFunction(block Block) bool { return o.functions[block.Start] }

@@ -16,6 +16,8 @@ type parser struct {
 	bodies      []body // a stack: those of each statement that is being read
 	definitions []Definition
 	nodes       []node
+	pieces      []piece
+	made        []Block
 	namesOnly   bool
 }
 
@@ -30,7 +32,8 @@ func parse(language *Language, text string, namesOnly bool) *parser {
 	return p
 }
 
-// Parse outlines a file. The text is expected to have LF line ends and no BOM.
+// Parse outlines a file. The text is expected to have LF line ends and no BOM,
+// and to be under 2 GB.
 func Parse(path, text string) *Outline {
 	language := Detect(path, text)
 	p := parse(language, text, false)
@@ -38,15 +41,15 @@ func Parse(path, text string) *Outline {
 	o := &Outline{
 		language:    language,
 		text:        text,
-		starts:      make([]int, len(p.lines)+1),
+		starts:      make([]int32, len(p.lines)+1),
 		continues:   p.continuations(),
 		comments:    p.inertComments(),
 		definitions: slices.Clone(p.definitions),
+		blocks:      p.blocks(),
 	}
 	for i := range p.lines {
-		o.starts[i+1] = p.endOf(i) + 1
+		o.starts[i+1] = int32(p.endOf(i)) + 1
 	}
-	o.blocks, o.functions = p.blocks()
 	return o
 }
 

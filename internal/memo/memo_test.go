@@ -1,0 +1,66 @@
+package memo
+
+import (
+	"os"
+	"slices"
+	"strconv"
+	"testing"
+)
+
+func key(n int) Key { return KeyOf("file", strconv.Itoa(n)) }
+
+// value is empty for two numbers of three, which gob leaves out of its stream.
+func value(n int) []int { return slices.Repeat([]int{n}, n%3/2) }
+
+func saved(t *testing.T, entries int) (dir string) {
+	dir = t.TempDir()
+	table := Open[[]int](dir, "name", "settings")
+	for n := range entries {
+		table.Put(key(n), value(n))
+	}
+	table.Save(entries)
+	return dir
+}
+
+func TestValuesComeBack(t *testing.T) {
+	const entries = 2*batchSize + 7
+	table := Open[[]int](saved(t, entries), "name", "settings")
+	for n := range entries + 1 {
+		if got, ok := table.Get(key(n)); ok != (n < entries) || ok && !slices.Equal(got, value(n)) {
+			t.Fatalf("entry %d is %v, %t", n, got, ok)
+		}
+	}
+}
+
+func TestTheOldestUnusedGoFirst(t *testing.T) {
+	dir := saved(t, 4)
+	table := Open[[]int](dir, "name", "settings")
+	table.Get(key(0))
+	table.Put(key(4), nil)
+	table.Save(3)
+	table = Open[[]int](dir, "name", "settings")
+	for n, want := range []bool{true, false, false, true, true} {
+		if _, kept := table.Get(key(n)); kept != want {
+			t.Errorf("entry %d kept: %t", n, kept)
+		}
+	}
+}
+
+func TestAnyDoubtStartsAfresh(t *testing.T) {
+	dir := saved(t, 3)
+	table := Open[[]int](dir, "name", "other settings")
+	if _, ok := table.Get(key(2)); ok {
+		t.Error("a value outlived its settings")
+	}
+	data, err := os.ReadFile(table.path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	data[len(data)-2] ^= 2
+	if err := os.WriteFile(table.path, data, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	if got, ok := Open[[]int](dir, "name", "settings").Get(key(2)); ok {
+		t.Errorf("a damaged table gave %v", got)
+	}
+}
