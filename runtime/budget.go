@@ -32,11 +32,32 @@ type Spent struct {
 	Unreported int           `json:"unreported,omitempty"` // agents that have not said what they used
 }
 
+// SpentBy is what a run has used, in all its attempts.
+func SpentBy(run journal.Summary) Spent {
+	return Spent{Usage: run.Usage, Agents: run.Calls.Started, Unreported: run.Calls.Unreported}
+}
+
+// Plus adds what two runs have used.
+func (s Spent) Plus(other Spent) Spent {
+	s.Usage.Add(other.Usage)
+	s.Agents += other.Agents
+	s.Unreported += other.Unreported
+	return s
+}
+
 // Spent is what the run has used of its caps, with what it started from.
 func (r *Run) Spent() Spent {
 	r.queue.mu.Lock()
 	defer r.queue.mu.Unlock()
 	return r.queue.spent
+}
+
+// OutputTokens is how many the run's agents have written since this start, and
+// the budget for them, if any.
+func (r *Run) OutputTokens() (spent, budget int64) {
+	r.queue.mu.Lock()
+	defer r.queue.mu.Unlock()
+	return r.queue.output, r.config.OutputTokens
 }
 
 // Budget is the caps that someone asks for. A nil field asks for nothing.

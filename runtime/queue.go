@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -27,8 +28,9 @@ const (
 // The first agent is a scout: it works alone until a model has answered it, so
 // a wrong key costs one call, and its siblings find their shared prompt cached.
 type queue struct {
-	jobs int
-	caps Caps
+	jobs         int
+	caps         Caps
+	outputBudget int64
 
 	mu      sync.Mutex
 	waiting []*ticket
@@ -39,6 +41,7 @@ type queue struct {
 	noModel map[string]*agent.Error
 
 	spent     Spent
+	output    int64         // tokens since this start
 	dearest   journal.Usage // the most that one agent has used
 	succeeded bool
 	failures  int // in a row
@@ -54,8 +57,11 @@ type ticket struct {
 	verdict   chan *agent.Error // nil admits it
 }
 
-func newQueue(jobs int, caps Caps, spent Spent) *queue {
-	return &queue{jobs: jobs, caps: caps, spent: spent, working: map[*ticket]bool{}, noModel: map[string]*agent.Error{}}
+func newQueue(config Config) *queue {
+	return &queue{
+		jobs: config.Jobs, caps: config.Caps, outputBudget: config.OutputTokens, spent: config.Spent,
+		working: map[*ticket]bool{}, noModel: map[string]*agent.Error{},
+	}
 }
 
 // update changes the queue's state, and admits whoever may now start.
@@ -101,10 +107,10 @@ func (q *queue) hasRoom() bool {
 }
 
 func (q *queue) capReached() *agent.Error {
-	if reached := q.caps.reached(q.spent.Usage); reached != nil {
-		return reached
+	if q.outputBudget > 0 && q.output >= q.outputBudget {
+		return agent.Errorf(agent.Capped, "the budget of %d output tokens is spent; resume the run, or raise --token-budget", q.outputBudget)
 	}
-	return q.caps.agentsReached(q.spent.Agents, q.spent.Unreported)
+	return cmp.Or(q.caps.reached(q.spent.Usage), q.caps.agentsReached(q.spent.Agents, q.spent.Unreported))
 }
 
 func (q *queue) admit(t *ticket) {
@@ -133,23 +139,21 @@ func (q *queue) enter(ctx context.Context, role agent.Role, model string, guess 
 	case refusal := <-t.verdict:
 		return t, refusal
 	case <-ctx.Done():
-		q.update(func() {
-			q.waiting = slices.DeleteFunc(q.waiting, func(other *ticket) bool { return other == t })
-			delete(q.working, t)
-		})
+		q.withdraw(t)
 		return nil, stopped()
 	}
 }
 
-// withdraw gives up a place in which no agent was started after all.
-func (q *queue) withdraw(t *ticket, why *agent.Error) {
+// withdraw gives up a place, admitted or not, in which no agent was started.
+func (q *queue) withdraw(t *ticket) {
 	q.update(func() {
+		if !q.working[t] {
+			q.waiting = slices.DeleteFunc(q.waiting, func(other *ticket) bool { return other == t })
+			return
+		}
 		delete(q.working, t)
 		q.spent.Agents--
 		q.spent.Unreported--
-		if why.Kind == agent.Capped {
-			q.haltLocked(why)
-		}
 	})
 }
 
@@ -161,6 +165,7 @@ func (q *queue) spend(t *ticket, usage journal.Usage) {
 		}
 		q.scouted = true
 		q.spent.Usage.Add(usage)
+		q.output += usage.OutputTokens
 		if t.spent.Add(usage); t.spent.Tokens() > q.dearest.Tokens() || t.spent.USD > q.dearest.USD {
 			q.dearest = t.spent
 		}

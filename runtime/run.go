@@ -40,9 +40,14 @@ type Config struct {
 	// Permission is the most that the user grants any agent.
 	Permission agent.Permission
 
+	Caps  Caps
+	Spent Spent // counts against Caps from the start
+
+	// OutputTokens is a budget within the caps, which Spent does not count
+	// against: no agent starts once it is used up. Zero is none.
+	OutputTokens int64
+
 	Jobs       int
-	Caps       Caps
-	Spent      Spent         // counts against Caps from the start
 	Timeout    time.Duration // for one agent, from start to answer
 	FirstToken time.Duration // of silence from a model
 	MaxTurns   int
@@ -66,7 +71,7 @@ func New(config Config) *Run {
 	config.Caps = cmp.Or(config.Caps, DefaultCaps)
 	config.Jobs = cmp.Or(config.Jobs, DefaultJobs)
 	config.MaxTurns = cmp.Or(config.MaxTurns, DefaultMaxTurns)
-	r := &Run{config: config, info: agent.Info{Kind: "none"}, queue: newQueue(config.Jobs, config.Caps, config.Spent), limiter: newLimiter(config.Jobs)}
+	r := &Run{config: config, info: agent.Info{Kind: "none"}, queue: newQueue(config), limiter: newLimiter(config.Jobs)}
 	if config.Backend != nil {
 		r.info = config.Backend.Info()
 	}
@@ -225,7 +230,7 @@ func (r *Run) ask(ctx context.Context, call Call, divisible bool) (Result, error
 	if failure == nil && call.Begin != nil {
 		if err := call.Begin(&s.call); err != nil {
 			failure = agent.AsError(err)
-			r.queue.withdraw(ticket, failure)
+			r.queue.withdraw(ticket)
 		}
 	}
 	var result Result

@@ -12,8 +12,9 @@ import (
 
 // executeCommand is the process of a detached run.
 func executeCommand() *cli.Command {
-	return &cli.Command{Name: launch.ExecuteCommand, Hidden: true, Action: func(c *cli.Context) error {
-		return launch.Execute(c.Context, journal.Folder(c.Args().First()), func() {
+	flags := []cli.Flag{&cli.BoolFlag{Name: launch.SameCapsFlag}}
+	return &cli.Command{Name: launch.ExecuteCommand, Hidden: true, Flags: flags, Action: func(c *cli.Context) error {
+		return launch.Execute(c.Context, journal.Folder(c.Args().First()), c.Bool(launch.SameCapsFlag), func() {
 			fmt.Println(launch.StartedLine)
 			_ = os.Stdout.Close() // whoever started this process need not wait for it
 		})

@@ -380,3 +380,21 @@ func TestServeOverHTTP(t *testing.T) {
 	w.Env = append(w.Env, tokenVariable+"=short")
 	w.Run("serve", "--http", "0").Want(2, "too easy to guess")
 }
+
+func TestOnlyAPersonRenewsACap(t *testing.T) {
+	t.Parallel()
+	const calls = "await agent('a'); await agent('b'); await agent('c'); await agent('d'); return agent('e')"
+	w := ct.NewWorld(t, map[string]string{"a.txt": "a"})
+	agent := w.Connect(ct.Exec, echoScript)
+	c := connectMCP(w, "serve", "--max-agents", "3")
+	run := c.finish("workflow", ct.Args{"script": scriptHead + "await agent('a'); throw new Error('no')"}).RunID
+	equal(t, "agents at first", len(agent.Take()), 1)
+
+	edited := c.finish("workflow", ct.Args{"resumeFromRunId": run, "script": scriptHead + calls})
+	equal(t, "an edited resume", []any{edited.Status, len(agent.Take())}, []any{"incomplete", 2})
+	again := c.finish("workflow_resume", ct.Args{"runId": run})
+	equal(t, "a resume at the cap", []any{again.Status, len(agent.Take()), strings.Contains(again.Next, "canvass runs resume "+run)}, []any{"incomplete", 0, true})
+
+	w.Run("runs", "resume", run).Want(0)
+	equal(t, "the user's resume", []any{c.call("workflow_wait", ct.Args{"runId": run}).Status, len(agent.Take())}, []any{"completed", 2})
+}

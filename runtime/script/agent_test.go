@@ -39,7 +39,7 @@ func TestCall1001Throws(t *testing.T) {
 
 func TestTheTokenBudget(t *testing.T) {
 	w := newWorld(t)
-	w.env.OutputTokens, w.config.Jobs = 25, 1
+	w.config.OutputTokens, w.config.Jobs = 25, 1
 	w.run(fanOut(9)).ends(journal.Incomplete, "25 output tokens").asks("item 0", "item 1", "item 2")
 	w.run("while (budget.remaining() > 0) await agent('a'); return [budget.total, budget.spent(), await parallel([() => 1]).catch((e) => e.name)]").
 		ends(journal.Completed).gives(`[25,30,"WorkflowBudgetExceededError"]`)

@@ -171,18 +171,12 @@ func (a *attempt) ask(ctx context.Context, c *call) (runtime.Result, error) {
 	if c.Permission == agent.Read {
 		defer context.AfterFunc(a.returned, cancel)()
 	}
-	if spent := a.OverBudget(); spent != nil {
-		return runtime.Result{}, spent
-	}
 	leave := func() {}
 	defer func() { leave() }()
 	c.Queued = c.entered
 	c.Begin = func(admitted *runtime.Call) (err error) {
 		if a.over.Err() != nil || !spare() {
 			return agent.Errorf(agent.Stopped, "the script ended before this agent began")
-		}
-		if spent := a.OverBudget(); spent != nil {
-			return spent
 		}
 		if c.isolated && !a.MadeUp {
 			admitted.Desk, leave, err = a.isolate(ctx, c)

@@ -67,7 +67,8 @@ func (p *program) Run(ctx context.Context, env workflow.Env) workflow.Outcome {
 		}),
 		seen: map[string]int{}, labels: map[string]*call{}, schemas: map[string]checkedSchema{}, joins: map[int]*wideJoin{},
 	}
-	p.send(sandbox.Start{Args: env.Args, OutputTokens: env.OutputTokens, MaxCalls: a.maxCalls, Hurry: env.MadeUp})
+	_, budget := env.Run.OutputTokens()
+	p.send(sandbox.Start{Args: env.Args, OutputTokens: budget, MaxCalls: a.maxCalls, Hurry: env.MadeUp})
 	var err error
 	if a.history, err = readHistory(env); err != nil {
 		return workflow.Outcome{Status: journal.Failed, Message: err.Error()}
@@ -154,7 +155,7 @@ func (a *attempt) scan(ctx context.Context, input json.RawMessage) (json.RawMess
 
 func (a *attempt) reply(reply sandbox.Reply) {
 	if a.over.Err() == nil {
-		reply.Spent = a.Run.Spent().Usage.OutputTokens
+		reply.Spent, _ = a.Run.OutputTokens()
 		a.program.send(reply)
 	}
 }

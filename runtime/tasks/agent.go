@@ -88,8 +88,5 @@ func (a *attempt) call(ctx context.Context, call runtime.Call) (runtime.Result, 
 	if err := a.Run.Journal().Err(); err != nil {
 		a.Run.Halt(agent.Errorf(agent.Stopped, "results can no longer be stored: %v", err))
 	}
-	if spent := a.OverBudget(); spent != nil {
-		a.Run.Halt(spent)
-	}
 	return a.Run.Ask(ctx, call)
 }

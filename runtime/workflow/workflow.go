@@ -65,9 +65,6 @@ type Env struct {
 	// never started and serves to look into the cache. It is nil in a demo.
 	Real *runtime.Run
 
-	// OutputTokens is the user's budget of output tokens; 0 is none.
-	OutputTokens int64
-
 	// MaxAgents is the cap that the user gave, which unlike Run's may raise an
 	// engine's own limit; 0 is none.
 	MaxAgents int
@@ -113,14 +110,6 @@ func (e Env) Show(line string) {
 	if e.OnLog != nil {
 		e.OnLog(line)
 	}
-}
-
-// OverBudget is why the budget of output tokens allows no further agent, or nil.
-func (e Env) OverBudget() *agent.Error {
-	if e.OutputTokens > 0 && e.Run.Spent().Usage.OutputTokens >= e.OutputTokens {
-		return agent.Errorf(agent.Capped, "the budget of %d output tokens is spent; resume the run, or raise --token-budget", e.OutputTokens)
-	}
-	return nil
 }
 
 // SitOutPause holds back a command as a paused run holds back its agents.

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 
@@ -17,6 +18,7 @@ import (
 // [Execute]. It prints [StartedLine] once the run is live.
 const (
 	ExecuteCommand = "_execute"
+	SameCapsFlag   = "same-caps"
 	StartedLine    = "started"
 )
 
@@ -24,8 +26,14 @@ const outputFile = "output"
 
 // Detach starts or resumes a run, whose request has been saved, in a process
 // that outlives this one. It returns once the run is live, or with the reason why
-// it could not start.
-func Detach(run journal.Folder) error {
+// it could not start. A resume has the whole of its caps again.
+func Detach(run journal.Folder) error { return detach(run) }
+
+// DetachWithinCaps is [Detach] for a resume that no person asked for, which has
+// only what the run's earlier attempts have left of its caps.
+func DetachWithinCaps(run journal.Folder) error { return detach(run, "--"+SameCapsFlag) }
+
+func detach(run journal.Folder, flags ...string) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -35,7 +43,7 @@ func Detach(run journal.Folder) error {
 		return err
 	}
 	defer output.Close()
-	cmd := exec.Command(self, ExecuteCommand, string(run))
+	cmd := exec.Command(self, slices.Concat([]string{ExecuteCommand}, flags, []string{string(run)})...)
 	cmd.Stderr, cmd.SysProcAttr = output, detached()
 	ready, err := cmd.StdoutPipe()
 	if err != nil {

@@ -119,9 +119,7 @@ func (h *flowHost) nestedRequest(tool flow.Nested) (request Request, err error) 
 func (h *flowHost) spent() runtime.Spent {
 	spent := h.Run.Spent()
 	for _, run := range h.nested {
-		spent.Usage.Add(run.Usage)
-		spent.Agents += run.Calls.Started
-		spent.Unreported += run.Calls.Unreported
+		spent = spent.Plus(runtime.SpentBy(run))
 	}
 	return spent
 }

@@ -30,6 +30,10 @@ type Request struct {
 	// Spent is what earlier runs have used of the same caps.
 	Spent runtime.Spent `json:"spent,omitzero"`
 
+	// carried is what this run's earlier attempts have used, if its caps are not
+	// granted anew. That holds for one start, so it is not stored.
+	carried runtime.Spent
+
 	// One of these says what to run.
 	Scan     *ScanRequest     `json:"scan,omitempty"`
 	Fix      *FixRequest      `json:"fix,omitempty"`
@@ -84,10 +88,18 @@ const (
 
 // Execute carries out a run's stored request in this process, which it moves to
 // the folder that the request was made in. It calls started once the run is live.
-func Execute(ctx context.Context, run journal.Folder, started func()) error {
+// With sameCaps, what the run has spent already counts against its caps.
+func Execute(ctx context.Context, run journal.Folder, sameCaps bool, started func()) error {
 	request, err := LoadRequest(run)
 	if err != nil {
 		return err
+	}
+	if sameCaps {
+		summary, err := run.Summary()
+		if err != nil {
+			return err
+		}
+		request.carried = runtime.SpentBy(summary)
 	}
 	if err := os.Chdir(request.Cwd); err != nil {
 		return err

@@ -191,8 +191,11 @@ func (w *Workspace) configureFrom(read func(string) ([]byte, error)) (err error)
 		w.Warnings = append(w.Warnings, w.settings.dropUnpricedModels(w.Agent.Backend.Info().Models)...)
 	}
 	config := w.settings.config(w.Agent.Backend)
-	config.Cache, config.Spent = cache.Open(w.settings.given.Cache), w.request.Spent
-	config.Caps = config.Caps.Lower(w.ceiling.After(config.Spent))
+	config.Cache, config.Spent = cache.Open(w.settings.given.Cache), w.request.Spent.Plus(w.request.carried)
+	config.Caps = config.Caps.Lower(w.ceiling.After(w.request.Spent))
+	if flow := w.request.Workflow; flow != nil {
+		config.OutputTokens = flow.OutputTokens
+	}
 	if address := w.settings.given.remote; address != "" {
 		bucket, err := s3.Open(address)
 		if err != nil {

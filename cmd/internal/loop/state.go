@@ -97,7 +97,7 @@ func (l *Loop) follow(s *State, r *Run) {
 	}
 	was, hasEnded := r.Spent, summary.Status != r.Status && !summary.Status.Live()
 	r.Status, r.Message = summary.Status, summary.Message
-	r.Spent = runtime.Spent{Usage: summary.Usage, Agents: summary.Calls.Started, Unreported: summary.Calls.Unreported}
+	r.Spent = runtime.SpentBy(summary)
 	s.Spent.Agents += r.Spent.Agents - was.Agents
 	s.Spent.Unreported += r.Spent.Unreported - was.Unreported
 	s.Spent.Usage.Add(journal.Usage{

@@ -18,6 +18,7 @@ import (
 //   - Such a request starts at once only with the permission read. One that would do
 //     more becomes a draft, which no tool starts.
 //   - A stored run goes on unchanged only within the server's permission and caps.
+//   - A resume never renews a cap: all that the run has spent counts against it.
 type grant struct {
 	given, user launch.Settings // the server's flags and variables, and the user's file
 	cwd         string

@@ -58,7 +58,8 @@ func nextStep(s journal.Summary) string {
 	case s.Status == journal.Failed && s.Kind != scanKind:
 		return "Mend it, and call workflow with resumeFromRunId; finished agents are not paid for again."
 	case s.Status == journal.Incomplete:
-		return "Its work is not all done. workflow_results has what there is. workflow_resume does the rest and may spend the whole cap again, so if it stopped at its cap, ask the user first."
+		return "Its work is not all done. workflow_results has what there is. workflow_resume does the rest, with what is left of its cap. " +
+			"If it stopped at its cap, ask the user, who can renew that with `canvass runs resume " + s.ID + "`. Do not run that yourself."
 	}
 	return "Its work is not all done. workflow_results has what there is, and workflow_resume does the rest."
 }

@@ -230,7 +230,7 @@ func restart(run journal.Folder, stored, request launch.Request) (runState, erro
 	if _, err := request.Save(run); err != nil {
 		return runState{}, err
 	}
-	if err := launch.Detach(run); err != nil {
+	if err := launch.DetachWithinCaps(run); err != nil {
 		_, saveErr := stored.Save(run)
 		return runState{}, errors.Join(err, saveErr)
 	}
