@@ -36,12 +36,13 @@ const (
 	Log        Type = "log"         // Message
 	Noted      Type = "ledger"      // Entry; Call, if it is about one
 
-	CallQueued  Type = "call.queued"  // Call, Task
-	CallStarted Type = "call.started" // Call
-	CallTool    Type = "call.tool"    // Call, Message: the tool and its arguments
-	CallSpent   Type = "call.spent"   // Call, Usage
-	CallEnded   Type = "call.ended"   // Call, Outcome
-	CallReused  Type = "call.reused"  // Call, Task, Outcome
+	CallQueued   Type = "call.queued"   // Call, Task
+	CallStarted  Type = "call.started"  // Call
+	CallTool     Type = "call.tool"     // Call, Message: the tool and its arguments
+	CallSpent    Type = "call.spent"    // Call, Usage
+	CallAnswered Type = "call.answered" // Call, Outcome: accepted, from an agent that has yet to end
+	CallEnded    Type = "call.ended"    // Call, Outcome
+	CallReused   Type = "call.reused"   // Call, Task, Outcome
 )
 
 // Event is one line of the journal.

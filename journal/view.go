@@ -131,10 +131,14 @@ func (v *View) start(event Event) {
 	v.Status, v.Message = Running, ""
 }
 
-// abandonCalls fails the calls that a dead process left open.
+// abandonCalls ends the calls that a dead process left open. An answer that was
+// accepted stands.
 func (v *View) abandonCalls() {
 	for _, call := range v.List {
-		if call.Status == Queued || call.Status == Working {
+		switch {
+		case call.Status == Working && call.Answer.Length > 0:
+			v.end(call)
+		case call.Status == Queued || call.Status == Working:
 			call.Outcome = Outcome{Failure: string(Interrupted), Error: "the run's process ended"}
 			v.move(call, Unanswered)
 		}
@@ -183,16 +187,23 @@ func (v *View) advance(call *Call, event Event) {
 		}
 		call.Usage.Add(*event.Usage)
 		v.Usage.Add(*event.Usage)
+	case event.Type == CallAnswered && event.Outcome != nil:
+		call.Outcome, call.Ended = *event.Outcome, event.Time
 	case event.Type == CallEnded && event.Outcome != nil:
 		call.Outcome, call.Ended = *event.Outcome, event.Time
-		if call.Usage == nil && !call.Started.IsZero() && call.Role != CheckRole && !slices.Contains(free, call.Failure) {
-			v.Calls.Unreported++
-		}
-		if call.Failure != "" {
-			v.move(call, Unanswered)
-		} else {
-			v.move(call, Done)
-		}
+		v.end(call)
+	}
+}
+
+// end files a call under the outcome that it has.
+func (v *View) end(call *Call) {
+	if call.Usage == nil && !call.Started.IsZero() && call.Role != CheckRole && !slices.Contains(free, call.Failure) {
+		v.Calls.Unreported++
+	}
+	if call.Failure != "" {
+		v.move(call, Unanswered)
+	} else {
+		v.move(call, Done)
 	}
 }
 

@@ -153,7 +153,7 @@ func tokens(n int64) string {
 func (r *Run) Cap() string {
 	caps := r.config.Caps
 	if r.info.NoUsage {
-		return fmt.Sprintf("%d agents", min(caps.Agents, caps.UnreportedAgents))
+		return fmt.Sprintf("%d agents", caps.unreportedAgents())
 	}
 	var words []string
 	if _, priced := r.config.Prices.Lookup(r.Model(Call{}).Name); !priced {
@@ -167,59 +167,20 @@ func (r *Run) Cap() string {
 	return strings.Join(words, " or ")
 }
 
-// Cost is what some calls are likely to use.
-type Cost struct {
-	Agents int
-	guess  journal.Usage
-}
-
-// Usage is the likely tokens and their price.
-func (c Cost) Usage() journal.Usage { return c.guess }
-
-// Plus adds two costs.
-func (c Cost) Plus(other Cost) Cost {
-	c.Agents += other.Agents
-	c.guess.Add(other.guess)
-	return c
-}
-
-// Estimate guesses the cost of calls whose prompts have that many bytes in all.
-// It assumes three turns an agent: the prompt, then two rounds of look-ups, each
-// of which sends the conversation again through the provider's prompt cache.
-func (r *Run) Estimate(role agent.Role, promptBytes, calls int) Cost {
-	const (
-		bytesPerToken = 3.5
-		toolTokens    = 700  // the tools' and the answer's schemas
-		lookupTokens  = 1000 // what one round of look-ups adds
-		outputTokens  = 1200
-	)
-	n := int64(calls)
-	prompt := int64(float64(promptBytes)/bytesPerToken) + n*toolTokens
-	return Cost{Agents: calls, guess: r.price(r.Model(Call{Role: role}), agent.Usage{
-		CacheWrite: prompt + 2*n*lookupTokens,
-		CacheRead:  2*prompt + n*lookupTokens,
-		Output:     n * outputTokens,
-	})}
-}
-
-// OverCap reports whether the run's caps are likely to stop it short of cost.
-func (r *Run) OverCap(cost Cost) bool {
+// warnOfUncounted says once that the caps on money and tokens do not see an agent
+// at work, unless the run has never claimed to have any.
+func (r *Run) warnOfUncounted() {
 	caps := r.config.Caps
-	counted, unreported := cost.guess, 0
-	if r.info.NoUsage {
-		counted, unreported = journal.Usage{}, cost.Agents-1
+	if r.info.NoUsage && caps.USD == DefaultCaps.USD && caps.Tokens == DefaultCaps.Tokens && r.config.OutputTokens == 0 {
+		return
 	}
-	return cost.Agents > 0 && (caps.reached(counted) != nil || caps.agentsReached(cost.Agents-1, unreported) != nil)
+	r.uncounted.Do(func() {
+		warning := fmt.Sprintf("an agent reported no usage, so it counts against no cap or budget in dollars or tokens; "+
+			"the run stops after %d such agents (--max-agents)", caps.unreportedAgents())
+		r.Logf("%s", warning)
+		r.showWarning(warning)
+	})
 }
 
-func (r *Run) price(model agent.Model, used agent.Usage) journal.Usage {
-	usage := journal.Usage{InputTokens: used.Input + used.CacheRead + used.CacheWrite, OutputTokens: used.Output}
-	if rate, known := r.config.Prices.Lookup(model.Name); used.USD != nil {
-		usage.USD = *used.USD
-	} else if known {
-		usage.USD = rate.Cost(used)
-	} else {
-		usage.Unpriced = usage.Tokens()
-	}
-	return usage
-}
+// unreportedAgents is how many agents a run starts if none says what it used.
+func (c Caps) unreportedAgents() int { return min(c.Agents, c.UnreportedAgents) }

@@ -127,20 +127,24 @@ func (q *queue) open() {
 	q.update(func() { q.scouted = true })
 }
 
-// enter waits for an agent's turn. Whoever is admitted must leave.
-func (q *queue) enter(ctx context.Context, role agent.Role, model string, guess journal.Usage, queued func()) (*ticket, *agent.Error) {
+// enter takes the last place in the queue.
+func (q *queue) enter(role agent.Role, model string, guess journal.Usage) *ticket {
 	t := &ticket{model: model, guess: guess, scoutWait: scanScoutWait, verdict: make(chan *agent.Error, 1)}
 	if role == agent.Workflow {
 		t.scoutWait = workflowScoutWait
 	}
 	q.update(func() { q.waiting = append(q.waiting, t) })
-	queued()
+	return t
+}
+
+// wait returns when it is a ticket's turn. Whoever is admitted must leave.
+func (q *queue) wait(ctx context.Context, t *ticket) *agent.Error {
 	select {
 	case refusal := <-t.verdict:
-		return t, refusal
+		return refusal
 	case <-ctx.Done():
 		q.withdraw(t)
-		return nil, stopped()
+		return stopped()
 	}
 }
 

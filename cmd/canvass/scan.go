@@ -150,6 +150,7 @@ func executePlan(ctx context.Context, s *launch.Scan, plan *scan.Plan) (r *repor
 
 func introduce(w *launch.Workspace) {
 	tell("%s", w.Intro())
+	w.Run.OnWarning(showLog)
 	if w.Run.Agent().Attended {
 		tell("tasks wait for you: take them with `canvass work next`")
 	}

@@ -43,6 +43,11 @@ type Info struct {
 	// number of agents can be capped.
 	NoUsage bool
 
+	// LateUsage is set when the agent says what it used only some time after its
+	// answer, which is then stored without waiting for that. Such an agent must
+	// read and write through the session's tools alone.
+	LateUsage bool
+
 	// Attended is set when tasks wait for someone to come and take them, so
 	// that neither the default deadline nor a first agent on its own makes sense.
 	Attended bool

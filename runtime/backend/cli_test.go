@@ -145,8 +145,9 @@ func TestClaudeWorksThroughTheSession(t *testing.T) {
 		`{"type":"result","subtype":"success","result":"Done.","total_cost_usd":0.5,"usage":{"input_tokens":1,"cache_read_input_tokens":2,"cache_creation_input_tokens":3,"output_tokens":4}}`)
 	task, s := newTask(), &session{}
 	task.Prompt, task.Model = "/logout", agent.Model{Name: "opus", Effort: "max", Context: "1m"}
-	if err := opened(t)(cli.NewClaude()).Run(t.Context(), task, s); err != nil {
-		t.Fatal(err)
+	claude := opened(t)(cli.NewClaude())
+	if err := claude.Run(t.Context(), task, s); err != nil || !claude.Info().LateUsage {
+		t.Fatal(err, claude.Info())
 	}
 	wantLogged(t, log, `"--tools" ""`, `"--model" "claude-opus-5-5[1m]"`, `"--effort" "max"`, " in canvass-agent-", `follows.\n\n/logout"`, "403 \n200 text of a.py", "that is not it")
 	spent, _ := json.Marshal(s.spent)
@@ -168,8 +169,9 @@ func TestCodexWorksThroughTheSession(t *testing.T) {
 		`{"type":"item.completed","item":{"type":"agent_message","text":"{\"ok\":true}"}}`,
 		`{"type":"turn.completed","usage":{"input_tokens":10,"cached_input_tokens":3,"output_tokens":4}}`)
 	s := &session{}
-	if err := opened(t)(cli.NewCodex()).Run(t.Context(), newTask(), s); err != nil {
-		t.Fatal(err)
+	codex := opened(t)(cli.NewCodex())
+	if err := codex.Run(t.Context(), newTask(), s); err != nil || !codex.Info().LateUsage {
+		t.Fatal(err, codex.Info())
 	}
 	wantLogged(t, log, `"--model" "gpt-6.2-sol" "--disable" "shell_tool" "-c"`, `"apply_patch_tool_type":null`, "text of a.py")
 	if !slices.Equal(s.submitted, []string{`{"ok":true}`}) || !slices.Equal(s.spent, []agent.Usage{{Input: 7, CacheRead: 3, Output: 4}}) {

@@ -95,7 +95,7 @@ func (r *record) replay(event journal.Event, task *journal.Task, redo bool) {
 		r.call, r.cutShort = 0, r.cutShort+1 // until it is seen to end
 	case event.Type == journal.CallReused && redo && r.call == event.Outcome.FromCall:
 		r.call = 0
-	case event.Type != journal.CallEnded || event.Outcome == nil || event.Outcome.Failure == string(agent.Stopped):
+	case event.Type == journal.CallReused || event.Outcome == nil || event.Outcome.Failure == string(agent.Stopped):
 	case event.Outcome.Failure != "":
 		r.cutShort = 0
 	default:

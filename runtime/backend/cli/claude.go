@@ -66,7 +66,9 @@ func claudeModels() agent.Models {
 	return models
 }
 
-func (c *claude) Info() agent.Info { return agent.Info{Kind: c.Name, Models: c.models} }
+func (c *claude) Info() agent.Info {
+	return agent.Info{Kind: c.Name, Models: c.models, LateUsage: true}
+}
 
 func (c *claude) Run(ctx context.Context, task agent.Task, session agent.Session) error {
 	task.Model = c.models.Resolve(task.Model)

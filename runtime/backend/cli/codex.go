@@ -48,7 +48,9 @@ func NewCodex() (agent.Backend, error) {
 	return c, c.find("@openai/codex")
 }
 
-func (c *codex) Info() agent.Info { return agent.Info{Kind: c.Name, Models: openai.Models()} }
+func (c *codex) Info() agent.Info {
+	return agent.Info{Kind: c.Name, Models: openai.Models(), LateUsage: true}
+}
 
 func (c *codex) Run(ctx context.Context, task agent.Task, session agent.Session) error {
 	task.Model = openai.Models().Resolve(task.Model)

@@ -1,0 +1,146 @@
+package runtime
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"time"
+
+	"canvass/cache"
+	"canvass/journal"
+	"canvass/runtime/agent"
+	"canvass/runtime/tools"
+)
+
+// Call is one question for one agent.
+type Call struct {
+	Role         agent.Role
+	Label, Phase string // for display
+	Needs        []int  // the calls whose results this one builds on
+	NeedsAs      int    // see [journal.Task]
+	Key, Content string // by which a resume knows the call; see [journal.Task]
+
+	System, Prompt string
+	Input, Schema  json.RawMessage
+	Model          agent.Model // overrides the run's, field by field
+
+	// Silence, if not 0, replaces [DefaultFirstToken]. It can only lower a limit that the user has set.
+	Silence time.Duration
+
+	// An agent reads a snapshot through Tools, which leaves evidence, or works at
+	// a Desk, with the lower of Permission and the run's.
+	Tools      *tools.Box
+	Desk       *tools.Desk
+	Permission agent.Permission
+	Extra      []Tool
+
+	// Check finds what is wrong with an answer that fits the schema.
+	Check func(value json.RawMessage) (problems []string)
+
+	// Queued is told the call's number once it has its place in the queue. Begin
+	// runs when its turn has come, and may refuse it or give it another Desk.
+	Queued func(number int)
+	Begin  func(*Call) error
+
+	// judge replaces both the schema and Check, for answers that can be partly right.
+	judge func(value json.RawMessage) (problems []string)
+
+	// keep stores the result, once, before the agent's place in the queue is given up.
+	keep func(result Result, answered bool) error
+}
+
+// Tool is a tool beyond the four. Its calls are no evidence, so a result that
+// used one must not be cached by evidence.
+type Tool struct {
+	agent.Tool
+	Run func(ctx context.Context, args json.RawMessage) (string, error)
+}
+
+// Result is what came of a call.
+type Result struct {
+	Call     int             // its number in this run's journal
+	Value    json.RawMessage // after a failure, the last answer offered
+	Wrote    bool            // it may have changed the work tree, even if it failed
+	Evidence []cache.Evidence
+	Usage    *cache.Usage
+	Origin   cache.Origin
+}
+
+// Model is the model that a call would be given.
+func (r *Run) Model(call Call) agent.Model {
+	model := r.config.Model
+	for _, override := range []agent.Model{r.config.RoleModels[call.Role], call.Model} {
+		if override.Name != "" {
+			model = override // parameters belong to the model that they were given with
+			continue
+		}
+		model.Effort = cmp.Or(override.Effort, model.Effort)
+		model.Thinking = cmp.Or(override.Thinking, model.Thinking)
+		model.Context = cmp.Or(override.Context, model.Context)
+	}
+	return r.info.Models.Resolve(model)
+}
+
+// Ask has an agent answer a call, once it is that call's turn. The error is an
+// [*agent.Error].
+func (r *Run) Ask(ctx context.Context, call Call) (Result, error) {
+	return r.ask(ctx, call, false)
+}
+
+func (r *Run) ask(ctx context.Context, call Call, divisible bool) (Result, error) {
+	model := r.Model(call)
+	if failure := r.refusal(ctx, model); failure != nil {
+		return Result{}, failure
+	}
+	s, err := r.newSession(call, model)
+	if err != nil {
+		return Result{}, agent.AsError(err)
+	}
+	s.number = r.Emit(journal.Event{Type: journal.CallQueued, Task: r.describe(call)})
+	result := Result{Call: s.number}
+	failure := s.awaitTurn(ctx)
+	if failure == nil {
+		result, failure = s.run(ctx)
+		defer r.queue.leave(s.ticket, failure, divisible)
+	}
+	r.Emit(journal.Event{Type: journal.CallEnded, Call: s.number, Outcome: s.outcome(result, failure)})
+	if failure != nil {
+		return result, failure
+	}
+	return result, nil
+}
+
+// refusal is why a call need not even queue.
+func (r *Run) refusal(ctx context.Context, model agent.Model) *agent.Error {
+	switch {
+	case !r.HasAgent() || r.journal == nil:
+		return agent.Errorf(agent.Other, "no agent")
+	case ctx.Err() != nil:
+		return stopped()
+	}
+	return r.queue.refusal(model.Name)
+}
+
+func stopped() *agent.Error {
+	return agent.Errorf(agent.Stopped, "the run was interrupted")
+}
+
+func (r *Run) describe(call Call) *journal.Task {
+	task := &journal.Task{
+		Role: string(call.Role), Label: call.Label, Phase: call.Phase, Needs: call.Needs, NeedsAs: call.NeedsAs, Model: r.Model(call).String(),
+		System: r.journal.Keep(call.System), Prompt: r.journal.Keep(call.Prompt), Key: call.Key, Content: call.Content,
+	}
+	if permission := min(call.Permission, r.config.Permission); permission > agent.Read {
+		task.Permission = permission.String()
+	}
+	return task
+}
+
+// NoteReuse journals that a call was answered by an earlier one, and returns its number.
+func (r *Run) NoteReuse(call Call, origin cache.Origin, value json.RawMessage) int {
+	if r.journal == nil {
+		return 0
+	}
+	outcome := &journal.Outcome{Answer: r.journal.Keep(string(value)), FromRun: origin.Run, FromCall: origin.Call}
+	return r.Emit(journal.Event{Type: journal.CallReused, Task: r.describe(call), Outcome: outcome})
+}

@@ -1,0 +1,63 @@
+package runtime
+
+import (
+	"canvass/journal"
+	"canvass/runtime/agent"
+)
+
+// Cost is what some calls are likely to use.
+type Cost struct {
+	Agents int
+	guess  journal.Usage
+}
+
+// Usage is the likely tokens and their price.
+func (c Cost) Usage() journal.Usage { return c.guess }
+
+// Plus adds two costs.
+func (c Cost) Plus(other Cost) Cost {
+	c.Agents += other.Agents
+	c.guess.Add(other.guess)
+	return c
+}
+
+// Estimate guesses the cost of calls whose prompts have that many bytes in all.
+// It assumes three turns an agent: the prompt, then two rounds of look-ups, each
+// of which sends the conversation again through the provider's prompt cache.
+func (r *Run) Estimate(role agent.Role, promptBytes, calls int) Cost {
+	const (
+		bytesPerToken = 3.5
+		toolTokens    = 700  // the tools' and the answer's schemas
+		lookupTokens  = 1000 // what one round of look-ups adds
+		outputTokens  = 1200
+	)
+	n := int64(calls)
+	prompt := int64(float64(promptBytes)/bytesPerToken) + n*toolTokens
+	return Cost{Agents: calls, guess: r.price(r.Model(Call{Role: role}), agent.Usage{
+		CacheWrite: prompt + 2*n*lookupTokens,
+		CacheRead:  2*prompt + n*lookupTokens,
+		Output:     n * outputTokens,
+	})}
+}
+
+// OverCap reports whether the run's caps are likely to stop it short of cost.
+func (r *Run) OverCap(cost Cost) bool {
+	caps := r.config.Caps
+	counted, unreported := cost.guess, 0
+	if r.info.NoUsage {
+		counted, unreported = journal.Usage{}, cost.Agents-1
+	}
+	return cost.Agents > 0 && (caps.reached(counted) != nil || caps.agentsReached(cost.Agents-1, unreported) != nil)
+}
+
+func (r *Run) price(model agent.Model, used agent.Usage) journal.Usage {
+	usage := journal.Usage{InputTokens: used.Input + used.CacheRead + used.CacheWrite, OutputTokens: used.Output}
+	if rate, known := r.config.Prices.Lookup(model.Name); used.USD != nil {
+		usage.USD = *used.USD
+	} else if known {
+		usage.USD = rate.Cost(used)
+	} else {
+		usage.Unpriced = usage.Tokens()
+	}
+	return usage
+}
