@@ -32,8 +32,6 @@ func TestMistakesSayHowToMendThem(t *testing.T) {
 		`{"runId": null}`:                      "runId is missing",
 		`{"runId": "a", "tokenBudget": "10k"}`: `tokenBudget cannot be of the type string; its schema is {"type":"integer"`,
 		`{"runId": "a", "without": ["one"]}`:   "without cannot be",
-		`{"runId": "a", "args": ` + strings.Repeat("[", 20_000): "one JSON object",
-		strings.Repeat(" ", maxInputBytes+1):                    "over 8 MB",
 	} {
 		if err := decode([]byte(arguments), inputSchema[repairInput](), new(repairInput)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.60s: got %v, want %q", arguments, err, want)

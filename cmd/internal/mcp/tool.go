@@ -16,8 +16,6 @@ import (
 	"canvass/internal/yamlfile"
 )
 
-const maxInputBytes = 8 << 20
-
 // effect is what a tool does to the world, from which a client decides whether to ask its user.
 type effect int
 
@@ -74,9 +72,6 @@ func encode(value any) json.RawMessage {
 
 // decode reads a call's arguments, or says how to mend them. Null counts as absent.
 func decode(arguments json.RawMessage, schema *schema, into any) error {
-	if len(arguments) > maxInputBytes {
-		return fmt.Errorf("the arguments are over %d MB; put the material in a file of the repository, and name that", maxInputBytes>>20)
-	}
 	var fields map[string]json.RawMessage
 	if len(arguments) > 0 && json.Unmarshal(arguments, &fields) != nil {
 		return errors.New("the arguments must be one JSON object")

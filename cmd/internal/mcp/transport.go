@@ -32,7 +32,11 @@ const (
 func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
 	stdio := server.NewStdioServer(s.protocol)
 	server.WithWorkerPoolSize(workers)(stdio)
-	if err := stdio.Listen(ctx, in, out); ctx.Err() == nil {
+	answers := &sharedWriter{to: out}
+	requests, passed := io.Pipe()
+	defer requests.Close()
+	go func() { passed.CloseWithError(limitLines(in, passed, answers)) }()
+	if err := stdio.Listen(ctx, requests, answers); ctx.Err() == nil {
 		return err
 	}
 	return nil
@@ -40,15 +44,19 @@ func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) er
 
 // Serve answers, over streamable HTTP, the clients that bear the token, until ctx ends.
 func (s *Server) Serve(ctx context.Context, listener net.Listener, token string) error {
-	mux := http.NewServeMux()
-	mux.Handle(Path, server.NewStreamableHTTPServer(s.protocol, server.WithStateLess(true), server.WithDisableStreaming(true),
-		server.WithMaxRequestBodyBytes(2*maxInputBytes), server.WithStreamableHTTPLogger(slog.New(slog.DiscardHandler))))
-	web := &http.Server{Handler: loopback.Guard(requireToken(token, mux)), ReadHeaderTimeout: 10 * time.Second}
+	web := &http.Server{Handler: loopback.Guard(requireToken(token, s.handler())), ReadHeaderTimeout: 10 * time.Second}
 	defer context.AfterFunc(ctx, func() { _ = web.Close() })()
 	if err := web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 		return err
 	}
 	return nil
+}
+
+func (s *Server) handler() http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle(Path, limitBodies(server.NewStreamableHTTPServer(s.protocol, server.WithStateLess(true), server.WithDisableStreaming(true),
+		server.WithMaxRequestBodyBytes(maxMessageBytes), server.WithStreamableHTTPLogger(slog.New(slog.DiscardHandler)))))
+	return mux
 }
 
 func requireToken(token string, next http.Handler) http.Handler {
