@@ -174,13 +174,18 @@ func TestReview(t *testing.T) {
 	wantAsked(t, agent, "b", "elsewhere")
 }
 
-func TestReviewListsTheCommandsThatAStartAllows(t *testing.T) {
+func TestAStartAllowsTheCommandsThatTheReviewLists(t *testing.T) {
 	w := ct.NewWorld(t, map[string]string{"plan.yaml": planWithCommand})
 	w.Connect(ct.Exec, echo)
 	b := newTab(t)
 	b.open(serve(w, start(w, "plan.yaml", "--review")))
 	b.see(`[name="start"]`)
-	b.see(".commands pre", "make check")
+	b.see(".commands pre", "echo checked > mark")
+	b.click(`[name="start"]`)
+	b.see("h1 .badge", "completed")
+	if mark := w.Read("mark"); mark != "checked\n" {
+		t.Errorf("the command wrote %q", mark)
+	}
 }
 
 func TestRepair(t *testing.T) {
@@ -321,5 +326,5 @@ func TestGraphStaysSmallWithManyAgents(t *testing.T) {
 const planWithCommand = `objective: Keep the build green.
 tasks:
   - {id: look, kind: agent, prompt: Look around.}
-  - {id: build, command: make check, needs: [look]}
+  - {id: build, command: echo checked > mark, needs: [look]}
 `

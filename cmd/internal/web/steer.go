@@ -30,13 +30,16 @@ func repair(r *http.Request, run journal.Folder) (journal.Summary, error) {
 	return run.Summary()
 }
 
-// startDraft takes the digest of the draft that the user saw.
+// startDraft takes the digest of the draft that the user saw, and the commands that were shown with it.
 func startDraft(r *http.Request, run journal.Folder) (journal.Summary, error) {
-	var seen struct{ Digest string }
+	var seen struct {
+		Digest   string
+		Commands []string
+	}
 	if err := readJSON(r, &seen); err != nil {
 		return journal.Summary{}, err
 	}
-	if err := launch.StartDraft(run, seen.Digest); err != nil {
+	if err := launch.StartDraft(run, seen.Digest, seen.Commands...); err != nil {
 		return journal.Summary{}, err
 	}
 	return run.Summary()

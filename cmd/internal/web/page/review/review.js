@@ -13,7 +13,7 @@ export function review(run, signal) {
   const problem = h('div')
   const controls = h('div', { class: 'controls' })
   const fail = (error) => fill(problem, notice('bad', prose(error.message)))
-  let draft, form, leave, state, checked = run.summary.events, saving = false, rehearsed = false
+  let draft, form, leave, state, checked = run.summary.events, saving = false, rehearsed = null
 
   function show(loaded) {
     leave?.abort()
@@ -28,11 +28,12 @@ export function review(run, signal) {
 
   // The last rehearsal stays, greyed out, until the next is there, so that the page does not jump.
   async function rehearse(signal) {
-    rehearsed = false
+    rehearsed = null
     set(outlook, { inert: true })
     try {
-      fill(outlook, rehearsal(await get(`${run.path}/rehearsal?digest=${draft.form.digest}`, signal), draft, run.summary.demo, signal, untick))
-      rehearsed = true
+      const found = await get(`${run.path}/rehearsal?digest=${draft.form.digest}`, signal)
+      fill(outlook, rehearsal(found, draft, run.summary.demo, signal, untick))
+      rehearsed = found
     } catch (error) {
       if (signal.aborted) return
       fill(outlook, notice('bad', prose(error.message)))
@@ -63,7 +64,7 @@ export function review(run, signal) {
 
   async function start() {
     run.starting = true
-    await send('POST', `${run.path}/start`, { digest: draft.form.digest }).finally(() => (run.starting = false))
+    await send('POST', `${run.path}/start`, { digest: draft.form.digest, commands: rehearsed.commands }).finally(() => (run.starting = false))
     fill(controls)
   }
 

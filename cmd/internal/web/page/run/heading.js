@@ -69,7 +69,7 @@ function actions(run, fail) {
 }
 
 function downloads(run, fail) {
-  const { id, kind } = run.summary
+  const { id, kind, demo } = run.summary
   const isScan = kind === 'scan'
   const formats = ['HTML', 'Markdown', (isScan || run.hasResult) && 'JSON', run.hasScan && 'SARIF'].filter(Boolean)
   const list = h('div', { class: 'menu', id: 'downloads', popover: true }, formats.map((format) => button(format, () => save(format), fail, { name: format })))
@@ -80,7 +80,7 @@ function downloads(run, fail) {
   }
   function save(format) {
     list.hidePopover()
-    return download(`${run.path}/report/${format}`, `canvass-${id}.${EXTENSIONS[format]}`)
+    return download(`${run.path}/report/${format}`, `canvass-${demo ? 'demo-' : ''}${id}.${EXTENSIONS[format]}`)
   }
   return (!isScan || run.hasScan) && [opener, list]
 }
