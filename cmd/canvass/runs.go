@@ -11,7 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"canvass/cmd/internal/launch"
-	"canvass/cmd/internal/web/runreport"
+	"canvass/cmd/internal/runreport"
 	"canvass/internal/inert"
 	"canvass/journal"
 	"canvass/scan/report"
@@ -103,7 +103,7 @@ func listRuns(c *cli.Context) error {
 		if root == "" {
 			what += " (" + s.Repo + ")"
 		}
-		rows = append(rows, []string{s.ID, string(s.Status), what, strconv.Itoa(s.Calls.Started), strconv.Itoa(s.Calls.Reused), costOf(s), took(s.Started, s.Updated), s.Message})
+		rows = append(rows, []string{s.ID, string(s.Status), what, strconv.Itoa(s.Calls.Started), strconv.Itoa(s.Calls.Reused), costOf(s), runreport.Took(s.Started, s.Updated), s.Message})
 	}
 	return table(rows)
 }
@@ -113,16 +113,6 @@ func whatOf(s journal.Summary) string {
 		return "DEMO " + s.Kind + " " + s.Title
 	}
 	return s.Kind + " " + s.Title
-}
-
-func took(from, to time.Time) string {
-	if from.IsZero() || to.IsZero() {
-		return "-"
-	}
-	if elapsed := to.Sub(from); elapsed < time.Minute {
-		return fmt.Sprintf("%.1fs", elapsed.Seconds())
-	}
-	return to.Sub(from).Round(time.Second).String()
 }
 
 func showRun(c *cli.Context, folder journal.Folder) error {
@@ -142,7 +132,7 @@ func showRun(c *cli.Context, folder journal.Folder) error {
 		{"Status", strings.TrimSuffix(string(view.Status)+": "+view.Message, ": ")},
 		{"Repository", view.Repo},
 		{"Agent", strings.TrimSpace(view.Agent + " " + view.Model)},
-		{"Started", view.Started.Local().Format(time.DateTime) + ", for " + took(view.Started, view.Updated)},
+		{"Started", view.Started.Local().Format(time.DateTime) + ", for " + runreport.Took(view.Started, view.Updated)},
 		{"Agents", fmt.Sprintf("%d done, %d failed, %d reused", view.Calls.Done, view.Calls.Failed, view.Calls.Reused)},
 		{"Cost", costOf(view.Summary) + ", with a cap of " + view.Cap},
 		{"Folder", string(folder)},
@@ -160,7 +150,7 @@ func showRun(c *cli.Context, folder journal.Folder) error {
 			tokens = strconv.FormatInt(call.Usage.Tokens(), 10)
 		}
 		label := strings.TrimSuffix(call.Label+": "+call.Error, ": ")
-		rows = append(rows, []string{strconv.Itoa(call.Number), call.Phase, string(call.Status), strconv.Itoa(len(call.Tools)), tokens, took(call.Started, call.Ended), label})
+		rows = append(rows, []string{strconv.Itoa(call.Number), call.Phase, string(call.Status), strconv.Itoa(len(call.Tools)), tokens, cmp.Or(runreport.Took(call.Started, call.Ended), "-"), label})
 	}
 	if len(rows) == 2 {
 		return err

@@ -89,3 +89,12 @@ func (r WorkflowRequest) saveSource(run journal.Folder) error {
 	}
 	return atomicfile.Write(run.Path(e.copyName), []byte(r.Text), 0o600)
 }
+
+// Extension is that of a file which would hold the source.
+func (r WorkflowRequest) Extension() string {
+	e, _ := r.engine() // an unknown kind has none
+	if own := filepath.Ext(r.File); slices.Contains(e.extensions, own) {
+		return own
+	}
+	return filepath.Ext(e.copyName)
+}

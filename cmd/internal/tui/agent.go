@@ -8,6 +8,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"canvass/cmd/internal/runreport"
 	"canvass/journal"
 	"canvass/scan/report"
 )
@@ -92,7 +93,8 @@ func (s *agentScreen) describe(call *journal.Call, width int) []line {
 		})
 	}
 	var system []line
-	prompt, answer := read(&s.prompt, call.Prompt, plain, strings.TrimSpace), read(&s.answer, call.Answer, plain, readable)
+	prompt := read(&s.prompt, call.Prompt, plain, strings.TrimSpace)
+	answer := read(&s.answer, call.Answer, plain, func(value string) string { return runreport.Readable([]byte(value)) })
 	if s.expanded {
 		system = read(&s.system, call.System, faint, strings.TrimSpace)
 	} else {

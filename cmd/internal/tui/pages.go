@@ -7,6 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"canvass/cmd/internal/launch"
+	"canvass/cmd/internal/runreport"
 	"canvass/journal"
 )
 
@@ -79,7 +80,7 @@ func (a *app) logScreen(run journal.Summary) screen {
 				logs = []line{{faint.of("Nothing was logged.")}}
 			}
 			return slices.Concat([]line{dotted(marked(view.Status), faint.of(view.ID))}, paragraphs(plain, view.Message, width),
-				section("Result", "", paragraphs(plain, readable(string(value)), width)), section("Log", "", logs))
+				section("Result", "", paragraphs(plain, runreport.Readable(value), width)), section("Log", "", logs))
 		}, err
 	}}
 }

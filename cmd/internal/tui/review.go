@@ -5,13 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
 	"canvass/cmd/internal/launch"
+	"canvass/cmd/internal/runreport"
 	"canvass/journal"
 	"canvass/runtime/workflow"
 	"canvass/scan/report"
@@ -144,17 +144,11 @@ func (s *reviewScreen) toggle(fate workflow.Fate) tea.Cmd {
 
 func (s *reviewScreen) editScript() tea.Cmd {
 	flow := s.request.Workflow
-	extension := filepath.Ext(flow.File)
-	if flow.Kind == launch.ScriptKind {
-		extension = ".js"
-	} else if !slices.Contains([]string{".json", ".yaml", ".yml"}, extension) {
-		extension = ".yaml"
-	}
-	return s.edit("e", "workflow"+extension, flow.Text, func(flow *launch.WorkflowRequest, text string) { flow.Text = text })
+	return s.edit("e", "workflow"+flow.Extension(), flow.Text, func(flow *launch.WorkflowRequest, text string) { flow.Text = text })
 }
 
 func (s *reviewScreen) editInput() tea.Cmd {
-	return s.edit("i", "input.json", indented(s.request.Workflow.Args)+"\n", func(flow *launch.WorkflowRequest, text string) {
+	return s.edit("i", "input.json", runreport.Indented(s.request.Workflow.Args)+"\n", func(flow *launch.WorkflowRequest, text string) {
 		if flow.Args = nil; strings.TrimSpace(text) != "" {
 			flow.Args = json.RawMessage(text)
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"canvass/cmd/internal/launch"
+	"canvass/cmd/internal/runreport"
 	"canvass/journal"
 	"canvass/runtime/agent"
 	"canvass/scan/report"
@@ -139,7 +140,7 @@ func (s *reviewScreen) drawTab(t tab, frame pane) []line {
 		s.commandsRead = s.commandsRead || s.pagers[t].top+s.pagers[t].rows >= len(s.texts[t].lines)
 		return drawn
 	case inputTab:
-		return show("Input", func() []line { return numbered(cmp.Or(indented(flow.Args), "(none)"), width) })
+		return show("Input", func() []line { return numbered(cmp.Or(runreport.Indented(flow.Args), "(none)"), width) })
 	case reuseTab:
 		return s.drawFates(frame)
 	}

@@ -1,8 +1,6 @@
 package tui
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"strings"
 	"time"
@@ -10,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/tidwall/gjson"
 
+	"canvass/cmd/internal/runreport"
 	"canvass/journal"
 	"canvass/scan/report"
 	"canvass/scan/rules"
@@ -106,23 +105,10 @@ func runCost(s journal.Summary) string {
 	return unknown
 }
 
-func lasted(d time.Duration) string {
-	switch seconds := int(d.Seconds()); {
-	case d > 0 && d < 50*time.Millisecond:
-		return "<0.1s"
-	case d < 10*time.Second && d%time.Second != 0:
-		return fmt.Sprintf("%.1fs", max(d, 0).Seconds())
-	case d < time.Minute:
-		return fmt.Sprintf("%ds", seconds)
-	case d < time.Hour:
-		return fmt.Sprintf("%dm%02ds", seconds/60, seconds%60)
-	default:
-		return fmt.Sprintf("%dh%02dm", seconds/3600, seconds/60%60)
-	}
-}
-
 // ticking is the time since a start, in the whole seconds that the screen is redrawn for.
-func ticking(start time.Time) string { return lasted(max(time.Since(start), 0).Truncate(time.Second)) }
+func ticking(start time.Time) string {
+	return runreport.Duration(max(time.Since(start), 0).Truncate(time.Second))
+}
 
 func runTime(s journal.Summary) string {
 	switch {
@@ -131,17 +117,14 @@ func runTime(s journal.Summary) string {
 	case s.Status.Live():
 		return ticking(s.Started)
 	}
-	return lasted(s.Updated.Sub(s.Started))
+	return runreport.Took(s.Started, s.Updated)
 }
 
 func callTime(call *journal.Call) string {
-	switch {
-	case call.Status == journal.Working:
+	if call.Status == journal.Working {
 		return ticking(call.Started)
-	case call.Started.IsZero() || call.Ended.IsZero():
-		return ""
 	}
-	return lasted(call.Ended.Sub(call.Started))
+	return runreport.Took(call.Started, call.Ended)
 }
 
 // startedAt is the time of day for today, and otherwise the day.
@@ -162,21 +145,4 @@ func brief(call string) string {
 		name += " " + value.String()
 	}
 	return name
-}
-
-// readable is a JSON string's own text, other JSON indented, and anything else as it is.
-func readable(value string) string {
-	var text *string
-	if json.Unmarshal([]byte(value), &text) == nil && text != nil {
-		return *text
-	}
-	return indented([]byte(value))
-}
-
-func indented(value []byte) string {
-	var out bytes.Buffer
-	if json.Indent(&out, value, "", "  ") != nil {
-		return string(value)
-	}
-	return out.String()
 }

@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"canvass/cmd/internal/launch"
-	"canvass/cmd/internal/web/runreport"
+	"canvass/cmd/internal/runreport"
 	"canvass/journal"
 	"canvass/scan"
 	"canvass/scan/report"

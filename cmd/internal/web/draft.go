@@ -1,13 +1,13 @@
 package web
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
 
 	"canvass/cmd/internal/launch"
+	"canvass/cmd/internal/runreport"
 	"canvass/journal"
 	"canvass/runtime/agent"
 )
@@ -61,10 +61,8 @@ func showDraft(_ *http.Request, run journal.Folder) (draft, error) {
 		return draft{}, err
 	}
 	flow, given := request.Workflow, request.Settings
-	var args bytes.Buffer
-	_ = json.Indent(&args, flow.Args, "", "  ") // no args, no text
 	d := draft{File: flow.File, Includes: flow.Includes, Form: form{
-		Digest: request.Digest(), Source: flow.Text, Args: args.String(), Permission: given.Permission, Model: given.Model,
+		Digest: request.Digest(), Source: flow.Text, Args: runreport.Indented(flow.Args), Permission: given.Permission, Model: given.Model,
 		MaxUSD: given.MaxUSD, MaxTokens: given.MaxTokens, MaxAgents: given.MaxAgents, Jobs: given.Jobs,
 	}}
 	if flow.Repair != nil {

@@ -1,5 +1,6 @@
 // Package runreport writes the report of any run. A scan's is that of package report. A
 // workflow's is built here as a tree of nodes, which becomes HTML, Markdown or the dashboard's page.
+// The terminal's faces share its wording of times and values.
 //
 // The tree has no link, image or attribute, so nothing that a model wrote can act in any of the three.
 package runreport

@@ -9,7 +9,6 @@ import (
 	"io/fs"
 	"strconv"
 	"strings"
-	"time"
 
 	"canvass/cmd/internal/launch"
 	"canvass/internal/inert"
@@ -98,7 +97,7 @@ func facts(s journal.Summary) Node {
 	list := branch(Bullets)
 	for _, fact := range [][2]string{
 		{"Run:", fmt.Sprintf("%s, %s", s.ID, s.Status)},
-		{"Started:", fmt.Sprintf("%s, for %s", s.Started.UTC().Format("2 January 2006, 15:04 MST"), took(s.Started, s.Updated))},
+		{"Started:", fmt.Sprintf("%s, for %s", s.Started.UTC().Format("2 January 2006, 15:04 MST"), Took(s.Started, s.Updated))},
 		{"Agent:", strings.TrimSpace(s.Agent + " " + s.Model)},
 		{"Agents:", fmt.Sprintf("%d done, %d reused, %d failed", s.Calls.Done, s.Calls.Reused, s.Calls.Failed)},
 		{"Cost:", cost + ", " + report.Count(int(s.Usage.Tokens()), "token")},
@@ -120,14 +119,7 @@ func agents(calls []*journal.Call) Node {
 		} else if call.FromRun != "" {
 			outcome += " from run " + call.FromRun
 		}
-		table.Children = append(table.Children, row(Cell, strconv.Itoa(call.Number), call.Phase, cmp.Or(call.Label, call.Role), tokens, took(call.Started, call.Ended), outcome))
+		table.Children = append(table.Children, row(Cell, strconv.Itoa(call.Number), call.Phase, cmp.Or(call.Label, call.Role), tokens, Took(call.Started, call.Ended), outcome))
 	}
 	return table
-}
-
-func took(from, to time.Time) string {
-	if from.IsZero() || to.IsZero() {
-		return ""
-	}
-	return to.Sub(from).Round(100 * time.Millisecond).String()
 }

@@ -25,8 +25,8 @@ func layOut(value json.RawMessage, headings []Tag) []Node {
 		return sections(fields, headings)
 	} else if json.Unmarshal(value, &items) == nil && len(items) > 0 && len(headings) > 0 {
 		return []Node{list(items, headings)}
-	} else if value = indented(value); bytes.ContainsRune(value, '\n') {
-		return []Node{leaf(Listing, string(value))}
+	} else if text := Indented(value); strings.Contains(text, "\n") {
+		return []Node{leaf(Listing, text)}
 	}
 	return []Node{branch(Paragraph, leaf(Code, string(value)))}
 }
@@ -107,20 +107,4 @@ func members(value json.RawMessage) (fields []member) {
 func asText(value json.RawMessage) (text string, ok bool) {
 	ok = bytes.HasPrefix(value, []byte(`"`)) && json.Unmarshal(value, &text) == nil
 	return text, ok
-}
-
-// Readable is a value as people read it: text without its quotes, other JSON indented, and the rest as it is.
-func Readable(value json.RawMessage) string {
-	if text, ok := asText(value); ok {
-		return text
-	}
-	return string(indented(value))
-}
-
-func indented(value json.RawMessage) []byte {
-	var out bytes.Buffer
-	if json.Indent(&out, value, "", "  ") != nil {
-		return value
-	}
-	return out.Bytes()
 }
