@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -79,6 +78,14 @@ func (f Folder) alive() bool {
 	return err == nil && !free
 }
 
+// Delete removes a run that no process is at work on.
+func (f Folder) Delete() error {
+	if f.alive() {
+		return fmt.Errorf("run %s is still running; stop it first", f.ID())
+	}
+	return os.RemoveAll(string(f))
+}
+
 func (f Folder) storedSummary() (Summary, error) {
 	var summary Summary
 	err := f.Load(summaryFile, &summary)
@@ -114,57 +121,4 @@ func (f Folder) foldedSummary() (Summary, error) {
 		_ = f.Save(interruptedFile, kept) // it only saves time
 	}
 	return view.Summary, nil
-}
-
-// View reads the whole journal.
-func (f Folder) View() (*View, error) {
-	reader := f.Follow()
-	_, err := reader.Update()
-	return &reader.View, err
-}
-
-// Reader keeps a view up to date with a journal that another process writes.
-type Reader struct {
-	View
-	folder Folder
-	offset int64
-}
-
-// Follow returns a reader that has read nothing yet.
-func (f Folder) Follow() *Reader {
-	return &Reader{folder: f, View: View{Summary: Summary{ID: f.ID(), Head: f.ID()}}}
-}
-
-// Update reads the events that are new, and reports whether the view changed.
-func (r *Reader) Update() (changed bool, err error) {
-	wasAlive := r.folder.alive() // before reading, or a run that ends meanwhile would look dead
-	if changed, err = r.read(); err != nil {
-		return changed, err
-	}
-	if r.Status.Live() && !wasAlive && !r.folder.alive() {
-		if _, err := r.read(); err != nil || !r.Status.Live() {
-			return true, err
-		}
-		r.abandonCalls()
-		r.Status, changed = Interrupted, true
-	}
-	return changed, nil
-}
-
-func (r *Reader) read() (changed bool, err error) {
-	before := r.offset
-	var waiting batch
-	r.offset, err = eachLine(r.folder.Path(journalFile), r.offset, func(line []byte) {
-		if waiting.lines = append(waiting.lines, line); len(waiting.lines) == batchLines {
-			waiting.foldInto(&r.View)
-		}
-	})
-	waiting.foldInto(&r.View)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		err = fmt.Errorf("run %s has no journal: %w", r.ID, err)
-	case r.Version > Version:
-		err = fmt.Errorf("run %s was made by a newer canvass (format %d); upgrade to read it", r.ID, r.Version)
-	}
-	return r.offset != before, err
 }

@@ -16,7 +16,7 @@ func must[T any](value T, err error) T {
 }
 
 // started is a run in which one agent has answered and another is at work.
-func started(t *testing.T, runs Runs) *Writer {
+func started(t testing.TB, runs Runs) *Writer {
 	t.Helper()
 	w := must(must(runs.New()).Start(Header{Kind: "scan", Repo: "/repo"}))
 	t.Cleanup(func() { _ = w.End(Stopped, "") })
@@ -121,4 +121,50 @@ func TestFindAndTrim(t *testing.T) {
 	if runs.Trim(0, time.Hour) != 0 || runs.Trim(2, -time.Hour) != 0 || runs.Trim(0, -time.Hour) != 1 || !slices.Equal(runs.folders(), []Folder{live.Folder}) {
 		t.Errorf("trimming left %v", runs.folders())
 	}
+}
+
+func TestTrimKeepsABlockedRun(t *testing.T) {
+	runs := Runs(t.TempDir())
+	for _, status := range []Status{Completed, Blocked} {
+		folder, err := runs.New()
+		if err != nil {
+			t.Fatal(err)
+		}
+		log, err := folder.Start(Header{})
+		if err != nil || log.End(status, "") != nil {
+			t.Fatal("the run could not be written", err)
+		}
+	}
+	if removed := runs.Trim(0, -1); removed != 1 {
+		t.Fatalf("%d runs were removed", removed)
+	}
+	for _, summary := range runs.List("") {
+		if summary.Status != Blocked {
+			t.Errorf("a run that is %s was kept", summary.Status)
+		}
+	}
+}
+
+// However a journal was damaged, it can be shown, checked and continued.
+func FuzzJournal(f *testing.F) {
+	w := started(f, Runs(f.TempDir()))
+	w.Append(Event{Type: CallAnswered, Call: 2, Outcome: &Outcome{Answer: w.Keep("no")}})
+	kill(w)
+	f.Add(must(os.ReadFile(w.Path(journalFile))))
+	f.Fuzz(func(t *testing.T, lines []byte) {
+		run := Folder(t.TempDir())
+		if err := os.WriteFile(run.Path(journalFile), lines, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		must(run.Verify())
+		if view, err := run.View(); err != nil && view.Version > Version {
+			return
+		}
+		if err := must(run.Start(Header{})).End(Completed, ""); err != nil {
+			t.Fatal(err)
+		}
+		if view := must(run.View()); view.Status != Completed || view.Calls.Queued != 0 || view.Calls.Running != 0 {
+			t.Errorf("after going on: %+v", view.Summary)
+		}
+	})
 }

@@ -24,14 +24,3 @@ type Entry struct {
 	// Data is what the workflow's engine needs to go on from here.
 	Data json.RawMessage `json:"data,omitempty"`
 }
-
-// Events visits the journal's events in order.
-func (f Folder) Events(visit func(Event)) error {
-	_, err := eachLine(f.Path(journalFile), 0, func(line []byte) {
-		var event Event
-		if json.Unmarshal(line, &event) == nil { // a damaged line is for Verify to name
-			visit(event)
-		}
-	})
-	return err
-}

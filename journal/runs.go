@@ -84,14 +84,6 @@ func isDir(path string) bool {
 	return err == nil && info.IsDir()
 }
 
-// Delete removes a run that no process is at work on.
-func (f Folder) Delete() error {
-	if f.alive() {
-		return fmt.Errorf("run %s is still running; stop it first", f.ID())
-	}
-	return os.RemoveAll(string(f))
-}
-
 // Trim removes the runs that are both older than age and not among the newest
 // keep, and returns how many those were. A blocked run stays until it is settled.
 func (r Runs) Trim(keep int, age time.Duration) (removed int) {

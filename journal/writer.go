@@ -173,6 +173,16 @@ func (w *Writer) Calls() []Call {
 	return calls
 }
 
+// Sync returns once the events so far would survive a power cut.
+func (w *Writer) Sync() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.err != nil {
+		return w.err
+	}
+	return w.events.Sync()
+}
+
 // Err is the first failure to write, if any.
 func (w *Writer) Err() error {
 	w.mu.Lock()

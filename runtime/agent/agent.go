@@ -94,17 +94,17 @@ type Task struct {
 	FirstToken time.Duration
 }
 
+// Text is the whole prompt, for agents that take no separate system prompt.
+func (t Task) Text() string {
+	return t.System + "\n\n" + t.Prompt
+}
+
 // ToolCallsPerTurn bounds agents whose turns cannot be counted.
 const ToolCallsPerTurn = 10
 
 // OutOfToolCalls is the failure of an agent that passes that bound.
 func OutOfToolCalls() *Error {
 	return Errorf(TooLong, "the agent used up its tool calls without an answer (--max-turns)")
-}
-
-// Text is the whole prompt, for agents that take no separate system prompt.
-func (t Task) Text() string {
-	return t.System + "\n\n" + t.Prompt
 }
 
 // Tool describes a tool to a model.
@@ -136,4 +136,15 @@ type Session interface {
 	// Spend records what a response cost. A backend that never calls it has
 	// unknown usage, which is not the same as none.
 	Spend(Usage)
+}
+
+// Usage is what one response cost. The four counts do not overlap.
+type Usage struct {
+	Input      int64 // tokens that no provider's cache was used for
+	CacheRead  int64
+	CacheWrite int64
+	Output     int64
+
+	// USD is the backend's own figure, if it has one; it beats the price table.
+	USD *float64
 }

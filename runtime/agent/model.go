@@ -20,7 +20,7 @@ type Model struct {
 // ParseModel reads NAME?effort=max&thinking=true&context=1m.
 func ParseModel(text string) (Model, error) {
 	name, query, _ := strings.Cut(strings.TrimSpace(text), "?")
-	model := Model{Name: name}
+	model := Model{Name: strings.TrimSpace(name)}
 	for pair := range strings.SplitSeq(query, "&") {
 		if pair == "" {
 			continue

@@ -89,7 +89,7 @@ func playACP() {
 
 func TestACPRepairsAnswersInOneProcess(t *testing.T) {
 	log := install(t, "some-agent", "say Let me look.", `call read {"path":"a.py"}`, `say {"ok":`, `say "wrong"}`, "end_turn", `say {"ok":true}`, "end_turn", "say Hello.", "end_turn")
-	backend, task, s := opened(t)(acp.New("some-agent --acp")), newTask(), &session{}
+	backend, task, s := opened(t)(acp.New("", "some-agent --acp")), newTask(), &session{}
 	task.Model = agent.Model{Name: "opus", Effort: "max"}
 	if err := backend.Run(t.Context(), task, s); err != nil {
 		t.Fatal(err)
@@ -136,7 +136,7 @@ func TestACPPermissions(t *testing.T) {
 	} {
 		log, task := install(t, c.program, script...), newTask()
 		task.Permission, task.Dir = c.permission, dir
-		if err := opened(t)(acp.New(c.program)).Run(t.Context(), task, &session{}); err != nil {
+		if err := opened(t)(acp.New("", c.program)).Run(t.Context(), task, &session{}); err != nil {
 			t.Fatal(err)
 		}
 		seen, got := wantLogged(t, log), ""
@@ -167,14 +167,14 @@ func TestACPFailures(t *testing.T) {
 		install(t, "gemini", c.script)
 		task := newTask()
 		task.Model, _ = agent.ParseModel(c.model)
-		wantFailure(t, opened(t)(acp.New("gemini")).Run(t.Context(), task, &session{}), c.kind, c.words)
+		wantFailure(t, opened(t)(acp.New("", "gemini")).Run(t.Context(), task, &session{}), c.kind, c.words)
 	}
 }
 
 func TestACPStartsADeadAgentAgain(t *testing.T) {
 	log, task := install(t, "gemini", "die crash"), newTask()
 	task.Model.Name = "haiku"
-	wantFailure(t, opened(t)(acp.New("gemini")).Run(t.Context(), task, &session{retries: 1}), agent.Transient, "crash")
+	wantFailure(t, opened(t)(acp.New("", "gemini")).Run(t.Context(), task, &session{retries: 1}), agent.Transient, "crash")
 	if seen := wantLogged(t, log); strings.Count(seen, `"--model" "flash-lite"`) != 2 {
 		t.Errorf("want two processes:\n%s", seen)
 	}
@@ -184,7 +184,7 @@ func TestAConfinedAgentNeverAnswersWithoutItsTools(t *testing.T) {
 	install(t, "opencode", "ignore the tools")
 	task, s := newTask(), &session{retries: 1}
 	task.Permission = agent.Edit
-	if wantFailure(t, opened(t)(acp.New("opencode")).Run(t.Context(), task, s), agent.Transient, "did not connect"); s.requests != 2 {
+	if wantFailure(t, opened(t)(acp.New("", "opencode")).Run(t.Context(), task, s), agent.Transient, "did not connect"); s.requests != 2 {
 		t.Errorf("a writer that was never prompted was started %d times", s.requests)
 	}
 }
@@ -193,7 +193,7 @@ func TestACPBoundsAnAgentsOwnCalls(t *testing.T) {
 	install(t, "some-agent", strings.Repeat("own\n", agent.ToolCallsPerTurn+1)+"wait\nsay {}\nend_turn")
 	task := newTask()
 	task.MaxTurns, task.FirstToken = 1, time.Minute
-	wantFailure(t, opened(t)(acp.New("some-agent")).Run(t.Context(), task, &session{}), agent.TooLong, "--max-turns")
+	wantFailure(t, opened(t)(acp.New("", "some-agent")).Run(t.Context(), task, &session{}), agent.TooLong, "--max-turns")
 }
 
 func TestACPCancelsATask(t *testing.T) {
@@ -207,7 +207,7 @@ func TestACPCancelsATask(t *testing.T) {
 		}
 	}()
 	s := &session{}
-	if err := opened(t)(acp.New("some-agent")).Run(ctx, newTask(), s); err == nil || len(s.submitted) > 0 {
+	if err := opened(t)(acp.New("", "some-agent")).Run(ctx, newTask(), s); err == nil || len(s.submitted) > 0 {
 		t.Errorf("a cancelled task gave %v and submitted %q", err, s.submitted)
 	}
 	wantLogged(t, log, "heard session/cancel")

@@ -58,7 +58,7 @@ func actor(t *testing.T, part string) agent.Backend {
 	if err != nil {
 		t.Fatal(err)
 	}
-	backend, err := exec.New(fmt.Sprintf(`"%s" act '%s'`, self, part))
+	backend, err := exec.New("", fmt.Sprintf(`"%s" act '%s'`, self, part))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -157,7 +157,7 @@ func TestExecCommands(t *testing.T) {
 		`./agent "a`:                    "unclosed quote",
 		`./agent | tee log`:             "no shell",
 	} {
-		backend, err := exec.New(command)
+		backend, err := exec.New("", command)
 		if want == "" && err == nil {
 			wantFailure(t, backend.Run(t.Context(), newTask(), &session{}), agent.Other, "the interpreter on its first line")
 		} else if want == "" || !strings.Contains(fmt.Sprint(err), want) {
@@ -178,7 +178,7 @@ func TestExecIdentityFollowsCodeAlone(t *testing.T) {
 		"./uv run --with x agent.py log":         "uv agent.py",
 	} {
 		identity := func() string {
-			backend, err := exec.New(command)
+			backend, err := exec.New("", command)
 			if err != nil {
 				t.Fatal(err)
 			}

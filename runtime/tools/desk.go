@@ -61,9 +61,6 @@ func (d *Desk) Digest(ctx context.Context) (cache.Digest, error) {
 	return box.tree.Digest()
 }
 
-// Tree is the snapshot that the tools read.
-func (b *Box) Tree() *source.Tree { return b.tree }
-
 // WriteSpecs describes the tools that a permission adds to the four.
 func WriteSpecs(permission agent.Permission) []agent.Tool {
 	return [][]agent.Tool{agent.Read: nil, agent.Edit: {editSpec, writeSpec}, agent.Shell: {editSpec, writeSpec, shellSpec}}[permission]

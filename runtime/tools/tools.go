@@ -46,6 +46,9 @@ func New(tree *source.Tree, numbering Numbering) *Box {
 	return &Box{tree: tree, numbering: numbering}
 }
 
+// Tree is the snapshot that the tools read.
+func (b *Box) Tree() *source.Tree { return b.tree }
+
 // query is a call's arguments, which also know how to answer themselves.
 type query interface {
 	// answer writes the reply. A [mistake] is a reply too.

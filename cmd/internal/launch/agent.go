@@ -63,14 +63,14 @@ func chooseAgentIn(dir, name string) (choice Choice, err error) {
 	case "codex":
 		choice.Backend, err = cli.NewCodex()
 	case "acp":
-		choice.Backend, err = acp.NewIn(dir, command)
+		choice.Backend, err = acp.New(dir, command)
 	case "host":
 		choice.Backend = host.New()
 	case "exec":
-		choice.Backend, err = exec.NewIn(dir, command)
+		choice.Backend, err = exec.New(dir, command)
 	default:
 		if slices.Contains(acp.Names(), kind) {
-			choice.Backend, err = acp.New(kind)
+			choice.Backend, err = acp.New("", kind)
 			break
 		}
 		names := []string{"anthropic", "openai", "claude", "codex", "bedrock", "vertex", "azure", "gemini-api", "acp:COMMAND", "exec:COMMAND", "host", "none"}

@@ -25,7 +25,7 @@ func editorCommand(path string, line int) (*exec.Cmd, error) {
 	if runtime.GOOS == "windows" {
 		usual = "notepad"
 	}
-	editor, err := child.Parse(cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), usual))
+	editor, err := child.Parse("", cmp.Or(os.Getenv("VISUAL"), os.Getenv("EDITOR"), usual))
 	if err != nil {
 		return nil, fmt.Errorf("set EDITOR to your editor: %w", err)
 	}

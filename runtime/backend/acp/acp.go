@@ -37,16 +37,14 @@ type launch struct {
 	inRepo bool
 }
 
-// New finds the program of a command, or of one of [Names]. It starts nothing.
-func New(command string) (agent.Backend, error) { return NewIn("", command) }
-
-// NewIn is [New] for a command that was given in dir.
-func NewIn(dir, command string) (agent.Backend, error) {
+// New finds the program of a command that was given in dir, or of one of [Names].
+// It starts nothing.
+func New(dir, command string) (agent.Backend, error) {
 	command = strings.TrimSpace(command)
 	b := &backend{processes: map[launch]*process{}}
 	var known bool
 	if b.profile, known = profiles()[command]; !known {
-		parsed, err := child.ParseIn(dir, command)
+		parsed, err := child.Parse(dir, command)
 		if err != nil {
 			return nil, fmt.Errorf("acp:%s: %w", command, err)
 		}
@@ -76,27 +74,21 @@ func (b *backend) Version(ctx context.Context) (string, error) {
 	return "unknown, at " + b.words[0], nil
 }
 
-func (b *backend) Run(ctx context.Context, task agent.Task, session agent.Session) (outcome error) {
+func (b *backend) Run(ctx context.Context, task agent.Task, session agent.Session) error {
 	task.Model = b.models.Resolve(task.Model)
 	how := launch{inRepo: !b.confined && task.Permission > agent.Read}
 	if b.modelFlag != "" {
 		how.model, task.Model.Name = task.Model.Name, ""
 	}
-	err := session.Request(ctx, func(ctx context.Context) error {
+	return loop.Attempt(ctx, task, session, func(ctx context.Context) (acted bool, err error) {
 		p, err := b.process(ctx, how)
 		if err != nil {
-			return err
+			return false, err
 		}
 		c := &conversation{process: p, task: task, session: session}
-		if err = c.run(ctx); c.prompted && task.Permission > agent.Read { // It may have written, so it is not started again.
-			outcome, err = err, nil
-		}
-		return err
+		err = c.run(ctx)
+		return c.prompted, err
 	})
-	if err != nil {
-		return err
-	}
-	return outcome
 }
 
 // process returns a running agent, and starts it if it has never run or has died.

@@ -26,14 +26,11 @@ type Command struct {
 }
 
 // Parse finds a command's program. The command is split into words as a shell
-// would split it, but no shell runs it.
-func Parse(command string) (Command, error) { return ParseIn("", command) }
-
-// ParseIn is [Parse] for a command that was given in dir, where its relative
-// paths start. With no dir they start in this process's folder.
-func ParseIn(dir, command string) (Command, error) {
+// would split it, but no shell runs it. Its relative paths start in dir or, with
+// none, in this process's folder.
+func Parse(dir, command string) (Command, error) {
 	command = strings.TrimSpace(command)
-	words, err := parse(dir, command)
+	words, err := wordsOf(dir, command)
 	if err != nil {
 		return Command{}, err
 	}
@@ -50,8 +47,8 @@ func ParseIn(dir, command string) (Command, error) {
 	return Command{Words: words, Identity: command}, nil
 }
 
-// parse returns a command's words, with the program's absolute path first.
-func parse(dir, command string) ([]string, error) {
+// wordsOf returns a command's words, with the program's absolute path first.
+func wordsOf(dir, command string) ([]string, error) {
 	words, err := split(command)
 	if err == nil {
 		if words[0], err = locate(dir, words[0]); err == nil {

@@ -103,7 +103,7 @@ func (c *claude) command(_ context.Context, task agent.Task, systemFile string, 
 		"-p", "--output-format", "stream-json", "--verbose", "--include-partial-messages", "--no-session-persistence",
 		"--setting-sources", "user", "--strict-mcp-config", "--disable-slash-commands",
 		"--tools", "", "--permission-mode", "dontAsk", "--allowedTools", claudeTools,
-		"--system-prompt-file", systemFile, "--model", model,
+		"--system-prompt-file", systemFile, "--model", model, "--max-turns", strconv.Itoa(task.MaxTurns),
 	}
 	for _, file := range []struct {
 		flag  string
@@ -118,9 +118,6 @@ func (c *claude) command(_ context.Context, task agent.Task, systemFile string, 
 	}
 	if task.Model.Effort != "" {
 		args = append(args, "--effort", task.Model.Effort)
-	}
-	if task.MaxTurns > 0 {
-		args = append(args, "--max-turns", strconv.Itoa(task.MaxTurns))
 	}
 	cmd, err := c.Command(c.path, args...)
 	for name, value := range env {

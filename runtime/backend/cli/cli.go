@@ -75,24 +75,16 @@ func (p *program) Version(ctx context.Context) (string, error) {
 	return strings.Join(lines, " ") + " at " + p.path, err
 }
 
-// run does what [agent.Backend.Run] promises. To the run's limiter, a whole
-// process is one request.
-func (p *program) run(ctx context.Context, dialect dialect, task agent.Task, session agent.Session) (outcome error) {
+// run does what [agent.Backend.Run] promises.
+func (p *program) run(ctx context.Context, dialect dialect, task agent.Task, session agent.Session) error {
 	if err := child.CheckModel(task.Model.Name); err != nil {
 		return err
 	}
-	err := session.Request(ctx, func(ctx context.Context) error {
+	return loop.Attempt(ctx, task, session, func(ctx context.Context) (acted bool, err error) {
 		a := &attempt{program: p, dialect: dialect, task: task, session: session}
-		err := a.run(ctx)
-		if a.called && task.Permission > agent.Read { // It may have written, so it is not started again.
-			outcome, err = err, nil
-		}
-		return err
+		err = a.run(ctx)
+		return a.called, err
 	})
-	if err != nil {
-		return err
-	}
-	return outcome
 }
 
 // attempt is one process at work on a task.

@@ -13,6 +13,10 @@ import (
 const (
 	maxDepth = 12 // a schema may refer to itself
 	maxCount = 1000
+
+	// maxSteps bounds a whole value, whose size could otherwise grow as
+	// maxCount to the power of maxDepth.
+	maxSteps = 20_000
 )
 
 // follower makes up a value that fits a JSON Schema. Its first try leans toward
@@ -20,20 +24,21 @@ const (
 // Later tries take other alternatives. A schema always gets the same value, so a
 // script that asks until nothing new turns up comes to an end.
 type follower struct {
-	root any
-	try  int
+	root  any
+	try   int
+	steps int
 }
 
 func follow(schema json.RawMessage, try int) any {
-	f := follower{try: try}
+	f := &follower{try: try}
 	_ = json.Unmarshal(schema, &f.root) // the run has compiled it
 	return f.value(f.root, "answer", 0, 0)
 }
 
 // value makes up the nth value of a field.
-func (f follower) value(node any, name string, nth, depth int) any {
+func (f *follower) value(node any, name string, nth, depth int) any {
 	schema := f.flatten(node, 0)
-	if value, ok := schema["const"]; ok || depth > maxDepth {
+	if value, ok := schema["const"]; ok || depth > maxDepth || f.steps > maxSteps {
 		return value
 	}
 	if choices := list(schema["enum"]); len(choices) > 0 {
@@ -51,12 +56,15 @@ func (f follower) value(node any, name string, nth, depth int) any {
 	case "null":
 		return nil
 	}
-	return f.text(schema, name, nth)
+	return text(schema, name, nth, f.try)
 }
 
 // flatten merges into a schema what it refers to, and one of its alternatives.
-func (f follower) flatten(node any, depth int) map[string]any {
-	schema, _ := node.(map[string]any)
+func (f *follower) flatten(node any, depth int) map[string]any {
+	schema := members(node)
+	if f.steps++; f.steps > maxSteps || depth > maxDepth {
+		return schema
+	}
 	parts := slices.Clone(list(schema["allOf"]))
 	if ref, ok := schema["$ref"].(string); ok {
 		target := f.root
@@ -68,7 +76,7 @@ func (f follower) flatten(node any, depth int) map[string]any {
 	if choices := slices.Concat(list(schema["anyOf"]), list(schema["oneOf"])); len(choices) > 0 {
 		parts = append(parts, choices[f.try%len(choices)])
 	}
-	if len(parts) == 0 || depth > maxDepth {
+	if len(parts) == 0 {
 		return schema
 	}
 	merged, properties := maps.Clone(schema), map[string]any{}
@@ -126,7 +134,7 @@ func typeOf(schema map[string]any) string {
 // deep is the depth from which values hold only what they must.
 const deep = 5
 
-func (f follower) object(schema map[string]any, nth, depth int) map[string]any {
+func (f *follower) object(schema map[string]any, nth, depth int) map[string]any {
 	object, properties := map[string]any{}, members(schema["properties"])
 	if f.try < 2 && depth < deep {
 		for name, property := range properties {
@@ -141,7 +149,7 @@ func (f follower) object(schema map[string]any, nth, depth int) map[string]any {
 	return object
 }
 
-func (f follower) array(schema map[string]any, name string, depth int) []any {
+func (f *follower) array(schema map[string]any, name string, depth int) []any {
 	prefix, count := list(schema["prefixItems"]), 2
 	if depth >= deep {
 		count = 0
@@ -167,15 +175,15 @@ func number(schema map[string]any, nth int) float64 {
 	return min(math.Ceil(max(float64(nth+1), least)/step)*step, most)
 }
 
-func (f follower) text(schema map[string]any, name string, nth int) string {
+func text(schema map[string]any, name string, nth, try int) string {
 	if pattern, ok := schema["pattern"].(string); ok {
 		if parsed, err := syntax.Parse(pattern, syntax.Perl); err == nil {
-			return matching(parsed, max(1, within(1, schema, "minLength", "maxLength")*min(f.try, 1)))
+			return matching(parsed, max(1, within(1, schema, "minLength", "maxLength")*min(try, 1)))
 		}
 	}
-	text := []rune(fmt.Sprintf("made-up %s %d", name, nth+1))
-	length := within(len(text), schema, "minLength", "maxLength")
-	return string(append(text, []rune(strings.Repeat(".", length))...)[:length])
+	words := []rune(fmt.Sprintf("made-up %s %d", name, nth+1))
+	length := within(len(words), schema, "minLength", "maxLength")
+	return string(append(words, []rune(strings.Repeat(".", length))...)[:length])
 }
 
 // matching is a text that a pattern matches, with each open repetition made so often.

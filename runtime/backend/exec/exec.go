@@ -28,12 +28,9 @@ import (
 
 type backend struct{ child.Command }
 
-// New finds the command's program.
-func New(command string) (agent.Backend, error) { return NewIn("", command) }
-
-// NewIn is [New] for a command that was given in dir.
-func NewIn(dir, command string) (agent.Backend, error) {
-	parsed, err := child.ParseIn(dir, command)
+// New finds the program of a command that was given in dir.
+func New(dir, command string) (agent.Backend, error) {
+	parsed, err := child.Parse(dir, command)
 	if err != nil {
 		return nil, fmt.Errorf("exec:%s: %w", strings.TrimSpace(command), err)
 	}
@@ -171,5 +168,5 @@ func orElse(value json.RawMessage, absent string) json.RawMessage {
 	return value
 }
 
-// tokens keeps a wild count from overflowing what a run has spent.
+// tokens keeps a wild count within what an integer can hold.
 func tokens(count *float64) int64 { return int64(min(*cmp.Or(count, new(0.0)), 1e12)) }

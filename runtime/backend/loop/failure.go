@@ -43,18 +43,13 @@ func (e *Endpoint) failure(status int, body []byte) *agent.Error {
 			status = code
 		}
 	}
-	kind := classify(status, strings.ToLower(codes+" "+message))
-
-	// A placeholder such as "x" is no secret, and masking it would garble the message.
-	if len(e.Key) >= 8 {
-		message = strings.ReplaceAll(message, e.Key, "[key]")
-	}
+	kind := classify(status, codes+" "+message)
 	said := e.name + " reported an error"
 	if status != 0 {
 		said = fmt.Sprintf("%s answered %d", e.name, status)
 	}
 	// A 401 says nothing more, and may quote a part of the key.
-	if message = brief(message); message != "" && status != http.StatusUnauthorized {
+	if message = brief(hideKey(message, e.Key)); message != "" && status != http.StatusUnauthorized {
 		said += ": " + strings.TrimSuffix(message, ".")
 	}
 	switch {
@@ -72,13 +67,27 @@ func (e *Endpoint) failure(status int, body []byte) *agent.Error {
 	return &agent.Error{Kind: kind, Message: said}
 }
 
+// hideKey leaves a placeholder such as "x", which is no secret, and whose masking
+// would garble the message.
+func hideKey(message, key string) string {
+	if len(key) < 8 {
+		return message
+	}
+	return strings.ReplaceAll(message, key, "[key]")
+}
+
+// saying returns a test of whether a message holds any of some lower-case phrases.
+func saying(message string) func(phrases ...string) bool {
+	message = strings.ToLower(message)
+	return func(phrases ...string) bool {
+		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(message, phrase) })
+	}
+}
+
 // classify goes by an error's words before its status, since providers report
 // an empty account as 400, 402 or 429, and a stream's errors have no status.
-func classify(status int, words string) agent.Failure {
-	says := func(phrases ...string) bool {
-		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(words, phrase) })
-	}
-	switch {
+func classify(status int, message string) agent.Failure {
+	switch says := saying(message); {
 	case status == http.StatusUnauthorized, says("valid api key", "api key not valid", "api key expired", "incorrect api key"):
 		return agent.Auth
 	case status == http.StatusPaymentRequired,

@@ -78,6 +78,9 @@ func (f *Form) reduce(schema gjson.Result) string {
 
 // reduceEach reduces the schemas in an array or an object.
 func (f *Form) reduceEach(schemas gjson.Result) string {
+	if schemas.Type != gjson.JSON { // in a dialect that lacks the keyword, it may hold anything
+		return schemas.Raw
+	}
 	var members []string
 	for key, schema := range schemas.ForEach {
 		if schemas.IsArray() {

@@ -8,7 +8,6 @@
 package loop
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -18,8 +17,6 @@ import (
 )
 
 const (
-	defaultTurns = 40
-
 	// UseSubmit tells a model about the tool of a [Form].
 	UseSubmit = "Give your answer by calling the submit tool."
 
@@ -38,10 +35,9 @@ func Run(ctx context.Context, task agent.Task, session agent.Session, open func(
 	}
 	work.conversation = open(setup)
 
-	turns := cmp.Or(task.MaxTurns, defaultTurns)
 	next := reply{text: task.Prompt}
-	for turn := range turns {
-		if turn == turns-1 {
+	for turn := range task.MaxTurns {
+		if turn == task.MaxTurns-1 {
 			next.text = strings.TrimLeft(next.text+"\n\n"+lastTurn, "\n")
 		}
 		if next.text != "" || len(next.results) > 0 {
@@ -55,7 +51,7 @@ func Run(ctx context.Context, task agent.Task, session agent.Session, open func(
 			return err
 		}
 	}
-	return agent.Errorf(agent.TooLong, "the model gave no acceptable answer in %d turns", turns)
+	return agent.Errorf(agent.TooLong, "the model gave no acceptable answer in %d turns (--max-turns)", task.MaxTurns)
 }
 
 // work is one task under way.

@@ -4,10 +4,14 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
 
+	"github.com/tidwall/gjson"
+
+	"canvass/internal/inert"
 	"canvass/runtime/agent"
 )
 
@@ -110,6 +114,41 @@ func TestOnlySilenceStalls(t *testing.T) {
 		}
 		if err := request(9, 11); err == nil || agent.AsError(err).Kind != agent.TimedOut {
 			t.Errorf("a model that stops halfway: %v", err)
+		}
+	})
+}
+
+func FuzzForm(f *testing.F) {
+	f.Add(`{"type":"object","properties":{"a":{"type":["array"],"prefixItems":[true]}},"required":["a"]}`, "```json\n{}\n```")
+	f.Add(`{"anyOf":[{"$ref":"#/$defs/a"}],"$defs":{"a":{"not":{"id":1}}}}`, `{"value":[1]}`)
+	f.Add(`{"$schema":"http://json-schema.org/draft-07/schema#","prefixItems":5}`, "Fine.")
+	f.Fuzz(func(t *testing.T, schema, text string) {
+		if !json.Valid([]byte(schema)) {
+			return
+		}
+		form := NewForm(json.RawMessage(schema))
+		if input := form.Tool.Schema; !json.Valid(input) || gjson.GetBytes(input, "type").Str != "object" {
+			t.Errorf("the tool takes %s", input)
+		}
+		if answer := form.FromText(text); string(answer) != text && !json.Valid(answer) {
+			t.Errorf("the answer is %q", answer)
+		}
+	})
+}
+
+func FuzzFailure(f *testing.F) {
+	const key = "made-up-key"
+	f.Add(400, `[{"error":{"message":"no `+key+`\n","code":429,"details":{"error_code":"spend_limit"}}}]`, "1.5")
+	f.Add(0, "<html>\x1b status: 503", "NaN")
+	f.Fuzz(func(t *testing.T, status int, body, wait string) {
+		t.Setenv("MADE_UP_KEY", key)
+		for _, failure := range []*agent.Error{(&Endpoint{Key: key}).failure(status, []byte(body)), Vendor{Keys: []string{"MADE_UP_KEY"}}.Failure(status, body)} {
+			if said := failure.Message; strings.Contains(said, key) || said != inert.Line(said) {
+				t.Errorf("%q cannot be shown", said)
+			}
+		}
+		if got := retryAfter(http.Header{"Retry-After": {wait}}, time.Now()); got < 0 {
+			t.Errorf("the wait is %s", got)
 		}
 	})
 }

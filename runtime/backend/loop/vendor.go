@@ -2,6 +2,7 @@ package loop
 
 import (
 	"cmp"
+	"context"
 	"net/http"
 	"os"
 	"regexp"
@@ -23,6 +24,20 @@ type Vendor struct {
 	Login string
 }
 
+// Attempt has a vendor's program do a task, which to the run's limiter is one
+// request. An agent that has acted, and so may have written, is never started again.
+func Attempt(ctx context.Context, task agent.Task, session agent.Session, run func(context.Context) (acted bool, err error)) error {
+	var final error
+	err := session.Request(ctx, func(ctx context.Context) error {
+		acted, err := run(ctx)
+		if acted && task.Permission > agent.Read {
+			final, err = err, nil
+		}
+		return err
+	})
+	return cmp.Or(err, final)
+}
+
 var statusInWords = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?i)\b(?:status|error|code)\W{1,3}([45]\d\d)\b`)
 })
@@ -32,11 +47,8 @@ func (v Vendor) Failure(status int, message string) *agent.Error {
 	if found := statusInWords().FindStringSubmatch(message); status == 0 && found != nil {
 		status, _ = strconv.Atoi(found[1])
 	}
-	words := strings.ToLower(message)
-	says := func(phrases ...string) bool {
-		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(words, phrase) })
-	}
-	kind := classify(cmp.Or(status, http.StatusBadRequest), words)
+	says := saying(message)
+	kind := classify(cmp.Or(status, http.StatusBadRequest), message)
 	switch {
 	case says("usage limit", "usage_limit", "hit your", "quota exceeded", "exceeded your current quota"):
 		kind = agent.Quota
@@ -49,10 +61,7 @@ func (v Vendor) Failure(status int, message string) *agent.Error {
 	advice := v.Login
 	for _, variable := range slices.Backward(v.Keys) {
 		if key := strings.TrimSpace(os.Getenv(variable)); key != "" {
-			advice = "check the key in " + variable
-			if len(key) >= 8 {
-				message = strings.ReplaceAll(message, key, "[key]")
-			}
+			advice, message = "check the key in "+variable, hideKey(message, key)
 		}
 	}
 	said := v.Name + ": " + cmp.Or(strings.TrimSuffix(brief(message), "."), "it gave no reason")

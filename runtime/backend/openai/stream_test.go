@@ -1,0 +1,43 @@
+package openai
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+	"testing"
+
+	"canvass/runtime/backend/loop"
+)
+
+// Whatever a server streams, a turn that is taken can be sent back.
+func FuzzStreams(f *testing.F) {
+	f.Add(`{"choices":[{"delta":{"content":"a","reasoning_details":[{"type":"reasoning.text","text":"b"}]}}]}
+{"choices":[{"delta":{"tool_calls":[{"function":{"name":"read","arguments":"{"},"extra_content":{}}]},"finish_reason":"stop"}],"usage":{"prompt_tokens":1}}
+[DONE]`)
+	f.Add(`{"type":"response.output_item.done","item":{"type":"function_call","call_id":"a","name":"read","arguments":"{}"}}
+{"type":"response.output_item.done","item":{"type":"message","content":[{"type":"output_text","text":"a"}]}}
+{"type":"response.completed","response":{"usage":{"input_tokens":1,"input_tokens_details":{"cached_tokens":2}}}}`)
+	f.Add(`{"type":"error","error":{"code":429}}`)
+	f.Fuzz(func(t *testing.T, events string) {
+		whole := func(read func([]byte) (bool, error)) bool {
+			for event := range strings.Lines(events) {
+				if last, err := read([]byte(event)); last || err != nil {
+					return err == nil
+				}
+			}
+			return false
+		}
+		if chat := (chatStream{endpoint: &loop.Endpoint{}, progress: func() {}}); whole(chat.read) {
+			_, message := chat.turn(0)
+			_, err := json.Marshal(message)
+			if err != nil || slices.ContainsFunc(message.Calls, func(call toolCall) bool { return call.ID == "" || !json.Valid([]byte(call.Function.Arguments)) }) {
+				t.Errorf("the history gets %+v, %v", message, err)
+			}
+		}
+		if stream := (responseStream{endpoint: &loop.Endpoint{}, progress: func() {}}); whole(stream.read) {
+			if _, err := json.Marshal(stream.items); err != nil {
+				t.Error(err)
+			}
+		}
+	})
+}
