@@ -109,8 +109,10 @@ func (f Folder) Verify() (Integrity, error) {
 		}
 		previous = hash
 	})
-	if summaryErr == nil && result.Events < summary.Events {
-		fault(result.Events+1, fmt.Sprintf("events %d to %d were dropped", result.Events+1, summary.Events))
+	if first := result.Events + 1; summaryErr == nil && first == summary.Events {
+		fault(first, fmt.Sprintf("event %d was dropped", first))
+	} else if summaryErr == nil && first < summary.Events {
+		fault(first, fmt.Sprintf("events %d to %d were dropped", first, summary.Events))
 	}
 	result.Verified = result.Line == 0
 	return result, err

@@ -79,6 +79,7 @@ func TestVerifyNamesTheFirstWrongLine(t *testing.T) {
 		{"edited", 3, func(l []string) []string { return slices.Insert(l, 2, "junk\n") }},
 		{"event 3 was dropped", 3, func(l []string) []string { return slices.Delete(l, 2, 3) }},
 		{"event 3 was moved to line 5", 3, func(l []string) []string { l[2], l[4] = l[4], l[2]; return l }},
+		{"event 8 was dropped", 8, func(l []string) []string { return l[:7] }},
 		{"events 7 to 8 were dropped", 7, func(l []string) []string { return l[:6] }},
 	} {
 		w := started(t, Runs(t.TempDir()))
