@@ -18,7 +18,7 @@ func dismissCommand() *cli.Command {
 		Description: "It writes " + dismissal.Path + ", which is meant to be committed.\nA dismissal follows renames, and lapses when its site's code changes.",
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "reason", Usage: "say why, in `TEXT`; required"},
-			&cli.BoolFlag{Name: "site", Usage: "waive the review of the sites at PATH:LINE", DisableDefaultText: true},
+			toggle("site", "waive the review of the sites at PATH:LINE"),
 			runFlag(),
 		},
 		Action: runDismiss,

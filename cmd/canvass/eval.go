@@ -26,7 +26,7 @@ func evalCommand() *cli.Command {
 			"--dry-run it gives the selectors' recall; with an agent, also recall, precision and cost.",
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "repos", Usage: "find each tree at `DIR`/REPO/COMMIT or DIR/REPO", DefaultText: "the folder of LABELS"},
-			&cli.BoolFlag{Name: "dry-run", Usage: "measure the selectors only", DisableDefaultText: true},
+			toggle("dry-run", "measure the selectors only"),
 			jsonFlag(),
 		}, scanFlags(), agentFlags()),
 		Action: runEval,

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"path"
@@ -9,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/urfave/cli/v2"
 
@@ -159,13 +159,17 @@ func explainSite(s *scan.Stored, site scan.Located, findings []string) {
 		}
 		origin, when := answer.Origin, "in this run"
 		if answer.Reused {
-			when = fmt.Sprintf("in run %s, on %s", origin.Run, origin.Time.Local().Format("2006-01-02"))
+			when = fmt.Sprintf("in run %s, on %s", origin.Run, origin.Time.Local().Format(time.DateOnly))
 		}
 		field(map[agent.Role]string{agent.Map: "reviewed", agent.Verify: "verified"}[answer.Role],
 			"by %s (agent %d %s)", strings.TrimSpace(origin.Backend+" "+origin.Model), origin.Call, when)
-		field("  read", "%s", cmp.Or(strings.Join(answer.Read[:min(1, len(answer.Read))], ""), "nothing beyond its prompt"))
-		for _, read := range answer.Read[min(1, len(answer.Read)):] {
-			field("", "%s", read)
+		name := "  read"
+		if len(answer.Read) == 0 {
+			field(name, "nothing beyond its prompt")
+		}
+		for _, read := range answer.Read {
+			field(name, "%s", read)
+			name = ""
 		}
 	}
 }

@@ -30,7 +30,7 @@ func fixCommand() *cli.Command {
 			&cli.StringFlag{Name: "check", Usage: "keep a fix only if `COMMAND` passes"},
 			&cli.StringFlag{Name: "branch", Value: fix.DefaultBranch, Usage: "put the fixes on `NAME`"},
 			setting("Agents", "permission", "what agents may do in their checkouts: `LEVEL` edit or shell (default: edit)"),
-			&cli.BoolFlag{Name: "dry-run", Usage: "show what each agent would get; run none", DisableDefaultText: true},
+			toggle("dry-run", "show what each agent would get; run none"),
 			jsonFlag(),
 		}, agentFlags()),
 		Action: runFix,

@@ -24,7 +24,7 @@ func initCommand() *cli.Command {
 		return []cli.Flag{
 			&cli.StringFlag{Name: "agent", Usage: "`NAME`: anthropic or openai (default: yours if it is one of them, else anthropic)"},
 			&cli.StringFlag{Name: "model", Usage: "pin `MODEL` (default: the one that a scan here would use)"},
-			&cli.BoolFlag{Name: "force", Usage: "replace the file that an earlier init wrote", DisableDefaultText: true},
+			toggle("force", "replace the file that an earlier init wrote"),
 		}
 	}
 	github := func() []cli.Flag {
@@ -61,16 +61,6 @@ func initCommand() *cli.Command {
 	}
 }
 
-// initFlag reads a flag that may come before or after the subcommand's name.
-func initFlag(c *cli.Context, name string) string {
-	for _, level := range c.Lineage() {
-		if slices.Contains(level.LocalFlagNames(), name) {
-			return level.String(name)
-		}
-	}
-	return ""
-}
-
 func initCI(c *cli.Context, platform scaffold.Platform) error {
 	if err := wantArgs(c, 0, 0); err != nil {
 		return err
@@ -83,17 +73,18 @@ func initCI(c *cli.Context, platform scaffold.Platform) error {
 	if repo.GitDir() == "" || repo.Bare() {
 		return errors.New("init needs a git repository's work tree; run it inside one")
 	}
+	flag := func(name string) string { return levelOf(c, name).String(name) }
 	project := scaffold.Project{Root: repo.Root(), GitDir: repo.GitDir()}
 	platform = cmp.Or(platform, project.Platform())
 	jobs := scaffold.Jobs{
-		Action: initFlag(c, "action"), CloneURL: initFlag(c, "clone-url"), Ref: cmp.Or(initFlag(c, "ref"), "HEAD"),
-		Branch: cmp.Or(initFlag(c, "branch"), project.DefaultBranch(func(rev string) bool { _, err := repo.Resolve(rev); return err == nil })),
+		Action: flag("action"), CloneURL: flag("clone-url"), Ref: cmp.Or(flag("ref"), "HEAD"),
+		Branch: cmp.Or(flag("branch"), project.DefaultBranch(func(rev string) bool { _, err := repo.Resolve(rev); return err == nil })),
 	}
-	backend, err := ciBackend(initFlag(c, "agent"))
+	backend, err := ciBackend(flag("agent"))
 	if err != nil {
 		return err
 	}
-	dry, model, err := firstScan(c.Context, project.Root, backend.Info().Models, cmp.Or(initFlag(c, "model"), os.Getenv("CANVASS_MODEL")))
+	dry, model, err := firstScan(c.Context, project.Root, backend.Info().Models, cmp.Or(flag("model"), os.Getenv("CANVASS_MODEL")))
 	if err != nil {
 		return err
 	}
@@ -103,7 +94,7 @@ func initCI(c *cli.Context, platform scaffold.Platform) error {
 	if err != nil {
 		return err
 	}
-	if err := project.Write(platform.Path(), content, initFlag(c, "force") == "true"); err != nil {
+	if err := project.Write(platform.Path(), content, levelOf(c, "force").Bool("force")); err != nil {
 		return err
 	}
 	say("Wrote %s.", platform.Path())

@@ -1,10 +1,7 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path"
 	"regexp"
 	"strings"
@@ -12,6 +9,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"canvass/cmd/internal/launch"
+	"canvass/cmd/internal/scaffold"
 	"canvass/runtime/script/starter"
 )
 
@@ -33,30 +31,18 @@ func initWorkflow(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	repo, err := os.OpenRoot(root) // a symlink in the repository cannot lead the write outside
-	if err != nil {
+	project, script, types := scaffold.Project{Root: root}, path.Join(workflowsDir, name+".js"), path.Join(workflowsDir, starter.TypesFile)
+	if project.Has(script) {
+		return fmt.Errorf("%s is there already; choose another name", script)
+	}
+	if err := project.Write(script, []byte(starter.Script(name)), false); err != nil {
 		return err
 	}
-	defer repo.Close()
-	if err := repo.MkdirAll(workflowsDir, 0o777); err != nil {
-		return err
-	}
-	create := func(name, text string) error {
-		file, err := repo.OpenFile(path.Join(workflowsDir, name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-		if err != nil {
+	if !project.Has(types) {
+		if err := project.Write(types, []byte(starter.Types), false); err != nil {
 			return err
 		}
-		_, err = file.WriteString(text)
-		return errors.Join(err, file.Close())
 	}
-	if err := create(name+".js", starter.Script(name)); errors.Is(err, fs.ErrExist) {
-		return fmt.Errorf("%s/%s.js is there already; choose another name", workflowsDir, name)
-	} else if err != nil {
-		return err
-	}
-	if err := create(starter.TypesFile, starter.Types); err != nil && !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	say("Wrote %s/%s.js. Try it for free with `canvass run %s --demo`.", workflowsDir, name, name)
+	say("Wrote %s. Try it for free with `canvass run %s --demo`.", script, name)
 	return nil
 }

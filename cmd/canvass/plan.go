@@ -23,7 +23,7 @@ func planCommand() *cli.Command {
 		Description: "The scan goes to standard output, and its sites and likely cost to standard error.\nRead it, edit it, and commit it under " + rules.Folder + ".",
 		Flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the scan to `FILE`"},
-			&cli.BoolFlag{Name: "force", Usage: "replace FILE if it exists", DisableDefaultText: true},
+			toggle("force", "replace FILE if it exists"),
 		}, agentFlags()...),
 		Action: runPlan,
 	}

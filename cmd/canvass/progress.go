@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"canvass/cmd/internal/launch"
 	"canvass/internal/inert"
 	"canvass/journal"
 	"canvass/scan/report"
@@ -16,7 +17,7 @@ const barCells = 20
 // showProgress keeps one line up to date at a terminal, and in a log writes one
 // now and then. It has cleaned up once stop returns.
 func showProgress(log *journal.Writer) (stop func()) {
-	live := styleOf(os.Stderr).Width > 0 && os.Getenv("TERM") != "dumb"
+	live := drawsInPlace()
 	interval := 15 * time.Second
 	if live {
 		interval = 100 * time.Millisecond
@@ -84,4 +85,23 @@ func costOf(s journal.Summary) string {
 		return "unknown"
 	}
 	return report.Count(int(s.Usage.Tokens()), "token")
+}
+
+// showLog writes a workflow's line in place of the progress line, which is drawn again below it.
+func showLog(line string) {
+	if drawsInPlace() {
+		fmt.Fprint(os.Stderr, "\r\x1b[K")
+	}
+	tell("%s", line)
+}
+
+func introduce(w *launch.Workspace) {
+	tell("%s", w.Intro())
+	w.Run.OnWarning(showLog)
+	if w.Run.Agent().Attended {
+		tell("tasks wait for you: take them with `canvass work next`")
+	}
+	for _, warning := range w.Warnings {
+		tell("%s", warning)
+	}
 }

@@ -17,9 +17,6 @@ import (
 )
 
 func runCommand() *cli.Command {
-	toggle := func(name, usage string) cli.Flag {
-		return &cli.BoolFlag{Name: name, Usage: usage, DisableDefaultText: true}
-	}
 	return &cli.Command{
 		Name:      "run",
 		Usage:     "run a workflow, and print its value as JSON",
@@ -42,10 +39,6 @@ func runCommand() *cli.Command {
 	}
 }
 
-func permissionFlag() cli.Flag {
-	return setting("Agents", "permission", "the most that agents may do: `LEVEL` is read, edit or shell (default: read)")
-}
-
 func runWorkflow(c *cli.Context) error {
 	request, run, err := workflowRequest(c)
 	switch {
@@ -65,9 +58,6 @@ func runWorkflow(c *cli.Context) error {
 		}
 		return err
 	case c.Bool("detach"):
-		if _, err := request.Workflow.Check(c.Context); err != nil { // before a stored request is replaced
-			return err
-		}
 		if err := askAboutCommands(c, request); err != nil {
 			return err
 		}
@@ -180,14 +170,6 @@ func argsFrom(c *cli.Context) (json.RawMessage, error) {
 	return args, nil
 }
 
-// showLog writes a workflow's line in place of the progress line, which is drawn again below it.
-func showLog(line string) {
-	if styleOf(os.Stderr).Width > 0 && os.Getenv("TERM") != "dumb" {
-		fmt.Fprint(os.Stderr, "\r\x1b[K")
-	}
-	tell("%s", line)
-}
-
 // conclude prints a workflow's value, and says how its run ended.
 func conclude(summary journal.Summary, outcome workflow.Outcome) error {
 	if outcome.Value != nil {
@@ -205,28 +187,4 @@ func conclude(summary journal.Summary, outcome workflow.Outcome) error {
 	}
 	return fmt.Errorf("%s\n`canvass runs show %s` has the details, and `canvass run --resume %s` does what is left%w",
 		outcome.Message, summary.ID, summary.ID, exitCode(launch.WorkflowVerdict(outcome.Status)))
-}
-
-func startDraft(c *cli.Context, run journal.Folder) error {
-	if !c.Args().Present() {
-		return errors.New("name the draft to start")
-	}
-	request, err := launch.LoadRequest(run)
-	if err != nil {
-		return err
-	}
-	shown, err := showUnseenCommands(c, request)
-	if err != nil {
-		return err
-	} else if len(shown) > 0 && canAsk() && !confirm(c.Context, "Let it?") {
-		return errNotAllowed
-	}
-	if err := launch.StartDraft(run, request.Digest(), shown...); err != nil {
-		return err
-	}
-	summary, err := run.Summary()
-	if err != nil {
-		return err
-	}
-	return sayStatus(c, summary)
 }

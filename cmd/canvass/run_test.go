@@ -113,10 +113,16 @@ func TestRunDetachedAndSteered(t *testing.T) {
 	w.Run("runs", "resume", id).Want(0, "running")
 	w.Run("runs", "stop", id).Want(0, "stopped")
 	agent.Use(echoScript)
-	w.Run("runs", "resume", id).Want(0)
+	w.Write("bad.js", scriptHead+"a b")
+	w.Run("run", "bad.js", "--resume", id, "--detach").Want(2, "SyntaxError")
+	w.Run("run", "--resume", id, "--detach", "--agent", "nobody").Want(2, "unknown agent")
+	w.Run("runs", "resume", id).Want(0) // with the request that it had
 	w.Run("runs", "wait", id).Want(0, "completed")
 	equal(t, "calls", len(agent.Take()), 1)
 	w.Run("runs", "report", id).Want(0, `"slow"`)
+	var call struct{ Answer string }
+	w.Run("runs", "show", id, "--call", "1", "--json").Want(0).JSON(&call)
+	equal(t, "the first answer", call.Answer, `"done"`)
 	w.Run("runs", "verify", id).Want(0)
 	w.Run("runs", "delete", id).Want(0)
 }
@@ -138,6 +144,7 @@ func TestRunSpendsNothingUntilAsked(t *testing.T) {
 	equal(t, "the demo's mark", newestRun(w).Demo, true)
 	w.Run("runs", "list").Want(0, "DEMO script")
 	w.Run("runs", "show").Want(0, "DEMO script")
+	w.Run("runs", "report").Want(0, "was a DEMO")
 	id := strings.TrimSpace(w.Run("run", "flow.js", "--review").Want(0).Stdout)
 	equal(t, "the status", newestRun(w).Status, journal.Draft)
 	w.Run("runs", "resume", id).Want(2, "is a draft")

@@ -25,9 +25,9 @@ func scanCommand() *cli.Command {
 		Flags: slices.Concat([]cli.Flag{
 			setting("", "goal", "have an agent plan a scan for `TEXT`, and run it"),
 			setting("", "base", "review the change since `REV`; auto finds it in CI"),
-			&cli.BoolFlag{Name: "dry-run", Usage: "show the sites and the likely cost; run no agent", DisableDefaultText: true},
+			toggle("dry-run", "show the sites and the likely cost; run no agent"),
 			setting("", "fail-on", "exit 1 on findings of `SEVERITY` or above (default: none; with --base, high)"),
-			&cli.BoolFlag{Name: "accept-dismissals", Usage: "let the change's own dismissals pass the gate", DisableDefaultText: true, EnvVars: variable("accept-dismissals")},
+			settingToggle("", "accept-dismissals", "let the change's own dismissals pass the gate"),
 			setting("", "part", "review only the share `I/N` of the shards, into the cache"),
 			detachFlag(),
 		}, scanFlags(), outputFlags(), agentFlags()),
@@ -39,7 +39,7 @@ func scanCommand() *cli.Command {
 func scanFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringSliceFlag{Name: "scan", Usage: "run the scan `NAME` or file; may be repeated", DefaultText: launch.DefaultScan, EnvVars: variable("scan")},
-		&cli.BoolFlag{Name: "all", Usage: "make every block of source a site", DisableDefaultText: true},
+		toggle("all", "make every block of source a site"),
 		setting("Agents", "map-model", "the `MODEL` that reviews sites"),
 		setting("Agents", "verify-model", "the `MODEL` that checks findings"),
 		setting("Agents", "reduce-model", "the `MODEL` that orders findings"),
@@ -148,17 +148,6 @@ func executePlan(ctx context.Context, s *launch.Scan, plan *scan.Plan) (r *repor
 	return r, nil
 }
 
-func introduce(w *launch.Workspace) {
-	tell("%s", w.Intro())
-	w.Run.OnWarning(showLog)
-	if w.Run.Agent().Attended {
-		tell("tasks wait for you: take them with `canvass work next`")
-	}
-	for _, warning := range w.Warnings {
-		tell("%s", warning)
-	}
-}
-
 // confirmOverCap asks only at a terminal. Elsewhere the cap itself is the answer.
 func confirmOverCap(ctx context.Context, estimate report.Estimate) bool {
 	cost := report.Count(int(estimate.InputTokens+estimate.OutputTokens), "token")
@@ -167,5 +156,5 @@ func confirmOverCap(ctx context.Context, estimate report.Estimate) bool {
 	}
 	tell("this scan needs about %s and %s, which is past the cap of %s; if it stops there, the next run goes on",
 		report.Count(estimate.Agents, "agent"), cost, estimate.Cap)
-	return !isTerminal(os.Stdin) || !isTerminal(os.Stderr) || confirm(ctx, "Start it?")
+	return !canAsk() || confirm(ctx, "Start it?")
 }

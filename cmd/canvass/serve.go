@@ -29,7 +29,7 @@ func serveCommand() *cli.Command {
 			"given here. With no agent, the client itself is the agent. `canvass skill install` prints each client's set-up.",
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "http", Usage: "listen on `ADDR`, such as 127.0.0.1:7070"},
-			&cli.BoolFlag{Name: "aggressive", Usage: "tell clients to run workflows without being asked", DisableDefaultText: true, EnvVars: variable("aggressive")},
+			settingToggle("", "aggressive", "tell clients to run workflows without being asked"),
 			permissionFlag(),
 		}, agentFlags(), roleModels),
 		Action: serve,
@@ -82,19 +82,4 @@ func serveHTTP(c *cli.Context, server *mcp.Server, token string) error {
 	}
 	tell("serving MCP at http://%s%s with the header Authorization: Bearer %s", listener.Addr(), mcp.Path, shown)
 	return server.Serve(c.Context, listener, token)
-}
-
-// withBareCommand gives a bare `canvass` its command: a client starts it on a pipe
-// (a socket, if the client runs on Node), and a person at a terminal.
-func withBareCommand(args []string) []string {
-	input, err := os.Stdin.Stat()
-	switch {
-	case len(args) > 1 || err != nil:
-		return args
-	case input.Mode()&(os.ModeNamedPipe|os.ModeSocket) != 0:
-		return append(args, "serve")
-	case isTerminal(os.Stdin) && isTerminal(os.Stdout):
-		return append(args, "tui")
-	}
-	return args
 }

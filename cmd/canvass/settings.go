@@ -2,25 +2,20 @@ package main
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/urfave/cli/v2"
 
 	"canvass/cmd/internal/launch"
+	"canvass/runtime"
 	"canvass/runtime/agent"
 )
 
-func variable(flag string) []string {
-	return []string{"CANVASS_" + strings.ToUpper(strings.ReplaceAll(flag, "-", "_"))}
-}
-
-// setting is a flag that a CANVASS_ variable can also give.
-func setting(category, name, usage string) *cli.StringFlag {
-	return &cli.StringFlag{Category: category, Name: name, Usage: usage, EnvVars: variable(name)}
-}
-
 func cacheFlag() cli.Flag {
 	return setting("", "cache", "keep results in `DIR`, or share them at s3://BUCKET/PREFIX (default: the user's cache folder)")
+}
+
+func permissionFlag() cli.Flag {
+	return setting("Agents", "permission", "the most that agents may do: `LEVEL` is read, edit or shell (default: read)")
 }
 
 // agentFlags are the flags of every command that runs agents.
@@ -28,15 +23,15 @@ func agentFlags() []cli.Flag {
 	const agents, limits = "Agents", "Limits"
 	return []cli.Flag{
 		cacheFlag(),
-		&cli.BoolFlag{Name: "cache-read-only", Usage: "take results from the shared cache, and send it none", DisableDefaultText: true, EnvVars: variable("cache-read-only")},
+		settingToggle("", "cache-read-only", "take results from the shared cache, and send it none"),
 		setting(agents, "agent", "`NAME`: anthropic, openai, claude, codex, cursor, gemini, opencode, mcode, bedrock, vertex, azure, gemini-api, acp:COMMAND, exec:COMMAND, host or none (default: the first that is there)"),
 		setting(agents, "model", "`MODEL`: a name, or opus, sonnet or haiku; parameters go as in NAME?effort=max"),
-		&cli.BoolFlag{Category: agents, Name: "trust-repo", Usage: "let an agent that cannot be confined review a change", DisableDefaultText: true, EnvVars: variable("trust-repo")},
-		&cli.IntFlag{Category: limits, Name: "jobs", Aliases: []string{"j"}, Usage: "run `N` agents at once", DefaultText: "16", EnvVars: variable("jobs")},
-		&cli.Float64Flag{Category: limits, Name: "max-usd", Usage: "stop after spending `USD`", DefaultText: "10", EnvVars: variable("max-usd")},
+		settingToggle(agents, "trust-repo", "let an agent that cannot be confined review a change"),
+		&cli.IntFlag{Category: limits, Name: "jobs", Aliases: []string{"j"}, Usage: "run `N` agents at once", DefaultText: fmt.Sprint(runtime.DefaultJobs), EnvVars: variable("jobs")},
+		&cli.Float64Flag{Category: limits, Name: "max-usd", Usage: "stop after spending `USD`", DefaultText: fmt.Sprint(runtime.DefaultCaps.USD), EnvVars: variable("max-usd")},
 		&cli.Int64Flag{Category: limits, Name: "max-tokens", Usage: "stop after `N` tokens", DefaultText: "5M where no price is known", EnvVars: variable("max-tokens")},
 		&cli.IntFlag{Category: limits, Name: "max-agents", Usage: "start at most `N` agents", DefaultText: "5000 where usage is not reported", EnvVars: variable("max-agents")},
-		&cli.IntFlag{Category: limits, Name: "max-turns", Usage: "give one agent `N` turns", DefaultText: "30", EnvVars: variable("max-turns")},
+		&cli.IntFlag{Category: limits, Name: "max-turns", Usage: "give one agent `N` turns", DefaultText: fmt.Sprint(runtime.DefaultMaxTurns), EnvVars: variable("max-turns")},
 		setting(limits, "timeout", "give one agent `TIME` to answer (default: 10m)"),
 		setting(limits, "first-token-timeout", "give up on a model that is silent for `TIME` (default: 3m)"),
 	}

@@ -19,7 +19,7 @@ func skillCommand() *cli.Command {
 			Description: "Run it again after an upgrade. A file that you have changed is kept; delete it to get the new one.",
 			Flags: []cli.Flag{
 				&cli.StringSliceFlag{Name: "agent", Aliases: []string{"a"}, Usage: "for `AGENT`: claude, cursor, codex, gemini or opencode; may be repeated", DefaultText: "those that you have"},
-				&cli.BoolFlag{Name: "project", Usage: "for this repository, not for all of yours", DisableDefaultText: true},
+				toggle("project", "for this repository, not for all of yours"),
 			},
 			Action: installSkill,
 		}},

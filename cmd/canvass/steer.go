@@ -18,12 +18,16 @@ func steer(act func(context.Context, journal.Folder) error) func(*cli.Context, j
 		if err := act(c.Context, folder); err != nil {
 			return err
 		}
-		summary, err := folder.Summary()
-		if err != nil {
-			return err
-		}
-		return sayStatus(c, summary)
+		return sayStatusOf(c, folder)
 	}
+}
+
+func sayStatusOf(c *cli.Context, run journal.Folder) error {
+	summary, err := run.Summary()
+	if err != nil {
+		return err
+	}
+	return sayStatus(c, summary)
 }
 
 func sayStatus(c *cli.Context, summary journal.Summary) error {
@@ -72,4 +76,38 @@ func deleteRun(c *cli.Context, folder journal.Folder) error {
 		say("Run %s is deleted.", folder.ID())
 	}
 	return err
+}
+
+func retryRun(c *cli.Context, run journal.Folder) error {
+	settings, err := settingsFrom(c)
+	if err != nil {
+		return err
+	}
+	request, err := launch.RetryRequest(run, launch.Changes{Settings: settings})
+	if err != nil {
+		return err
+	}
+	if c.Bool("detach") {
+		return detach(request, run)
+	}
+	return carryOut(c, request, run, nil)
+}
+
+func verifyContract(c *cli.Context, run journal.Folder) error {
+	settings, err := settingsFrom(c)
+	if err != nil {
+		return err
+	}
+	request, err := launch.VerifyRequest(run, launch.Changes{Settings: settings})
+	if err != nil {
+		return err
+	}
+	return carryOut(c, request, run, (*launch.Workflow).VerifyOnly)
+}
+
+func acceptRun(c *cli.Context, run journal.Folder) error {
+	if err := launch.Accept(c.Context, run, c.String("reason")); err != nil {
+		return err
+	}
+	return sayStatusOf(c, run)
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -37,14 +38,15 @@ func say(format string, args ...any) {
 
 // table writes rows in columns.
 func table(rows [][]string) error {
-	columns := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	out := bufio.NewWriter(os.Stdout) // a tabwriter writes each cell and each gap by itself
+	columns := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	for _, row := range rows {
 		for i, cell := range row {
 			row[i] = strings.ReplaceAll(inert.Line(cell), "\t", " ")
 		}
 		fmt.Fprintln(columns, strings.Join(row, "\t"))
 	}
-	return columns.Flush()
+	return cmp.Or(columns.Flush(), out.Flush())
 }
 
 func printJSON(value any) error { return inert.WriteJSON(os.Stdout, value) }
@@ -64,3 +66,8 @@ func confirm(ctx context.Context, question string) bool {
 		return false
 	}
 }
+
+func canAsk() bool { return isTerminal(os.Stdin) && isTerminal(os.Stderr) }
+
+// drawsInPlace reports whether a line of progress can be drawn over.
+func drawsInPlace() bool { return styleOf(os.Stderr).Width > 0 && os.Getenv("TERM") != "dumb" }

@@ -16,7 +16,7 @@ func tuiCommand() *cli.Command {
 		Usage:       "watch, review and repair runs in the terminal",
 		ArgsUsage:   "[RUN]",
 		Description: "RUN is an id, the start or the end of one, or `last`. In the viewer, ? lists the keys.",
-		Flags:       []cli.Flag{&cli.BoolFlag{Name: "all", Usage: "list the runs of every repository", DisableDefaultText: true}},
+		Flags:       []cli.Flag{toggle("all", "list the runs of every repository")},
 		Action:      runViewer,
 	}
 }

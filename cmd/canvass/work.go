@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -13,7 +14,6 @@ import (
 	"canvass/cmd/internal/launch"
 	"canvass/internal/inert"
 	"canvass/runtime"
-	"canvass/runtime/agent"
 	"canvass/runtime/backend/host"
 )
 
@@ -49,7 +49,8 @@ func nextTask(c *cli.Context) error {
 	case c.Bool("json"):
 		err = printJSON(work)
 	case work.Task != nil:
-		fmt.Print(inert.Text(describeTask(work)))
+		say("Task %s (%s) of run %s. %d more wait now, and answers may add others.", work.ID, work.Role, work.Run, work.Waiting)
+		fmt.Print("\n", inert.Text(work.Text("Call one with: canvass work call "+work.ID+" TOOL 'JSON'", "Send it on standard input to: canvass work submit "+work.ID)))
 	case work.Status.Live():
 		say("Run %s has no task free just now; ask again.", work.Run)
 	default:
@@ -61,30 +62,13 @@ func nextTask(c *cli.Context) error {
 	return err
 }
 
-func describeTask(work launch.Work) string {
-	var text strings.Builder
-	fmt.Fprintf(&text, "Task %s (%s) of run %s. %d more wait now, and answers may add others.\n\n%s\n\n# Tools\n\n", work.ID, work.Role, work.Run, work.Waiting, strings.TrimSpace(work.Prompt))
-	fmt.Fprintf(&text, "Call one with: canvass work call %s TOOL 'JSON'\n\n", work.ID)
-	for _, tool := range work.Tools {
-		fmt.Fprintf(&text, "- %s: %s\n  %s\n", tool.Name, tool.Description, tool.Schema)
-	}
-	if work.Permission == agent.Read {
-		fmt.Fprintf(&text, "\nThis task is read-only: change no file.\n")
-	}
-	fmt.Fprintf(&text, "\n# Answer\n\nSend it on standard input to: canvass work submit %s\n", work.ID)
-	if work.Schema != nil {
-		fmt.Fprintf(&text, "It is JSON that fits this schema:\n%s\n", strings.ReplaceAll(string(work.Schema), "\n", ""))
-	}
-	return text.String()
-}
-
 func callTool(c *cli.Context) error {
 	if err := wantArgs(c, 3, 3); err != nil {
 		return err
 	}
 	args := json.RawMessage(c.Args().Get(2))
 	if !json.Valid(args) {
-		return fmt.Errorf(`the tool's arguments must be JSON, such as '{"name": "escape"}'`)
+		return errors.New(`the tool's arguments must be JSON, such as '{"name": "escape"}'`)
 	}
 	text, err := launch.CallTool(c.Context, c.Args().First(), host.CallInput{Tool: c.Args().Get(1), Args: args})
 	if err == nil {

@@ -3,6 +3,7 @@
 package canvasstest
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -49,7 +50,7 @@ func program(t testing.TB, name string) string {
 
 var build = sync.OnceValue(func() error {
 	if buildDir == "" {
-		return fmt.Errorf("TestMain must call canvasstest.Main")
+		return errors.New("TestMain must call canvasstest.Main")
 	}
 	out, err := exec.Command("go", "build", fmt.Sprintf("-race=%t", raceEnabled), "-o", buildDir+string(filepath.Separator),
 		"canvass/cmd/canvass", "canvass/cmd/internal/canvasstest/relay").CombinedOutput()

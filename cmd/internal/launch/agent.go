@@ -17,8 +17,7 @@ import (
 	"canvass/runtime/backend/openai"
 )
 
-// HowToConnect is what a user with no agent needs to know.
-const HowToConnect = "No agent was found, so only the exact rules ran. To ask for no more than that, give --agent none."
+const noAgentNotice = "No agent was found, so only the exact rules ran. To ask for no more than that, give --agent none."
 
 // Choice is the agent that a run will use, and why.
 type Choice struct {

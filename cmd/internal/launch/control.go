@@ -2,14 +2,11 @@ package launch
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"canvass/journal"
 	"canvass/runtime/control"
 )
-
-func isCanceled(err error) bool { return errors.Is(err, context.Canceled) }
 
 // Pause lets a run's agents at work finish, and starts no more until it is resumed.
 func Pause(ctx context.Context, run journal.Folder) error {

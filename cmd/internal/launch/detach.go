@@ -29,9 +29,36 @@ const outputFile = "output"
 // it could not start. A resume has the whole of its caps again.
 func Detach(run journal.Folder) error { return detach(run) }
 
-// DetachWithinCaps is [Detach] for a resume that no person asked for, which has
+// Detach saves the request, in the given run or else a new one, and starts it as
+// [Detach] does. If it cannot start, a run keeps the request that it had.
+func (r Request) Detach(run journal.Folder) (journal.Folder, error) { return r.detach(run) }
+
+// DetachWithinCaps is [Request.Detach] for what no person asked for. A resume has
 // only what the run's earlier attempts have left of its caps.
-func DetachWithinCaps(run journal.Folder) error { return detach(run, "--"+SameCapsFlag) }
+func (r Request) DetachWithinCaps(run journal.Folder) (journal.Folder, error) {
+	return r.detach(run, "--"+SameCapsFlag)
+}
+
+func (r Request) detach(run journal.Folder, flags ...string) (_ journal.Folder, err error) {
+	if run == "" {
+		if run, err = r.Save(""); err != nil {
+			return "", err
+		}
+		return run, detach(run)
+	}
+	stored, err := LoadRequest(run)
+	if err != nil {
+		return run, err
+	}
+	if _, err := r.Save(run); err != nil {
+		return run, err
+	}
+	if err := detach(run, flags...); err != nil {
+		_, unsaved := stored.Save(run)
+		return run, errors.Join(err, unsaved)
+	}
+	return run, nil
+}
 
 func detach(run journal.Folder, flags ...string) error {
 	self, err := os.Executable()

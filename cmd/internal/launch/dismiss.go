@@ -11,21 +11,26 @@ import (
 	"canvass/scan/dismissal"
 )
 
+// Dismissals reads the work tree's dismissals file, which may be missing.
+func Dismissals(root string) (*dismissal.File, error) {
+	repo, err := os.OpenRoot(root)
+	if err != nil {
+		return nil, err
+	}
+	defer repo.Close()
+	data, err := repo.ReadFile(dismissal.Path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	return dismissal.Parse(dismissal.Path, data)
+}
+
 // Dismiss adds findings and waived sites to the repository's dismissals file.
 func Dismiss(root, reason string, findings, sites []dismissal.Entry) error {
 	if reason = strings.TrimSpace(reason); reason == "" {
 		return errors.New("give a --reason, for whoever reviews the dismissal")
 	}
-	repo, err := os.OpenRoot(root) // a symlink in the repository cannot lead the write outside
-	if err != nil {
-		return err
-	}
-	defer repo.Close()
-	data, err := repo.ReadFile(dismissal.Path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	file, err := dismissal.Parse(dismissal.Path, data)
+	file, err := Dismissals(root)
 	if err != nil {
 		return err
 	}
@@ -37,9 +42,15 @@ func Dismiss(root, reason string, findings, sites []dismissal.Entry) error {
 		entry.Reason = reason
 		file.Sites = dismissal.Add(file.Sites, entry)
 	}
-	if data, err = file.Bytes(); err != nil {
+	data, err := file.Bytes()
+	if err != nil {
 		return err
 	}
+	repo, err := os.OpenRoot(root) // a symlink in the repository cannot lead the write outside
+	if err != nil {
+		return err
+	}
+	defer repo.Close()
 	temp := fmt.Sprintf("%s.%d", dismissal.Path, os.Getpid())
 	if err := errors.Join(repo.MkdirAll(path.Dir(temp), 0o777), repo.WriteFile(temp, data, 0o666)); err != nil {
 		return errors.Join(err, repo.Remove(temp))

@@ -55,7 +55,7 @@ func checkRepo(ctx context.Context, path string, settings *layers) Check {
 	if head, err := w.Repo.Resolve("HEAD"); err == nil {
 		at = "commit " + string(head[:7])
 	}
-	settings.repo, err = readSettings(RepoConfig, w.Head.Read)
+	settings.repo, err = readSettings(repoConfig, w.Head.Read)
 	return check("repository", w.Repo.Root()+", "+at, err)
 }
 

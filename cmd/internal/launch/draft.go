@@ -39,6 +39,19 @@ func NewDraft(ctx context.Context, request Request) (journal.Folder, error) {
 	return run, cmp.Or(request.Workflow.saveSource(run), log.Draft(header))
 }
 
+// DraftRepair makes a draft that reuses what it can of a run, which stays as it is.
+func DraftRepair(ctx context.Context, run journal.Folder) (journal.Summary, error) {
+	request, err := RepairRequest(run, nil)
+	if err != nil {
+		return journal.Summary{}, err
+	}
+	draft, err := NewDraft(ctx, request)
+	if err != nil {
+		return journal.Summary{}, err
+	}
+	return draft.Summary()
+}
+
 // UpdateDraft replaces a draft's request, if the new one is valid.
 func UpdateDraft(ctx context.Context, run journal.Folder, request Request) error {
 	header, err := draftHeader(ctx, request)

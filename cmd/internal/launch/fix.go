@@ -76,9 +76,7 @@ func reopenScan(ctx context.Context, request Request, stored StoredScan) (*Scan,
 	again := request
 	again.Settings.Scans, again.Scan = slices.Clone(original.Settings.Scans), &ScanRequest{Goal: original.Scan.Goal, All: original.Scan.All}
 	for i, name := range again.Settings.Scans {
-		if isScanFile(name) && !filepath.IsAbs(name) {
-			again.Settings.Scans[i] = filepath.Join(original.Cwd, name)
-		}
+		again.Settings.Scans[i] = ScanFrom(original.Cwd, name)
 	}
 	s, err := OpenScan(ctx, again)
 	if err != nil {
@@ -96,7 +94,7 @@ func (f *Fix) plan(ctx context.Context, asked FixRequest, stored StoredScan) (er
 		Repo: f.Repo.Root(), Branch: asked.Branch, Instructions: asked.Instructions, Setup: asked.Setup, Check: asked.Check,
 		OpenDesk: f.openDesk, Rescan: f.rescan, Holds: f.holder(),
 	}
-	if options.Dir, err = userDir("worktrees", userStateDir, "worktrees"); err != nil {
+	if options.Dir, err = stateDir("worktrees"); err != nil {
 		return err
 	}
 	for _, found := range slices.Concat(stored.Report.Findings, stored.Report.Dismissed) {
@@ -205,7 +203,7 @@ func (f *Fix) Execute(ctx context.Context) (*fix.Result, error) {
 		status = journal.Failed
 	}
 	outcome := fmt.Sprintf("%d fixed, %d not", len(result.Fixed), len(result.Unfixed))
-	return result, cmp.Or(f.Workspace.Run.Journal().Save(resultFile, result), f.End(status, outcome))
+	return result, cmp.Or(f.Workspace.Run.Journal().Save(ResultFile, result), f.End(status, outcome))
 }
 
 func (f *Fix) finish(ctx context.Context) error {

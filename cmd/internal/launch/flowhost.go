@@ -37,7 +37,7 @@ func (f *Workflow) attachFlow() {
 // self hands on the run's settings as variables, but not its permission.
 func (h *flowHost) self(args []string) (*exec.Cmd, error) {
 	settings := h.request.Settings
-	if settings.Permission = nil; settings.Cache != "" && !strings.Contains(settings.Cache, "://") {
+	if settings.Permission = nil; settings.Cache != "" && !isURL(settings.Cache) {
 		settings.Cache, _ = filepath.Abs(settings.Cache) // the run has opened it from here
 	}
 	var given map[string]json.RawMessage
@@ -98,10 +98,8 @@ func (h *flowHost) nestedRequest(tool flow.Nested) (request Request, err error) 
 		} else if inputs.Path != "" && !filepath.IsLocal(inputs.Path) {
 			return request, fmt.Errorf("the path %s leaves the repository", inputs.Path)
 		}
-		if isScanFile(tool.Scan) {
-			tool.Scan = Absolute(tool.Dir, tool.Scan)
-		}
-		request.Path, request.Settings.Scans, request.Scan = filepath.Join(request.Path, inputs.Path), []string{tool.Scan}, &ScanRequest{Base: inputs.Base}
+		request.Path, request.Scan = filepath.Join(request.Path, inputs.Path), &ScanRequest{Base: inputs.Base}
+		request.Settings.Scans = []string{ScanFrom(tool.Dir, tool.Scan)}
 		return request, nil
 	}
 	if isWorkflowFile(tool.Workflow) {

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	goruntime "runtime"
 	"runtime/debug"
+
+	"canvass/journal"
 )
 
 // version is set by the release build.
@@ -24,21 +26,27 @@ func Version() string {
 	return "dev"
 }
 
-// CacheDir is the default cache. Its folder "local" holds what is only ever
-// true of this machine, even when results are cached somewhere else.
+// CacheDir is the default cache.
 func CacheDir() (string, error) {
 	return userDir("cache", os.UserCacheDir, "")
 }
 
-// RunsDir holds one folder for each run.
-func RunsDir() (string, error) {
-	return userDir("runs", userStateDir, "runs")
+// localDir holds what is only ever true of this machine, even when results are cached somewhere else.
+func localDir() (string, error) {
+	dir, err := CacheDir()
+	return filepath.Join(dir, "local"), err
+}
+
+// Runs holds one folder for each run.
+func Runs() (journal.Runs, error) {
+	dir, err := stateDir("runs")
+	return journal.Runs(dir), err
 }
 
 // LoopsDir holds each loop's definition and its spending.
-func LoopsDir() (string, error) {
-	return userDir("loops", userStateDir, "loops")
-}
+func LoopsDir() (string, error) { return stateDir("loops") }
+
+func stateDir(name string) (string, error) { return userDir(name, userStateDir, name) }
 
 func userConfigFile() (string, error) {
 	return userDir("config.yaml", os.UserConfigDir, "config.yaml")
@@ -64,4 +72,12 @@ func userStateDir() (string, error) {
 	}
 	home, err := os.UserHomeDir()
 	return filepath.Join(home, ".local", "state"), err
+}
+
+// Absolute takes a relative path from dir.
+func Absolute(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(dir, path)
 }

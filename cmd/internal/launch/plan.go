@@ -162,5 +162,5 @@ func acceptResult(run journal.Folder, reason string) error {
 		return err
 	}
 	result.Contract.Status, result.Contract.Reason = tasks.Accepted, reason
-	return run.Save(resultFile, result)
+	return run.Save(ResultFile, result)
 }

@@ -76,15 +76,13 @@ func (r Request) Save(run journal.Folder) (_ journal.Folder, err error) {
 	return run, run.Save(requestFile, r)
 }
 
-// Verdict is how a run ends the process.
-type Verdict int
-
-// The verdicts, which are the exit codes.
-const (
-	Passed     Verdict = 0
-	Failed     Verdict = 1
-	Incomplete Verdict = 3
-)
+// fromAnywhere makes a request's paths absolute, for a process that stands elsewhere.
+func (r Request) fromAnywhere() Request {
+	if r.Cwd != "" {
+		r.Path, r.Settings.Cache = Absolute(r.Cwd, r.Path), r.Settings.cacheFrom(r.Cwd)
+	}
+	return r
+}
 
 // Execute carries out a run's stored request in this process, which it moves to
 // the folder that the request was made in. It calls started once the run is live.

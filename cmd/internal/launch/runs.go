@@ -45,11 +45,9 @@ type StoredScan struct {
 	Root   string
 }
 
-// ErrNoScan means that no stored scan was the one looked for.
-var ErrNoScan = errors.New("no scan of this repository is stored; run `canvass scan` first")
-
 // FindScan returns the run with that id or, with none, the newest scan of the
-// repository that holds dir which suits.
+// repository that holds dir which suits. If none does it is the newest of all, for
+// the caller to say what that one lacks.
 func FindScan(id, dir string, suits func(StoredScan) bool) (StoredScan, error) {
 	if id != "" {
 		folder, err := FindRun(id, dir)
@@ -68,7 +66,7 @@ func FindScan(id, dir string, suits func(StoredScan) bool) (StoredScan, error) {
 	}
 	var newest StoredScan
 	for folder, summary := range runs.List(root) {
-		if summary.Kind != "scan" {
+		if summary.Kind != ScanKind {
 			continue
 		}
 		stored, err := loadScan(folder)
@@ -79,7 +77,7 @@ func FindScan(id, dir string, suits func(StoredScan) bool) (StoredScan, error) {
 		}
 	}
 	if newest.Stored == nil {
-		return newest, ErrNoScan
+		return newest, errors.New("no scan of this repository is stored; run `canvass scan` first")
 	}
 	return newest, nil
 }

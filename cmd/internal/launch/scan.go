@@ -20,6 +20,9 @@ import (
 	"canvass/scan/rules"
 )
 
+// ScanKind is the kind of a run that is a scan.
+const ScanKind = "scan"
+
 // DefaultScan is the scan that runs when none is named.
 const DefaultScan = "security"
 
@@ -76,7 +79,7 @@ func (s *Scan) read(ctx context.Context, request ScanRequest) (err error) {
 			return err
 		}
 	}
-	s.options = scan.Options{Repo: s.Repo, Head: s.Head, All: request.All, AcceptDismissals: request.AcceptDismissals, MemoDir: s.memoDir()}
+	s.options = scan.Options{Repo: s.Repo, Head: s.Head, All: request.All, AcceptDismissals: request.AcceptDismissals, MemoDir: memoDir()}
 	if s.options.Path, err = s.Repo.Rel(s.request.Path); err != nil {
 		return err
 	}
@@ -144,6 +147,14 @@ func (s *Scan) commit(ctx context.Context, rev string) (*source.Tree, error) {
 	return s.tree(snapshot), nil
 }
 
+// ScanFrom is a scan's name as it is, or its file's path as seen from dir.
+func ScanFrom(dir, name string) string {
+	if isScanFile(name) {
+		return Absolute(dir, name)
+	}
+	return name
+}
+
 func isScanFile(name string) bool {
 	return strings.ContainsAny(name, `/\`) || slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name))
 }
@@ -182,16 +193,13 @@ func (s *Scan) Scans() []*rules.Scan { return s.options.Scans }
 // Path is the folder or file that the sites are limited to, from the root.
 func (s *Scan) Path() string { return s.options.Path }
 
-// ErrUnplanned means that the agent gave no usable scan for a goal.
-var ErrUnplanned = errors.New("no scan could be planned")
-
 // Prepare plans the scan if it has to, and then does all that is free.
 func (s *Scan) Prepare(ctx context.Context) (*scan.Plan, error) {
 	if s.NeedsPlanning() {
 		s.Run.Emit(journal.Event{Type: journal.Phase, Message: "Plan"})
 		planned, err := planner.Plan(ctx, s.Run, s.Head, s.unplanned)
 		if err != nil {
-			return nil, s.Fail(fmt.Errorf("%w: %w", ErrUnplanned, cmp.Or(ctx.Err(), err)))
+			return nil, s.Fail(fmt.Errorf("no scan could be planned: %w", cmp.Or(ctx.Err(), err)))
 		}
 		s.options.Scans, s.unplanned = append([]*rules.Scan{planned}, s.options.Scans...), ""
 	}
@@ -218,7 +226,7 @@ func (s *Scan) Start(ctx context.Context, folder journal.Folder) (context.Contex
 	if s.options.Base != nil {
 		title = append(title, "since", string(s.options.BaseCommit[:7]))
 	}
-	return s.start(ctx, folder, "scan", strings.Join(title, " "))
+	return s.start(ctx, folder, ScanKind, strings.Join(title, " "))
 }
 
 // Execute carries out the plan, stores the report and ends the run.
@@ -243,7 +251,7 @@ func (s *Scan) Execute(ctx context.Context, plan *scan.Plan) (*report.Report, er
 	if !r.Complete {
 		status = journal.Incomplete
 		if s.Agent.NotFound {
-			r.Notices = append(r.Notices, HowToConnect)
+			r.Notices = append(r.Notices, noAgentNotice)
 		}
 		if ctx.Err() != nil {
 			status = journal.Stopped
@@ -256,17 +264,4 @@ func (s *Scan) Execute(ctx context.Context, plan *scan.Plan) (*report.Report, er
 		r.Notices = append(r.Notices, fmt.Sprintf("The run could not be stored: %v", err))
 	}
 	return r, nil
-}
-
-// ScanVerdict judges a report. Asking for no agent asks for the exact rules alone,
-// except where a gate is meant.
-func ScanVerdict(r *report.Report) Verdict {
-	exactOnly := r.Run.ExactOnly && r.Scope.Base == ""
-	switch {
-	case !r.Complete && !exactOnly:
-		return Incomplete
-	case len(r.Gate.Failing) > 0:
-		return Failed
-	}
-	return Passed
 }

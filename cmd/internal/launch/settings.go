@@ -17,8 +17,8 @@ import (
 	"canvass/scan/rules"
 )
 
-// RepoConfig is where a repository keeps its settings.
-const RepoConfig = ".canvass/config.yaml"
+// repoConfig is where a repository keeps its settings.
+const repoConfig = ".canvass/config.yaml"
 
 // Settings are what flags, variables and config files can all say. A zero field
 // says nothing.
@@ -140,6 +140,14 @@ func (s Settings) WithUserFile() (filled, user Settings, err error) {
 
 func isURL(cache string) bool { return strings.Contains(cache, "://") }
 
+// cacheFrom is the cache, with a relative folder taken from dir.
+func (s Settings) cacheFrom(dir string) string {
+	if s.Cache == "" || isURL(s.Cache) {
+		return s.Cache
+	}
+	return Absolute(dir, s.Cache)
+}
+
 // layers are the three places that settings come from, the strongest first.
 type layers struct{ given, repo, user Settings }
 
@@ -151,7 +159,7 @@ func (l layers) ignored() (warnings []string) {
 		set bool
 	}{{"agent", l.repo.Agent != ""}, {"cache", l.repo.Cache != "" || l.repo.CacheReadOnly}, {"permission", l.repo.Permission != nil}, {"prices", len(l.repo.Prices) > 0}, {"trustRepo", l.repo.TrustRepo}} {
 		if setting.set {
-			warnings = append(warnings, fmt.Sprintf("%s cannot set %q; give it as a flag, a CANVASS_ variable or in your own config file", RepoConfig, setting.key))
+			warnings = append(warnings, fmt.Sprintf("%s cannot set %q; give it as a flag, a CANVASS_ variable or in your own config file", repoConfig, setting.key))
 		}
 	}
 	return warnings
@@ -200,7 +208,7 @@ func (l *layers) dropUnpricedModels(models agent.Models) (warnings []string) {
 	}
 	for _, model := range []*string{&l.repo.Model, &l.repo.MapModel, &l.repo.VerifyModel, &l.repo.ReduceModel} {
 		if *model != "" && *model != l.given.Model && !priced(*model) && priced(cmp.Or(l.given.Model, l.user.Model)) {
-			warnings = append(warnings, fmt.Sprintf("%s names the model %q, whose price is not known; pass it with --model to use it", RepoConfig, *model))
+			warnings = append(warnings, fmt.Sprintf("%s names the model %q, whose price is not known; pass it with --model to use it", repoConfig, *model))
 			*model = ""
 		}
 	}

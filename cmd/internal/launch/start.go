@@ -2,6 +2,7 @@ package launch
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"canvass/journal"
@@ -79,7 +80,7 @@ func (w *Workspace) End(status journal.Status, message string) error {
 // Fail ends the run because of err, and returns err.
 func (w *Workspace) Fail(err error) error {
 	status := journal.Failed
-	if isCanceled(err) {
+	if errors.Is(err, context.Canceled) {
 		status = journal.Stopped
 	}
 	_ = w.End(status, err.Error()) // the first error is the one worth telling

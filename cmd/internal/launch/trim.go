@@ -62,11 +62,11 @@ func LocalBytes() (bytes int64, err error) {
 }
 
 func eachLocalFile(visit func(path string, info fs.FileInfo) error) error {
-	dir, err := CacheDir()
+	dir, err := localDir()
 	if err != nil {
 		return err
 	}
-	return filepath.Walk(filepath.Join(dir, "local"), func(path string, info fs.FileInfo, err error) error {
+	return filepath.Walk(dir, func(path string, info fs.FileInfo, err error) error {
 		if err != nil || info.IsDir() { // there may be no such folder yet
 			return nil
 		}

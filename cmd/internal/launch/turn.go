@@ -16,7 +16,7 @@ func (w *Workspace) takeTurn() error {
 	if w.request.Loop == "" {
 		return nil
 	}
-	dir, err := userDir("locks", userStateDir, "locks")
+	dir, err := stateDir("locks")
 	if err != nil {
 		return err
 	} else if err := os.MkdirAll(dir, 0o700); err != nil {

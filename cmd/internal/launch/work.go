@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"canvass/journal"
+	"canvass/runtime/agent"
 	"canvass/runtime/backend/host"
 	"canvass/runtime/control"
 )
@@ -24,6 +25,26 @@ type Work struct {
 	// ID names the task in later calls.
 	ID string `json:"task,omitempty"`
 	*host.Task
+}
+
+// Text is all that a host must know of its task. The two sentences say how this
+// face calls a tool, and how it sends the answer.
+func (w Work) Text(howToCall, howToSend string) string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s\n\n# Tools\n\n%s\n\n", strings.TrimSpace(w.Prompt), howToCall)
+	for _, tool := range w.Tools {
+		fmt.Fprintf(&text, "- %s: %s\n  %s\n", tool.Name, tool.Description, tool.Schema)
+	}
+	if w.Permission == agent.Read {
+		text.WriteString("\nThis task is read-only: change no file.\n")
+	} else if w.Dir != "" {
+		fmt.Fprintf(&text, "\nThis task has the permission %s, in %s only.\n", w.Permission, w.Dir)
+	}
+	fmt.Fprintf(&text, "\n# Answer\n\n%s\n", howToSend)
+	if w.Schema != nil {
+		fmt.Fprintf(&text, "It is JSON that fits this schema:\n%s\n", w.Schema)
+	}
+	return text.String()
 }
 
 // NextTask takes a task from the given run or, with no id, from the newest that

@@ -17,10 +17,10 @@ import (
 	"canvass/runtime/workflow"
 )
 
-const (
-	resultFile = "result.json"
-	demoPace   = 600 * time.Millisecond
-)
+// ResultFile holds, in a run's folder, the value that it ended with.
+const ResultFile = "result.json"
+
+const demoPace = 600 * time.Millisecond
 
 // WorkflowRequest is the part of a [Request] that only a workflow has.
 type WorkflowRequest struct {
@@ -163,7 +163,7 @@ func (f *Workflow) Start(ctx context.Context, folder journal.Folder) (context.Co
 	run := f.Run.Journal().Folder
 	if folder != "" { // only now, with the run's lock held
 		_, err = f.request.Save(run)
-		_ = os.Remove(run.Path(resultFile)) // an earlier attempt's, if there is one
+		_ = os.Remove(run.Path(ResultFile)) // an earlier attempt's, if there is one
 	}
 	if err = cmp.Or(err, f.request.Workflow.saveSource(run)); err != nil {
 		return nil, f.Fail(err)
@@ -191,7 +191,7 @@ func (f *Workflow) Execute(ctx context.Context) workflow.Outcome {
 	}
 	var err error
 	if outcome.Value != nil {
-		err = env.Folder.Save(resultFile, outcome.Value)
+		err = env.Folder.Save(ResultFile, outcome.Value)
 	}
 	// The value has been paid for, so a run that cannot be stored still gives it.
 	if err = cmp.Or(err, f.End(outcome.Status, outcome.Message)); err != nil {
@@ -208,19 +208,8 @@ func (f *Workflow) finish(ctx context.Context) error {
 // LoadResult reads the value that a workflow ended with. If it has none, the
 // error wraps [fs.ErrNotExist].
 func LoadResult(run journal.Folder) (value json.RawMessage, err error) {
-	if err := run.Load(resultFile, &value); err != nil {
+	if err := run.Load(ResultFile, &value); err != nil {
 		return nil, fmt.Errorf("run %s has no result: %w", run.ID(), err)
 	}
 	return value, nil
-}
-
-// WorkflowVerdict judges how a workflow ended.
-func WorkflowVerdict(status journal.Status) Verdict {
-	switch status {
-	case journal.Completed:
-		return Passed
-	case journal.Failed:
-		return Failed
-	}
-	return Incomplete
 }

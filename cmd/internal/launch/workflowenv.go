@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -30,8 +29,8 @@ func (f *Workflow) env() workflow.Env {
 		OpenDesk: f.openDesk, Find: f.find, AgentDirs: savedDirs(f.dir(), f.Repo.Root(), "agents"), OnLog: f.OnLog,
 	}
 	env.MaxAgents = *cmp.Or(f.settings.given.MaxAgents, f.settings.user.MaxAgents, new(0))
-	env.WorktreeDir, _ = userDir("worktrees", userStateDir, "worktrees") // beside the runs
-	env.LockDir, _ = userDir("locks", userStateDir, "locks")
+	env.WorktreeDir, _ = stateDir("worktrees") // beside the runs
+	env.LockDir, _ = stateDir("locks")
 	env.Scan = func(ctx context.Context, options workflow.ScanOptions) (workflow.ScanResult, error) {
 		r, err := f.scan(ctx, env.Desk, options)
 		if err != nil {
@@ -50,19 +49,6 @@ func (f *Workflow) dir() string {
 	return dir
 }
 
-// readUnpinned reads a plain file of the work tree, without the cost of a snapshot.
-func (w *Workspace) readUnpinned(name string) ([]byte, error) {
-	root, err := os.OpenRoot(w.Repo.Root())
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
-	if info, err := root.Lstat(name); err != nil || !info.Mode().IsRegular() {
-		return nil, fs.ErrNotExist
-	}
-	return root.ReadFile(name)
-}
-
 // lazyDesk is the work tree for the workflow's agents. It is pinned on first use.
 func (f *Workflow) lazyDesk() *tools.Desk {
 	pinned := false // the desk takes one snapshot at a time
@@ -74,23 +60,6 @@ func (f *Workflow) lazyDesk() *tools.Desk {
 		}
 		return f.repin(ctx, f.Repo, f.omitted)
 	})
-}
-
-func (w *Workspace) repin(ctx context.Context, repo *selectq.Repo, omitted []string) (*source.Tree, error) {
-	snapshot, err := repo.WorkTree(ctx, omitted...)
-	if err != nil {
-		return nil, err
-	}
-	return w.tree(snapshot), nil
-}
-
-func (w *Workspace) openDesk(dir string) (*tools.Desk, func(), error) {
-	repo, err := selectq.Open(dir, selectq.Options{})
-	if err != nil {
-		return nil, nil, err
-	}
-	pin := func(ctx context.Context) (*source.Tree, error) { return w.repin(ctx, repo, nil) }
-	return tools.NewDesk(repo.Root(), pin), func() { _ = repo.Close() }, nil
 }
 
 // find reads a workflow that another one names: beside that one, or from where the user stood.
@@ -155,7 +124,7 @@ func (f *Workflow) scan(ctx context.Context, desk *tools.Desk, options workflow.
 	}
 	r.Run = report.Run{ID: f.Run.Journal().ID(), Canvass: Version(), Agent: f.Run.Agent().Kind}
 	if f.Agent.NotFound && !r.Complete {
-		r.Notices = append(r.Notices, HowToConnect)
+		r.Notices = append(r.Notices, noAgentNotice)
 	}
 	return r, nil
 }

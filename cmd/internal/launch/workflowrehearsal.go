@@ -90,27 +90,3 @@ func Rehearse(ctx context.Context, request Request) (*Rehearsal, error) {
 	r.Phases, r.Calls = view.Phases, view.List
 	return r, err
 }
-
-// fromAnywhere makes a request's paths absolute, for a process that stands elsewhere.
-func (r Request) fromAnywhere() Request {
-	if r.Cwd != "" {
-		if r.Path = Absolute(r.Cwd, r.Path); r.Settings.Cache != "" && !isURL(r.Settings.Cache) {
-			r.Settings.Cache = Absolute(r.Cwd, r.Settings.Cache)
-		}
-	}
-	return r
-}
-
-// RepairRequest is a request for a new run that takes what it can from an earlier
-// one, less the calls in without. Edit its source, [Rehearse] it to see what would
-// be reused, and make a draft of it. The earlier run stays as it is.
-func RepairRequest(run journal.Folder, without []int) (Request, error) {
-	request, err := ResumeRequest(run, Changes{Redo: without})
-	if err != nil {
-		return request, err
-	}
-	flow := request.Workflow
-	flow.Repair, flow.Redo = &Repair{Run: run.ID(), Without: flow.Redo}, nil
-	request.Loop = "" // no loop knows of this run, or would wait for it
-	return request, nil
-}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 
 	"canvass/journal"
@@ -65,14 +64,10 @@ func (r Request) withSettings(given Settings) (Request, error) {
 	if err != nil {
 		return r, err
 	}
-	if given.Cache != "" {
-		given.Cache = Absolute(here, given.Cache)
-	}
+	given.Cache = given.cacheFrom(here)
 	if given.Agent != "" && given.Agent != r.Settings.Agent { // its command may be a relative path
-		if r.Settings.Cache != "" {
-			r.Settings.Cache = Absolute(r.Cwd, r.Settings.Cache)
-		}
-		r.Cwd, r.Path = here, Absolute(r.Cwd, r.Path)
+		r = r.fromAnywhere()
+		r.Cwd = here
 	}
 	set, err := json.Marshal(given) // which leaves out the fields that say nothing
 	if err == nil {
@@ -81,10 +76,16 @@ func (r Request) withSettings(given Settings) (Request, error) {
 	return r, err
 }
 
-// Absolute takes a relative path from dir.
-func Absolute(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
+// RepairRequest is a request for a new run that takes what it can from an earlier
+// one, less the calls in without. Edit its source, [Rehearse] it to see what would
+// be reused, and make a draft of it. The earlier run stays as it is.
+func RepairRequest(run journal.Folder, without []int) (Request, error) {
+	request, err := ResumeRequest(run, Changes{Redo: without})
+	if err != nil {
+		return request, err
 	}
-	return filepath.Join(dir, path)
+	flow := request.Workflow
+	flow.Repair, flow.Redo = &Repair{Run: run.ID(), Without: flow.Redo}, nil
+	request.Loop = "" // no loop knows of this run, or would wait for it
+	return request, nil
 }

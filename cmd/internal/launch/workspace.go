@@ -8,8 +8,6 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
-	"strings"
 
 	"github.com/gofrs/flock"
 
@@ -38,8 +36,7 @@ type Workspace struct {
 	request  Request
 	settings layers
 	ceiling  runtime.Budget // what a workflow asks for, which can only lower the caps
-	localDir string
-	omitted  []string // what the run itself writes in the work tree
+	omitted  []string       // what the run itself writes in the work tree
 
 	turn               *flock.Flock // among the runs of a loop
 	stop               context.CancelFunc
@@ -48,17 +45,11 @@ type Workspace struct {
 
 // OpenRepo opens the repository that holds path, with this machine's store of matches.
 func OpenRepo(path string) (*selectq.Repo, error) {
-	dir, err := CacheDir()
+	dir, err := localDir()
 	if err != nil {
 		return nil, err
 	}
-	return selectq.Open(path, selectq.Options{StoreDir: filepath.Join(dir, "local", "matches")})
-}
-
-// Runs is the folder of all runs.
-func Runs() (journal.Runs, error) {
-	dir, err := RunsDir()
-	return journal.Runs(dir), err
+	return selectq.Open(path, selectq.Options{StoreDir: filepath.Join(dir, "matches")})
 }
 
 // openWorkspace pins the work tree, less what the run itself writes.
@@ -94,88 +85,13 @@ func openUnpinned(request Request) (*Workspace, error) {
 		w.Close()
 		return nil, err
 	}
-	cacheDir, _ := CacheDir() // it has just served
-	w.localDir = filepath.Join(cacheDir, "local")
 	return w, nil
-}
-
-func (w *Workspace) pin(ctx context.Context, outputs []string) error {
-	cacheDir, _ := CacheDir()
-	runsDir, _ := RunsDir()
-	snapshot, err := w.snapshot(ctx, []string{w.settings.given.Cache, cacheDir}, append(outputs, runsDir))
-	if err == nil {
-		w.Head = w.tree(snapshot)
-	}
-	return err
-}
-
-func (w *Workspace) memoDir() string { return filepath.Join(w.localDir, "memo") }
-
-func (w *Workspace) tree(snapshot *selectq.Snapshot) *source.Tree {
-	return source.New(snapshot, w.memoDir(), w.Repo.Root())
-}
-
-func (w *Workspace) snapshot(ctx context.Context, caches, outputs []string) (*selectq.Snapshot, error) {
-	for i, path := range slices.Concat(caches, outputs) {
-		rel, err := w.Repo.Rel(path)
-		if err != nil { // it lies outside, as it usually does
-			continue
-		}
-		if i < len(caches) {
-			if err := w.refuseTrackedCache(ctx, path, rel); err != nil {
-				return nil, err
-			}
-		}
-		w.omitted = append(w.omitted, rel)
-	}
-	snapshot, err := w.Repo.WorkTree(ctx, w.omitted...)
-	if err != nil {
-		return nil, err
-	}
-	if redirected := w.redirectedOutput(snapshot); len(redirected) > 0 {
-		w.omitted = append(w.omitted, redirected...)
-		return w.Repo.WorkTree(ctx, w.omitted...)
-	}
-	return snapshot, nil
-}
-
-// refuseTrackedCache keeps a repository from planting "no findings" in the cache.
-func (w *Workspace) refuseTrackedCache(ctx context.Context, dir, rel string) error {
-	snapshot, err := w.Repo.WorkTree(ctx)
-	if err != nil {
-		return err
-	}
-	if rel == "" || slices.ContainsFunc(snapshot.Files(), func(file selectq.File) bool {
-		return file.Tracked && (strings.HasPrefix(file.Path+"/", rel+"/") || strings.HasPrefix(rel, file.Path+"/"))
-	}) {
-		return fmt.Errorf("the repository tracks files in the cache folder %s, so a commit could plant results there; use a folder outside the work tree", dir)
-	}
-	return nil
-}
-
-// redirectedOutput finds the files that a shell has pointed this process's output at.
-func (w *Workspace) redirectedOutput(snapshot *selectq.Snapshot) (paths []string) {
-	for _, stream := range []*os.File{os.Stdout, os.Stderr} {
-		target, err := stream.Stat()
-		if err != nil || !target.Mode().IsRegular() {
-			continue
-		}
-		for _, file := range snapshot.Files() {
-			if file.Tracked && file.Size != target.Size() {
-				continue
-			}
-			if info, err := os.Lstat(filepath.Join(w.Repo.Root(), file.Path)); err == nil && os.SameFile(info, target) {
-				paths = append(paths, file.Path)
-			}
-		}
-	}
-	return paths
 }
 
 // configure reads the repository's settings from a tree, and builds the run.
 // A base whose file is broken must not keep out the change that mends it.
 func (w *Workspace) configure(from *source.Tree) error {
-	if _, err := readSettings(RepoConfig, from.Read); err != nil && from != w.Head {
+	if _, err := readSettings(repoConfig, from.Read); err != nil && from != w.Head {
 		w.Warnings = append(w.Warnings, fmt.Sprintf("the base's settings were passed over: %v", err))
 		return w.configureFrom(func(string) ([]byte, error) { return nil, os.ErrNotExist })
 	}
@@ -183,7 +99,7 @@ func (w *Workspace) configure(from *source.Tree) error {
 }
 
 func (w *Workspace) configureFrom(read func(string) ([]byte, error)) (err error) {
-	if w.settings.repo, err = readSettings(RepoConfig, read); err != nil {
+	if w.settings.repo, err = readSettings(repoConfig, read); err != nil {
 		return err
 	}
 	w.Warnings = append(w.Warnings, w.settings.ignored()...)

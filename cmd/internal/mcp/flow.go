@@ -103,7 +103,7 @@ func (s *Server) startFlow(ctx context.Context, in flowInput) (runState, error) 
 	} else if p.writes {
 		return p.draft(ctx)
 	}
-	return start(p.Request)
+	return start(p.Request, "")
 }
 
 func lastSaid(run journal.Folder, summary journal.Summary) string {

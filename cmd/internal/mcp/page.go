@@ -110,3 +110,5 @@ func briefly(texts []string) (shown []string) {
 	}
 	return shown
 }
+
+func itself[T any](value T) T { return value }

@@ -65,7 +65,7 @@ func (s *Server) results(_ context.Context, in resultsInput) (resultsOutput, err
 		err = fmt.Errorf("part is %s, %s, %s or %s", resultPart, unreviewedPart, agentsPart, logsPart)
 	case summary.Status.Live() || summary.Status == journal.Draft:
 		err = fmt.Errorf("run %s has no result yet: its status is %s. %s", run.ID(), summary.Status, nextStep(summary))
-	case summary.Kind == scanKind:
+	case summary.Kind == launch.ScanKind:
 		err = out.readReport(run, in)
 	case in.Part == unreviewedPart:
 		err = errors.New(`only a scan has unreviewed sites; part "agents" shows which of a workflow's agents failed`)
@@ -84,7 +84,7 @@ func (out *resultsOutput) readResult(run journal.Folder, cursor string) error {
 	if err != nil {
 		return err
 	}
-	out.Files = []string{run.Path("result.json")}
+	out.Files = []string{run.Path(launch.ResultFile)}
 	return out.show(value, cursor)
 }
 

@@ -3,16 +3,12 @@ package mcp
 import (
 	"context"
 	"errors"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"canvass/cmd/internal/launch"
 	"canvass/runtime"
 	"canvass/scan/report"
 )
-
-const scanKind = "scan"
 
 type scanInput struct {
 	Cwd    string `json:"cwd,omitempty" jsonschema:"the project's absolute path"`
@@ -56,7 +52,7 @@ func (s *Server) scan(ctx context.Context, in scanInput) (out scanOutput, err er
 		return out, err
 	}
 	notices := out.Notices
-	out.runState, err = start(request)
+	out.runState, err = start(request, "")
 	out.Notices = notices
 	return out, err
 }
@@ -72,11 +68,7 @@ func (s *Server) scanRequest(in scanInput) (launch.Request, error) {
 	}
 	request, err := g.adopt(launch.Request{Path: launch.Absolute(dir, in.Path), Scan: &launch.ScanRequest{Goal: in.Goal, Base: in.Base}}, in.choices)
 	for _, name := range in.Scan {
-		// The run stands where the server does, so a file is given by its whole path.
-		if strings.ContainsAny(name, `/\`) || slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name)) {
-			name = launch.Absolute(dir, name)
-		}
-		request.Settings.Scans = append(request.Settings.Scans, name)
+		request.Settings.Scans = append(request.Settings.Scans, launch.ScanFrom(dir, name)) // the run stands where the server does
 	}
 	return request, err
 }

@@ -70,10 +70,19 @@ func (s *Server) carryOn(ctx context.Context, run journal.Folder, summary journa
 		return runState{}, err
 	}
 	if !summary.Status.Live() {
-		return restart(run, stored, request)
+		return start(request, run)
 	}
 	// Not launch.Resume, which would start the run afresh if it has ended meanwhile.
 	if _, err := control.Resume.Call(ctx, run, control.Nothing{}); err != nil {
+		return runState{}, err
+	}
+	return stateOf(run)
+}
+
+// start starts a request, in the given run or else a new one.
+func start(request launch.Request, run journal.Folder) (runState, error) {
+	run, err := request.DetachWithinCaps(run)
+	if err != nil {
 		return runState{}, err
 	}
 	return stateOf(run)

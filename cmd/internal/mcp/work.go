@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -52,31 +51,13 @@ func (s *Server) nextTask(ctx context.Context, in nextInput) (workOutput, error)
 	switch {
 	case work.Task != nil:
 		out.Task, out.Role, out.Waiting = work.ID, work.Role, work.Waiting
-		err = out.show(work.ID, wordTask(work))
+		err = out.show(work.ID, work.Text("Call these with work_call.", "Send it with work_submit, for the task "+work.ID+"."))
 	case work.Status == journal.Running:
 		out.Next = "No task is free just now; ask again."
 	default:
 		out.Next = nextStep(journal.Summary{ID: work.Run, Status: work.Status})
 	}
 	return out, err
-}
-
-func wordTask(work launch.Work) string {
-	var text strings.Builder
-	fmt.Fprintf(&text, "%s\n\n# Tools\n\nCall these with work_call.\n\n", strings.TrimSpace(work.Prompt))
-	for _, tool := range work.Tools {
-		fmt.Fprintf(&text, "- %s: %s\n  %s\n", tool.Name, tool.Description, encode(tool.Schema))
-	}
-	if work.Permission == agent.Read {
-		text.WriteString("\nThis task is read-only: change no file.\n")
-	} else if work.Dir != "" {
-		fmt.Fprintf(&text, "\nThis task has the permission %s, in %s only.\n", work.Permission, work.Dir)
-	}
-	fmt.Fprintf(&text, "\n# Answer\n\nSend it with work_submit, for the task %s.\n", work.ID)
-	if work.Schema != nil {
-		fmt.Fprintf(&text, "It is JSON that fits this schema:\n%s\n", encode(work.Schema))
-	}
-	return text.String()
 }
 
 // show gives the first page of a text that cannot be asked for twice. A long one is

@@ -27,7 +27,7 @@ func Open(run journal.Folder, format report.Format) (Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	if summary.Kind != "scan" {
+	if summary.Kind != launch.ScanKind {
 		value, err := launch.LoadResult(run)
 		switch format {
 		case report.Text, report.JSON:

@@ -4,6 +4,7 @@ package scaffold
 import (
 	"bytes"
 	"embed"
+	"errors"
 	"fmt"
 	"math"
 	"net/url"
@@ -107,7 +108,7 @@ func (j Jobs) check() error {
 	}
 	if address, err := url.Parse(j.CloneURL); err == nil {
 		if password, _ := address.User.Password(); password != "" && password[0] != '$' {
-			return fmt.Errorf("--clone-url holds a password, which would be committed; write a variable such as $CI_JOB_TOKEN in its place")
+			return errors.New("--clone-url holds a password, which would be committed; write a variable such as $CI_JOB_TOKEN in its place")
 		}
 	}
 	return nil

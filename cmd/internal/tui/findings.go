@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path"
 	"slices"
 
@@ -53,29 +52,17 @@ func loadFindings(a *app, run journal.Summary) (*findingsScreen, error) {
 	}
 	r := stored.Report
 	s := &findingsScreen{app: a, run: run, stored: stored, findings: slices.Concat(r.Findings, r.Dismissed, r.Refuted)}
-	since := dismissal.NewIndex(dismissedIn(run.Repo), func(string, string) bool { return false })
+	now, err := launch.Dismissals(run.Repo)
+	if err != nil { // findings then show as the scan left them, and the next dismissal names the fault
+		return s, nil
+	}
+	since := dismissal.NewIndex(now.Findings, func(string, string) bool { return false })
 	for i, f := range r.Findings {
 		if entry, ok := since.Find(stored.Trail.Findings[f.ID]); ok && f.Dismissal == nil {
 			s.findings[i].Dismissal = &report.Dismissal{Reason: entry.Reason}
 		}
 	}
 	return s, nil
-}
-
-// dismissedIn is what a repository dismisses now. If that cannot be read, findings
-// show as the scan left them, and the next dismissal names the fault.
-func dismissedIn(root string) []dismissal.Entry {
-	repo, err := os.OpenRoot(root)
-	if err != nil {
-		return nil
-	}
-	defer repo.Close()
-	data, _ := repo.ReadFile(dismissal.Path)
-	file, err := dismissal.Parse(dismissal.Path, data)
-	if err != nil {
-		return nil
-	}
-	return file.Findings
 }
 
 func (s *findingsScreen) title() string                               { return "Findings" }

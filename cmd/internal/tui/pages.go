@@ -99,7 +99,7 @@ func (a *app) ledgerScreen(run journal.Summary) screen {
 
 func ledgerLines(entry launch.LedgerEntry, width int) []line {
 	pen := faint
-	switch journal.EntryKind(entry.Kind) {
+	switch entry.Kind {
 	case journal.Receipt:
 		pen = green
 	case journal.Artifact:

@@ -11,8 +11,6 @@ import (
 	"canvass/journal"
 )
 
-const scanKind = "scan"
-
 func (a *app) folder(id string) journal.Folder {
 	return journal.Folder(filepath.Join(string(a.runs), id))
 }
@@ -37,8 +35,8 @@ func (a *app) runActions(run journal.Summary) []action {
 		return func() tea.Cmd { return a.confirm(text, do) }
 	}
 	return []action{
-		on("f", "findings", func() tea.Cmd { return a.openFindings(run) }).when(ended && run.Kind == scanKind),
-		on("r", "repair", func() tea.Cmd { return a.repair(run) }).when(short && run.Kind != scanKind),
+		on("f", "findings", func() tea.Cmd { return a.openFindings(run) }).when(ended && run.Kind == launch.ScanKind),
+		on("r", "repair", func() tea.Cmd { return a.repair(run) }).when(short && run.Kind != launch.ScanKind),
 		on("P", "pause", pause).when(run.Status == journal.Running),
 		on("R", "resume", resume).when(run.Status == journal.Paused),
 		on("R", "resume", asking(fmt.Sprintf("Resume %s? It does what is left, with a cap of %s.", run.Title, run.Cap), resume)).when(short),
@@ -65,7 +63,7 @@ func (a *app) steer(run journal.Summary, act func(context.Context, journal.Folde
 func (a *app) repair(run journal.Summary) tea.Cmd {
 	a.wait("Drafting a repair…")
 	return a.meanwhile(func() then {
-		draft, err := a.draftRepair(a.folder(run.ID))
+		draft, err := launch.DraftRepair(a.ctx, a.folder(run.ID))
 		return func() tea.Cmd {
 			if err != nil {
 				a.fail(err)
@@ -76,16 +74,4 @@ func (a *app) repair(run journal.Summary) tea.Cmd {
 			return a.open(a.screenOf(draft))
 		}
 	})
-}
-
-func (a *app) draftRepair(run journal.Folder) (journal.Summary, error) {
-	request, err := launch.RepairRequest(run, nil)
-	if err != nil {
-		return journal.Summary{}, err
-	}
-	draft, err := launch.NewDraft(a.ctx, request)
-	if err != nil {
-		return journal.Summary{}, err
-	}
-	return draft.Summary()
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
 
+	"canvass/cmd/internal/launch"
 	"canvass/journal"
 	"canvass/scan"
 	"canvass/scan/report"
@@ -98,7 +99,7 @@ func ask(log *journal.Writer, phase, text, failure string) {
 
 func TestAnyKeysAtAnySizeGiveAWholeAndInertScreen(t *testing.T) {
 	runs, long := journal.Runs(t.TempDir()), strings.Repeat(hostile, 12)
-	log := start(t, runs, journal.Header{Kind: scanKind, Title: hostile, Repo: filepath.Join(t.TempDir(), "gone"), Agent: hostile, Cap: hostile})
+	log := start(t, runs, journal.Header{Kind: launch.ScanKind, Title: hostile, Repo: filepath.Join(t.TempDir(), "gone"), Agent: hostile, Cap: hostile})
 	log.Append(journal.Event{Type: journal.Phase, Message: "empty"})
 	log.Append(journal.Event{Type: journal.Log, Message: long})
 	for i := range 30 {

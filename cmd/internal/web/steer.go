@@ -18,16 +18,8 @@ func steer(act func(context.Context, journal.Folder) error) func(*http.Request, 
 	}
 }
 
-// repair makes a draft that reuses what it can of a run, which stays as it is.
 func repair(r *http.Request, run journal.Folder) (journal.Summary, error) {
-	request, err := launch.RepairRequest(run, nil)
-	if err == nil {
-		run, err = launch.NewDraft(r.Context(), request)
-	}
-	if err != nil {
-		return journal.Summary{}, err
-	}
-	return run.Summary()
+	return launch.DraftRepair(r.Context(), run)
 }
 
 // startDraft takes the digest of the draft that the user saw, and the commands that were shown with it.

@@ -22,15 +22,12 @@ func executeCommand() *cli.Command {
 }
 
 func detachFlag() cli.Flag {
-	return &cli.BoolFlag{Name: "detach", Usage: "start the run in the background, and print its id", DisableDefaultText: true}
+	return toggle("detach", "start the run in the background, and print its id")
 }
 
 // detach starts a request in a process of its own.
 func detach(request launch.Request, run journal.Folder) error {
-	run, err := request.Save(run)
-	if err == nil {
-		err = launch.Detach(run)
-	}
+	run, err := request.Detach(run)
 	if err == nil {
 		say("%s", run.ID())
 		tell("started; follow it with `canvass runs wait %s`", run.ID())

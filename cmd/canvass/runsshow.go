@@ -1,0 +1,108 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"canvass/cmd/internal/launch"
+	"canvass/cmd/internal/runreport"
+	"canvass/internal/inert"
+	"canvass/journal"
+	"canvass/scan/report"
+)
+
+func showRun(c *cli.Context, folder journal.Folder) error {
+	if c.Bool("ledger") {
+		return showLedger(c, folder)
+	}
+	view, err := folder.View()
+	switch {
+	case err != nil:
+		return err
+	case c.IsSet("call"):
+		return showCall(c, folder, view)
+	case wantsJSON(c):
+		return printJSON(view)
+	}
+	err = table([][]string{
+		{"Run", view.ID + ": " + whatOf(view.Summary)},
+		{"Status", strings.TrimSuffix(string(view.Status)+": "+view.Message, ": ")},
+		{"Repository", view.Repo},
+		{"Agent", strings.TrimSpace(view.Agent + " " + view.Model)},
+		{"Started", view.Started.Local().Format(time.DateTime) + ", for " + runreport.Took(view.Started, view.Updated)},
+		{"Agents", fmt.Sprintf("%d done, %d failed, %d reused", view.Calls.Done, view.Calls.Failed, view.Calls.Reused)},
+		{"Cost", costOf(view.Summary) + ", with a cap of " + view.Cap},
+		{"Folder", string(folder)},
+	})
+	for _, line := range view.Logs {
+		say("log: %s", line)
+	}
+	rows := [][]string{{}, {"N", "PHASE", "STATUS", "TOOLS", "TOKENS", "TIME", "LABEL"}}
+	for _, call := range view.List {
+		if call.Status == journal.Reused {
+			continue
+		}
+		tokens := "-"
+		if call.Usage != nil {
+			tokens = strconv.FormatInt(call.Usage.Tokens(), 10)
+		}
+		label := strings.TrimSuffix(call.Label+": "+call.Error, ": ")
+		rows = append(rows, []string{strconv.Itoa(call.Number), call.Phase, string(call.Status), strconv.Itoa(len(call.Tools)), tokens, cmp.Or(runreport.Took(call.Started, call.Ended), "-"), label})
+	}
+	if len(rows) == 2 {
+		return err
+	}
+	return cmp.Or(err, table(rows))
+}
+
+func showCall(c *cli.Context, folder journal.Folder, view *journal.View) error {
+	number := c.Int("call")
+	if number < 1 || number > len(view.List) {
+		return fmt.Errorf("run %s has no agent %d: it has %s", view.ID, number, report.Count(len(view.List), "agent"))
+	}
+	call := view.List[number-1]
+	system, systemErr := folder.Read(call.System)
+	prompt, promptErr := folder.Read(call.Prompt)
+	answer, answerErr := folder.Read(call.Answer)
+	if err := cmp.Or(systemErr, promptErr, answerErr); err != nil {
+		return err
+	} else if wantsJSON(c) {
+		return printJSON(struct {
+			Call   *journal.Call `json:"call"`
+			System string        `json:"system"`
+			Prompt string        `json:"prompt"`
+			Answer string        `json:"answer"`
+		}{call, system, prompt, answer})
+	}
+	fmt.Printf("──── System\n%s\n──── Prompt\n%s\n", inert.Text(system), inert.Text(prompt))
+	for _, tool := range call.Tools {
+		say("──── Tool: %s", tool)
+	}
+	fmt.Printf("──── Answer\n%s\n", inert.Text(answer))
+	if call.Error != "" {
+		say("──── Failed (%s): %s", call.Failure, call.Error)
+	}
+	return nil
+}
+
+func showLedger(c *cli.Context, run journal.Folder) error {
+	entries, err := launch.Ledger(run)
+	if err != nil {
+		return err
+	} else if wantsJSON(c) {
+		return printJSON(entries)
+	}
+	rows := [][]string{{"TIME", "KIND", "SNAPSHOT", "WHAT"}}
+	for _, entry := range entries {
+		rows = append(rows, []string{entry.Time.Local().Format(time.DateTime), string(entry.Kind), fmt.Sprintf("%.12s", cmp.Or(entry.Snapshot, "-")), entry.Title})
+		for line := range strings.Lines(entry.Detail) {
+			rows = append(rows, []string{"", "", "", "  " + strings.TrimRight(line, "\r\n")})
+		}
+	}
+	return table(rows)
+}
