@@ -79,6 +79,14 @@ func (m *mirror) try(request func(context.Context) error) bool {
 	return true
 }
 
+// Probe says why a remote cannot be read, if it cannot.
+func Probe(ctx context.Context, remote Remote) error {
+	ctx, cancel := context.WithTimeout(ctx, remoteTimeout)
+	defer cancel()
+	_, err := remote.List(ctx, remoteFolder(Digest{}))
+	return err
+}
+
 func remoteFolder(subject Digest) string {
 	name := subject.String()
 	return fmt.Sprintf("v%d/%s/%s/", Version, name[:2], name)

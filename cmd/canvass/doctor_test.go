@@ -4,6 +4,8 @@ package main
 
 import (
 	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -101,4 +103,22 @@ func TestARunWaitsForItsLeftoverProcess(t *testing.T) {
 	_ = input.Close()
 	_ = stubborn.Wait()
 	w.Scan(0)
+}
+
+func TestDoctorListsTheSharedCache(t *testing.T) {
+	t.Parallel()
+	store := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		equal(t, "the method", r.Method, http.MethodGet)
+		if r.URL.Path != "/team/" {
+			http.NotFound(w, r)
+			return
+		}
+		fmt.Fprint(w, "<ListBucketResult></ListBucketResult>")
+	}))
+	defer store.Close()
+	w := ct.NewWorld(t, ct.Project(1, nil))
+	w.Env = []string{"CANVASS_AGENT=none", "AWS_REGION=us-east-1", "AWS_ENDPOINT_URL=" + store.URL}
+	w.Run("doctor", "--cache", "s3://team/canvass").Want(0, "s3://team/canvass can be listed")
+	w.Run("doctor", "--cache", "s3://tema/canvass").Want(1, "s3://tema/canvass cannot be listed")
+	w.Run("doctor", "--cache", "gs://team").Want(1, "s3://BUCKET/PREFIX")
 }

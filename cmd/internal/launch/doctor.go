@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"canvass/cache"
+	"canvass/cache/s3"
 	"canvass/journal"
 	"canvass/runtime"
 	"canvass/runtime/agent"
@@ -38,6 +39,9 @@ func Diagnose(ctx context.Context, request Request, call bool) ([]Check, error) 
 	settings := layers{given: given, user: user}
 	checks := append([]Check{checkRepo(ctx, cmp.Or(request.Path, "."), &settings)}, checkAgent(ctx, settings)...)
 	checks = append(checks, checkCache(given.Cache))
+	if given.remote != "" {
+		checks = append(checks, checkSharedCache(ctx, given.remote))
+	}
 	if call {
 		checks = append(checks, checkCall(ctx, request))
 	}
@@ -96,6 +100,18 @@ func checkCache(dir string) Check {
 		err = fmt.Errorf("%w; give --cache a folder that can be written to", err)
 	}
 	return check("cache", fmt.Sprintf("%s, results: %d", dir, size.Entries), err)
+}
+
+// checkSharedCache asks for one listing, as a scan would. It leaves nothing in the bucket.
+func checkSharedCache(ctx context.Context, address string) Check {
+	bucket, err := s3.Open(address)
+	if err != nil {
+		return check("shared cache", "", err)
+	}
+	if err = cache.Probe(ctx, bucket); err != nil {
+		err = fmt.Errorf("%s cannot be listed: %w; check the bucket's name, AWS_ENDPOINT_URL and the AWS keys", address, err)
+	}
+	return check("shared cache", address+" can be listed; writing was not tried", err)
 }
 
 // checkCall is a run of one tiny task, which takes the same path as a scan's.
