@@ -128,7 +128,7 @@ func TestPlanAfterKills(t *testing.T) {
 		args = []string{"run", "--resume", "last"}
 	}
 	agent.Use(porter(portsAtOnce))
-	w.Run(args...).Want(3, "interrupted 3 times")
+	w.Run(args...).Want(3, "interrupted 3 times", "`canvass runs retry "+newestRun(w).ID+"` does what is left")
 	wantNoCalls(t, agent)
 	w.Run("runs", "retry").Want(0, "only client.txt")
 	equal(t, "agents", len(agent.Take()), 2)

@@ -185,6 +185,10 @@ func conclude(summary journal.Summary, outcome workflow.Outcome) error {
 		return fmt.Errorf("%s\nmend the work and `canvass runs verify --contract %s`, have it repaired again with `canvass runs retry %[2]s`, or `canvass runs accept %[2]s --reason TEXT`%w",
 			outcome.Message, summary.ID, exitIncomplete)
 	}
-	return fmt.Errorf("%s\n`canvass runs show %s` has the details, and `canvass run --resume %s` does what is left%w",
-		outcome.Message, summary.ID, summary.ID, exitCode(launch.WorkflowVerdict(outcome.Status)))
+	goOn := "run --resume"
+	if summary.Kind == launch.PlanKind { // a resume gives up on a task that has been interrupted too often
+		goOn = "runs retry"
+	}
+	return fmt.Errorf("%s\n`canvass runs show %s` has the details, and `canvass %s %s` does what is left%w",
+		outcome.Message, summary.ID, goOn, summary.ID, exitCode(launch.WorkflowVerdict(outcome.Status)))
 }
