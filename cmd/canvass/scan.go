@@ -61,6 +61,11 @@ func runScan(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
+	for _, out := range outputs {
+		if c.Bool("dry-run") && out.format != report.Text && out.format != report.JSON {
+			return fmt.Errorf("a dry run has no findings, so it cannot be written as %s; choose text or json", out.format)
+		}
+	}
 	request := launch.Request{Settings: settings, Path: c.Args().First(), Scan: &launch.ScanRequest{
 		Goal: c.String("goal"), Base: c.String("base"), Part: c.String("part"), All: c.Bool("all"), AcceptDismissals: c.Bool("accept-dismissals"), Outputs: outputs.files(),
 	}}

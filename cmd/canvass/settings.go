@@ -58,8 +58,10 @@ func settingsFrom(c *cli.Context) (launch.Settings, error) {
 			return settings, fmt.Errorf("--permission: %w", err)
 		}
 	}
-	if c.IsSet("jobs") && settings.Jobs < 1 {
-		return settings, fmt.Errorf("--jobs must be 1 or more")
+	for _, name := range []string{"jobs", "max-turns"} { // in the settings, zero stands for the default
+		if c.IsSet(name) && c.Int(name) < 1 {
+			return settings, fmt.Errorf("--%s must be 1 or more", name)
+		}
 	}
 	return settings, nil
 }

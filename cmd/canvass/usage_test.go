@@ -1,0 +1,24 @@
+package main
+
+import (
+	"testing"
+
+	ct "canvass/cmd/internal/canvasstest"
+)
+
+func TestFlagsThatCannotBeHonouredAreRefused(t *testing.T) {
+	t.Parallel()
+	w := ct.NewWorld(t, map[string]string{"earlier.sarif": "{}"})
+	w.Run("scan", "--dry-run", "--format", "sarif").Want(2, "cannot be written as sarif")
+	w.Run("scan", "--dry-run", "--output", "earlier.sarif").Want(2, "choose text or json")
+	equal(t, "the earlier report", w.Read("earlier.sarif"), "{}")
+	w.Run("scan", "--max-turns", "0").Want(2, "--max-turns must be 1 or more")
+}
+
+func TestAFlagMayPrecedeItsSubcommand(t *testing.T) {
+	t.Parallel()
+	w := ct.NewWorld(t, ct.Project(1, nil))
+	id := w.Scan(0, "--agent", "none").Run.ID
+	w.Repo = w.Clone()
+	w.Run("runs", "--all", "--json", "list").Want(0, `"id": "`+id)
+}
