@@ -70,7 +70,7 @@ func (p *Plan) eachSite(visit func(s *site, fate fate, reason string)) {
 }
 
 // coverage counts the sites by their fates. While a scan is only planned, what has
-// not been asked yet is the plan, and not a gap in it.
+// not been asked yet is the plan, and the only gaps are files that cannot be read.
 func (p *Plan) coverage(findings []*finding, planned bool) report.Coverage {
 	c := report.Coverage{Files: len(p.files)}
 	for _, w := range p.sweeps {
@@ -80,7 +80,7 @@ func (p *Plan) coverage(findings []*finding, planned bool) report.Coverage {
 	shares := p.newShares(c.Skipped)
 	p.eachSite(func(s *site, fate fate, reason string) {
 		place := report.Place{Path: s.Path, Line: s.Line, Reason: reason}
-		isGap := fate == unreviewed && !planned
+		isGap := fate == unreviewed && (!planned || len(s.Asks) == 0)
 		switch {
 		case fate == waived:
 			c.Waived = append(c.Waived, place)

@@ -81,7 +81,7 @@ func missCounter(misses *report.Misses, cause runtime.Cause) *int {
 
 // DryRun says what the scan would do.
 func (p *Plan) DryRun() *report.DryRun {
-	dry := &report.DryRun{Version: report.Version, Estimate: p.Estimate(), Coverage: p.coverage(nil, true), Rules: p.rules()}
+	dry := &report.DryRun{Version: report.Version, Estimate: p.Estimate(), Coverage: p.coverage(nil, true), Rules: p.rules(), Notices: p.remarks}
 	for _, w := range p.sweeps {
 		dry.Sites = slices.Grow(dry.Sites, len(w.sites))
 		for _, s := range w.sites {

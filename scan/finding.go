@@ -149,7 +149,7 @@ func byGravity(a, b *finding) int {
 	return cmp.Or(b.Severity.Rank()-a.Severity.Rank(), byPlace(a, b))
 }
 
-// byFile yields the findings of one file at a time.
+// byFile visits the findings of one file at a time, so that each file is read once.
 func byFile(findings []*finding, visit func(path string, findings []*finding)) {
 	sorted := slices.SortedFunc(slices.Values(findings), byPlace)
 	for len(sorted) > 0 {

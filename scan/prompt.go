@@ -2,6 +2,7 @@ package scan
 
 import (
 	_ "embed" // the prompts
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strconv"
@@ -111,4 +112,37 @@ func (p *prompt) sites(sites []*site, describe func(*site) (siteInput, error)) (
 		}
 	}
 	return inputs, nil
+}
+
+// findingInput is a finding as agents get it: with no line number and nothing
+// that depends on the state of the cache.
+type findingInput struct {
+	ID         string         `json:"id"`
+	Site       string         `json:"site,omitempty"`
+	Path       string         `json:"path"`
+	Within     string         `json:"within,omitempty"`
+	Rule       string         `json:"rule"`
+	Severity   rules.Severity `json:"severity"`
+	Title      string         `json:"title"`
+	Detail     string         `json:"detail,omitempty"`
+	Quote      string         `json:"quote"`
+	Occurrence int            `json:"occurrence,omitempty"`
+}
+
+func (f *finding) input() findingInput {
+	input := findingInput{ID: f.ID, Site: f.site.ID, Path: f.Path, Within: f.Within, Rule: f.Rule, Severity: f.Severity, Title: f.Title, Detail: f.Detail, Quote: f.Quote}
+	if f.claim.Occurrence > 1 {
+		input.Occurrence = f.claim.Occurrence
+	}
+	return input
+}
+
+// findings writes each finding as a line of JSON, so that its text stays text.
+func (p *prompt) findings(inputs []findingInput) {
+	p.printf("\n# Findings\n\n")
+	lines := json.NewEncoder(p)
+	lines.SetEscapeHTML(false)
+	for _, input := range inputs {
+		_ = lines.Encode(input) // strings and numbers, into memory
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 
 	"canvass/internal/parallel"
@@ -140,6 +141,12 @@ func (p *Plan) lookups() int {
 // and are none themselves.
 func (p *Plan) isInPlay(path string) bool {
 	return IsUnder(path, p.options.Path) && path != dismissal.Path
+}
+
+// IsUnder reports whether path is the file or lies in the folder; "" is the root.
+func IsUnder(path, folder string) bool {
+	rest, ok := strings.CutPrefix(path, folder)
+	return folder == "" || ok && (rest == "" || rest[0] == '/')
 }
 
 func (p *Plan) inPlay(files []selectq.File) []selectq.File {

@@ -1,17 +1,14 @@
 package scan
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 
 	"canvass/cache"
-	"canvass/journal"
 	"canvass/runtime"
 	"canvass/runtime/agent"
 	"canvass/runtime/tools"
 	"canvass/scan/dismissal"
-	"canvass/scan/report"
 )
 
 // The files that a scan adds to its run's folder.
@@ -126,32 +123,4 @@ func (p *Plan) saveTrail(findings []*finding) error {
 		}
 	})
 	return p.run.Journal().Save(trailFile, trail)
-}
-
-// Stored is what a scan left in its run's folder.
-type Stored struct {
-	Report report.Report
-	Trail  Trail
-}
-
-// LoadReport reads the report of a run.
-func LoadReport(run journal.Folder) (*report.Report, error) {
-	var r report.Report
-	if err := run.Load(ReportFile, &r); err != nil {
-		return nil, err
-	}
-	if r.Version > report.Version {
-		return nil, fmt.Errorf("run %s was made by a newer canvass; upgrade to read it", run.ID())
-	}
-	return &r, nil
-}
-
-// Load reads the report and the trail of a run.
-func Load(run journal.Folder) (*Stored, error) {
-	r, err := LoadReport(run)
-	if err != nil {
-		return nil, err
-	}
-	stored := &Stored{Report: *r}
-	return stored, run.Load(trailFile, &stored.Trail)
 }

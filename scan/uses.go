@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"canvass/internal/chars"
 	"canvass/runtime/source"
 	"canvass/scan/rules"
 	"canvass/selectq"
@@ -21,7 +22,7 @@ const namesPerPattern = 50
 func namePatterns(names []string, suffix string) []string {
 	// A name may start or end with a character that \b does not know, as in $el, valid? or café.
 	edge := func(b byte) string {
-		if b == '_' || b >= '0' && b <= '9' || b|0x20 >= 'a' && b|0x20 <= 'z' {
+		if chars.IsWord(b) {
 			return `\b`
 		}
 		return ""

@@ -1,6 +1,10 @@
 package secret
 
-import "strings"
+import (
+	"strings"
+
+	"canvass/internal/chars"
+)
 
 const (
 	longestName  = 80
@@ -24,11 +28,11 @@ type assignment struct {
 
 // assignment hides a literal that is given to a name, of which text[word:end] is the secret word.
 func (m *masker) assignment(word, end int) {
-	a, ok := readOperator(skip(m.text[end:], isDigit))
+	a, ok := readOperator(skip(m.text[end:], chars.IsDigit))
 	if !ok {
 		return
 	}
-	stem := trailing(m.text[max(0, word-longestName):word], func(c byte) bool { return isWord(c) || c == '.' || c == '-' })
+	stem := trailing(m.text[max(0, word-longestName):word], func(c byte) bool { return chars.IsWord(c) || c == '.' || c == '-' })
 	start := word - len(stem)
 	a.before, a.name = m.text[max(0, start-2*longestValue):start], m.text[start:end]
 	if a.anyWord, ok = classifyName(stem, m.text[word:end]); !ok {
@@ -62,7 +66,7 @@ func classifyName(stem, word string) (anyWord, ok bool) {
 	case isOneOf(word, "token"):
 		return qualifiedBy("api auth access refresh bearer secret bot"), true
 	case isOneOf(word, "pass pwd"):
-		whole := stem == "" || !isLetter(stem[len(stem)-1]) || isUpper(word[0]) && isLower(stem[len(stem)-1]) // not bypass
+		whole := stem == "" || !chars.IsLetter(stem[len(stem)-1]) || chars.IsUpper(word[0]) && chars.IsLower(stem[len(stem)-1]) // not bypass
 		return qualifiedBy("db mysql smtp mail admin user root redis"), whole
 	}
 	return isOneOf(word, "password passwd passphrase secret"), true
@@ -118,7 +122,7 @@ func (a assignment) bareValue() string {
 		value, _, _ = strings.Cut(value, "&")
 	}
 	after := a.rest[len(value):]
-	if value == "" || strings.ContainsAny(value, "()[]|") || !isAlnum(value[0]) && !looksRandom(value) || isMemberPath(value) {
+	if value == "" || strings.ContainsAny(value, "()[]|") || !chars.IsAlnum(value[0]) && !looksRandom(value) || isMemberPath(value) {
 		return ""
 	}
 	lineStart := strings.LastIndexByte(a.before, '\n') + 1
@@ -136,15 +140,15 @@ func (a assignment) bareValue() string {
 		isData = true
 	case a.operator == ":": // YAML, unless it is the last field of a literal or a type annotation
 		inCode := above != "" && strings.IndexByte(",{(;", above[len(above)-1]) >= 0
-		isData = startsLine && endsLine && a.spaced && !inCode && (has(value, isDigit) || !isUpper(value[0]) || !has(a.name, isLower))
+		isData = startsLine && endsLine && a.spaced && !inCode && (has(value, chars.IsDigit) || !chars.IsUpper(value[0]) || !has(a.name, chars.IsLower))
 	case a.spaced:
 		isData = margin == "" && endsLine && inSection(above)
 	case strings.HasPrefix(a.name, "--"):
 		isData = true
-	case !has(a.name, isLower): // an environment variable
-		isData = (has(value, isLower) || has(value, isDigit)) && (endsLine || after[0] == ' ' || isQuote(after[0]))
+	case !has(a.name, chars.IsLower): // an environment variable
+		isData = (has(value, chars.IsLower) || has(value, chars.IsDigit)) && (endsLine || after[0] == ' ' || isQuote(after[0]))
 	case margin == "": // a properties file
-		isData = endsLine && (strings.Contains(a.name, ".") || has(value, isDigit) || inSection(above))
+		isData = endsLine && (strings.Contains(a.name, ".") || has(value, chars.IsDigit) || inSection(above))
 	default: // a query or a connection string
 		inString := strings.ContainsAny(margin, `"'`) || strings.Contains(margin, "://")
 		isData = inString && strings.IndexByte("?&;", margin[len(margin)-1]) >= 0
@@ -157,7 +161,7 @@ func (a assignment) bareValue() string {
 
 // isMemberPath reports whether s reads as an expression such as config.db.password or p->key.
 func isMemberPath(s string) bool {
-	rest := skip(s, func(c byte) bool { return isWord(c) || c == '.' })
+	rest := skip(s, func(c byte) bool { return chars.IsWord(c) || c == '.' })
 	return rest == "" && strings.Contains(s, ".") && !looksGenerated(s) || strings.Contains(s, "->") || strings.Contains(s, "::")
 }
 
@@ -186,19 +190,19 @@ func (a assignment) isSecret(value string) bool {
 		return false
 	}
 	if a.operator == "," || a.operator == "(" { // more often a list of names, or a look-up
-		setter := a.operator == "," && !has(a.name, isLower) || strings.Contains(a.name, "set")
-		return has(value, isDigit) && (looksRandom(value) || setter && a.anyWord && has(value, isLower))
+		setter := a.operator == "," && !has(a.name, chars.IsLower) || strings.Contains(a.name, "set")
+		return has(value, chars.IsDigit) && (looksRandom(value) || setter && a.anyWord && has(value, chars.IsLower))
 	}
 	if a.anyWord {
-		return has(value, isDigit) || !has(value, isLetter) || !echoes(a.name, value)
+		return has(value, chars.IsDigit) || !has(value, chars.IsLetter) || !echoes(a.name, value)
 	}
-	return looksRandom(value) || len(value) >= 8 && has(value, isDigit) && has(value, isLower) && !isMemberPath(value)
+	return looksRandom(value) || len(value) >= 8 && has(value, chars.IsDigit) && has(value, chars.IsLower) && !isMemberPath(value)
 }
 
 // echoes reports whether a name ends with all the letters of a value, as in
 // KeyDBPassword = "db_password", where the value only names a setting.
 func echoes(name, value string) bool {
-	notLetter := func(c byte) bool { return !isLetter(c) }
+	notLetter := func(c byte) bool { return !chars.IsLetter(c) }
 	for {
 		name, value = name[:len(name)-len(trailing(name, notLetter))], value[:len(value)-len(trailing(value, notLetter))]
 		if name == "" || value == "" || name[len(name)-1]|' ' != value[len(value)-1]|' ' {
@@ -218,7 +222,7 @@ func isLiteral(s string) bool {
 	if s == "" || strings.IndexByte(".,;:&|%)]<?", s[0]) >= 0 || s[0] == '+' && (!looksRandom(s) || strings.HasSuffix(s, "+")) {
 		return false
 	}
-	if s[0] == '$' && len(s) > 1 && !isDigit(s[1]) {
+	if s[0] == '$' && len(s) > 1 && !chars.IsDigit(s[1]) {
 		return false
 	}
 	for i := range len(s) {
@@ -239,7 +243,7 @@ func isLiteral(s string) bool {
 func (m *masker) hideLiteral(at int, value string, expands bool) {
 	for i := 0; i < len(value); i++ {
 		if expands && value[i] == '$' && (i == 0 || value[i-1] != '$') {
-			if name := leading(value[i+1:], isWord); name != "" && !isDigit(name[0]) && !looksRandom(name) {
+			if name := leading(value[i+1:], chars.IsWord); name != "" && !chars.IsDigit(name[0]) && !looksRandom(name) {
 				i += len(name)
 				if strings.HasPrefix(value[i+1:], "[") || strings.HasPrefix(value[i+1:], "->") {
 					return

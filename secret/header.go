@@ -1,6 +1,10 @@
 package secret
 
-import "strings"
+import (
+	"strings"
+
+	"canvass/internal/chars"
+)
 
 // urlPassword hides the password in user:password@host, given the offset after "://".
 func (m *masker) urlPassword(at int) {
@@ -33,7 +37,7 @@ func (m *masker) authorization(start, end int) {
 	before := strings.TrimRight(m.text[max(0, start-40):start], ` "':=>,]`)
 	inHeader := hasSuffixFold(before, "authorization")
 	endsLiteral := after != "" && isQuote(after[0]) && !strings.EqualFold(m.text[start:end], "token ")
-	encoded := has(value, isDigit) || strings.HasSuffix(value, "=") || inHeader && has(value[1:], isUpper) && has(value, isLower)
+	encoded := has(value, chars.IsDigit) || strings.HasSuffix(value, "=") || inHeader && has(value[1:], chars.IsUpper) && has(value, chars.IsLower)
 	if encoded && (inHeader || endsLiteral && len(value) >= 12) || looksGenerated(value) {
 		m.hide(end, end+len(value))
 	}

@@ -1,6 +1,10 @@
 package secret
 
-import "strings"
+import (
+	"strings"
+
+	"canvass/internal/chars"
+)
 
 // privateKey hides the body of a PEM, OpenSSH or PGP key, given the offset after
 // the words PRIVATE KEY. The body is runs of base64 with only glue between them:
@@ -17,7 +21,7 @@ func (m *masker) privateKey(at int) {
 	for {
 		if rest, inCode = skipGlue(rest, inCode); inCode {
 			// Between two literals, only a prefix such as b"…" or a builder's call is not code.
-			word := leading(rest, isLetter)
+			word := leading(rest, chars.IsLetter)
 			if word == "" || !isOneOf(word, "b r u append") {
 				break
 			}
@@ -67,7 +71,7 @@ func skipGlue(s string, inCode bool) (rest string, stillInCode bool) {
 
 // armorHeader returns the line such as "Proc-Type: 4,ENCRYPTED" that s starts with, if any.
 func armorHeader(s string) string {
-	name := leading(s, func(c byte) bool { return isLetter(c) || c == '-' })
+	name := leading(s, func(c byte) bool { return chars.IsLetter(c) || c == '-' })
 	if !strings.HasPrefix(s[len(name):], ": ") || !isOneOf(name, "Proc-Type DEK-Info Version Comment Charset") {
 		return ""
 	}
@@ -78,7 +82,7 @@ func isKeyLine(run, after string, inBody bool) bool {
 	if run == "" || strings.HasPrefix(after, "(") || strings.Contains(strings.Trim(run, "="), "=") {
 		return false
 	}
-	if looksRandom(run) || len(run) >= 40 && has(run, isUpper) || len(run) >= 16 && strings.HasPrefix(run, "MI") {
+	if looksRandom(run) || len(run) >= 40 && has(run, chars.IsUpper) || len(run) >= 16 && strings.HasPrefix(run, "MI") {
 		return true
 	}
 	// The last line may be short.

@@ -11,6 +11,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+
+	"canvass/internal/chars"
 )
 
 // Mask replaces each byte of a secret with '*'. It keeps the length, every
@@ -116,7 +118,7 @@ const shortestToken = 16
 
 // startsWord also sees through an escape such as \n or %20 before the word.
 func (m *masker) startsWord(at int) bool {
-	return at == 0 || !isWord(m.text[at-1]) || at >= 2 && m.text[at-2] == '\\' || at >= 3 && m.text[at-3] == '%' && isDigit(m.text[at-2])
+	return at == 0 || !chars.IsWord(m.text[at-1]) || at >= 2 && m.text[at-2] == '\\' || at >= 3 && m.text[at-3] == '%' && chars.IsDigit(m.text[at-2])
 }
 
 // awsSecretNear hides the secret half of a key pair, which has no prefix but

@@ -1,14 +1,12 @@
 package secret
 
-import "strings"
+import (
+	"strings"
 
-func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
-func isLower(c byte) bool  { return 'a' <= c && c <= 'z' }
-func isUpper(c byte) bool  { return 'A' <= c && c <= 'Z' }
-func isLetter(c byte) bool { return isLower(c) || isUpper(c) }
-func isAlnum(c byte) bool  { return isLetter(c) || isDigit(c) }
-func isWord(c byte) bool   { return isAlnum(c) || c == '_' }
-func isBase64(c byte) bool { return isAlnum(c) || c == '+' || c == '/' }
+	"canvass/internal/chars"
+)
+
+func isBase64(c byte) bool { return chars.IsAlnum(c) || c == '+' || c == '/' }
 func isQuote(c byte) bool  { return c == '"' || c == '\'' || c == '`' }
 func isBlank(c byte) bool  { return c == ' ' || c == '\t' }
 
@@ -61,7 +59,7 @@ func looksRandom(s string) bool {
 	moves := 0
 	for i := 1; i < len(s); i++ {
 		a, b := s[i-1], s[i]
-		if isAlnum(a) && isAlnum(b) && (isDigit(a) != isDigit(b) || isLower(a) && isUpper(b)) {
+		if chars.IsAlnum(a) && chars.IsAlnum(b) && (chars.IsDigit(a) != chars.IsDigit(b) || chars.IsLower(a) && chars.IsUpper(b)) {
 			moves++
 		}
 	}
@@ -73,7 +71,7 @@ func looksRandom(s string) bool {
 func looksGenerated(s string) bool {
 	numbers := 0
 	for i := range len(s) {
-		if isDigit(s[i]) && (i == 0 || !isDigit(s[i-1])) {
+		if chars.IsDigit(s[i]) && (i == 0 || !chars.IsDigit(s[i-1])) {
 			numbers++
 		}
 	}

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
+	"canvass/internal/chars"
 	"canvass/shard/outline"
 )
 
@@ -55,9 +55,9 @@ func marksOf(o *outline.Outline, signals []Signal) []mark {
 		for _, m.column = range columns {
 			m.at, m.need = whole.start, whole
 			if m.cut {
-				m.at = runeStart(o, whole.start+max(0, min(m.column, whole.size()-1)))
-				m.need.start = runeStart(o, max(whole.start, m.at-columnContext))
-				m.need.end = runeStart(o, min(whole.end, m.at+columnContext))
+				m.at = chars.RuneStart(o.Source(), whole.start+max(0, min(m.column, whole.size()-1)))
+				m.need.start = chars.RuneStart(o.Source(), max(whole.start, m.at-columnContext))
+				m.need.end = chars.RuneStart(o.Source(), min(whole.end, m.at+columnContext))
 			}
 			marks = append(marks, m)
 		}
@@ -66,17 +66,6 @@ func marksOf(o *outline.Outline, signals []Signal) []mark {
 		return cmp.Or(cmp.Compare(a.at, b.at), cmp.Compare(b.need.end, a.need.end))
 	})
 	return marks
-}
-
-// runeStart moves offset back to the first byte of its character.
-func runeStart(o *outline.Outline, offset int) int {
-	text := o.Source()
-	for back := 0; back < utf8.UTFMax && back <= offset && offset < len(text); back++ {
-		if at := offset - back; utf8.RuneStart(text[at]) && (back == 0 || text[at] >= utf8.RuneSelf) {
-			return at
-		}
-	}
-	return offset
 }
 
 // windows returns the parts of a region that become sites: all of it if it
@@ -114,7 +103,7 @@ func groupMarks(o *outline.Outline, marks []mark) []mark {
 			g.need.end = m.need.end
 		case gap < 0 && m.cut:
 			// Part midway, so that both matches keep some context.
-			g.need.end = max(m.need.start, runeStart(o, (g.at+m.at+1)/2))
+			g.need.end = max(m.need.start, chars.RuneStart(o.Source(), (g.at+m.at+1)/2))
 			if g.need.end <= g.at {
 				g.need.end = m.at
 			}

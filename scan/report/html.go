@@ -1,7 +1,9 @@
 package report
 
 import (
+	"crypto/sha256"
 	_ "embed" // the page's template and style
+	"encoding/base64"
 	"fmt"
 	"html/template"
 	"io"
@@ -47,7 +49,7 @@ type page struct {
 	Attacks  []attack
 	Shelves  []shelf
 	Gaps     []gap
-	Tiles    []tile
+	Tiles    []Tile
 	Tables   []shareTable
 	NoRule   string
 }
@@ -137,7 +139,7 @@ func (p *page) addFindings() {
 
 func (p *page) addCoverage() {
 	c := p.Coverage
-	p.Tiles = treemap(folders(c))
+	p.Tiles = c.Map()
 	p.Tables = []shareTable{{"Language", c.Languages}, {"Folder", folders(c)}}
 	p.Gaps = []gap{
 		{"Not reviewed", "site", caution, len(c.Unreviewed), byReason(c.Unreviewed)},
@@ -162,4 +164,13 @@ func phrases(prose string) []phrase {
 		all[i] = phrase{part, i%2 == 1}
 	}
 	return all
+}
+
+// PageStyle is the style sheet of a report, with more rules after it, and a content security
+// policy that allows that one sheet, by its hash, and nothing else.
+func PageStyle(more string) (style template.CSS, policy string) {
+	// A browser hashes it with LF line ends, however git checked it out.
+	sheet := strings.ReplaceAll(pageStyle+more, "\r\n", "\n")
+	digest := sha256.Sum256([]byte(sheet))
+	return template.CSS(sheet), "default-src 'none'; base-uri 'none'; form-action 'none'; style-src 'sha256-" + base64.StdEncoding.EncodeToString(digest[:]) + "'"
 }

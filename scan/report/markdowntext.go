@@ -29,9 +29,9 @@ var (
 	})
 )
 
-// mdLine returns s as one line of inert Markdown, of at most limit bytes.
+// mdLine is [MarkdownLine] in at most limit bytes.
 func mdLine(s string, limit int) string {
-	return fit(s, limit, escapeMarkdown)
+	return fit(s, limit, MarkdownLine)
 }
 
 // mdText is like mdLine, but each line becomes a paragraph.
@@ -39,13 +39,14 @@ func mdText(s string, limit int) string {
 	return fit(s, limit, func(s string) string {
 		var paragraphs []string
 		for line := range strings.Lines(s) {
-			paragraphs = append(paragraphs, escapeMarkdown(line))
+			paragraphs = append(paragraphs, MarkdownLine(line))
 		}
 		return join("\n\n", paragraphs...)
 	})
 }
 
-func escapeMarkdown(s string) string {
+// MarkdownLine returns s as one line of inert Markdown. Its own code spans stay code.
+func MarkdownLine(s string) string {
 	var out strings.Builder
 	code := "" // gathered, since two code spans side by side would read as one broken span
 	text := func(s string) {
@@ -98,6 +99,9 @@ func codeSpan(s string) string {
 	}
 	return ticks + s + ticks
 }
+
+// MarkdownCode returns s as a block of code that nothing in it can close.
+func MarkdownCode(s string) string { return fence("", []string{inert.Text(s)}) }
 
 // fence returns inert lines as a code block that none of them can close.
 func fence(language string, lines []string) string {

@@ -233,12 +233,12 @@ func TestTilesHaveTheirFoldersArea(t *testing.T) {
 	}
 	const slack = 1e-6
 	for i, a := range tiles {
-		if math.Abs(a.width*a.height/1e4-float64(a.Bytes)/total) > slack || max(a.x+a.width, a.y+a.height) > 100+slack {
+		if math.Abs(a.Width*a.Height/1e4-float64(a.Bytes)/total) > slack || max(a.X+a.Width, a.Y+a.Height) > 100+slack {
 			t.Errorf("misplaced: %+v", a)
 		}
 		for _, b := range tiles[:i] {
-			if min(a.x+a.width, b.x+b.width)-max(a.x, b.x) > slack && min(a.y+a.height, b.y+b.height)-max(a.y, b.y) > slack {
-				t.Errorf("%+v overlaps %+v", a.box, b.box)
+			if min(a.X+a.Width, b.X+b.Width)-max(a.X, b.X) > slack && min(a.Y+a.Height, b.Y+b.Height)-max(a.Y, b.Y) > slack {
+				t.Errorf("%+v overlaps %+v", a.Box, b.Box)
 			}
 		}
 	}

@@ -12,17 +12,25 @@ const (
 	smallestTile = 0.01 // of the map
 )
 
-// box is a rectangle, in percent of the map's width and height.
-type box struct{ x, y, width, height float64 }
-
-// tile is a folder on the coverage map. Its area is its share of the source.
-type tile struct {
-	Share
-	box
+// Box is a rectangle, in percent of the map's width and height.
+type Box struct {
+	X      float64 `json:"x"`
+	Y      float64 `json:"y"`
+	Width  float64 `json:"width"`
+	Height float64 `json:"height"`
 }
 
+// Tile is a folder on the coverage map. Its area is its share of the source.
+type Tile struct {
+	Share
+	Box
+}
+
+// Map lays out the top folders.
+func (c Coverage) Map() []Tile { return treemap(folders(c)) }
+
 // treemap lays out shares, which come largest first.
-func treemap(shares []Share) []tile {
+func treemap(shares []Share) []Tile {
 	shares = slices.DeleteFunc(slices.Clone(shares), func(s Share) bool { return s.Bytes <= 0 })
 	if len(shares) == 0 {
 		return nil
@@ -31,7 +39,7 @@ func treemap(shares []Share) []tile {
 	for legible < len(shares) && float64(shares[legible].Bytes) >= smallest {
 		legible++
 	}
-	return divide(largest(shares, min(legible+1, maxTiles)), box{0, 0, 100, 100})
+	return divide(largest(shares, min(legible+1, maxTiles)), Box{0, 0, 100, 100})
 }
 
 func totalBytes(shares []Share) (total int64) {
@@ -42,9 +50,9 @@ func totalBytes(shares []Share) (total int64) {
 }
 
 // divide halves the shares by size, and cuts the box across its longer side.
-func divide(shares []Share, b box) []tile {
+func divide(shares []Share, b Box) []Tile {
 	if len(shares) == 1 {
-		return []tile{{shares[0], b}}
+		return []Tile{{shares[0], b}}
 	}
 	total := totalBytes(shares)
 	n, head := 1, shares[0].Bytes
@@ -53,22 +61,22 @@ func divide(shares []Share, b box) []tile {
 	}
 	const aspect = 1.5 // between the map's shapes on a desk and on a phone
 	part, one, other := float64(head)/float64(total), b, b
-	if b.width*aspect > b.height {
-		one.width *= part
-		other.x, other.width = b.x+one.width, b.width-one.width
+	if b.Width*aspect > b.Height {
+		one.Width *= part
+		other.X, other.Width = b.X+one.Width, b.Width-one.Width
 	} else {
-		one.height *= part
-		other.y, other.height = b.y+one.height, b.height-one.height
+		one.Height *= part
+		other.Y, other.Height = b.Y+one.Height, b.Height-one.Height
 	}
 	return append(divide(shares[:n], one), divide(shares[n:], other)...)
 }
 
 // tileStyle places the tiles. It holds only numbers.
-func tileStyle(tiles []tile) string {
+func tileStyle(tiles []Tile) string {
 	var css strings.Builder
 	for i, t := range tiles {
 		fmt.Fprintf(&css, ".tile:nth-child(%d) { left: %.2f%%; top: %.2f%%; width: %.2f%%; height: %.2f%%; --inside: %.1f%% }\n",
-			i+1, t.x, t.y, t.width, t.height, 100*t.fraction())
+			i+1, t.X, t.Y, t.Width, t.Height, 100*t.fraction())
 	}
 	return css.String()
 }

@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"canvass/internal/chars"
 	"canvass/internal/inert"
 )
 
@@ -135,11 +136,7 @@ func clip(s string, limit int) string {
 	if len(s) <= limit {
 		return s
 	}
-	end := max(limit-len("…"), 0)
-	for end > 0 && !utf8.RuneStart(s[end]) {
-		end--
-	}
-	return s[:end] + "…"
+	return s[:chars.RuneStart(s, max(limit-len("…"), 0))] + "…"
 }
 
 // fit returns escape(s) in at most limit bytes. It cuts before escaping, so

@@ -7,6 +7,7 @@ import (
 
 	"canvass/internal/yamlfile"
 	"canvass/selectq"
+	"canvass/shard/outline"
 )
 
 // The rules of sites that no selector picked. No scan may define them.
@@ -160,8 +161,8 @@ func (c *checker) glob(at yamlfile.Place, glob string) {
 
 func (c *checker) languages(at yamlfile.Place, names []string) {
 	for i, name := range names {
-		if languageGlobs(name) == nil {
-			c.fault(at.Index(i), "unknown language %q; %s", name, yamlfile.Suggest(name, languageNames()))
+		if outline.Globs(strings.ToLower(name)) == nil {
+			c.fault(at.Index(i), "unknown language %q; %s", name, yamlfile.Suggest(name, outline.LanguageNames()))
 		}
 	}
 }

@@ -136,9 +136,13 @@ func (f *selectorFile) appendTo(selectors []Selector, defaultLanguage []string) 
 	if len(f.Files) > 0 {
 		return append(selectors, Selector{Files: f.Files})
 	}
-	selector := Selector{Unless: f.Unless, Language: f.Language, IgnoreCase: f.IgnoreCase, FixedString: f.FixedString}
+	selector := Selector{Unless: f.Unless, IgnoreCase: f.IgnoreCase, FixedString: f.FixedString}
+	languages := f.Language
 	if len(f.Glob) == 0 && len(f.Language) == 0 {
-		selector.Language = defaultLanguage
+		languages = defaultLanguage
+	}
+	for _, name := range languages {
+		selector.Language = append(selector.Language, strings.ToLower(name))
 	}
 	selector.Glob = withLanguages(f.Glob, selector.Language)
 	for _, selector.UsesOf = range f.UsesOf {

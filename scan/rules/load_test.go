@@ -12,6 +12,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"canvass/selectq"
 	"canvass/shard/outline"
 )
 
@@ -153,7 +154,7 @@ rules:
 	want := rule(base, "xss")
 	want.Severity = Low
 	for _, pattern := range []string{"one", "two"} {
-		want.Select = append(want.Select, Selector{Grep: pattern, Glob: Globs{"*.templ", "*.go"}, Language: []string{"Go"}})
+		want.Select = append(want.Select, Selector{Grep: pattern, Glob: Globs{"*.templ", "*.go"}, Language: []string{"go"}})
 	}
 	if got := rule(scan, "xss"); !reflect.DeepEqual(got, want) {
 		t.Errorf("xss is %s, and ends with %+v", got.Severity, got.Select[len(got.Select)-2:])
@@ -226,28 +227,45 @@ func TestAnyTextSurvivesBeingWrittenOut(t *testing.T) {
 	}
 }
 
-func TestLanguagesAreThoseThatOutlineDetects(t *testing.T) {
-	var expand func(glob string) []string
-	expand = func(glob string) (names []string) {
-		before, rest, found := strings.Cut(glob, "{")
-		if !found {
-			return []string{strings.ReplaceAll(glob, "*", "a1")}
+func TestALanguageSelectsItsFiles(t *testing.T) {
+	for language, paths := range map[string]string{
+		"python":     "a.py lib/a.pyi SConstruct",
+		"dockerfile": "Dockerfile ci/Dockerfile.dev web.Dockerfile dockerfile",
+		"assembly":   "boot.S boot.s",
+		"c++":        "a.c++ a.hpp",
+	} {
+		globs, err := selectq.CompileGlobs(withLanguages(nil, []string{language})...)
+		if err != nil {
+			t.Fatal(err)
 		}
-		choices, after, _ := strings.Cut(rest, "}")
-		for choice := range strings.SplitSeq(choices, ",") {
-			names = slices.Concat(names, expand(before+choice+after))
-		}
-		return names
-	}
-	for _, language := range languageNames() {
-		for _, glob := range languageGlobs(language) {
-			for _, name := range expand(glob) {
-				if got := outline.Detect(name, "").Name; got != language {
-					t.Errorf("%s is %s here, and %s to outline", name, language, got)
-				}
+		for path := range strings.FieldsSeq(paths + " a.go Dockerfiles a.py.orig") {
+			if want := outline.Detect(path, "").Name == language; globs.Match(path) != want || want != slices.Contains(strings.Fields(paths), path) {
+				t.Errorf("%s: selected as %s: %t", path, language, globs.Match(path))
 			}
 		}
 	}
+}
+
+// Any file is either refused, or is a scan that can be run and written out.
+func FuzzParse(f *testing.F) {
+	f.Add(example)
+	f.Add("extend: review\nlanguage: Go\nrules: [{id: a, exact: b, cwe: CWE-1, select: [{usesOf: x, unless: 'y|', ignoreCase: yes}, {secret: jwt}]}]")
+	f.Fuzz(func(t *testing.T, text string) {
+		scan, err := Parse("s.yaml", []byte(text), nil)
+		if err != nil {
+			return
+		}
+		for _, rule := range scan.Rules {
+			for _, selector := range rule.Select {
+				for _, pattern := range []string{selector.Grep, selector.Unless, selector.UsesOf} {
+					selector.Regexp(pattern)
+				}
+			}
+		}
+		if _, err := scan.YAML(); err != nil {
+			t.Error(err)
+		}
+	})
 }
 
 func BenchmarkLoadSecurity(b *testing.B) {

@@ -2,7 +2,10 @@
 // A scan is data, written in YAML; the built-in ones are files like any other.
 package rules
 
-import "slices"
+import (
+	"regexp"
+	"slices"
+)
 
 // Scan is a named goal with its rules.
 type Scan struct {
@@ -59,6 +62,18 @@ type Selector struct {
 	UsesOfChanged bool   `yaml:"usesOfChanged,omitempty" json:"usesOfChanged,omitempty"`
 
 	Files Globs `yaml:"files,omitempty" json:"files,omitempty"`
+}
+
+// Regexp compiles one of the selector's patterns, all of which were checked when
+// the scan was loaded.
+func (s Selector) Regexp(expr string) *regexp.Regexp {
+	if s.FixedString {
+		expr = regexp.QuoteMeta(expr)
+	}
+	if s.IgnoreCase {
+		expr = "(?i)" + expr
+	}
+	return regexp.MustCompile(expr)
 }
 
 // FollowsChange reports whether some selector depends on the change under review.

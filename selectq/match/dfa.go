@@ -5,6 +5,8 @@ import (
 	"regexp/syntax"
 	"slices"
 	"unicode/utf8"
+
+	"canvass/internal/chars"
 )
 
 // A dfaCache holds the DFAs of one Scanner, within a memory limit. A DFA that
@@ -93,7 +95,7 @@ func (d *dfa) reset() {
 // a match, end is past the line.
 func (d *dfa) search(line []byte, first, last int) (found bool, end int) {
 	row := state(len(d.examples))
-	i, s := runeStart(line, first), state(0)
+	i, s := chars.RuneStart(line, first), state(0)
 	if i > 0 {
 		if s = 2 * row; wordBytes.has(line[i-1]) {
 			s = row
@@ -142,16 +144,6 @@ func (d *dfa) run(text []byte, i int, s, lowest state) (int, state) {
 		s = to
 	}
 	return i, s
-}
-
-// runeStart returns a place at or just before i where decoding all of line would start a rune.
-func runeStart(line []byte, i int) int {
-	for start := i; start >= 0 && start > i-utf8.UTFMax; start-- {
-		if start == len(line) || utf8.RuneStart(line[start]) {
-			return start
-		}
-	}
-	return i
 }
 
 // build works out where symbol leads from a state. It may drop all other states.

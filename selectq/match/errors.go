@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"regexp/syntax"
 	"strings"
+
+	"canvass/internal/chars"
 )
 
 // explain turns an error of regexp/syntax into one that names the pattern
@@ -42,7 +44,7 @@ func advice(err *syntax.Error) string {
 			return noBackreferences
 		case startsWith("(?("):
 			return "conditionals are not supported; write both cases out, as in `ab|cd`"
-		case startsWith("(?R", "(?&"), len(at) == 3 && isDigit(at[2]):
+		case startsWith("(?R", "(?&"), len(at) == 3 && chars.IsDigit(at[2]):
 			return "recursion is not supported; write out as many levels as you need"
 		case startsWith("(?#"):
 			return "comments are not supported inside a pattern; remove the `(?#...)`"
@@ -57,7 +59,7 @@ func advice(err *syntax.Error) string {
 	case syntax.ErrInvalidRepeatSize:
 		return plain + "; counts go up to 1000, also when nested repeats are multiplied, and the smaller comes first"
 	case syntax.ErrInvalidEscape:
-		if len(at) > 1 && isDigit(at[1]) || startsWith(`\k`, `\g`) {
+		if len(at) > 1 && chars.IsDigit(at[1]) || startsWith(`\k`, `\g`) {
 			return noBackreferences
 		}
 		if instead, ok := escapeAdvice(at); ok {
@@ -100,5 +102,3 @@ func escapeAdvice(escape string) (string, bool) {
 	}
 	return "", false
 }
-
-func isDigit(b byte) bool { return '0' <= b && b <= '9' }

@@ -3,6 +3,8 @@ package outline
 import (
 	"bytes"
 	"strings"
+
+	"canvass/internal/chars"
 )
 
 // This file decides where a statement ends.
@@ -144,7 +146,7 @@ func (p *parser) carriesOn(at, next, indent int, in scope) bool {
 		return false
 	case byIndent && (isAny(start, ")]}") || s.id == markupSyntax && closesMarkup(p.code(next))):
 		return true
-	case isLetter(start) && s.closers.has(firstWord(p.code(next))):
+	case chars.IsLetter(start) && s.closers.has(firstWord(p.code(next))):
 		return s.id != jsSyntax || in.place != inType && end != ',' // a method may be called catch
 	case !byIndent && end == ';':
 		return false

@@ -1,6 +1,10 @@
 package outline
 
-import "strings"
+import (
+	"strings"
+
+	"canvass/internal/chars"
+)
 
 const (
 	maxHeadTokens = 48
@@ -185,7 +189,7 @@ func (h *head) name(i int) word {
 	} else if h.syntax.id != jsSyntax {
 		name = strings.TrimPrefix(name, "$")
 	}
-	if name == "" || len(name) > maxNameBytes || isDigit(name[0]) || strings.Contains(name, "\n") {
+	if name == "" || len(name) > maxNameBytes || chars.IsDigit(name[0]) || strings.Contains(name, "\n") {
 		return word{}
 	}
 	return word{name, t.start}
@@ -196,7 +200,7 @@ func (h *head) wordIn(i int) word { return h.wordFrom(h.tokens[i].start, h.token
 
 func (h *head) wordFrom(at, end int) word {
 	for ; at < end; at++ {
-		if isWord(h.mask[at]) && !isDigit(h.mask[at]) {
+		if isWord(h.mask[at]) && !chars.IsDigit(h.mask[at]) {
 			return word{firstWord(h.text[at:min(end, at+maxNameBytes)]), at}
 		}
 	}

@@ -1,6 +1,10 @@
 package outline
 
-import "strings"
+import (
+	"strings"
+
+	"canvass/internal/chars"
+)
 
 // The lexer writes a mask: a copy of the text in which every byte of a comment
 // or a string, newlines too, is replaced by one of these. Later steps read the
@@ -250,10 +254,8 @@ func (l *lexer) wordBefore(end int) string {
 	return l.text[start:end]
 }
 
-func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
-func isUpper(c byte) bool  { return 'A' <= c && c <= 'Z' }
-func isLetter(c byte) bool { return isUpper(c &^ ' ') }
-func isWord(c byte) bool   { return isLetter(c) || isDigit(c) || c == '_' || c >= 0x80 }
+// isWord takes any byte outside ASCII for part of a letter.
+func isWord(c byte) bool { return chars.IsWord(c) || c >= 0x80 }
 
 // isAny inlines, which beats a call to IndexByte for sets this small.
 func isAny(c byte, set string) bool {

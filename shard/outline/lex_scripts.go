@@ -1,6 +1,10 @@
 package outline
 
-import "strings"
+import (
+	"strings"
+
+	"canvass/internal/chars"
+)
 
 // This file holds the hooks of the scripting, settings and markup languages.
 
@@ -25,7 +29,7 @@ func (l *lexer) heredoc(at int) int {
 		at++
 	}
 	tag := firstWord(l.text[min(at, len(l.text)):])
-	if tag == "" || isDigit(tag[0]) || l.syntax.id == rubySyntax && !quoted && !isUpper(tag[0]) && !isAny(l.text[at-1], "-~") {
+	if tag == "" || chars.IsDigit(tag[0]) || l.syntax.id == rubySyntax && !quoted && !chars.IsUpper(tag[0]) && !isAny(l.text[at-1], "-~") {
 		return 0
 	}
 	start := max(l.endOfLine(at), l.heredocEnd)
@@ -78,7 +82,7 @@ func rubyPerlHook(l *lexer, at int) int {
 	case '<':
 		return heredocHook(l, at)
 	case '=':
-		if l.peek(at-1) == '\n' && isLetter(l.peek(at+1)) { // embedded documentation
+		if l.peek(at-1) == '\n' && chars.IsLetter(l.peek(at+1)) { // embedded documentation
 			closer := "\n=cut"
 			if l.syntax.id == rubySyntax {
 				closer = "\n=end"
@@ -125,7 +129,7 @@ func (l *lexer) questionCharacter(at int) int {
 }
 
 func perlHook(l *lexer, at int) int {
-	if !isLetter(l.text[at]) {
+	if !chars.IsLetter(l.text[at]) {
 		return rubyPerlHook(l, at)
 	}
 	word := firstWord(l.text[at:])

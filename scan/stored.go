@@ -2,14 +2,44 @@ package scan
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
+	"canvass/journal"
 	"canvass/scan/report"
 )
 
 // minIDPrefix is how much of a finding's id is enough to name it.
 const minIDPrefix = 4
+
+// Stored is what a scan left in its run's folder.
+type Stored struct {
+	Report report.Report
+	Trail  Trail
+}
+
+// LoadReport reads the report of a run.
+func LoadReport(run journal.Folder) (*report.Report, error) {
+	var r report.Report
+	if err := run.Load(ReportFile, &r); err != nil {
+		return nil, err
+	}
+	if r.Version > report.Version {
+		return nil, fmt.Errorf("run %s was made by a newer canvass; upgrade to read it", run.ID())
+	}
+	return &r, nil
+}
+
+// Load reads the report and the trail of a run.
+func Load(run journal.Folder) (*Stored, error) {
+	r, err := LoadReport(run)
+	if err != nil {
+		return nil, err
+	}
+	stored := &Stored{Report: *r}
+	return stored, run.Load(trailFile, &stored.Trail)
+}
 
 // FindingsByID returns the findings of every kind whose id starts with prefix.
 func (s *Stored) FindingsByID(prefix string) []report.Finding {
@@ -56,9 +86,3 @@ func (s *Stored) SiteOf(f report.Finding) (Located, bool) {
 
 // Covers reports whether the scan was of a part of the repository that holds path.
 func (s *Stored) Covers(path string) bool { return IsUnder(path, s.Report.Scope.Path) }
-
-// IsUnder reports whether path is the file or lies in the folder; "" is the root.
-func IsUnder(path, folder string) bool {
-	rest, ok := strings.CutPrefix(path, folder)
-	return folder == "" || ok && (rest == "" || rest[0] == '/')
-}
