@@ -15,6 +15,9 @@ import (
 	"canvass/scan/rules"
 )
 
+// secretDigits is the length of [dismissal.Entry.Secrets].
+const secretDigits = 6
+
 // decisions are the dismissals and waivers that one snapshot holds.
 type decisions struct {
 	findings, sites dismissal.Index
@@ -44,30 +47,49 @@ func (p *Plan) renamed(from, path string) bool {
 	return p.change.OldPath(path) == from || !existed && p.change.OldPath(path) != ""
 }
 
-// entry names a site in a dismissals file.
-func (s *site) entry() dismissal.Entry {
-	return dismissal.Entry{Path: s.Path, Within: s.Name, Code: s.Sum}
+// withoutBlankLines is as much of a site as a person's decision rests on.
+func withoutBlankLines(text string) string {
+	return strings.Join(slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return strings.TrimFunc(line, source.IsSpace) == "" }), "\n")
 }
 
-// entry names a finding in a dismissals file.
-func (p *Plan) entry(f *finding) dismissal.Entry {
-	entry := f.site.entry()
-	entry.ID, entry.Rule, entry.Quote = f.ID, f.Rule, f.Quote
+// names are the two ways in which a dismissals file may name a site or a finding:
+// by its code, which is what is written, or by its text with the blank lines.
+type names struct{ byCode, byText dismissal.Entry }
+
+func (n names) in(index dismissal.Index) (dismissal.Entry, bool) {
+	if entry, ok := index.Find(n.byCode); ok {
+		return entry, true
+	}
+	return index.Find(n.byText)
+}
+
+func (s *site) names() names {
+	return names{dismissal.Entry{Path: s.Path, Within: s.Name, Code: s.code()}, dismissal.Entry{Path: s.Path, Within: s.Name, Code: s.Sum}}
+}
+
+func (p *Plan) namesOf(f *finding) names {
+	entry := dismissal.Entry{ID: f.ID, Path: f.site.Path, Within: f.site.Name, Rule: f.Rule, Quote: f.Quote}
+	unmasked := "" // the site's text, if it holds a secret
 	if doc, err := p.head.tree.Doc(f.Path); err == nil && !f.Removed {
 		entry.Twins = doc.Twins(f.Line)
 		if start := f.site.offset(doc); doc.Unmasked[start:][:f.site.Bytes] != doc.Source()[start:][:f.site.Bytes] {
-			entry.Secrets = cache.Sum(doc.Unmasked[start:][:f.site.Bytes]).String()[:6]
+			unmasked = doc.Unmasked[start:][:f.site.Bytes]
 		}
 	}
-	return entry
+	n := names{entry, entry}
+	n.byCode.Code, n.byText.Code = f.site.code(), f.site.Sum
+	if unmasked != "" {
+		n.byCode.Secrets, n.byText.Secrets = cache.Sum(withoutBlankLines(unmasked)).String()[:secretDigits], cache.Sum(unmasked).String()[:secretDigits]
+	}
+	return n
 }
 
 // waiver returns the reason why a site need not be reviewed, if a person gave one.
 // A change cannot waive its own sites unless its dismissals are accepted.
 func (p *Plan) waiver(s *site) (reason string, waived bool) {
-	entry, waived := p.settled.sites.Find(s.entry())
+	entry, waived := s.names().in(p.settled.sites)
 	if !waived && p.options.AcceptDismissals {
-		entry, waived = p.proposed.sites.Find(s.entry())
+		entry, waived = s.names().in(p.proposed.sites)
 	}
 	return entry.Reason, waived
 }
@@ -79,14 +101,14 @@ func (p *Plan) dropWaived(v *review) {
 // dismiss marks a finding that a person has dismissed, in the file or inline. An
 // entry serves one file, which used keeps track of.
 func (p *Plan) dismiss(f *finding, used map[dismissal.Entry]string) {
-	target := p.entry(f)
+	target := p.namesOf(f)
 	inline := p.inlineDismissal(f)
-	if entry, ok := p.settled.findings.Find(target); ok && cmp.Or(used[entry], f.Path) == f.Path {
+	if entry, ok := target.in(p.settled.findings); ok && cmp.Or(used[entry], f.Path) == f.Path {
 		used[entry] = f.Path
 		f.Dismissal = &report.Dismissal{Reason: entry.Reason}
 	} else if inline != nil {
 		f.Dismissal = inline
-	} else if entry, ok := p.proposed.findings.Find(target); ok && p.change != nil {
+	} else if entry, ok := target.in(p.proposed.findings); ok && p.change != nil {
 		f.Dismissal = &report.Dismissal{Reason: entry.Reason, ByChange: true}
 	}
 	if f.Dismissal != nil && f.Dismissal.ByChange {
@@ -101,14 +123,18 @@ func (p *Plan) dismissedAhead() (ahead []*finding) {
 		return nil
 	}
 	present := map[string]bool{}
-	p.eachSite(func(s *site, _ fate, _ string) { present[s.Sum] = true })
+	p.eachSite(func(s *site, _ fate, _ string) { present[s.Sum], present[s.code()] = true, true })
 	for _, entry := range p.proposed.entries {
+		if slices.ContainsFunc(p.settled.entries, entry.Same) {
+			continue
+		}
 		if doc, err := p.head.tree.Doc(entry.Path); err == nil { // it may be another scan's site
 			for _, block := range doc.Blocks() {
-				present[cache.Sum(doc.Text(block.Start, block.End)).String()] = true
+				text := doc.Text(block.Start, block.End)
+				present[cache.Sum(text).String()], present[cache.Sum(withoutBlankLines(text)).String()] = true, true
 			}
 		}
-		if present[entry.Code] || slices.ContainsFunc(p.settled.entries, entry.Same) {
+		if present[entry.Code] {
 			continue
 		}
 		f := &finding{scan: p.options.Scans[0], site: &site{}, Finding: report.Finding{

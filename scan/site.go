@@ -21,6 +21,7 @@ type site struct {
 	Block                 [2]int // the first and last line of what it is a window of, or its own
 	Bytes                 int
 	Sum                   string // SHA-256 of the text
+	Code                  string // the same of its lines that are not blank, if that differs
 
 	Asks  []string       // the rules that need an agent, sorted
 	Uses  []string       // the names for whose use it was selected, sorted
@@ -35,6 +36,9 @@ func (s *site) diff() string {
 	}
 	return s.edit.Diff
 }
+
+// code is the digest that a dismissal is tied to.
+func (s *site) code() string { return cmp.Or(s.Code, s.Sum) }
 
 // rules lists every rule that selected the site, sorted. The list may be shared.
 func (s *site) rules() []string {
@@ -62,6 +66,9 @@ func sitesAround(scan *rules.Scan, doc *source.Doc, signals []shard.Signal) []si
 		s := site{
 			ID: from.ID, Path: from.Path, Name: strings.Clone(from.Name), Line: from.Line, EndLine: from.EndLine, Column: from.Column,
 			Bytes: len(from.Text), Sum: cache.Sum(from.Text).String(),
+		}
+		if code := withoutBlankLines(from.Text); code != from.Text {
+			s.Code = cache.Sum(code).String()
 		}
 		first, _ := doc.BlockAt(from.Line)
 		last, _ := doc.BlockAt(from.EndLine)

@@ -49,14 +49,14 @@ type SiteTrail struct {
 	Line    int      `json:"line"`
 	EndLine int      `json:"endLine"`
 	Rules   []string `json:"rules"`
-	Code    string   `json:"code"` // the digest of its text
+	Code    string   `json:"code"` // as in [dismissal.Entry]
 	Fate    string   `json:"fate"`
 	Reason  string   `json:"reason,omitempty"`
 }
 
 // Waiver is the entry that would waive the site.
 func (s SiteTrail) Waiver() dismissal.Entry {
-	return (&site{Path: s.Path, Name: s.Name, Sum: s.Code}).entry()
+	return dismissal.Entry{Path: s.Path, Within: s.Name, Code: s.Code}
 }
 
 // AnswerTrail is one agent's part in a shard.
@@ -97,7 +97,7 @@ func (v *review) trail() ShardTrail {
 }
 
 func siteTrail(s *site, fate fate, reason string) SiteTrail {
-	return SiteTrail{ID: s.ID, Path: s.Path, Name: s.Name, Line: s.Line, EndLine: s.EndLine, Rules: s.rules(), Code: s.Sum, Fate: string(fate), Reason: reason}
+	return SiteTrail{ID: s.ID, Path: s.Path, Name: s.Name, Line: s.Line, EndLine: s.EndLine, Rules: s.rules(), Code: s.code(), Fate: string(fate), Reason: reason}
 }
 
 func (p *Plan) saveTrail(findings []*finding) error {
@@ -119,7 +119,7 @@ func (p *Plan) saveTrail(findings []*finding) error {
 	}
 	byFile(findings, func(_ string, findings []*finding) {
 		for _, f := range findings {
-			trail.Findings[f.ID] = p.entry(f)
+			trail.Findings[f.ID] = p.namesOf(f).byCode
 		}
 	})
 	return p.run.Journal().Save(trailFile, trail)

@@ -7,7 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"canvass/cache"
 	ct "canvass/cmd/internal/canvasstest"
+	"canvass/scan/dismissal"
 	"canvass/scan/report"
 )
 
@@ -48,12 +50,12 @@ func gatekeeper(task *ct.Task) ct.Answer {
 // onBranch runs a test on a branch off main, with a cold cache and with one that main has warmed.
 func onBranch(t *testing.T, test func(t *testing.T, w *ct.World, agent *ct.Agent)) {
 	t.Parallel()
-	for _, cache := range []string{"cold", "warm"} {
-		t.Run(cache, func(t *testing.T) {
+	for _, state := range []string{"cold", "warm"} {
+		t.Run(state, func(t *testing.T) {
 			t.Parallel()
 			w := ct.NewWorld(t, shop())
 			agent := w.Connect(ct.Exec, gatekeeper)
-			if cache == "warm" {
+			if state == "warm" {
 				w.Scan(0)
 			}
 			w.Git("checkout", "-qb", "topic")
@@ -127,6 +129,7 @@ func TestNULByteHidesNothing(t *testing.T) {
 			paths = append(paths, place.Path)
 		}
 		equal(t, "unreviewed", paths, []string{"blob", "plain.py"})
+		w.Run("scan", "--base", "main", "--dry-run").Want(0, "Cannot be reviewed · 2 sites")
 	})
 }
 
@@ -269,8 +272,21 @@ func TestDismissal(t *testing.T) {
 	equal(t, "a copy", places(w.Scan(0).Findings), []string{"copy.py:2"})
 	w.Remove("a.py")
 	equal(t, "a rename", places(w.Scan(0).Findings), nil)
+	w.Edit("copy.py", "    return", "\n  \n    return")
+	equal(t, "blank lines", places(w.Scan(0).Findings), nil)
 	w.Edit("copy.py", "    return", "    x = request.args\n    return")
-	equal(t, "an edit", places(w.Scan(0).Findings), []string{"copy.py:3"})
+	equal(t, "an edit", places(w.Scan(0).Findings), []string{"copy.py:5"})
+}
+
+func TestDismissalMayNameTheWholeText(t *testing.T) {
+	t.Parallel()
+	const spaced = "def run(x):\n\n    return eval(x)"
+	w := ct.NewWorld(t, map[string]string{
+		scanFile: ct.EvalScan, "a.py": spaced,
+		dismissal.Path: fmt.Sprintf("findings: [{path: a.py, within: run, rule: eval, quote: return eval(x), code: %s}]", cache.Sum(spaced)),
+	})
+	w.Connect(ct.Exec, ct.Reviewer)
+	equal(t, "dismissed", places(w.Scan(0).Dismissed), []string{"a.py:3"})
 }
 
 func TestChangeCannotDismissItsOwnFindings(t *testing.T) {
@@ -307,6 +323,8 @@ func TestWaivedSiteIsShownAndNotAsked(t *testing.T) {
 	refused.Reason = "always refused"
 	equal(t, "waived", w.Scan(0).Coverage.Waived, []report.Place{refused})
 	wantNoCalls(t, agent)
+	w.Edit(refused.Path, "):\n", "):\n\n")
+	equal(t, "waived with a blank line", len(w.Scan(0).Coverage.Waived), 1)
 }
 
 func TestBaseAuto(t *testing.T) {
@@ -452,9 +470,10 @@ func TestWhatCountsAsNew(t *testing.T) {
 
 func TestDismissedSecretCoversNoOther(t *testing.T) {
 	t.Parallel()
-	w := ct.NewWorld(t, map[string]string{"a.py": "KEY = 'AKIA" + "Q7ZP2XKM4RTW9BVN'\n"})
+	w := ct.NewWorld(t, map[string]string{"a.py": "def key():\n    return 'AKIA" + "Q7ZP2XKM4RTW9BVN'\n"})
 	w.Env = []string{"CANVASS_AGENT=none", "CANVASS_FAIL_ON=high"}
 	w.Run("dismiss", w.Scan(1).Findings[0].ID, "--reason", "made up").Want(0)
+	w.Edit("a.py", ":\n", ":\n\n")
 	w.Scan(0)
 	w.Edit("a.py", "Q7", "R2")
 	w.Scan(1)
@@ -467,5 +486,6 @@ func TestChangeCanMendTheBasesFiles(t *testing.T) {
 	w.Remove(".canvass")
 	w.Write(scanFile, ct.EvalScan)
 	w.Run("scan", "--base", "HEAD").Want(0, "base's scan", "base's settings", "base's dismissals")
+	w.Run("scan", "--base", "HEAD", "--dry-run").Want(0, "base's dismissals")
 	w.Run("scan", "--base", "").Want(2, "empty")
 }

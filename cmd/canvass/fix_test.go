@@ -4,6 +4,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -147,17 +148,54 @@ func TestFixOwesItsLastCheckAfterAKill(t *testing.T) {
 	w.Run("fix", "--path", "later.py").Want(1, "merge or delete that branch")
 }
 
-func TestFixIsNotFooledByAMove(t *testing.T) {
+func TestFixesThatAreLaidAgainSurviveAKill(t *testing.T) {
 	t.Parallel()
-	w := withGit(ct.NewWorld(t, map[string]string{scanFile: ct.EvalScan, "moves.py": bug, "vendor/keep": ""}))
-	w.Edit(scanFile, "exclude: [", `exclude: ["vendor/**", `)
+	files, edits := map[string]string{scanFile: ct.EvalScan}, map[string][2]string{}
+	for _, name := range []string{"one", "two", "three"} {
+		files[name+".py"], edits[name+".py"] = bug, [2]string{"eval(x)", "int(x)  # " + name}
+	}
+	w := withGit(ct.NewWorld(t, files))
+	agent := w.Connect(ct.Exec, fixer(edits))
+	w.Scan(0)
+	const clash = "git grep -q '# one' && git grep -q '# two'"
+	failed, reached := filepath.Join(t.TempDir(), "failed"), filepath.Join(t.TempDir(), "reached")
+	killed := w.Start("fix", "--check", fmt.Sprintf(
+		"if test -f '%s'; then : > '%s'; while test -f '%[2]s'; do /bin/sleep 0.1; done; elif %s; then : > '%[1]s'; exit 1; fi", failed, reached, clash))
+	ct.Eventually(t, "the check of the first fix that is laid again", func() bool { _, err := os.Stat(reached); return err == nil })
+	if err := errors.Join(killed.Process.Kill(), os.Remove(reached)); err != nil {
+		t.Fatal(err)
+	}
+	killed.Wait()
+	agent.Take()
+
+	if fixed, reasons := runFixes(w, 1, "--check", "! ("+clash+")"); len(fixed) != 2 || !slices.Contains(fixed, "three.py") {
+		t.Errorf("fixed %q, and left %q", fixed, reasons)
+	}
+	wantNoCalls(t, agent)
+}
+
+func TestFixIsNotFooledByAFileThatGoes(t *testing.T) {
+	t.Parallel()
+	commands := map[string]string{
+		"moves.py": "git mv moves.py vendor", "deletes.py": "git rm -q deletes.py", "empties.py": "echo > empties.py", "stray.bak": "git rm -q stray.bak",
+	}
+	w := withGit(ct.NewWorld(t, map[string]string{
+		scanFile:   strings.Replace(ct.EvalScan, "exclude: [", `exclude: ["vendor/**", `, 1) + "  - {id: backup, exact: Delete it., select: [{files: '*.bak'}]}\n",
+		"moves.py": bug, "deletes.py": bug, "empties.py": bug, "stray.bak": "old\n", "vendor/keep": "",
+	}))
 	w.Connect(ct.Exec, func(task *ct.Task) ct.Answer {
 		if task.Role != "workflow" {
 			return ct.Reviewer(task)
 		}
-		task.Call("shell", ct.Args{"command": "git mv moves.py vendor"})
+		task.Call("shell", ct.Args{"command": commands[task.Findings[0].Path]})
 		return ct.Answer{Prose: "It is out of the way."}
 	})
 	w.Scan(0)
-	w.Run("fix", "--permission", "shell").Want(1, "its file was moved")
+	fixed, reasons := runFixes(w, 1, "--permission", "shell")
+	equal(t, "fixed", fixed, []string{"stray.bak"})
+	for name, want := range map[string]string{"moves.py": "its file was moved", "deletes.py": "deleted or emptied", "empties.py": "deleted or emptied"} {
+		if !strings.Contains(reasons[name], want) {
+			t.Errorf("%s: %q, want %q", name, reasons[name], want)
+		}
+	}
 }

@@ -46,6 +46,15 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 	})
 }
 
+func TestLanguageInAnyCaseCoversItsScripts(t *testing.T) {
+	t.Parallel()
+	w := ct.NewWorld(t, map[string]string{
+		scanFile:   "rules: [{id: eval, exact: No., select: [{grep: eval, language: Python}]}]",
+		"bin/tool": "#!/usr/bin/env python3\neval(x)\n", "bin/other": "#!/bin/sh\neval x\n",
+	})
+	equal(t, "findings", places(w.Scan(0, "--agent", "none").Findings), []string{"bin/tool:2"})
+}
+
 func TestToolsSeeOnlyTheSnapshot(t *testing.T) {
 	ct.OnEveryWire(t, func(t *testing.T, wire ct.Wire) {
 		const hidden = "def hidden(): return 'for nobody'\n"

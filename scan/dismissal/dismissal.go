@@ -1,18 +1,18 @@
 // Package dismissal holds people's decisions that a finding may stand, or that a
 // site need not be reviewed. They live in the repository, to be reviewed like code.
 //
-// A dismissal is tied to the digest of its site's text, so it lapses as soon as
+// A dismissal is tied to the digest of its site's code, so it lapses as soon as
 // that code changes, and follows the code when its file is renamed.
 package dismissal
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
-
-	"github.com/goccy/go-yaml"
 
 	"canvass/internal/yamlfile"
 	"canvass/runtime/source"
@@ -29,28 +29,29 @@ const header = "# Written by `canvass dismiss`. Commit this file. An entry lapse
 // File is the content of [Path].
 type File struct {
 	Version  int     `yaml:"version"`
-	Findings []Entry `yaml:"findings,omitempty"`
-	Sites    []Entry `yaml:"sites,omitempty"` // waived: they are not reviewed at all
+	Findings []Entry `yaml:"findings"`
+	Sites    []Entry `yaml:"sites"` // waived: they are not reviewed at all
 }
 
 // Entry names a finding or a site.
 type Entry struct {
-	ID     string `yaml:"id,omitempty" json:"id,omitempty"` // for readers; a rename changes it
+	ID     string `yaml:"id" json:"id,omitempty"` // for readers; a rename changes it
 	Reason string `yaml:"reason" json:"reason,omitempty"`
 	Path   string `yaml:"path" json:"path"`
-	Within string `yaml:"within,omitempty" json:"within,omitempty"`
-	Rule   string `yaml:"rule,omitempty" json:"rule,omitempty"`
-	Quote  string `yaml:"quote,omitempty" json:"quote,omitempty"`
+	Within string `yaml:"within" json:"within,omitempty"`
+	Rule   string `yaml:"rule" json:"rule,omitempty"`
+	Quote  string `yaml:"quote" json:"quote,omitempty"`
 
 	// Twins counts the copies of the quoted line that come before it.
-	Twins int `yaml:"twins,omitempty" json:"twins,omitempty"`
+	Twins int `yaml:"twins" json:"twins,omitempty"`
 
-	// Code is the digest of the site's text.
+	// Code is the digest of the site's lines that are not blank. The digest of its
+	// whole text is understood too.
 	Code string `yaml:"code" json:"code"`
 
 	// Secrets tells apart sites that differ only in what is masked. It is too
 	// short to give a secret away.
-	Secrets string `yaml:"secrets,omitempty" json:"secrets,omitempty"`
+	Secrets string `yaml:"secrets" json:"secrets,omitempty"`
 }
 
 // Same reports whether two entries name the same thing, for whatever reason.
@@ -68,22 +69,58 @@ func Parse(name string, data []byte) (*File, error) {
 	if len(data) == 0 {
 		return file, nil
 	}
-	if err := yamlfile.Decode(name, data, file); err != nil {
+	at, err := yamlfile.Read(name, data, file)
+	if file.Version > Version { // which explains any key that is unknown
+		return nil, fmt.Errorf("%s was written by a newer canvass (version %d); upgrade to read it", name, file.Version)
+	} else if err != nil {
 		return nil, err
 	}
-	if file.Version > Version {
-		return nil, fmt.Errorf("%s was written by a newer canvass (version %d); upgrade to read it", name, file.Version)
+	if err := cmp.Or(checkCodes(at.Key("findings"), file.Findings), checkCodes(at.Key("sites"), file.Sites)); err != nil {
+		return nil, err
 	}
 	return file, nil
 }
 
+// checkCodes refuses an entry that was typed by hand, and could never apply.
+func checkCodes(at yamlfile.Place, entries []Entry) error {
+	for i := range entries {
+		if entry := at.Index(i); entry.Key("code") == entry { // a step to a missing key stays where it is
+			return entry.Errorf("this entry has no \"code\", which ties it to its site; take it out, and let `canvass dismiss` write it")
+		}
+	}
+	return nil
+}
+
 // Bytes writes the file, sorted by path so that branches seldom conflict.
 func (f *File) Bytes() ([]byte, error) {
-	for _, entries := range [][]Entry{f.Findings, f.Sites} {
-		slices.SortStableFunc(entries, func(a, b Entry) int { return strings.Compare(a.Path, b.Path) })
+	data := fmt.Appendf(nil, "%sversion: %d\n", header, f.Version)
+	data = appendEntries(appendEntries(data, "findings", f.Findings), "sites", f.Sites)
+	if _, err := Parse(Path, data); err != nil { // or every scan would refuse it
+		return nil, fmt.Errorf("no scan could read the dismissals with this one added; take out those that have lapsed: %w", err)
 	}
-	data, err := yaml.MarshalWithOptions(f, yaml.IndentSequence(true))
-	return append([]byte(header), data...), err
+	return data, nil
+}
+
+func appendEntries(data []byte, key string, entries []Entry) []byte {
+	if len(entries) > 0 {
+		data = fmt.Appendf(data, "%s:\n", key)
+	}
+	for _, e := range slices.SortedStableFunc(slices.Values(entries), func(a, b Entry) int { return strings.Compare(a.Path, b.Path) }) {
+		twins := ""
+		if e.Twins != 0 {
+			twins = strconv.Itoa(e.Twins)
+		}
+		margin := "  - "
+		for _, field := range [][2]string{
+			{"id", e.ID}, {"reason", e.Reason}, {"path", e.Path}, {"within", e.Within}, {"rule", e.Rule},
+			{"quote", e.Quote}, {"twins", twins}, {"code", e.Code}, {"secrets", e.Secrets},
+		} {
+			if field[1] != "" || field[0] == "code" {
+				data, margin = fmt.Appendf(data, "%s%s: %s\n", margin, field[0], yamlfile.Quote(field[1])), "    "
+			}
+		}
+	}
+	return data
 }
 
 // Add adds an entry to a list, in place of any for the same thing.

@@ -18,7 +18,6 @@ import (
 	"canvass/runtime/tools"
 	"canvass/runtime/worktree"
 	"canvass/scan/report"
-	"canvass/scan/rules"
 	"canvass/secret"
 )
 
@@ -43,8 +42,8 @@ func (j *Job) attempt(ctx context.Context, run *runtime.Run, index int) error {
 		return err
 	}
 	defer tree.Remove() //nolint:errcheck // what is left is cleared when the branch is released
-	if failure, err := j.try(ctx, tree.Dir, j.Setup); err != nil || failure != "" {
-		return firstOf(err, failure)
+	if err := j.try(ctx, tree.Dir, j.Setup); err != nil {
+		return err
 	}
 	account, changed, err := j.edit(ctx, run, tree, findings)
 	switch {
@@ -59,33 +58,29 @@ func (j *Job) attempt(ctx context.Context, run *runtime.Run, index int) error {
 	if err != nil {
 		return err
 	}
-	if failure, err := j.try(ctx, tree.Dir, j.Check); err != nil || failure != "" {
-		return firstOf(err, failure)
+	renamed, err := renames(ctx, tree, made)
+	if err != nil {
+		return err
+	}
+	if path := wipedOut(tree.Dir, findings, changed, renamed); path != "" {
+		return rejection("the agent deleted or emptied " + path + "; if it is not needed, delete it yourself")
+	}
+	if err := j.try(ctx, tree.Dir, j.Check); err != nil {
+		return err
 	}
 	rescan, err := j.Rescan(ctx, tree.Base, made, paths(findings))
 	if err != nil {
 		return err
 	}
-	moved, err := j.onlyMoved(ctx, tree, made, findings)
-	if err != nil {
-		return err
-	}
-	gone, err := j.judge(findings, changed, moved, rescan)
+	gone, err := j.judge(findings, changed, j.onlyMoved(ctx, made, findings, renamed), rescan)
 	if err != nil {
 		return err
 	}
 	return j.branch.land(ctx, fix{made, message(gone, account), gone})
 }
 
-func firstOf(err error, failure string) error {
-	if err != nil {
-		return err
-	}
-	return rejection(failure)
-}
-
-// try runs the user's commands in turn, and describes the first that fails.
-func (j *Job) try(ctx context.Context, dir string, lines ...string) (failure string, err error) {
+// try runs the user's commands in turn. The first that fails is a [rejection].
+func (j *Job) try(ctx context.Context, dir string, lines ...string) error {
 	j.commands.Lock()
 	defer j.commands.Unlock()
 	for _, line := range lines {
@@ -93,12 +88,14 @@ func (j *Job) try(ctx context.Context, dir string, lines ...string) (failure str
 			continue
 		}
 		outcome, err := tools.RunCommand(ctx, tools.ShellCommand(dir, line), commandTime)
-		if err != nil || outcome.Exit != 0 {
-			said := outcome.String()
-			return fmt.Sprintf("`%s` fails: %s", line, strings.TrimSpace(source.Excerpt(said, len(said), shownFailure))), err
+		if err != nil {
+			return err
+		}
+		if said := outcome.String(); outcome.Exit != 0 {
+			return rejection(fmt.Sprintf("`%s` fails: %s", line, strings.TrimSpace(source.Excerpt(said, len(said), shownFailure))))
 		}
 	}
-	return "", nil
+	return nil
 }
 
 // edit sets the agent to work, and returns its account and the files that it
@@ -184,65 +181,19 @@ func commit(ctx context.Context, tree *worktree.Tree, files []string) (string, e
 	return gitAsAuthor(ctx, tree, "commit-tree", "-p", tree.Base, "-m", "A fix to be checked", object)
 }
 
-// onlyMoved names the findings whose code went with its file to another path,
-// where the scan may not look.
-func (j *Job) onlyMoved(ctx context.Context, tree *worktree.Tree, made string, findings []report.Finding) (moved []string, err error) {
-	renames, err := tree.Git(ctx, "diff-tree", "-r", "-M", "--diff-filter=R", "--name-status", "-z", tree.Base, made)
-	for rename := range slices.Chunk(fields(renames), 3) { // its score, the old path and the new
-		for _, f := range findings {
-			if f.Path != rename[1] || f.Quote == f.Path { // a new name may be the cure for a file that is itself the finding
-				continue
-			}
-			if f.Path = rename[2]; j.Holds(ctx, made, f) {
-				moved = append(moved, f.ID)
-			}
-		}
+// renames maps the old path of each file that a commit moves to its new one.
+func renames(ctx context.Context, tree *worktree.Tree, made string) (map[string]string, error) {
+	listed, err := tree.Git(ctx, "diff-tree", "-r", "-M", "--diff-filter=R", "--name-status", "-z", tree.Base, made)
+	renamed := map[string]string{}
+	for rename := range slices.Chunk(fields(listed), 3) { // its score, the old path and the new
+		renamed[rename[1]] = rename[2]
 	}
-	return moved, err
+	return renamed, err
 }
 
 // fields splits what git prints with -z.
 func fields(list string) []string {
 	return strings.FieldsFunc(list, func(r rune) bool { return r == 0 })
-}
-
-// judge returns the findings that a rescan no longer has, and notes why the others
-// are not fixed. A dismissal fixes nothing.
-func (j *Job) judge(findings []report.Finding, changed, moved []string, rescan *report.Report) (gone []report.Finding, err error) {
-	if !rescan.Complete {
-		return nil, fmt.Errorf("the rescan is incomplete: %s", strings.Join(append(reasons(rescan), rescan.Notices...), "; "))
-	}
-	standing := slices.Concat(rescan.Findings, rescan.Dismissed)
-	if at := slices.IndexFunc(standing, func(f report.Finding) bool { return f.New }); at >= 0 {
-		return nil, rejection(fmt.Sprintf("the change brings a new finding in %s: %s", standing[at].Path, standing[at].Title))
-	}
-	const stays = rejection("a rescan still finds it")
-	for _, f := range findings {
-		// One that was only moved, or given a comment, is still there under another id.
-		found := slices.ContainsFunc(standing, func(other report.Finding) bool {
-			alike := other.Within == f.Within || strings.Contains(source.Squeeze(other.Quote), source.Squeeze(f.Quote))
-			return other.ID == f.ID || other.Rule == f.Rule && alike && slices.Contains(changed, other.Path) && !slices.Contains(j.Known, other.ID)
-		})
-		// No selector leads back to a hunk, so only a change to its file has it reviewed.
-		if found || f.Rule == rules.ChangeRule && !slices.Contains(changed, f.Path) {
-			j.refuse([]report.Finding{f}, stays)
-		} else if slices.Contains(moved, f.ID) {
-			j.refuse([]report.Finding{f}, rejection("its file was moved, with the code as it was"))
-		} else {
-			gone = append(gone, f)
-		}
-	}
-	if len(gone) == 0 {
-		return nil, stays
-	}
-	return gone, nil
-}
-
-func reasons(r *report.Report) (list []string) {
-	for _, place := range r.Coverage.Unreviewed[:min(len(r.Coverage.Unreviewed), 1)] {
-		list = append(list, place.Reason)
-	}
-	return list
 }
 
 // message is a fix's commit message. Its trailers are how a later run knows what

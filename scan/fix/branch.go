@@ -30,8 +30,7 @@ type branch struct {
 
 	mu     sync.Mutex
 	tip    string // what ref points to, or "" while it does not exist
-	landed []fix
-	tips   []string // after each of landed
+	landed []fix  // since start
 }
 
 // fix is a commit that has passed, and the findings that it closes.
@@ -125,40 +124,37 @@ func (b *branch) land(ctx context.Context, f fix) error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	ctx = context.WithoutCancel(ctx)
-	parent := b.at(len(b.landed))
-	if _, err := b.tree.Git(ctx, "reset", "--quiet", "--hard", parent); err != nil {
-		return err
+	parent := b.start
+	if len(b.landed) > 0 {
+		parent = b.tip
 	}
-	if _, err := gitAsAuthor(ctx, b.tree, "cherry-pick", "--no-commit", f.commit); err != nil {
-		_, err = b.tree.Git(ctx, "reset", "--quiet", "--hard", parent)
-		return errors.Join(rejection("it conflicts with another fix; run this again to fix it on top of that one"), err)
-	}
-	if _, err := gitAsAuthor(ctx, b.tree, "commit", "--quiet", "--allow-empty", "--cleanup=whitespace", "-m", f.message); err != nil {
-		return err
-	}
-	tip, err := b.tree.Git(ctx, "rev-parse", "HEAD")
+	tip, err := b.lay(ctx, parent, f)
 	if err == nil {
 		err = b.move(ctx, tip)
 	}
 	if err == nil {
-		b.landed, b.tips = append(b.landed, f), append(b.tips, tip)
+		b.landed = append(b.landed, f)
 	}
 	return err
 }
 
-// at is the commit after the first n fixes of this run.
-func (b *branch) at(n int) string {
-	if n == 0 {
-		return b.start
+// lay commits a fix on top of parent, on no branch.
+func (b *branch) lay(ctx context.Context, parent string, f fix) (commit string, err error) {
+	if err := b.checkOut(ctx, parent); err != nil {
+		return "", err
 	}
-	return b.tips[n-1]
+	if _, err := gitAsAuthor(ctx, b.tree, "cherry-pick", "--no-commit", f.commit); err != nil {
+		return "", rejection("it conflicts with another fix; run this again to fix it on top of that one")
+	}
+	if _, err := gitAsAuthor(ctx, b.tree, "commit", "--quiet", "--allow-empty", "--cleanup=whitespace", "-m", f.message); err != nil {
+		return "", err
+	}
+	return b.tree.Git(ctx, "rev-parse", "HEAD")
 }
 
-// rewind keeps only the first n fixes of this run.
-func (b *branch) rewind(ctx context.Context, n int) error {
-	to := b.at(n)
-	b.landed, b.tips = b.landed[:n:n], b.tips[:n]
-	return b.move(ctx, to)
+func (b *branch) checkOut(ctx context.Context, commit string) error {
+	_, err := b.tree.Git(ctx, "reset", "--quiet", "--hard", commit)
+	return err
 }
 
 // move fails if someone else has moved the branch meanwhile.

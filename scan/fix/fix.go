@@ -156,8 +156,10 @@ func (j *Job) Run(ctx context.Context, run *runtime.Run) error {
 	}
 	defer release()
 	run.Emit(journal.Event{Type: journal.Phase, Message: "Check"})
-	if failure, err := j.try(ctx, j.branch.tree.Dir, j.Setup, j.Check); err != nil || failure != "" {
-		return cmp.Or(err, fmt.Errorf("%w: %s", ErrBaseFails, failure))
+	if err := j.check(ctx, j.branch.start); isRejection(err) {
+		return fmt.Errorf("%w: %w", ErrBaseFails, err)
+	} else if err != nil {
+		return err
 	}
 	if err := j.checkTogether(ctx); err != nil { // those that a killed run left
 		return err
@@ -178,29 +180,37 @@ type rejection string
 
 func (r rejection) Error() string { return string(r) }
 
+func isRejection(err error) bool {
+	_, is := errors.AsType[rejection](err)
+	return is
+}
+
 func (j *Job) refuse(findings []report.Finding, why error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	_, rejected := errors.AsType[rejection](why)
-	j.unanswered = j.unanswered || !rejected
+	j.unanswered = j.unanswered || !isRejection(why)
 	for _, f := range findings {
 		j.reasons[f.ID] = cmp.Or(j.reasons[f.ID], why.Error())
 	}
 }
 
+// check runs the set-up and the check on a commit.
+func (j *Job) check(ctx context.Context, commit string) error {
+	if err := j.branch.checkOut(ctx, commit); err != nil {
+		return err
+	}
+	return j.try(ctx, j.branch.tree.Dir, j.Setup, j.Check)
+}
+
 // checkTogether runs the check on the branch. If fixes that passed alone fail
 // together, they are laid again one by one, without those that break it.
 func (j *Job) checkTogether(ctx context.Context) error {
-	landed := j.branch.landed
-	if len(landed) == 0 {
+	if len(j.branch.landed) == 0 {
 		return nil
 	}
-	if _, err := j.branch.tree.Git(ctx, "reset", "--quiet", "--hard", j.branch.tip); err != nil {
-		return err
-	}
-	failure, err := j.try(ctx, j.branch.tree.Dir, j.Setup, j.Check)
-	if err == nil && failure != "" {
-		err = j.layAgain(ctx, landed)
+	err := j.check(ctx, j.branch.tip)
+	if isRejection(err) {
+		err = j.layAgain(ctx)
 	}
 	if err == nil {
 		j.branch.settle()
@@ -208,25 +218,29 @@ func (j *Job) checkTogether(ctx context.Context) error {
 	return err
 }
 
-func (j *Job) layAgain(ctx context.Context, landed []fix) error {
-	if err := j.branch.rewind(ctx, 0); err != nil {
-		return err
-	}
-	for _, fix := range landed {
-		kept := len(j.branch.landed)
-		if err := j.branch.land(ctx, fix); err != nil {
-			j.refuse(fix.findings, err)
-			continue
-		}
-		failure, err := j.try(ctx, j.branch.tree.Dir, j.Setup, j.Check)
-		if err != nil || failure != "" {
-			j.refuse(fix.findings, cmp.Or(err, error(rejection("together with the other fixes, "+failure))))
-			if err := j.branch.rewind(context.WithoutCancel(ctx), kept); err != nil {
-				return err
+// layAgain moves the branch only when it is done, so until then every fix is still
+// on it for the run after an interruption.
+func (j *Job) layAgain(ctx context.Context) error {
+	tip := j.branch.start
+	for _, fix := range j.branch.landed {
+		laid, err := j.branch.lay(ctx, tip, fix)
+		if err == nil {
+			if err = j.check(ctx, laid); isRejection(err) {
+				err = fmt.Errorf("together with the other fixes, %w", err)
 			}
 		}
+		switch {
+		case ctx.Err() != nil: // which may be why the fix could not be laid
+			return ctx.Err()
+		case isRejection(err):
+			j.refuse(fix.findings, err)
+		case err != nil:
+			return err
+		default:
+			tip = laid
+		}
 	}
-	return nil
+	return j.branch.move(ctx, tip)
 }
 
 // Result reads from the branch itself what it fixes.

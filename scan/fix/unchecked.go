@@ -53,11 +53,11 @@ func (b *branch) adopt(ctx context.Context, from string, findings []report.Findi
 		}
 		parent, message, _ := strings.Cut(shown, "\n")
 		closed := slices.DeleteFunc(slices.Clone(findings), func(f report.Finding) bool { return done[f.ID] != b.start })
-		b.landed, b.tips = slices.Insert(b.landed, 0, fix{b.start, message, closed}), slices.Insert(b.tips, 0, b.start)
+		b.landed = slices.Insert(b.landed, 0, fix{b.start, message, closed})
 		b.start = parent
 	}
 	return nil
 }
 
 // settle makes the fixes that have passed together the start of any further ones.
-func (b *branch) settle() { b.start, b.landed, b.tips = b.at(len(b.landed)), nil, nil }
+func (b *branch) settle() { b.start, b.landed = b.tip, nil }

@@ -4,8 +4,9 @@ import (
 	"bytes"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
+
+	"canvass/internal/yamlfile"
 )
 
 // YAML writes the scan as a file for people to edit, which Parse reads back as
@@ -30,8 +31,7 @@ func (s *Scan) YAML() ([]byte, error) {
 	return w.Bytes(), nil
 }
 
-// writer lays a scan out by hand, since the library's encoder doubles every
-// backslash of a pattern and has no way to keep a short list on one line.
+// writer lays a scan out as people write one.
 type writer struct {
 	bytes.Buffer
 }
@@ -86,11 +86,11 @@ func (w *writer) flag(indent, key string, set bool) {
 // text writes prose: several lines as a block, if a block would keep them as they are.
 func (w *writer) text(indent, key, value string) {
 	lines := strings.Split(strings.TrimSpace(value), "\n")
-	isLossy := func(line string) bool { return !isPrintable(line) || strings.HasSuffix(line, " ") }
+	isLossy := func(line string) bool { return !yamlfile.IsPrintable(line) || strings.HasSuffix(line, " ") }
 	switch {
 	case value == "":
 	case len(lines) == 1 || slices.ContainsFunc(lines, isLossy):
-		fmt.Fprintf(w, "%s%s: %s\n", indent, key, quote(value))
+		fmt.Fprintf(w, "%s%s: %s\n", indent, key, yamlfile.Quote(value))
 	default:
 		fmt.Fprintf(w, "%s%s: |-\n", indent, key)
 		for _, line := range lines {
@@ -103,7 +103,7 @@ func (w *writer) text(indent, key, value string) {
 func (w *writer) list(indent, key string, values []string) {
 	quoted := make([]string, len(values))
 	for i, value := range values {
-		quoted[i] = quote(value)
+		quoted[i] = yamlfile.Quote(value)
 	}
 	if len(values) == 1 {
 		fmt.Fprintf(w, "%s%s: %s\n", indent, key, quoted[0])
@@ -117,20 +117,6 @@ func (w *writer) block(indent, key string, values []string) {
 		fmt.Fprintf(w, "%s%s:\n", indent, key)
 	}
 	for _, value := range values {
-		fmt.Fprintf(w, "%s  - %s\n", indent, quote(value))
+		fmt.Fprintf(w, "%s  - %s\n", indent, yamlfile.Quote(value))
 	}
-}
-
-func quote(value string) string {
-	switch {
-	case isID(value) && !strings.EqualFold(value, "null"):
-		return value
-	case isPrintable(value):
-		return "'" + strings.ReplaceAll(value, "'", "''") + "'"
-	}
-	return strconv.Quote(value)
-}
-
-func isPrintable(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool { return !strconv.IsPrint(r) })
 }
