@@ -48,6 +48,9 @@ func (q *grepQuery) answer(ctx context.Context, tree *source.Tree, out *answer) 
 	if err != nil {
 		return mistake(err.Error())
 	}
+	if pattern.Expr, err = blindToSecrets(q.Pattern); err != nil {
+		return mistake(err.Error())
+	}
 	shown := 0
 	for file, err := range tree.Grep(ctx, selectq.Query{Patterns: []selectq.Pattern{pattern}, CleanLines: true}) {
 		if err != nil {
@@ -61,10 +64,8 @@ func (q *grepQuery) answer(ctx context.Context, tree *source.Tree, out *answer) 
 			return err
 		}
 		for _, hit := range file.Hits {
-			// The masked line must match too, or an agent could spell out a
-			// secret one guess at a time.
 			line := doc.Text(hit.Line, hit.Line)
-			at := matcher.FindStringIndex(line)
+			at := matcher.FindStringIndex(blot(line, doc.UnmaskedLine(hit.Line)))
 			if at == nil {
 				continue
 			}

@@ -147,7 +147,11 @@ func IsWhole(evidence cache.Evidence) bool { return evidence.Tool == wholeSnapsh
 func (b *Box) Holds(ctx context.Context, evidence cache.Evidence) bool {
 	key := evidence.Tool + string(evidence.Query) + string(evidence.Answer[:])
 	replay, _ := b.replayed.LoadOrStore(key, sync.OnceValue(func() bool { return b.replay(ctx, evidence) }))
-	return replay.(func() bool)()
+	holds := replay.(func() bool)()
+	if ctx.Err() != nil { // a replay that was cut short says nothing to the next caller
+		b.replayed.Delete(key)
+	}
+	return holds
 }
 
 func (b *Box) replay(ctx context.Context, evidence cache.Evidence) bool {

@@ -1,6 +1,7 @@
 package tools_test
 
 import (
+	"context"
 	"encoding/json"
 	"strings"
 	"testing"
@@ -141,4 +142,42 @@ func FuzzCall(f *testing.F) {
 			t.Errorf("%s does not hold where it was made", tools.Describe(*evidence))
 		}
 	})
+}
+
+// Whatever the pattern, two files that differ only in a secret get the same answer.
+func FuzzGrepTellsNothingOfASecret(f *testing.F) {
+	for _, pattern := range []string{
+		`AKIAQ`, `AKIA[^Q]`, `AKIA(Q|\*)`, `AKIA(Q|\x00)`, `AKIA(Q|\W)`, `(?i)^key = "akia.{3}[^p]`, `AKIA\S\D`, `word=".{4}\B`, `\Akey = "\w{4}[^Q]+"\z`,
+	} {
+		f.Add(pattern)
+	}
+	f.Fuzz(func(t *testing.T, pattern string) {
+		args, _ := json.Marshal(map[string]string{"pattern": pattern})
+		grep := func(key, password string) string {
+			file := "key = \"AKIA" + key + "\"\ndb_password=\"" + password + "\"\n"
+			return call(t, box(t, tools.IgnoreLines, map[string]string{"a.py": file}), "grep "+string(args)).Text
+		}
+		if one, other := grep("Q7ZP2XKM4RTW9BVN", "hunter2-abc"), grep("ZZ3B5HJW6CDF2GLM", "hunt-r2xabc"); one != other {
+			t.Errorf("%s gave %q and %q", pattern, one, other)
+		}
+	})
+}
+
+func TestGrepFindsTheLineOfASecret(t *testing.T) {
+	b := box(t, tools.IgnoreLines, map[string]string{"a.py": "key = \"AKIAQ7ZP2XKM4RTW9BVN\"\r\nkey = \"\"\r\n"})
+	for _, pattern := range []string{`^key = \"[^\"]+\"$`, `\\Akey = .\\S+\"\\z`, `(?i)akia.*`} {
+		if got := call(t, b, `grep {"pattern":"`+pattern+`"}`).Text; got != "a.py:1:key = \"AKIA****************\"\n" {
+			t.Errorf("%s gave %q", pattern, got)
+		}
+	}
+}
+
+func TestACancelledReplayIsNotRemembered(t *testing.T) {
+	b := box(t, tools.IgnoreLines, map[string]string{"lib.py": library})
+	evidence := *call(t, b, `grep {"pattern":"escape"}`).Evidence
+	cancelled, cancel := context.WithCancel(t.Context())
+	cancel()
+	if b.Holds(cancelled, evidence); !b.Holds(t.Context(), evidence) {
+		t.Error("the evidence no longer holds")
+	}
 }

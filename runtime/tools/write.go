@@ -116,12 +116,12 @@ func (d *Desk) change(ctx context.Context, name string, rewrite func(shown *stri
 }
 
 // replace gives a file new content, nil for no file. It takes back a change that
-// would bring an ignored file into the snapshot, or put a new file outside it,
-// where no diff would show it.
+// fails halfway, as on a full disk, and one that would bring an ignored file into
+// the snapshot, or put a new file outside it, where no diff would show it.
 func (d *Desk) replace(ctx context.Context, root *os.Root, name string, old, content []byte) error {
 	isRules := strings.EqualFold(path.Base(name), ".gitignore")
 	if old != nil && !isRules {
-		return put(root, name, content)
+		return putOrRestore(root, name, old, content)
 	}
 	d.mu.Lock() // No agent takes a snapshot meanwhile.
 	defer d.mu.Unlock()
@@ -132,7 +132,7 @@ func (d *Desk) replace(ctx context.Context, root *os.Root, name string, old, con
 			return err
 		}
 	}
-	if err := put(root, name, content); err != nil {
+	if err := putOrRestore(root, name, old, content); err != nil {
 		return err
 	}
 	after, err := d.pin(ctx)
@@ -151,6 +151,14 @@ func (d *Desk) replace(ctx context.Context, root *os.Root, name string, old, con
 func holds(tree *source.Tree, name string) bool {
 	_, ok := tree.Lookup(name)
 	return ok
+}
+
+func putOrRestore(root *os.Root, name string, old, content []byte) error {
+	err := put(root, name, content)
+	if err != nil {
+		_ = put(root, name, old) // it fails too if the file could not be touched at all
+	}
+	return err
 }
 
 func put(root *os.Root, name string, content []byte) error {
