@@ -26,22 +26,38 @@ func (b *batch) foldInto(view *View) {
 	b.events = append(b.events[:0], make([]Event, len(b.lines))...)
 	_ = parallel.Each(context.Background(), parallel.Cores(), (len(b.lines)+share-1)/share, func(n int) error { // no round fails
 		for i := n * share; i < min((n+1)*share, len(b.lines)); i++ {
-			if decodeLine(b.lines[i], &b.events[i]) != nil {
-				b.lines[i] = nil // a damaged line is for Verify to name
+			previous := view.Head
+			if i > 0 {
+				_, previous = splitLine(b.lines[i-1])
 			}
+			b.events[i] = readLine(previous, b.lines[i])
 		}
 		return nil
 	})
-	var last []byte
-	for i, line := range b.lines {
-		if line != nil {
-			view.apply(b.events[i])
-			last = line
+	for _, event := range b.events {
+		if event.Type != "" {
+			view.apply(event)
 		}
 	}
-	if b.lines = b.lines[:0]; last != nil {
-		_, view.Head = splitLine(last)
+	if len(b.lines) > 0 {
+		_, view.Head = splitLine(b.lines[len(b.lines)-1])
 	}
+	b.lines = b.lines[:0]
+}
+
+// readLine returns an event with no type for a damaged line, which is for Verify
+// to name. A resume reuses what a call's task and outcome say, so those lines
+// must also fit their hash, unless the line before has lost its own.
+func readLine(previous string, line []byte) (event Event) {
+	if decodeLine(line, &event) != nil {
+		return Event{}
+	}
+	if previous != "" && (event.Task != nil || event.Outcome != nil) {
+		if members, hash := splitLine(line); hash != link(previous, members) {
+			return Event{}
+		}
+	}
+	return event
 }
 
 // decodeLine reads what encoding/json would, in half the time. It leaves out the

@@ -95,6 +95,44 @@ func TestVerifyNamesTheFirstWrongLine(t *testing.T) {
 	}
 }
 
+// A resume reuses a call's answer, so no damage may give it another's.
+func TestNoFlippedBitMovesAnAnswer(t *testing.T) {
+	w := must(must(Runs(t.TempDir()).New()).Start(Header{}))
+	labels := []string{"one", "two", "three"}
+	for _, label := range labels {
+		w.Append(Event{Type: CallQueued, Task: &Task{Label: label}})
+	}
+	for i, label := range labels {
+		w.Append(Event{Type: CallEnded, Call: i + 1, Outcome: &Outcome{Answer: w.Keep(label)}})
+	}
+	_ = w.End(Completed, "")
+	path := w.Path(journalFile)
+	intact := must(os.ReadFile(path))
+	for at := range intact {
+		damaged := slices.Clone(intact)
+		damaged[at] ^= 1
+		if err := os.WriteFile(path, damaged, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		kept := 0
+		for _, call := range must(w.View()).List {
+			if answer, _ := w.Read(call.Answer); answer != "" && call.Label != lostLabel {
+				if kept++; answer != call.Label {
+					t.Fatalf("with byte %d changed, call %q has the answer %q", at, call.Label, answer)
+				}
+			}
+		}
+		if kept == 0 {
+			t.Fatalf("with byte %d changed, every answer is lost", at)
+		}
+		_ = w.Events(func(event Event) {
+			if event.Outcome != nil && must(w.Read(event.Outcome.Answer)) != labels[event.Call-1] {
+				t.Fatalf("with byte %d changed, an event gives call %d another's answer", at, event.Call)
+			}
+		})
+	}
+}
+
 func TestVerifyCoversTexts(t *testing.T) {
 	w := started(t, Runs(t.TempDir()))
 	if err := os.WriteFile(w.Path(textsFile), []byte("ask oneask twono!"), 0o600); err != nil {

@@ -1,7 +1,6 @@
 package journal
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -26,11 +25,12 @@ func (f Folder) Latest(bytes int64, visit func(Event)) error {
 	if err != nil {
 		return err
 	}
+	previous := ""
 	_, err = eachLine(f.Path(journalFile), max(0, info.Size()-bytes), func(line []byte) {
-		var event Event
-		if json.Unmarshal(line, &event) == nil { // the first may be a part of a line, and a damaged one is for Verify to name
+		if event := readLine(previous, line); event.Type != "" { // the first may be a part of a line
 			visit(event)
 		}
+		_, previous = splitLine(line)
 	})
 	return err
 }

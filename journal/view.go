@@ -8,6 +8,13 @@ import (
 // free are the failures that come before a model has done any work.
 var free = []string{"auth", "quota", "model", "cap", "rate limit"}
 
+const (
+	// lostLabel marks a call whose first line is damaged. It keeps its number, so
+	// that the calls after it keep their own answers.
+	lostLabel = "(damaged in the journal)"
+	maxLost   = 1000 // in a row
+)
+
 // Summary is a run at a glance.
 type Summary struct {
 	ID      string `json:"id"`
@@ -157,10 +164,13 @@ func (v *View) notePhase(title string) {
 }
 
 func (v *View) addCall(event Event) {
-	if event.Task == nil {
+	if event.Task == nil || event.Call <= len(v.List) || event.Call > len(v.List)+1+maxLost {
 		return
 	}
-	call := &Call{Number: len(v.List) + 1, Attempt: v.Attempts, Task: *event.Task}
+	for len(v.List)+1 < event.Call {
+		v.addCall(Event{Call: len(v.List) + 1, Task: &Task{Label: lostLabel}})
+	}
+	call := &Call{Number: event.Call, Attempt: v.Attempts, Task: *event.Task}
 	v.List = append(v.List, call)
 	v.notePhase(call.Phase)
 	if event.Outcome == nil {
