@@ -181,7 +181,6 @@ func (b Batch[V]) judge(value json.RawMessage, ids []string, validate func(json.
 	if json.Unmarshal(value, &answer) != nil || answer.Verdicts == nil {
 		return []string{fmt.Sprintf(`the answer must be a JSON object {"verdicts": […]}, with one verdict for each %s`, b.IDField)}
 	}
-	allValid := len(validate(value)) == 0
 	given := map[string]bool{}
 	for _, raw := range answer.Verdicts {
 		var fields map[string]json.RawMessage
@@ -194,7 +193,7 @@ func (b Batch[V]) judge(value json.RawMessage, ids []string, validate func(json.
 		var wrong []string
 		if given[id] {
 			wrong = []string{"it has two verdicts; give one that holds everything"}
-		} else if !allValid {
+		} else {
 			wrong = validate(fmt.Appendf(nil, `{"verdicts":[%s]}`, raw))
 		}
 		if len(wrong) == 0 {

@@ -22,9 +22,13 @@ func (c Cost) Plus(other Cost) Cost {
 }
 
 // Estimate guesses the cost of calls whose prompts have that many bytes in all.
-// It assumes three turns an agent: the prompt, then two rounds of look-ups, each
-// of which sends the conversation again through the provider's prompt cache.
 func (r *Run) Estimate(role agent.Role, promptBytes, calls int) Cost {
+	return Cost{Agents: calls, guess: r.guess(r.Model(Call{Role: role}), promptBytes, calls)}
+}
+
+// guess assumes three turns an agent: the prompt, then two rounds of look-ups, each
+// of which sends the conversation again through the provider's prompt cache.
+func (r *Run) guess(model agent.Model, promptBytes, calls int) journal.Usage {
 	const (
 		bytesPerToken = 3.5
 		toolTokens    = 700  // the tools' and the answer's schemas
@@ -33,11 +37,11 @@ func (r *Run) Estimate(role agent.Role, promptBytes, calls int) Cost {
 	)
 	n := int64(calls)
 	prompt := int64(float64(promptBytes)/bytesPerToken) + n*toolTokens
-	return Cost{Agents: calls, guess: r.price(r.Model(Call{Role: role}), agent.Usage{
+	return r.price(model, agent.Usage{
 		CacheWrite: prompt + 2*n*lookupTokens,
 		CacheRead:  2*prompt + n*lookupTokens,
 		Output:     n * outputTokens,
-	})}
+	})
 }
 
 // OverCap reports whether the run's caps are likely to stop it short of cost.

@@ -14,6 +14,7 @@ import (
 	"canvass/runtime/agent"
 	"canvass/runtime/source"
 	"canvass/runtime/tools"
+	"canvass/secret"
 )
 
 const (
@@ -55,7 +56,7 @@ func (s *session) Call(ctx context.Context, tool string, args json.RawMessage) (
 		s.abort(failure)
 		return "", failure
 	}
-	s.owner.Emit(journal.Event{Type: journal.CallTool, Call: s.number, Message: source.Excerpt(tool+" "+string(args), 0, 200)})
+	s.owner.Emit(journal.Event{Type: journal.CallTool, Call: s.number, Message: source.Excerpt(secret.Mask(tool+" "+string(args)), 0, 200)})
 	if at := slices.IndexFunc(s.call.Extra, func(extra Tool) bool { return extra.Name == tool }); at >= 0 {
 		return s.call.Extra[at].Run(ctx, args)
 	}

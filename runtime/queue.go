@@ -97,13 +97,15 @@ func (q *queue) hasRoom() bool {
 	}
 	bound := q.spent.Usage
 	for t := range q.working {
-		bound.Add(journal.Usage{
-			USD:         max(0, max(t.guess.USD, q.dearest.USD)-t.spent.USD),
-			InputTokens: max(0, max(t.guess.Tokens(), q.dearest.Tokens())-t.spent.Tokens()),
-			Unpriced:    max(0, max(t.guess.Unpriced, q.dearest.Unpriced)-t.spent.Unpriced),
-		})
+		all := most(t.guess, q.dearest) // which is no less than it has spent
+		bound.Add(journal.Usage{USD: all.USD - t.spent.USD, InputTokens: all.Tokens() - t.spent.Tokens(), Unpriced: all.Unpriced - t.spent.Unpriced})
 	}
 	return q.caps.reached(bound) == nil
+}
+
+// most is the greater of two usages in each of the measures that are capped.
+func most(a, b journal.Usage) journal.Usage {
+	return journal.Usage{USD: max(a.USD, b.USD), InputTokens: max(a.Tokens(), b.Tokens()), Unpriced: max(a.Unpriced, b.Unpriced)}
 }
 
 func (q *queue) capReached() *agent.Error {
@@ -170,9 +172,8 @@ func (q *queue) spend(t *ticket, usage journal.Usage) {
 		q.scouted = true
 		q.spent.Usage.Add(usage)
 		q.output += usage.OutputTokens
-		if t.spent.Add(usage); t.spent.Tokens() > q.dearest.Tokens() || t.spent.USD > q.dearest.USD {
-			q.dearest = t.spent
-		}
+		t.spent.Add(usage)
+		q.dearest = most(q.dearest, t.spent)
 	})
 }
 

@@ -11,6 +11,7 @@ import (
 	"canvass/cache"
 	"canvass/journal"
 	"canvass/runtime/agent"
+	"canvass/runtime/price"
 )
 
 // scripted is a backend whose every task is one function.
@@ -173,5 +174,46 @@ func TestACallThatNeverStartsIsNotCounted(t *testing.T) {
 	}
 	if counted, began := r.Spent().Agents, r.Journal().Summary().Calls.Started; counted != began {
 		t.Errorf("%d agents count against the cap, and %d began", counted, began)
+	}
+}
+
+func TestAToolCallHoldsNoKeyInTheJournal(t *testing.T) {
+	r := started(t, Config{Backend: scripted{work: func(session agent.Session) error {
+		_, _ = session.Call(t.Context(), "grep", json.RawMessage(`{"pattern":"AKIAQ7ZP2XKM4RTW9BVN"}`))
+		return answer(session)
+	}}})
+	_, _ = r.Ask(t.Context(), Call{})
+	if got := r.Journal().Calls()[0].Tools; !slices.Equal(got, []string{`grep {"pattern":"AKIA****************"}`}) {
+		t.Errorf("the journal has %q", got)
+	}
+}
+
+func TestRoomIsKeptForWhatACallsOwnModelCosts(t *testing.T) {
+	var r *Run
+	r = started(t, Config{
+		Model: agent.Model{Name: "cheap"}, Prices: price.Table{"cheap": {}, "dear": {Output: 1e6}},
+		Backend: scripted{agent.Info{Attended: true}, func(session agent.Session) error {
+			r.queue.update(func() {
+				if r.queue.hasRoom() {
+					t.Error("another agent may start, though this one is likely to use up the cap")
+				}
+			})
+			return answer(session)
+		}},
+	})
+	if _, err := r.Ask(t.Context(), Call{Model: agent.Model{Name: "dear"}}); err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestALongCheapAgentDoesNotHideADearOne(t *testing.T) {
+	q := newQueue(Config{Jobs: 8, Caps: DefaultCaps})
+	for _, used := range []journal.Usage{{InputTokens: 10, USD: 6}, {InputTokens: 1000, USD: 0.1}} {
+		ticket := q.enter(agent.Map, "", journal.Usage{})
+		q.spend(ticket, used)
+		q.leave(ticket, nil, false)
+	}
+	if q.enter(agent.Map, "", journal.Usage{}); q.hasRoom() {
+		t.Error("with $3.90 left, a second agent may start beside one that may cost $6")
 	}
 }

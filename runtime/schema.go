@@ -5,10 +5,21 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
+	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
+)
+
+// The limits of an answer, besides its size. The validator's time and memory grow
+// with the square of the depth and with a number's exponent, and it panics on a
+// number that it cannot hold.
+const (
+	maxAnswerDepth  = 64
+	maxNumberDigits = 400
 )
 
 // validator returns a function that lists how a value departs from a schema.
@@ -42,6 +53,9 @@ func validate(schema *jsonschema.Schema, value json.RawMessage) []string {
 	if err != nil {
 		return []string{"the answer is not JSON; give one JSON value that fits the schema"}
 	}
+	if problem := pastLimits(document, 0); problem != "" {
+		return []string{problem}
+	}
 	invalid, ok := errors.AsType[*jsonschema.ValidationError](schema.Validate(document))
 	if !ok {
 		return nil
@@ -49,6 +63,33 @@ func validate(schema *jsonschema.Schema, value json.RawMessage) []string {
 	problems := leaves(invalid, nil)
 	slices.Sort(problems)
 	return slices.Compact(problems)
+}
+
+func pastLimits(value any, depth int) (problem string) {
+	var members []any
+	switch value := value.(type) {
+	case []any:
+		members = value
+	case map[string]any:
+		members = slices.Collect(maps.Values(value))
+	case json.Number:
+		digits, exponent, _ := strings.Cut(strings.ToLower(string(value)), "e")
+		if power, _ := strconv.Atoi(exponent); len(digits) > maxNumberDigits || power > maxNumberDigits || power < -maxNumberDigits {
+			return fmt.Sprintf("the answer holds a number of more than %d digits; give it as text", maxNumberDigits)
+		}
+		return ""
+	default:
+		return ""
+	}
+	if depth == maxAnswerDepth {
+		return fmt.Sprintf("the answer is nested more than %d deep; make it flatter", maxAnswerDepth)
+	}
+	for _, member := range members {
+		if problem := pastLimits(member, depth+1); problem != "" {
+			return problem
+		}
+	}
+	return ""
 }
 
 // leaves collects the innermost errors, which are the ones that say what to mend.

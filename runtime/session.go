@@ -58,8 +58,7 @@ func (r *Run) newSession(call Call, model agent.Model) (*session, error) {
 // awaitTurn takes a place in the queue. Unless it fails, the agent may start.
 func (s *session) awaitTurn(ctx context.Context) *agent.Error {
 	r, call := s.owner, s.call
-	guess := r.Estimate(call.Role, len(call.System)+len(call.Prompt), 1).Usage()
-	s.ticket = r.queue.enter(call.Role, s.model.Name, guess)
+	s.ticket = r.queue.enter(call.Role, s.model.Name, r.guess(s.model, len(call.System)+len(call.Prompt), 1))
 	if call.Queued != nil {
 		call.Queued(s.number)
 	}

@@ -1,0 +1,45 @@
+package runtime
+
+import (
+	"encoding/json"
+	"testing"
+)
+
+type scored struct {
+	Site   string `json:"site"`
+	Scores []int  `json:"scores"`
+}
+
+const scoredSchema = `{"type":"object","required":["verdicts"],"properties":{"verdicts":{"type":"array","items":{
+	"type":"object","required":["site","scores"],
+	"properties":{"site":{"type":"string"},"scores":{"type":"array","uniqueItems":true,"items":{"type":"integer","minimum":1}}}}}}}`
+
+// However a model answers, each item ends with a verdict that has what the schema asks for, or there is a problem.
+func FuzzJudge(f *testing.F) {
+	const good = `{"site":"a","scores":[1]},{"site":"b","scores":[]}`
+	for _, answer := range []string{
+		`{"verdicts":[` + good + `]}`,
+		`{"verdicts":[` + good + `],"Verdicts":[{"site":"a"},{"site":"b"}]}`,
+		`{"verdicts":[` + good + `,{"site":"a","scores":[]},{"site":"c"}]}`,
+		`{"verdicts":[{"site":"a","scores":[1e9999999]},{"site":"b","scores":[1e-9999999]}]}`,
+		`{"verdicts":null}`,
+	} {
+		f.Add(answer)
+	}
+	validate, err := New(Config{}).validator(json.RawMessage(scoredSchema))
+	if err != nil {
+		f.Fatal(err)
+	}
+	batch := Batch[scored]{IDField: "site", Accept: func(_ string, verdict scored) (scored, []string) { return verdict, nil }}
+	f.Fuzz(func(t *testing.T, answer string) {
+		accepted := map[string]scored{}
+		if problems := batch.judge(json.RawMessage(answer), []string{"a", "b"}, validate, accepted); len(problems) == 0 && len(accepted) != 2 {
+			t.Errorf("no problem is found with %v", accepted)
+		}
+		for id, verdict := range accepted {
+			if id != "a" && id != "b" || verdict.Scores == nil {
+				t.Errorf("%s was accepted as %+v", id, verdict)
+			}
+		}
+	})
+}
