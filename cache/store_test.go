@@ -101,3 +101,16 @@ func TestPruneKeepsWhatIsInUse(t *testing.T) {
 		t.Error("a file that is no entry was removed")
 	}
 }
+
+// A name comes from a shared cache and becomes a path, so only an entry's own may pass.
+func FuzzDecode(f *testing.F) {
+	data, _ := json.Marshal(Entry{Version: Version, Key: key("a"), Result: json.RawMessage("1"), Evidence: []Evidence{{Tool: "read"}}})
+	f.Add("", data)
+	f.Add("../", data)
+	f.Fuzz(func(t *testing.T, before string, data []byte) {
+		entry, _ := decode("", data)
+		if _, intact := decode(before+fileName(entry.Key, data), data); intact && (before != "" || entry.Version != Version) {
+			t.Errorf("version %d is read under a name that starts with %q", entry.Version, before)
+		}
+	})
+}

@@ -49,8 +49,41 @@ func TestText(t *testing.T) {
 	}
 }
 
+func TestRawJSONIsInert(t *testing.T) {
+	var out strings.Builder
+	if err := WriteJSON(&out, json.RawMessage("\"\x9b2J\"")); err != nil || out.String() != "\"\uFFFD2J\"\n" {
+		t.Errorf("got %q, %v", &out, err)
+	}
+}
+
+var live = regexp.MustCompile(`(?im)^[\s\pZ]*::|##(vso|teamcity)?\[|[\x00-\x08\x0b-\x1f\x7f-\x9f\x{2028}-\x{202e}\x{e0041}]`)
+
+func wantInert(t *testing.T, s string) {
+	var encoded bytes.Buffer
+	if err := WriteJSON(&encoded, s); err != nil {
+		t.Fatal(err)
+	}
+	line, text := Line(s), Text(s)
+	for _, out := range []string{line, text, encoded.String()} {
+		if live.MatchString(out) || !utf8.ValidString(out) {
+			t.Fatalf("%q gave %q", s, out)
+		}
+	}
+	if strings.Contains(line, "\n") || Line(line) != line || Text(text) != text {
+		t.Fatalf("%q gave %q and %q, which are not settled", s, line, text)
+	}
+	var decoded string
+	if err := json.Unmarshal(encoded.Bytes(), &decoded); err != nil || decoded != string([]rune(s)) {
+		t.Fatalf("%q decoded as %q: %v", s, decoded, err)
+	}
+}
+
+func FuzzInert(f *testing.F) {
+	f.Add(" ::error::\x1b\r\n##vso[é\u200d\u202e\xff")
+	f.Fuzz(wantInert)
+}
+
 func TestRandomTextIsInert(t *testing.T) {
-	live := regexp.MustCompile(`(?im)^[\s\pZ]*::|##(vso|teamcity)?\[|[\x00-\x08\x0b-\x1f\x7f-\x9f\x{2028}-\x{202e}\x{e0041}]`)
 	pieces := []string{
 		":", "::", "#", "##", "[", "vso", "teamcity", "error", " ", "\t", "\u3000", "\n", "\r", `\`, `"`,
 		"\x1b", "\x7f", "\u0085", "\u2028", "\u202e", "\u200d", "\U000e0041", "é", "\xc2", "\xff",
@@ -61,22 +94,6 @@ func TestRandomTextIsInert(t *testing.T) {
 		for range random.IntN(9) {
 			s += pieces[random.IntN(len(pieces))]
 		}
-		var encoded bytes.Buffer
-		if err := WriteJSON(&encoded, s); err != nil {
-			t.Fatal(err)
-		}
-		line, text := Line(s), Text(s)
-		for _, out := range []string{line, text, encoded.String()} {
-			if live.MatchString(out) || !utf8.ValidString(out) {
-				t.Fatalf("%q gave %q", s, out)
-			}
-		}
-		if strings.Contains(line, "\n") || Line(line) != line || Text(text) != text {
-			t.Fatalf("%q gave %q and %q, which are not settled", s, line, text)
-		}
-		var decoded string
-		if err := json.Unmarshal(encoded.Bytes(), &decoded); err != nil || decoded != string([]rune(s)) {
-			t.Fatalf("%q decoded as %q: %v", s, decoded, err)
-		}
+		wantInert(t, s)
 	}
 }

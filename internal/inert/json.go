@@ -17,7 +17,8 @@ func WriteJSON(w io.Writer, v any) error {
 	}
 	// Outside its strings JSON has no "#", no "::" and nothing unsafe but
 	// line breaks, so the document needs no parsing.
-	text := replaceBrackets(string(encoded), `\u005b`)
+	// A [json.RawMessage] may hold bytes that are not UTF-8.
+	text := replaceBrackets(strings.ToValidUTF8(string(encoded), "\uFFFD"), `\u005b`)
 	var out strings.Builder
 	out.Grow(len(text) + 1)
 	copied := 0

@@ -79,14 +79,14 @@ func (t *Table[V]) read() (ok bool) {
 	}
 	gobs := gob.NewDecoder(bytes.NewReader(data[crc32.Size:]))
 	var head header
-	if gobs.Decode(&head) != nil || head.Stamp != t.stamp {
+	if gobs.Decode(&head) != nil || head.Stamp != t.stamp || uint(head.Entries) > uint(len(data)) {
 		return false
 	}
 	t.index, t.values = make(map[Key]int32, head.Entries), make([]V, 0, head.Entries)
 	var next batch[V]
 	for len(t.values) < head.Entries {
 		next.Values = t.values[len(t.values):] // gob fills it in place
-		if gobs.Decode(&next) != nil {
+		if gobs.Decode(&next) != nil || len(next.Keys) != len(next.Values)*len(Key{}) {
 			return false
 		}
 		for i, value := range next.Values {

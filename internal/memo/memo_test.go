@@ -1,6 +1,8 @@
 package memo
 
 import (
+	"encoding/binary"
+	"hash/crc32"
 	"os"
 	"slices"
 	"strconv"
@@ -12,7 +14,7 @@ func key(n int) Key { return KeyOf("file", strconv.Itoa(n)) }
 // value is empty for two numbers of three, which gob leaves out of its stream.
 func value(n int) []int { return slices.Repeat([]int{n}, n%3/2) }
 
-func saved(t *testing.T, entries int) (dir string) {
+func saved(t testing.TB, entries int) (dir string) {
 	dir = t.TempDir()
 	table := Open[[]int](dir, "name", "settings")
 	for n := range entries {
@@ -63,4 +65,26 @@ func TestAnyDoubtStartsAfresh(t *testing.T) {
 	if got, ok := Open[[]int](dir, "name", "settings").Get(key(2)); ok {
 		t.Errorf("a damaged table gave %v", got)
 	}
+}
+
+// Whatever a file holds behind a checksum that fits, the table can be used and saved.
+func FuzzOpen(f *testing.F) {
+	dir := saved(f, 3)
+	path := Open[[]int](dir, "name", "settings").path
+	data, err := os.ReadFile(path)
+	if err != nil {
+		f.Fatal(err)
+	}
+	f.Add(data[crc32.Size:])
+	f.Fuzz(func(t *testing.T, gobs []byte) {
+		if err := os.WriteFile(path, append(binary.BigEndian.AppendUint32(nil, crc32.ChecksumIEEE(gobs)), gobs...), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		table := Open[[]int](dir, "name", "settings")
+		table.Put(key(5), value(5))
+		table.Save(10)
+		if got, _ := Open[[]int](dir, "name", "settings").Get(key(5)); !slices.Equal(got, value(5)) {
+			t.Errorf("the new value is %v", got)
+		}
+	})
 }

@@ -17,6 +17,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"canvass/internal/atomicfile"
 	"canvass/journal"
@@ -26,6 +27,7 @@ const (
 	addressFile     = "address"
 	maxSocketPath   = 100 // the system's limit is a few bytes more
 	maxRequestBytes = 16 << 20
+	lastAnswerTime  = 2 * time.Second
 )
 
 // Op is something that a live run can be asked, with the types that go in and out.
@@ -110,6 +112,8 @@ func (s *Server) Close() {
 
 func (s *Server) serve(ctx context.Context, conn net.Conn) {
 	defer conn.Close()
+	// A client that has stopped reading must not keep the run from ending.
+	defer context.AfterFunc(ctx, func() { _ = conn.SetWriteDeadline(time.Now().Add(lastAnswerTime)) })()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	lines := make(chan []byte, 1)

@@ -62,7 +62,7 @@ func claudeModels() agent.Models {
 	models.Large = cmp.Or(variable("ANTHROPIC_DEFAULT_OPUS_MODEL"), models.Large)
 	models.Middle = cmp.Or(variable("ANTHROPIC_DEFAULT_SONNET_MODEL"), models.Middle)
 	models.Small = cmp.Or(variable("ANTHROPIC_DEFAULT_HAIKU_MODEL"), models.Small)
-	models.Default = cmp.Or(variable("ANTHROPIC_MODEL"), models.Middle)
+	models.Default = models.Resolve(agent.Model{Name: cmp.Or(variable("ANTHROPIC_MODEL"), "sonnet")}).Name
 	return models
 }
 

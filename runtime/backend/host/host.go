@@ -171,11 +171,12 @@ func (b *Backend) take(lease time.Duration) (task *Task, changed <-chan struct{}
 	return task, b.changed, lapse
 }
 
-// renew finds an open task and extends its lease.
+// renew finds a task that has been taken, and extends its lease. Numbers start
+// again when a run is resumed, so one from before may name another task.
 func (b *Backend) renew(number int) (*assignment, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	at := slices.IndexFunc(b.open, func(a *assignment) bool { return a.number == number })
+	at := slices.IndexFunc(b.open, func(a *assignment) bool { return a.number == number && a.lease > 0 })
 	if at < 0 {
 		return nil, fmt.Errorf("task %d is not open: it has been answered, or was never given; take the next one", number)
 	}
