@@ -29,6 +29,7 @@ func scanCommand() *cli.Command {
 			setting("", "fail-on", "exit 1 on findings of `SEVERITY` or above (default: none; with --base, high)"),
 			settingToggle("", "accept-dismissals", "let the change's own dismissals pass the gate"),
 			setting("", "part", "review only the share `I/N` of the shards, into the cache"),
+			&cli.StringFlag{Name: "rev", Hidden: true}, // a commit in place of the work tree, for .pre-commit-hooks.yaml
 			detachFlag(),
 		}, scanFlags(), outputFlags(), agentFlags()),
 		Action: runScan,
@@ -67,7 +68,7 @@ func runScan(c *cli.Context) error {
 		}
 	}
 	request := launch.Request{Settings: settings, Path: c.Args().First(), Scan: &launch.ScanRequest{
-		Goal: c.String("goal"), Base: c.String("base"), Part: c.String("part"), All: c.Bool("all"), AcceptDismissals: c.Bool("accept-dismissals"), Outputs: outputs.files(),
+		Goal: c.String("goal"), Base: c.String("base"), Rev: c.String("rev"), Part: c.String("part"), All: c.Bool("all"), AcceptDismissals: c.Bool("accept-dismissals"), Outputs: outputs.files(),
 	}}
 	if c.Bool("detach") {
 		if c.Bool("dry-run") || len(outputs.files()) > 0 {
