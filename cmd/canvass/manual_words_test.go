@@ -76,7 +76,7 @@ func unknownTest(line string) error {
 		return nil
 	}
 	files, _ := filepath.Glob(filepath.Join(checkout, folder[1], "*_test.go"))
-	declared := regexp.MustCompile(`(?m)^func \w*` + name[1] + `\w*\(\w+ \*testing\.`)
+	declared := regexp.MustCompile(`(?m)^func (Test|Benchmark)?` + name[1] + `\w*\(\w+ \*testing\.`)
 	for _, file := range files {
 		if text, _ := os.ReadFile(file); declared.Match(text) {
 			return nil
