@@ -71,18 +71,19 @@ func unknownPath(line string) error {
 
 // unknownTest looks for the test or benchmark that `go test` is given.
 func unknownTest(line string) error {
-	folder, name := regexp.MustCompile(`^go test.* (\./\S+)`).FindStringSubmatch(line), regexp.MustCompile(`-(?:run|bench) (\w+)`).FindStringSubmatch(line)
-	if folder == nil || name == nil {
+	folder := regexp.MustCompile(`^go test.* (\./\S+)`).FindStringSubmatch(line)
+	flag := regexp.MustCompile(`-(run|bench) (?:Test|Benchmark)?(\w+)`).FindStringSubmatch(line)
+	if folder == nil || flag == nil {
 		return nil
 	}
+	name := map[string]string{"run": "Test", "bench": "Benchmark"}[flag[1]] + flag[2]
 	files, _ := filepath.Glob(filepath.Join(checkout, folder[1], "*_test.go"))
-	declared := regexp.MustCompile(`(?m)^func (Test|Benchmark)?` + name[1] + `\w*\(\w+ \*testing\.`)
 	for _, file := range files {
-		if text, _ := os.ReadFile(file); declared.Match(text) {
+		if text, _ := os.ReadFile(file); strings.Contains(string(text), "\nfunc "+name) {
 			return nil
 		}
 	}
-	return fmt.Errorf("%s has no test or benchmark %s", folder[1], name[1])
+	return fmt.Errorf("%s has no %s", folder[1], name)
 }
 
 func TestManualWordsCanFail(t *testing.T) {
