@@ -186,18 +186,19 @@ func serveLoops(c *cli.Context) error {
 	if len(loops) == 0 {
 		return errors.New("no clock starts any of these loops; `canvass loop fire NAME` runs one, and `canvass loop add` makes one")
 	}
-	runner, errs, exits := loopRunner(c), make([]error, len(loops)), make([]exitCode, len(loops))
+	runner, exits := loopRunner(c), make([]exitCode, len(loops))
 	var serving sync.WaitGroup
 	for i, l := range loops {
 		serving.Go(func() {
 			var run *loop.Run
+			var err error
 			if c.Bool("once") || c.IsSet("now") {
-				run, errs[i] = runner.RunIfDue(c.Context, l)
+				run, err = runner.RunIfDue(c.Context, l)
 			} else {
-				errs[i] = runner.Serve(c.Context, l)
+				err = runner.Serve(c.Context, l)
 			}
-			if errs[i] != nil && c.Err() == nil { // now, while the others go on
-				tell("%v", errs[i])
+			if err != nil && c.Err() == nil { // now, while the others go on
+				tell("%v", err)
 				exits[i] = exitIncomplete
 			} else if run != nil {
 				exits[i] = exitOfLoopRun(run)

@@ -19,7 +19,6 @@ import (
 	"strings"
 
 	"canvass/cache"
-	"canvass/runtime/source"
 	"canvass/runtime/workflow"
 )
 
@@ -27,8 +26,7 @@ const (
 	skillFile = "SKILL.md"
 	toolsFile = "tools.yaml"
 
-	maxFileBytes = 1 << 20
-	maxSkills    = 200
+	maxSkills = 200
 )
 
 // Program is one skill, or a folder of them, found valid.
@@ -94,11 +92,10 @@ func Read(at string) (found workflow.Source, err error) {
 }
 
 func readFile(path string) (string, error) {
-	if info, err := os.Stat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > maxFileBytes) {
-		return "", fmt.Errorf("%s must be a plain file of at most %d MB", path, maxFileBytes>>20)
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return "", fmt.Errorf("%s must be a plain file", path)
 	}
-	data, err := os.ReadFile(path)
-	return source.Clean(data), err
+	return workflow.ReadFile(path)
 }
 
 // Open validates what [Read] returned. It runs nothing.

@@ -16,24 +16,16 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"canvass/internal/yamlfile"
-	"canvass/runtime/source"
 	"canvass/runtime/workflow"
 )
 
-const (
-	defaultRepairs, maxRepairs = 2, 20
-
-	// A file is read a little past the limit of yamlfile, which then refuses it.
-	maxContractBytes = 1<<20 + 1
-)
+const defaultRepairs, maxRepairs = 2, 20
 
 type contract struct {
 	Name        string       `yaml:"name"`
@@ -65,13 +57,13 @@ func Pin(plan workflow.Source, dirs []string) (workflow.Source, error) {
 	}
 	for _, dir := range dirs {
 		for _, path := range contractFiles(name) {
-			data, err := readWithin(dir, path)
+			text, err := readWithin(dir, path)
 			if errors.Is(err, fs.ErrNotExist) {
 				continue
 			} else if err != nil {
-				return plan, fmt.Errorf("the contract %s cannot be read: %w", filepath.Join(dir, path), err)
+				return plan, fmt.Errorf("the contract in %s cannot be read: %w", dir, err)
 			}
-			plan.Includes = map[string]string{path: source.Clean(data)}
+			plan.Includes = map[string]string{path: text}
 			return plan, nil
 		}
 	}
@@ -93,13 +85,13 @@ func pinned(plan workflow.Source, name string) string {
 }
 
 // readWithin follows no symlink out of dir.
-func readWithin(dir, path string) ([]byte, error) {
+func readWithin(dir, path string) (string, error) {
 	file, err := os.OpenInRoot(dir, path)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, maxContractBytes))
+	return workflow.ReadText(path, file)
 }
 
 func (p *Plan) readContract(plan workflow.Source, written any, place yamlfile.Place) error {

@@ -51,7 +51,7 @@ func (p *Plan) Run(ctx context.Context, env workflow.Env) workflow.Outcome {
 		a.explainNoReuse()
 		judgement, err = a.work(ctx)
 	}
-	if judgement == nil && a.history != nil && a.verifyOnly && a.wasBlocked { // only a pass may lift that
+	if judgement == nil && a.verifyOnly && a.wasBlocked { // only a pass may lift that
 		return a.outcome(&Judgement{Status: Rejected, Reason: cmp.Or(err, ctx.Err()).Error(), Repairs: a.repairs, Criteria: []Verdict{}}, nil)
 	}
 	if ctx.Err() != nil && (judgement == nil || judgement.Status != Passed) {

@@ -16,8 +16,6 @@ import (
 	"canvass/runtime/workflow"
 )
 
-const maxWorkflowBytes = 4 << 20
-
 // WorkflowRef says where a workflow is. The first field that is set counts.
 type WorkflowRef struct {
 	Path string // a file, or the name of a saved workflow
@@ -68,17 +66,11 @@ func nameOfFile(path string) string {
 }
 
 func readWorkflow(path string) (workflow.Source, error) {
-	info, err := os.Stat(path)
-	switch {
-	case err != nil:
-		return workflow.Source{}, err
-	case info.IsDir():
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		return workflow.Source{}, fmt.Errorf("%s is a folder; name a workflow's file", path)
-	case info.Size() > maxWorkflowBytes:
-		return workflow.Source{}, fmt.Errorf("%s is over %d MB, too large for a workflow", path, maxWorkflowBytes>>20)
 	}
-	data, err := os.ReadFile(path)
-	return workflow.Source{Name: nameOfFile(path), Text: source.Clean(data), File: path}, err
+	text, err := workflow.ReadFile(path)
+	return workflow.Source{Name: nameOfFile(path), Text: text, File: path}, err
 }
 
 // savedDirs lists the folders of that name under .canvass and .claude: from dir

@@ -28,7 +28,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -36,10 +35,8 @@ import (
 
 	"canvass/cmd/internal/launch"
 	"canvass/internal/yamlfile"
-	"canvass/runtime"
+	"canvass/runtime/workflow"
 )
-
-const maxFileBytes = 1<<20 + 1 // past the limit of yamlfile, which then refuses it
 
 // Definition is a loop as it is written.
 type Definition struct {
@@ -56,25 +53,13 @@ type Definition struct {
 	Budget  Budget `yaml:"budget"`
 }
 
-// Budget is what a file asks to spend at most, over all of a loop's runs.
-type Budget struct {
-	USD    *float64 `yaml:"usd"`
-	Tokens *int64   `yaml:"tokens"`
-	Agents *int     `yaml:"agents"`
-}
-
 // Read reads a definition's file.
 func Read(path string) (Definition, error) {
-	file, err := os.Open(path)
+	text, err := workflow.ReadFile(path)
 	if err != nil {
 		return Definition{}, err
 	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, maxFileBytes))
-	if err != nil {
-		return Definition{}, err
-	}
-	d, err := parse(path, data)
+	d, err := parse(path, []byte(text))
 	d.Workflow = beside(path, d.Workflow)
 	for i, scan := range d.Scans {
 		d.Scans[i] = beside(path, scan)
@@ -166,32 +151,6 @@ func objectivePlan(name, objective string) string {
 	prompt := objective + "\n\nThis task comes back on a schedule. If there is nothing to do and nothing to report, answer with the one word " + idleAnswer + "."
 	plan, _ := json.Marshal(map[string]any{"name": name, "permission": "shell", "tasks": []map[string]string{{"id": "objective", "prompt": prompt}}})
 	return string(plan)
-}
-
-// limit writes the loop's caps into its settings: what the user gives, or else the
-// user's usual caps, lowered by the file.
-func (b Budget) limit(settings *launch.Settings) (warnings []string, err error) {
-	_, user, err := settings.WithUserFile()
-	if err != nil {
-		return nil, err
-	}
-	usual := runtime.DefaultCaps.Set(budgetOf(user))
-	settings.MaxUSD = cmp.Or(settings.MaxUSD, lower(b.USD, usual.USD, "usd", &warnings), &usual.USD)
-	settings.MaxTokens = cmp.Or(settings.MaxTokens, lower(b.Tokens, usual.UnpricedTokens, "tokens", &warnings), user.MaxTokens)
-	settings.MaxAgents = cmp.Or(settings.MaxAgents, lower(b.Agents, usual.UnreportedAgents, "agents", &warnings), user.MaxAgents)
-	return warnings, nil
-}
-
-func lower[T int | int64 | float64](asked *T, usual T, unit string, warnings *[]string) *T {
-	if asked == nil || *asked <= usual {
-		return asked
-	}
-	*warnings = append(*warnings, fmt.Sprintf("a file cannot raise a cap, so its budget of %v %s counts only as %v; --max-%[2]s sets any", *asked, unit, usual))
-	return &usual
-}
-
-func budgetOf(settings launch.Settings) runtime.Budget {
-	return runtime.Budget{USD: settings.MaxUSD, Tokens: settings.MaxTokens, Agents: settings.MaxAgents}
 }
 
 // Check refuses a loop whose run could not start now. It spends nothing.

@@ -3,14 +3,12 @@ package loop
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path/filepath"
 	"slices"
 	"time"
 
 	"canvass/cmd/internal/launch"
-	"canvass/internal/yamlfile"
 	"canvass/journal"
 	"canvass/runtime"
 )
@@ -114,9 +112,6 @@ func (l *Loop) follow(s *State, r *Run) {
 	}
 }
 
-// Caps are the loop's budget.
-func (l *Loop) Caps() runtime.Caps { return runtime.DefaultCaps.Set(budgetOf(l.Request.Settings)) }
-
 // Next is when the loop is due, which may be in the past. It is zero for a loop
 // that no clock starts, and for one whose budget is spent for good. It depends only
 // on the last start, so any number of missed times make one run.
@@ -145,34 +140,4 @@ func latest(a, b time.Time) time.Time {
 		return a
 	}
 	return b
-}
-
-// Period is how often a budget is renewed: "day", "week", "month", or "" for never.
-type Period string
-
-func (p Period) check() error {
-	if periods := []string{"day", "week", "month"}; p != "" && !slices.Contains(periods, string(p)) {
-		return fmt.Errorf("unknown period %q; %s", p, yamlfile.Suggest(string(p), periods))
-	}
-	return nil
-}
-
-// period is the calendar's day, week or month that holds now, in the trigger's zone.
-func (l *Loop) period(now time.Time) (start, end time.Time) {
-	zone, _ := l.Trigger.location() // it was checked when the loop was added
-	first := faceOf(now.In(zone)).Truncate(24 * time.Hour)
-	var next time.Time
-	switch l.Per {
-	case "":
-		return time.Time{}, time.Time{}
-	case "day":
-		next = first.AddDate(0, 0, 1)
-	case "week":
-		first = first.AddDate(0, 0, -(int(first.Weekday())+6)%7) // Monday
-		next = first.AddDate(0, 0, 7)
-	default:
-		first = first.AddDate(0, 0, 1-first.Day())
-		next = first.AddDate(0, 1, 0)
-	}
-	return firstShowing(first, zone), firstShowing(next, zone)
 }
