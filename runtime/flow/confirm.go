@@ -7,26 +7,6 @@ import (
 	"slices"
 )
 
-// forget drops an answer, and re-arms the gates below it: every yes and every secret
-// that is neither above it nor settled.
-func (a *attempt) forget(at place) error {
-	above := map[string]bool{}
-	for _, p := range a.path[:slices.Index(a.path, at)] {
-		above[p.key] = true
-	}
-	keys := []string{at.key}
-	for _, kind := range []factKind{agreed, answered} {
-		for _, key := range sortedKeys(a.facts[kind]) {
-			if (kind == agreed || a.facts[kind][key].Items == nil) && !above[key] && !a.settled[key] && key != at.key {
-				keys = append(keys, key)
-			}
-		}
-	}
-	a.record(fact{Kind: forgot, Items: keys}, cmp.Or(at.step.name, "a yes")+" is to be given anew, and the gates below it are re-armed", "")
-	a.withdraw()
-	return errAgain
-}
-
 func (a *attempt) confirm(at place, item string) error {
 	s := at.step
 	q := Question{Kind: Confirmation, Text: a.fill(s.text), Role: s.By}

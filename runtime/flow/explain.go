@@ -80,16 +80,21 @@ func (s *skill) explainWays(line func(string, ...any)) {
 			conditions = append(conditions, st.when)
 		}
 	}
+	each, err := worlds(conditions)
+	if err != nil {
+		line("\nThe ways through are too many to list: %v.", err)
+		return
+	}
 	var ways []string
 	seen := map[string]bool{}
-	err := eachWorld(conditions, func(w world) {
+	for w := range each {
 		var cases, steps, asks, yeses, runs []string
 		for _, c := range conditions {
 			cases = append(cases, c.text+": "+show(w.meets(c)))
 		}
 		title := cmp.Or(strings.Join(cases, "; "), "always")
 		if seen[title] {
-			return
+			continue
 		}
 		seen[title] = true
 		for _, st := range s.all {
@@ -108,10 +113,6 @@ func (s *skill) explainWays(line func(string, ...any)) {
 		}
 		list := func(items []string) string { return cmp.Or(strings.Join(items, ", "), "none") }
 		ways = append(ways, fmt.Sprintf("%s\n     steps %s; asks %s; a yes from %s; runs %s", title, list(steps), list(asks), list(yeses), list(runs)))
-	})
-	if err != nil {
-		line("\nThe ways through are too many to list: %v.", err)
-		return
 	}
 	line("\nWays through: %d. A no ends any of them.", len(ways))
 	for i, way := range ways[:min(len(ways), maxListedWays)] {

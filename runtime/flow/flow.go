@@ -15,8 +15,10 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"canvass/cache"
 	"canvass/runtime/workflow"
@@ -108,9 +110,10 @@ func Open(from workflow.Source) (*Program, error) {
 	}
 	for line := range strings.Lines(from.Text) {
 		name := strings.TrimSuffix(line, "\n")
-		s, err := loadSkill(filepath.Join(from.File, name, skillFile), from.Includes[path.Join(name, skillFile)], from.Includes[path.Join(name, toolsFile)])
+		text := from.Includes[path.Join(name, skillFile)]
+		s, err := loadSkill(filepath.Join(from.File, name, skillFile), text, from.Includes[path.Join(name, toolsFile)])
 		switch {
-		case errors.Is(err, errNoSteps): // a skill of prose alone
+		case err != nil && !stepLine().MatchString(text): // a skill of prose, for other readers
 		case err != nil:
 			return nil, err
 		case p.skill(s.Name) != nil:
@@ -124,6 +127,11 @@ func Open(from workflow.Source) (*Program, error) {
 	}
 	return p, nil
 }
+
+// stepLine shows that a skill is meant to be a flow, however wrong the rest of it is.
+var stepLine = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^["']?steps["']? *:|^\s*- +\{? *(ask|say|do|confirm|chat|repeat):`)
+})
 
 func (p *Program) isFolder() bool {
 	return slices.ContainsFunc(slices.Collect(maps.Keys(p.source.Includes)), func(name string) bool { return strings.Contains(name, "/") })
@@ -145,7 +153,11 @@ func digest(parts ...any) string { return cache.Sum(encode(parts)).String() }
 func (p *Program) Meta() workflow.Meta {
 	meta := workflow.Meta{Name: p.skills[0].Name, Description: p.skills[0].Description}
 	if p.isFolder() {
-		meta.Name, meta.Description = p.source.Name, "Whichever of these skills fits the message: "+strings.Join(strings.Fields(p.source.Text), ", ")
+		var names []string
+		for _, s := range p.skills {
+			names = append(names, s.Name)
+		}
+		meta.Name, meta.Description = p.source.Name, "Whichever of these skills fits the message: "+strings.Join(names, ", ")
 	}
 	for _, s := range p.skills {
 		for _, st := range s.all {

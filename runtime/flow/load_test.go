@@ -1,6 +1,8 @@
 package flow
 
 import (
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -66,15 +68,16 @@ func TestLoaderRefuses(t *testing.T) {
 		}
 	}
 	for tools, want := range map[string]string{
-		`t: {run: [x, "{{a}}"], inputs: {a: secret}}`:          "anyone can list a process's arguments",
-		`t: {run: [sh, -ec, "echo {{a}}"], inputs: {a: text}}`: "would be read by a shell",
-		`t: {run: ["{{a}}"], inputs: {a: text}}`:               "cannot choose the program",
-		`t: {run: [x], inputs: {a: text}}`:                     "never gets {{a}}",
-		`t: {run: [x, "{{a}}", "{{a}"], inputs: {a: text}}`:    "lacks a brace",
-		`t: {run: git push}`:                                   "write it as a list",
-		`t: {run: [x], readonly: true}`:                        `did you mean "readOnly"?`,
-		`t: {workflow: a.js, inputs: {a: secret}}`:             "cannot take a secret",
-		`t: {run: [x], scan: security}`:                        "exactly one of",
+		`t: {run: [x, "{{a}}"], inputs: {a: secret}}`:              "anyone can list a process's arguments",
+		`t: {run: [sh, -ec, "echo {{a}}"], inputs: {a: text}}`:     "would be read by a shell",
+		`t: {run: ["{{a}}"], inputs: {a: text}}`:                   "cannot choose the program",
+		`t: {run: [x], inputs: {a: text}}`:                         "never gets {{a}}",
+		`t: {run: [x, "{{a}}", "{{a}"], inputs: {a: text}}`:        "lacks a brace",
+		"t: {run: [x" + strings.Repeat(", a", maxArguments) + "]}": "256 arguments",
+		`t: {run: git push}`:                                       "write it as a list",
+		`t: {run: [x], readonly: true}`:                            `did you mean "readOnly"?`,
+		`t: {workflow: a.js, inputs: {a: secret}}`:                 "cannot take a secret",
+		`t: {run: [x], scan: security}`:                            "exactly one of",
 	} {
 		if _, err := Open(sourceOf("- say: Hi", tools)); err == nil || !strings.Contains(err.Error(), want) || !strings.HasPrefix(err.Error(), "tools.yaml:1:") {
 			t.Errorf("%s\n got %v\nwant %s", tools, err, want)
@@ -169,13 +172,36 @@ func FuzzOpen(f *testing.F) {
 	})
 }
 
+func FuzzResult(f *testing.F) {
+	f.Add(`{"fee": 1, "payees": ["a", 2, {"id": "b", "title": "B"}]}`)
+	f.Add(`{"fee": "1", "payees": [{}]}`)
+	quote := must(Open(sourceOf("- {do: quote, as: q}", bankTools))).skills[0].Steps[0]
+	f.Fuzz(func(t *testing.T, output string) {
+		a := &attempt{replay: replay{titles: map[string]string{}}}
+		value, err := a.decode(quote, &fact{Text: output})
+		if err != nil {
+			return
+		}
+		_, isNumber := value.(object)["fee"].(float64)
+		if payees, isList := value.(object)["payees"].([]string); !isNumber || !isList || slices.Contains(payees, "") {
+			t.Errorf("%q gives %#v, which is not what the tool declares", output, value)
+		}
+	})
+}
+
 func FuzzWords(f *testing.F) {
 	f.Add("pay $1,250.50, pin: 1234")
 	f.Add("-007.10")
+	f.Add("A, 2")
 	program := must(Open(sourceOf("- {ask: {pin: PIN?}, type: secret, pattern: '[0-9]{4}'}", "")))
 	f.Fuzz(func(t *testing.T, words string) {
 		if number, ok := parseNumber(words); ok && !(&step{kind: Number}).typed(show(number), words) {
 			t.Errorf("%q is read as %v, which does not count as typed", words, number)
+		}
+		options := []Option{{Value: "a"}, {Value: "b, c"}}
+		items, _ := (&step{kind: List}).read(words, options)
+		if slices.ContainsFunc(items, func(item string) bool { return item != "a" && item != "b, c" }) {
+			t.Errorf("%q chooses %q", words, items)
 		}
 		if redacted := program.Redact(words + " 4711 "); strings.Contains(redacted, " 4711 ") {
 			t.Errorf("the secret is left in %q", redacted)
@@ -196,6 +222,27 @@ func TestLineEndingsMakeNoDifference(t *testing.T) {
 		saved := clean
 		if saved.Text = strings.ReplaceAll(clean.Text, "\n", ending); must(Open(saved)).Explain() != must(Open(clean)).Explain() {
 			t.Errorf("%q gives another flow", ending)
+		}
+	}
+}
+
+func TestAFolderPassesOverProseButNoBrokenFlow(t *testing.T) {
+	const flow = "---\nname: hello\nsteps:\n- say: Hi\n---\n"
+	for other, want := range map[string]string{
+		"Only prose.": "fits the message: hello",
+		"---\ndescription: Use when: asked\nargument-hint: x\n---\nSteps:\n": "fits the message: hello",
+		"\n" + flow:                               "b/SKILL.md:1: a flow begins with",
+		strings.TrimSuffix(flow, "---\n"):         "b/SKILL.md:1: a flow begins with",
+		strings.Replace(flow, "steps", "step", 1): `did you mean "steps"?`,
+	} {
+		var got string
+		if p, err := Open(workflow.Source{Text: "a\nb\n", Includes: map[string]string{"a/SKILL.md": flow, "b/SKILL.md": other}}); err != nil {
+			got = filepath.ToSlash(err.Error())
+		} else {
+			got = p.Meta().Description
+		}
+		if !strings.Contains(got, want) || strings.Contains(got, "hello, ") {
+			t.Errorf("%q gives %q, want %q", other, got, want)
 		}
 	}
 }

@@ -70,17 +70,18 @@ func (a *attempt) choose(ctx context.Context) error {
 	if a.message != "" && !a.unmatched {
 		var picked struct{ Skill string }
 		call := runtime.Call{Label: "choose a skill", System: chooseTask, Schema: schemaOf(object{"skill": object{"type": "string"}}, "skill")}
-		if a.consult(ctx, call, object{"skills": q.Choices, "words": a.redact(a.message)}, &picked) && a.program.skill(picked.Skill) != nil {
+		words, heard := a.forModel(a.message)
+		if heard && a.consult(ctx, call, object{"skills": q.Choices, "words": words}, &picked) && a.program.skill(picked.Skill) != nil {
 			a.say("Skill: %s", picked.Skill)
 			return settle(picked.Skill, "chosen by a model")
 		}
-		a.unmatched = true
+		a.unmatched, a.problem = true, "No skill was found for that. Give one of the choices, or its number."
 	}
 	return &waiting{q, nil, func(_ context.Context, r reply) error {
 		if name, ok := pick(q.Choices, r.words); ok {
 			return settle(name, "chosen by "+r.by())
 		}
-		a.message, a.unmatched, a.problem = r.words, false, ""
+		a.message, a.unmatched = r.words, false
 		return nil
 	}}
 }
@@ -97,7 +98,7 @@ func (a *attempt) interpret(ctx context.Context, words, asked string) (changed b
 		}
 		field := object{"name": s.name, "question": s.text, "beingAsked": at.key == asked}
 		if a.sources[s.name] == at {
-			field["current"] = a.values[s.name]
+			field["current"] = a.scrub(show(a.values[s.name])) // it may have been a secret, typed too soon
 		}
 		if _, listed := a.sources[rootOf(s.From)]; listed || s.Choices != nil {
 			field["choices"] = a.options(s)
@@ -105,10 +106,13 @@ func (a *attempt) interpret(ctx context.Context, words, asked string) (changed b
 		properties[s.name] = map[Kind]object{Text: {"type": "string"}, Number: {"type": "number"}, List: {"type": "array", "items": object{"type": "string"}}}[s.kind]
 		places, fields = append(places, at), append(fields, field)
 	}
+	if places == nil {
+		return false
+	}
 	var offered object
-	words = a.redact(words)
+	words, heard := a.forModel(words)
 	call := runtime.Call{Label: "read the user's words", System: interpretTask, Schema: schemaOf(properties)}
-	if words == "" || places == nil || !a.consult(ctx, call, object{"fields": fields, "words": words}, &offered) {
+	if !heard || !a.consult(ctx, call, object{"fields": fields, "words": words}, &offered) {
 		return false
 	}
 	for _, at := range places {
@@ -206,10 +210,10 @@ func (a *attempt) chat(at place) error {
 		a.talk = append(a.talk[max(0, len(a.talk)-maxTalk):], "user: "+a.redact(r.words))
 		known := object{}
 		for name := range a.sources {
-			known[name] = secret.Mask(show(a.values[name]))
+			known[name] = secret.Mask(a.scrub(show(a.values[name])))
 		}
 		var answer string
-		if !a.consult(ctx, runtime.Call{Label: "chat", System: chatTask, Desk: a.Desk}, object{"topic": q.Text, "values": known, "titles": a.titles, "talk": a.talk}, &answer) {
+		if !a.consult(ctx, runtime.Call{Label: "chat", System: chatTask, Desk: a.Desk}, object{"topic": a.scrub(q.Text), "values": known, "titles": a.titles, "talk": a.talk}, &answer) {
 			a.problem = "No model answers. Say done to go on."
 			return nil
 		}

@@ -258,7 +258,44 @@ func TestASecretOutOfTurnIsNotKept(t *testing.T) {
 	s.model = func(string) any { return object{} }
 	s.start().play(t, "pin=sesame", "?only when it is asked for", "five, PIN: sesame", "5", "pin = sesame", "?Memo?", "rent",
 		"sesame", "it was sesame", "?holds a secret", "memo=sesame", "?holds a secret")
+	if strings.Contains(s.stored(), "sesame") || len(s.prompts) != 0 {
+		t.Errorf("a secret is in:\n%s", s.stored())
+	}
+}
+
+func TestNoModelHearsWhatCouldBeASecret(t *testing.T) {
+	const steps = "- {ask: {n: N?}, type: number}\n- {ask: {pin: PIN?}, type: secret%s}\n- confirm: OK?"
+	s := newStage(t.TempDir(), sourceOf(fmt.Sprintf(steps, ""), ""))
+	s.model = func(string) any { return object{"n": 6} }
+	s.start().play(t, "five, and sesame", "?could hold the secret pin", "5", "sesame", "?OK?",
+		"make it six, sesame", "?n = 6", "?PIN?", "sesame")
+	s.start().play(t, "?OK?", "sesame", "?could hold the secret pin") // a resume no longer knows it
 	if strings.Contains(s.stored(), "sesame") || len(s.prompts) != 1 {
 		t.Errorf("a secret is in:\n%s", s.stored())
+	}
+
+	for _, c := range []struct{ pattern, words, want string }{
+		{"", "pay 5, sesame", hidden},
+		{`, pattern: '\d{3} \d{3}'`, "123 456", hidden},
+		{`, pattern: '\S{8,}'`, "pay 5 with se:same!", "pay 5 with " + hidden},
+		{`, pattern: '\d{4}'`, "pay 5 (4711).", "pay 5 (" + hidden + ")."},
+	} {
+		if got := must(Open(sourceOf(fmt.Sprintf(steps, c.pattern), ""))).Redact(c.words); got != c.want {
+			t.Errorf("%q is kept as %q, want %q", c.words, got, c.want)
+		}
+	}
+}
+
+func TestASecretThatWasTakenForAnAnswerIsKeptFromModels(t *testing.T) {
+	s := newStage(t.TempDir(), sourceOf("- ask: {memo: Memo?}\n- {ask: {pin: PIN?}, type: secret}\n- chat: About {{memo}}?\n- confirm: OK?", ""))
+	s.model = func(prompt string) any {
+		if strings.Contains(prompt, `"talk"`) {
+			return "Hello."
+		}
+		return object{}
+	}
+	s.start().play(t, "sesame", "sesame", "hello", "done", "change the memo")
+	if prompts := strings.Join(s.prompts, "\n"); strings.Contains(prompts, "sesame") || len(s.prompts) != 2 {
+		t.Errorf("the prompts are:\n%s", prompts)
 	}
 }

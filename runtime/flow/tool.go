@@ -24,7 +24,11 @@ import (
 	"canvass/internal/yamlfile"
 )
 
-const here = "here"
+const (
+	here = "here"
+
+	maxArguments = 256 // of a command as it is written, and of a tool's inputs
+)
 
 type tool struct {
 	Run      []string          `yaml:"run"`
@@ -74,6 +78,8 @@ func (t *tool) load(at yamlfile.Place) error {
 		return at.Errorf("only a tool that has run takes stdin and env")
 	} else if t.Timeout < 0 {
 		return at.Key("timeout").Errorf("a timeout cannot be negative")
+	} else if max(len(t.Run), len(t.Inputs)) > maxArguments {
+		return at.Errorf("a tool can have %d arguments and inputs at most; pass many as one list", maxArguments)
 	}
 	for _, name := range sortedKeys(t.Inputs) {
 		at := at.Key("inputs").Key(name)

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 
@@ -94,8 +95,8 @@ func (t test) samples() []any {
 	return []any{true, false}
 }
 
-// eachWorld visits every world of these conditions.
-func eachWorld(conditions []*condition, visit func(world)) error {
+// worlds gives every world of these conditions.
+func worlds(conditions []*condition) (iter.Seq[world], error) {
 	samples, count := map[string][]any{}, 1
 	for _, c := range conditions {
 		if c == nil {
@@ -111,29 +112,38 @@ func eachWorld(conditions []*condition, visit func(world)) error {
 			}
 			samples[t.term], count = known, count*len(known)
 			if count > maxWorlds {
-				return fmt.Errorf("the conditions make over %d cases", maxWorlds)
+				return nil, fmt.Errorf("the conditions make over %d cases; have a read-only tool work some of them out", maxWorlds)
 			}
 		}
 	}
-	w, terms := world{}, sortedKeys(samples)
-	for n := range count {
-		for _, term := range terms {
-			w[term], n = samples[term][n%len(samples[term])], n/len(samples[term])
+	return func(yield func(world) bool) {
+		w, terms := world{}, sortedKeys(samples)
+		for n := range count {
+			for _, term := range terms {
+				w[term], n = samples[term][n%len(samples[term])], n/len(samples[term])
+			}
+			if !yield(w) {
+				return
+			}
 		}
-		visit(w)
-	}
-	return nil
+	}, nil
 }
 
 // possible reports whether all of some conditions can hold while none of some others does.
-func possible(all, none []*condition) (found bool, err error) {
+func possible(all, none []*condition) (bool, error) {
 	if slices.Contains(none, nil) {
 		return false, nil
 	}
-	err = eachWorld(slices.Concat(all, none), func(w world) {
-		found = found || w.meetsAll(all) && !slices.ContainsFunc(none, w.meets)
-	})
-	return found, err
+	each, err := worlds(slices.Concat(all, none))
+	if err != nil {
+		return false, err
+	}
+	for w := range each {
+		if w.meetsAll(all) && !slices.ContainsFunc(none, w.meets) {
+			return true, nil
+		}
+	}
+	return false, nil
 }
 
 func (w world) meetsAll(conditions []*condition) bool {
