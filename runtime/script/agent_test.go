@@ -12,6 +12,7 @@ import (
 	"canvass/journal"
 	"canvass/runtime"
 	"canvass/runtime/agent"
+	"canvass/runtime/script/sandbox"
 )
 
 func fanOut(n int) string {
@@ -91,7 +92,7 @@ func TestPermissionsOnlyFall(t *testing.T) {
 	w.brain = func(j job) (any, error) { return j.Permission.String(), nil }
 	for name, matter := range map[string]string{
 		"reader": "description: a: b\r\ntools: Read, Grep", "runner": "tools:\n  - Read\n  - Bash", "editor": "tools: [Read, Edit, \"Bash(git diff:*)\"]",
-		"banned": "disallowedTools: Write, Edit", "planner": "permissionMode: plan", "any": "# tools: Read",
+		"banned": "DisallowedTools : Write, Edit", "planner": "permissionMode: Plan", "any": "# tools: Read",
 	} {
 		w.Write(".claude/agents/sub/"+name+"-file.md", "\uFEFF---\nname: "+name+"\n"+matter+"\n---\nYou are "+name+".")
 	}
@@ -177,6 +178,20 @@ func FuzzAgentType(f *testing.F) {
 			t.Error("its front matter was not found")
 		} else if got := allowedBy(agent.Read, kind.tools, kind.disallowed); got != agent.Read {
 			t.Errorf("it raises the permission to %s", got)
+		}
+	})
+}
+
+func FuzzOptions(f *testing.F) {
+	f.Add(`{"permission": "shell", "agentType": "x:Plan", "dependsOn": [], "disallowedTools": "Bash", "effort": "low", "stallMs": 1e300}`)
+	f.Add(`{"schema": {"required": ["a"], "properties": {"a": {"minimum": 2, "maximum": 1}}}}`)
+	f.Fuzz(func(t *testing.T, options string) {
+		a := &attempt{agentTypes: builtinAgentTypes, schemas: map[string]checkedSchema{}}
+		c, err := a.newCall(sandbox.Message{Text: "a", Input: []byte(options), Permission: agent.Shell})
+		if err != nil && thrown(err).Name != "TypeError" {
+			t.Errorf("the script would get a %s: %v", thrown(err).Name, err)
+		} else if err == nil && (c.Permission != agent.Read || c.Silence < 0) {
+			t.Errorf("the call has the permission %s, and may be silent for %s", c.Permission, c.Silence)
 		}
 	})
 }

@@ -83,12 +83,12 @@ func parseAgentType(text string) (name string, kind agentType, ok bool) {
 	if !opened || !closed {
 		return "", kind, false
 	}
-	fields, key := map[string]string{}, ""
+	fields, key := map[string]string{}, "" // by lower case, since a list of tools that is missed allows them all
 	for line := range strings.Lines(matter) {
 		line, _, _ = strings.Cut(" "+line, " #")
 		line = strings.TrimPrefix(line, " ")
-		if before, after, found := strings.Cut(line, ":"); found && !strings.ContainsAny(before, " \t") {
-			key, line = before, after
+		if before, after, found := strings.Cut(line, ":"); found && !strings.ContainsAny(strings.TrimRight(before, " \t"), " \t") {
+			key, line = strings.ToLower(strings.TrimSpace(before)), after
 		}
 		fields[key] += " " + line
 	}
@@ -98,9 +98,9 @@ func parseAgentType(text string) (name string, kind agentType, ok bool) {
 	}
 	kind = agentType{
 		instructions: secret.Mask(strings.TrimSpace(body)), model: word("model"), effort: word("effort"), isolation: word("isolation"),
-		tools: list("tools"), disallowed: list("disallowedTools"),
+		tools: list("tools"), disallowed: list("disallowedtools"),
 	}
-	if word("permissionMode") == "plan" || word("tools") == "[]" {
+	if strings.EqualFold(word("permissionmode"), "plan") || word("tools") == "[]" {
 		kind.tools = []string{"Read"}
 	}
 	return word("name"), kind, true

@@ -57,18 +57,28 @@ func TestBadOptionsThrow(t *testing.T) {
 	for options, want := range map[string]string{
 		"{ schema: { type: 'nonsense' } }":                                             "the schema cannot be used",
 		"{ schema: { type: 'object', required: ['a'], additionalProperties: false } }": `"a" is required`,
-		"{ schema: 'text' }":      "must be an object",
-		"{ agentType: 'Explor' }": `"Explore"`,
-		"{ isolation: 'remote' }": "only be 'worktree'",
-		"{ cacheMode: 'x' }":      "cacheMode is",
-		"{ effort: 'huge' }":      "effort cannot be",
-		"{ model: 4 }":            "model cannot be",
-		"{ stallMs: -1 }":         "cannot be negative",
-		"{ dependsOn: ['x'] }":    "no earlier call",
+		"{ schema: { title: 'a'.repeat(2 ** 18) } }":                                   "limit of 256 KB",
+		"{ schema: 'text' }":                                                           "must be an object",
+		"{ agentType: 'Explor' }":                                                      `"Explore"`,
+		"{ isolation: 'remote' }":                                                      "only be 'worktree'",
+		"{ cacheMode: 'x' }":                                                           "cacheMode is",
+		"{ effort: 'huge' }":                                                           "effort cannot be",
+		"{ model: 4 }":                                                                 "model cannot be",
+		"{ stallMs: -1 }":                                                              "cannot be negative",
+		"{ dependsOn: ['x'] }":                                                         "no earlier call",
 	} {
 		w.run("\n await agent('a', "+options+")").ends(journal.Failed, "script.js:3:13: TypeError", want).asks()
 		w.run("await parallel([() => agent('a', "+options+")])").ends(journal.Incomplete, want).asks()
 	}
+}
+
+func TestWhatLeavesAScriptIsBounded(t *testing.T) {
+	const nest = "const nest = (n) => Array(n).fill().reduce((inner) => [inner], '[')\n"
+	w := newWorld(t)
+	w.run(nest + "return nest(200)").ends(journal.Completed)
+	w.run(nest+"return nest(201)").ends(journal.Failed, "nested more than 200 deep")
+	w.run(nest+"return agent('a', { schema: nest(10_001) })").ends(journal.Failed, "nested more than 200 deep").asks()
+	w.run("return agent('a'.repeat(2 ** 24 + 1))").ends(journal.Failed, "limit of 16 MB").asks()
 }
 
 func TestErrorsNameTheirPlace(t *testing.T) {

@@ -1,13 +1,15 @@
 package script
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 
 	"canvass/runtime"
 )
+
+// maxSchemaBytes is for the compiler, whose time grows with the square of a schema's size.
+const maxSchemaBytes = 256 << 10
 
 type checkedSchema struct {
 	text   json.RawMessage
@@ -16,12 +18,15 @@ type checkedSchema struct {
 }
 
 func (a *attempt) checkSchema(text json.RawMessage) checkedSchema {
+	if len(text) > maxSchemaBytes {
+		return checkedSchema{err: fmt.Errorf("it is larger than the limit of %d KB", maxSchemaBytes>>10)}
+	}
 	checked, ok := a.schemas[string(text)]
 	if ok {
 		return checked
 	}
 	var root map[string]any
-	if checked.text = bytes.Clone(text); json.Unmarshal(text, &root) != nil {
+	if checked.text = text; json.Unmarshal(text, &root) != nil {
 		checked.err = errors.New("it must be an object that holds a JSON Schema")
 	} else if _, checked.err = runtime.CompileSchema(text); checked.err == nil {
 		checked.err = contradiction(root)

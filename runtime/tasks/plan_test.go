@@ -98,6 +98,17 @@ func FuzzParse(f *testing.F) {
 	})
 }
 
+func FuzzVerdicts(f *testing.F) {
+	f.Add(`{"verdicts": [{"criterion": "b", "met": true, "reason": "r"}, {"criterion": "a", "met": true, "reason": "r"}]}`)
+	f.Add(`{"verdicts": [{"criterion": "a", "met": true, "reason": " "}, {"criterion": "b", "met": "yes"}]}`)
+	f.Fuzz(func(t *testing.T, answer string) {
+		verdicts, problems := readVerdicts([]byte(answer), []*criterion{{ID: "a"}, {ID: "b"}})
+		if len(verdicts) != 2 || verdicts[0].Criterion != "a" || verdicts[1].Criterion != "b" || problems != nil && allMet(verdicts) {
+			t.Errorf("it gives %+v, with the problems %q", verdicts, problems)
+		}
+	})
+}
+
 func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {

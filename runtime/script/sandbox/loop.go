@@ -168,6 +168,9 @@ func (l *loop) note(op Op, text string) {
 
 // A write fails only if the parent has gone, which ends the child's input too.
 func (l *loop) send(message Message) {
+	if nesting(message.Input) > maxNesting {
+		l.finish(failure(fmt.Errorf("the script's result, or what it gives to a call, is nested more than %d deep", maxNesting)))
+	}
 	l.writing.Lock()
 	defer l.writing.Unlock()
 	encoder := json.NewEncoder(l.out)
