@@ -34,8 +34,8 @@ import (
 	"canvass/runtime/workflow"
 )
 
-// The limits of [sandbox.Opening].
-const busyTime, idleTime = 5 * time.Second, 10 * time.Minute
+// The limits of [sandbox.Opening]. Waiting costs nothing, and a script may well sit out a quota.
+const busyTime, idleTime = 5 * time.Second, 24 * time.Hour
 
 // program is a script, compiled in a process that waits for the word to start.
 type program struct {
