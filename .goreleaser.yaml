@@ -19,6 +19,7 @@ archives:
     files:
       - LICENSE
       - README.md
+      - CHANGELOG.md
       - docs
       - {src: packaging/git-canvass, strip_parent: true}
       - {src: dist-generated/*.1.gz, dst: man, strip_parent: true}
