@@ -33,7 +33,7 @@ func TestARequestPastALimitIsRefusedByItsID(t *testing.T) {
 	} {
 		var out strings.Builder
 		err := server.ServeStdio(t.Context(), strings.NewReader(request+"\n"+`{"jsonrpc":"2.0","id":2,"method":"ping"}`), &out)
-		if first, second, _ := strings.Cut(out.String(), "\n"); err != nil || !strings.Contains(first, want) || !strings.Contains(second, `"id":2,"result"`) {
+		if answers := out.String(); err != nil || !strings.Contains(answers, want) || !strings.Contains(answers, `"id":2,"result"`) { // in either order
 			t.Errorf("%.60s over stdio gave %s: %v", request, &out, err)
 		}
 
