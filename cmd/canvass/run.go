@@ -111,6 +111,8 @@ func workflowRequest(c *cli.Context) (request launch.Request, run journal.Folder
 	changes := launch.Changes{OutputTokens: c.Int64("token-budget"), Redo: c.IntSlice("redo")}
 	least := 1
 	switch resuming := c.IsSet("resume"); {
+	case changes.OutputTokens < 0:
+		return request, "", errors.New("--token-budget cannot be negative; leave it out for none")
 	case resuming && (c.Bool("review") || c.Bool("demo")):
 		return request, "", errors.New("--review and --demo make a new run, so neither goes with --resume")
 	case resuming && c.String("resume") == "":

@@ -13,6 +13,8 @@ func TestFlagsThatCannotBeHonouredAreRefused(t *testing.T) {
 	w.Run("scan", "--dry-run", "--output", "earlier.sarif").Want(2, "choose text or json")
 	equal(t, "the earlier report", w.Read("earlier.sarif"), "{}")
 	w.Run("scan", "--max-turns", "0").Want(2, "--max-turns must be 1 or more")
+	w.Run("scan", "--max-usd", "inf").Want(2, "every run has a cap")
+	w.Run("run", "any.js", "--token-budget", "-1").Want(2, "cannot be negative")
 }
 
 func TestAFlagMayPrecedeItsSubcommand(t *testing.T) {

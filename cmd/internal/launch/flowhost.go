@@ -37,9 +37,8 @@ func (f *Workflow) attachFlow() {
 // self hands on the run's settings as variables, but not its permission.
 func (h *flowHost) self(args []string) (*exec.Cmd, error) {
 	settings := h.request.Settings
-	if settings.Permission = nil; settings.Cache != "" && !isURL(settings.Cache) {
-		settings.Cache, _ = filepath.Abs(settings.Cache) // the run has opened it from here
-	}
+	here, _ := os.Getwd() // the run has opened its cache from here
+	settings.Permission, settings.Cache = nil, settings.cacheFrom(here)
 	var given map[string]json.RawMessage
 	program, err := os.Executable()
 	encoded, encodeErr := json.Marshal(settings)

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	goruntime "runtime"
 	"runtime/debug"
+	"strings"
 
 	"canvass/journal"
 )
@@ -80,4 +81,13 @@ func Absolute(dir, path string) string {
 		return path
 	}
 	return filepath.Join(dir, path)
+}
+
+// expandHome reads a leading ~, which no shell expands in a file or after --flag=.
+func expandHome(path string) string {
+	rest, underHome := strings.CutPrefix(filepath.ToSlash(path)+"/", "~/")
+	if home, err := os.UserHomeDir(); underHome && err == nil {
+		return filepath.Join(home, rest)
+	}
+	return path
 }

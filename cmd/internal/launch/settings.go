@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"math"
 	"os"
 	"strings"
 	"time"
@@ -83,6 +84,9 @@ func (s Settings) check() error {
 	if negative || s.Jobs < 0 || s.MaxTurns < 0 {
 		return errors.New("a cap, or a number of jobs or turns, cannot be negative")
 	}
+	if s.MaxUSD != nil && math.IsInf(*s.MaxUSD, 1) {
+		return errors.New("every run has a cap; give a number of dollars")
+	}
 	if s.FailOn != "" {
 		if _, err := rules.ParseSeverity(s.FailOn); err != nil {
 			return err
@@ -130,7 +134,7 @@ func (s Settings) WithUserFile() (filled, user Settings, err error) {
 	if isURL(s.Cache) {
 		s.remote, s.Cache = s.Cache, ""
 	}
-	if s.Cache == "" {
+	if s.Cache = expandHome(s.Cache); s.Cache == "" {
 		s.Cache, err = CacheDir()
 	}
 	s.Prices = price.Builtin()
@@ -145,7 +149,7 @@ func (s Settings) cacheFrom(dir string) string {
 	if s.Cache == "" || isURL(s.Cache) {
 		return s.Cache
 	}
-	return Absolute(dir, s.Cache)
+	return Absolute(dir, expandHome(s.Cache))
 }
 
 // layers are the three places that settings come from, the strongest first.
