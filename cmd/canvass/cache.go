@@ -40,6 +40,9 @@ func withCache(action func(c *cli.Context, dir string) error) cli.ActionFunc {
 		if err != nil {
 			return err
 		}
+		if settings.HasSharedCache() {
+			tell("this is about the local folder only; the shared cache keeps its results, and scans still take them")
+		}
 		return action(c, settings.Cache)
 	}
 }

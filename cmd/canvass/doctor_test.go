@@ -121,4 +121,5 @@ func TestDoctorListsTheSharedCache(t *testing.T) {
 	w.Run("doctor", "--cache", "s3://team/canvass").Want(0, "s3://team/canvass can be listed")
 	w.Run("doctor", "--cache", "s3://tema/canvass").Want(1, "s3://tema/canvass cannot be listed")
 	w.Run("doctor", "--cache", "gs://team").Want(1, "s3://BUCKET/PREFIX")
+	w.Run("cache", "clear", "--cache", "s3://team/canvass").Want(0, "the shared cache keeps its results")
 }

@@ -39,7 +39,7 @@ func Diagnose(ctx context.Context, request Request, call bool) ([]Check, error) 
 	settings := layers{given: given, user: user}
 	checks := append([]Check{checkRepo(ctx, cmp.Or(request.Path, "."), &settings)}, checkAgent(ctx, settings)...)
 	checks = append(checks, checkCache(given.Cache))
-	if given.remote != "" {
+	if given.HasSharedCache() {
 		checks = append(checks, checkSharedCache(ctx, given.remote))
 	}
 	if call {

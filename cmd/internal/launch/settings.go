@@ -142,6 +142,9 @@ func (s Settings) WithUserFile() (filled, user Settings, err error) {
 	return s, user, err
 }
 
+// HasSharedCache reports, after [Settings.WithUserFile], whether a bucket stands behind Cache.
+func (s Settings) HasSharedCache() bool { return s.remote != "" }
+
 func isURL(cache string) bool { return strings.Contains(cache, "://") }
 
 // cacheFrom is the cache, with a relative folder taken from dir.
