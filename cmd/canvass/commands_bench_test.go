@@ -146,7 +146,11 @@ func (s *stopwatch) timeScans() {
 	s.command("scan --part 1/4")
 	s.command("explain", finding)
 	s.command("eval labels.csv")
-	s.command("dismiss", finding, "--reason", "timed")
+	var all []string
+	for _, f := range first.Findings {
+		all = append(all, f.ID)
+	}
+	s.command("dismiss, of every finding", append(all, "--reason", "timed")...)
 	s.command("runs report, as HTML", scan, "--format", "html")
 	s.command("runs show", scan)
 	s.command("runs show --ledger", scan)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
@@ -33,28 +34,33 @@ func runDismiss(c *cli.Context) error {
 	if c.Bool("site") {
 		find, verb = siteEntry, "Waived"
 	}
-	var root string
-	var entries []dismissal.Entry
-	for _, arg := range c.Args().Slice() {
-		stored, err := launch.FindScan(c.String("run"), ".", func(s launch.StoredScan) bool { _, err := find(s, arg); return err == nil })
-		if err != nil {
-			return err
+	args := c.Args().Slice()
+	entries := make([]dismissal.Entry, len(args))
+	takeFrom := func(s launch.StoredScan) (missing error) { // each entry comes from the newest scan that has it
+		for i, arg := range args {
+			if entries[i].Path == "" {
+				entry, err := find(s, arg)
+				entries[i], missing = entry, cmp.Or(missing, err)
+			}
 		}
-		entry, err := find(stored, arg)
-		if err != nil {
-			return err
-		}
-		root, entries = stored.Root, append(entries, entry)
+		return missing
+	}
+	stored, err := launch.FindScan(c.String("run"), ".", func(s launch.StoredScan) bool { return takeFrom(s) == nil })
+	if err == nil {
+		err = takeFrom(stored)
+	}
+	if err != nil {
+		return err
 	}
 	findings, sites := entries, []dismissal.Entry(nil)
 	if c.Bool("site") {
 		findings, sites = nil, entries
 	}
-	if err := launch.Dismiss(root, c.String("reason"), findings, sites); err != nil {
+	if err := launch.Dismiss(stored.Root, c.String("reason"), findings, sites); err != nil {
 		return err
 	}
 	for i, entry := range entries {
-		say("%s %s in %s.", verb, c.Args().Get(i), entry.Path)
+		say("%s %s in %s.", verb, args[i], entry.Path)
 	}
 	say("Commit %s to share this.", dismissal.Path)
 	return nil
