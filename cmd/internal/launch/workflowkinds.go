@@ -37,6 +37,11 @@ func engines() []engine {
 	}
 }
 
+// IsWorkflow reports whether a run of that kind has a source that can be edited and repaired.
+func IsWorkflow(kind string) bool {
+	return slices.ContainsFunc(engines(), func(e engine) bool { return e.kind == kind })
+}
+
 func kindOfFile(path string) string {
 	for _, e := range engines() {
 		if slices.Contains(e.extensions, strings.ToLower(filepath.Ext(path))) {

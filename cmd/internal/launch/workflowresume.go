@@ -84,8 +84,12 @@ func RepairRequest(run journal.Folder, without []int) (Request, error) {
 	if err != nil {
 		return request, err
 	}
-	flow := request.Workflow
-	flow.Repair, flow.Redo = &Repair{Run: run.ID(), Without: flow.Redo}, nil
-	request.Loop = "" // no loop knows of this run, or would wait for it
+	request.MakeRepairOf(run)
 	return request, nil
+}
+
+// MakeRepairOf turns a request that would resume a run into one for its repair.
+func (r *Request) MakeRepairOf(run journal.Folder) {
+	r.Workflow.Repair, r.Workflow.Redo = &Repair{Run: run.ID(), Without: r.Workflow.Redo}, nil
+	r.Loop = "" // no loop knows of the new run, or would wait for it
 }

@@ -154,3 +154,11 @@ func TestAStoredRunGoesOnWithinTheGrant(t *testing.T) {
 		t.Error("a fix, which writes and runs commands, went on")
 	}
 }
+
+func TestOnlyAWorkflowIsOfferedAnEdit(t *testing.T) {
+	for kind, want := range map[string]bool{"script": true, "plan": true, "scan": false, "fix": false} {
+		if next := nextStep(journal.Summary{Header: journal.Header{Kind: kind}, Status: journal.Failed}); strings.Contains(next, "resumeFromRunId") != want {
+			t.Errorf("after a failed %s: %s", kind, next)
+		}
+	}
+}

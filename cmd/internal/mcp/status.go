@@ -55,7 +55,7 @@ func nextStep(s journal.Summary) string {
 		return "Its contract does not pass, and it waits for the user. Tell them why; workflow_results has the details."
 	case s.Status == journal.Incomplete && s.Agent == string(noAgent):
 		return "It had no agent, so only what needs none was done. workflow_results has that."
-	case s.Status == journal.Failed && s.Kind != launch.ScanKind:
+	case s.Status == journal.Failed && launch.IsWorkflow(s.Kind):
 		return "Mend it, and call workflow with resumeFromRunId; finished agents are not paid for again."
 	case s.Status == journal.Incomplete:
 		return "Its work is not all done. workflow_results has what there is. workflow_resume does the rest, with what is left of its cap. " +

@@ -78,11 +78,7 @@ func (s *Server) resumeWorkflow(ctx context.Context, in workflowInput) (runState
 	case err != nil:
 		return runState{}, err
 	case p.writes || in.Review:
-		repair, err := launch.RepairRequest(run, nil)
-		if err != nil {
-			return runState{}, err
-		}
-		p.Workflow.Repair, p.Workflow.Redo = repair.Workflow.Repair, nil
+		p.MakeRepairOf(run)
 		return p.draft(ctx)
 	}
 	return start(p.Request, run)

@@ -36,7 +36,7 @@ func (a *app) runActions(run journal.Summary) []action {
 	}
 	return []action{
 		on("f", "findings", func() tea.Cmd { return a.openFindings(run) }).when(ended && run.Kind == launch.ScanKind),
-		on("r", "repair", func() tea.Cmd { return a.repair(run) }).when(short && run.Kind != launch.ScanKind),
+		on("r", "repair", func() tea.Cmd { return a.repair(run) }).when(short && launch.IsWorkflow(run.Kind)),
 		on("P", "pause", pause).when(run.Status == journal.Running),
 		on("R", "resume", resume).when(run.Status == journal.Paused),
 		on("R", "resume", asking(fmt.Sprintf("Resume %s? It does what is left, with a cap of %s.", run.Title, run.Cap), resume)).when(short),

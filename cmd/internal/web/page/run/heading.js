@@ -6,6 +6,7 @@ import { action, badge, baseName, button, demoTag, isLive, meter, notice, prose,
 import { brief, cost, moment, number, said, t } from '../lib/words.js'
 
 const EXTENSIONS = { HTML: 'html', Markdown: 'md', JSON: 'json', SARIF: 'sarif' }
+const WORKFLOWS = ['script', 'plan', 'flow']
 
 export function heading(run) {
   const top = h('div')
@@ -64,7 +65,7 @@ function actions(run, fail) {
     status === 'running' && steer('pause', t('Pause')),
     status !== 'running' && status !== 'completed' && steer('resume', t('Resume'), status !== 'failed' && 'primary'),
     live && steer('stop', t('Stop'), 'danger'),
-    !live && kind !== 'scan' && action('repair', status === 'completed' ? t('Edit and run again') : t('Edit and repair'), repair, fail, status === 'failed' && 'primary'),
+    !live && WORKFLOWS.includes(kind) && action('repair', status === 'completed' ? t('Edit and run again') : t('Edit and repair'), repair, fail, status === 'failed' && 'primary'),
   ]
 }
 
