@@ -18,7 +18,7 @@ steps:
   - ask: {count: "How many <b>boxes</b>?"}
     type: number
   - ask: {depot: From which depot?}
-    choices: [north, south]
+    choices: [north, Runs]
   - ask: {extras: With what?}
     type: list
     choices: [tape, "labels, large", wrap]
@@ -67,7 +67,7 @@ func TestFlowIsAnsweredAndApproved(t *testing.T) {
 	look("list")
 	b.click(`.question [name="send"]`)
 	reply(`.question [type="password"]`, "first-pin")
-	b.see(".question", "Order 12 from south?", `["tape","labels, large"]`, "(secret)")
+	b.see(".question", "Order 12 from Runs?", `["tape","labels, large"]`, "(secret)")
 	b.click(".question summary")
 	look("confirm")
 	reply(".correction input", "30")
@@ -79,12 +79,12 @@ func TestFlowIsAnsweredAndApproved(t *testing.T) {
 	b.become("zh-CN", "dark", 390, 800)
 	b.open(at(address, "/approvals"))
 	b.see(`.approvals [name="yes"]:enabled`, "批准")
-	b.see(".approvals", "purchasing", "Spend on 30 boxes?")
+	b.see(".approvals", "purchasing", "Spend on 30 boxes?", "Runs") // an input that is also a word of the page's
 	look("approvals")
 	b.click(`.approvals [name="yes"]`)
 	b.see(".approvals .empty")
 	w.Run("runs", "wait", run).Want(0)
-	if got := w.Read("orders"); got != "second-pin 30 south tape labels, large\n" {
+	if got := w.Read("orders"); got != "second-pin 30 Runs tape labels, large\n" {
 		t.Errorf("the orders are %q", got)
 	}
 }

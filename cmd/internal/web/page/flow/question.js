@@ -7,6 +7,9 @@ import { said, t } from '../lib/words.js'
 // A yes cannot be pressed at once, so that a click meant for one question does not land on the next.
 const READING_TIME = 800
 
+// What the server shows in place of a secret.
+const SECRET = '(secret)'
+
 // pending is the place for a run's questions. It stays empty unless the run is a live flow.
 export function pending(run, signal) {
   const element = h('div')
@@ -50,7 +53,7 @@ export const actions = (q) => (q.actions ?? []).map((action) =>
   h('div', { class: 'call' },
     h('p', {}, q.kind === 'outcome' ? t('Cut short:') : t('A yes runs'), ' ', h('b', {}, action.tool)),
     h('code', { class: 'quiet' }, action.command),
-    h('dl', {}, (action.inputs ?? []).map(({ name, value }) => [h('dt', {}, name), h('dd', {}, h('code', {}, said(value)))]))))
+    h('dl', {}, (action.inputs ?? []).map(({ name, value }) => [h('dt', {}, name), h('dd', {}, h('code', {}, value === SECRET ? said(value) : value))]))))
 
 export function yesOrNo(answer, fail, yesLabel = t('Yes'), noLabel = t('No')) {
   const yes = button(yesLabel, () => answer('yes'), fail, { name: 'yes', class: 'primary', disabled: true })
@@ -71,7 +74,7 @@ function widget(q, answer, fail) {
   if (q.kind === 'confirmation' || q.kind === 'yesno') return yesOrNo(answer, fail)
   if (q.choices) {
     const boxes = q.choices.map(() => h('input', { type: q.kind === 'list' ? 'checkbox' : 'radio', name: 'choice' }))
-    const rows = q.choices.map(({ value, title }, i) => h('label', {}, boxes[i], h('span', {}, value), title && h('small', {}, said(title))))
+    const rows = q.choices.map(({ value, title }, i) => h('label', {}, boxes[i], h('span', {}, value), title && h('small', {}, q.kind === 'outcome' ? said(title) : title)))
     // Only a choice's number can stand for one that holds a comma.
     const words = () => q.choices.flatMap(({ value }, i) => (boxes[i].checked ? [value.includes(',') ? i + 1 : value] : [])).join(', ')
     return form('options', h('div', {}, rows), words, answer, fail)
@@ -83,7 +86,7 @@ function widget(q, answer, fail) {
 
 function correction(answers, answer, fail) {
   const name = h('select', { 'aria-label': t('Correct an answer') }, answers.map((given) => h('option', {}, given.name)))
-  const secret = () => answers[name.selectedIndex].value === '(secret)'
+  const secret = () => answers[name.selectedIndex].value === SECRET
   const value = h('input', { type: 'text', autocomplete: 'off', 'aria-label': t('New value') })
   name.onchange = () => Object.assign(value, { value: secret() ? '' : answers[name.selectedIndex].value, hidden: secret() })
   name.onchange()
