@@ -161,12 +161,11 @@ func firstScan(ctx context.Context, root string, models agent.Models, model stri
 }
 
 func sayFirstCost(dry *report.DryRun, jobs scaffold.Jobs) {
-	estimate := dry.Estimate
-	cost := report.Count(int(estimate.InputTokens+estimate.OutputTokens), "token") + ", at a price that is not known"
-	if estimate.USD != nil {
-		cost = report.Dollars(*estimate.USD)
+	cost := likelyCost(dry.Estimate)
+	if dry.Estimate.USD == nil {
+		cost += ", at a price that is not known"
 	}
-	if estimate.Agents == 0 {
+	if dry.Estimate.Agents == 0 {
 		say("No code here needs an agent yet, so the first scan is free. The model is %s.", jobs.Model)
 	} else {
 		say("The first scan reviews %s with %s, for about %s. Later scans pay only for what changed.",

@@ -156,11 +156,15 @@ func executePlan(ctx context.Context, s *launch.Scan, plan *scan.Plan) (r *repor
 
 // confirmOverCap asks only at a terminal. Elsewhere the cap itself is the answer.
 func confirmOverCap(ctx context.Context, estimate report.Estimate) bool {
-	cost := report.Count(int(estimate.InputTokens+estimate.OutputTokens), "token")
-	if estimate.USD != nil {
-		cost = report.Dollars(*estimate.USD)
-	}
 	tell("this scan needs about %s and %s, which is past the cap of %s; if it stops there, the next run goes on",
-		report.Count(estimate.Agents, "agent"), cost, estimate.Cap)
+		report.Count(estimate.Agents, "agent"), likelyCost(estimate), estimate.Cap)
 	return !canAsk() || confirm(ctx, "Start it?")
+}
+
+// likelyCost is in tokens where no price is known.
+func likelyCost(estimate report.Estimate) string {
+	if estimate.USD != nil {
+		return report.Dollars(*estimate.USD)
+	}
+	return report.Count(int(estimate.InputTokens+estimate.OutputTokens), "token")
 }

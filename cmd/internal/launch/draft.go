@@ -22,6 +22,15 @@ func (r Request) Digest() string {
 	return cache.Sum(string(encoded)).String()
 }
 
+// LoadAsSeen reads a draft's request, if it still has the [Request.Digest] of what was shown.
+func LoadAsSeen(run journal.Folder, seen string) (Request, error) {
+	request, err := LoadWorkflow(run)
+	if err == nil && seen != request.Digest() {
+		err = fmt.Errorf("draft %s has been edited since it was shown; review it again", run.ID())
+	}
+	return request, err
+}
+
 // NewDraft makes a run of a workflow that spends nothing until [StartDraft].
 func NewDraft(ctx context.Context, request Request) (journal.Folder, error) {
 	header, err := draftHeader(ctx, request)
@@ -76,10 +85,7 @@ func StartDraft(run journal.Folder, seen string, shown ...string) error {
 		return err
 	}
 	header := log.Summary().Header
-	request, err := LoadRequest(run)
-	if err == nil && seen != request.Digest() {
-		err = fmt.Errorf("draft %s has been edited since it was shown; review it again", run.ID())
-	}
+	request, err := LoadAsSeen(run, seen)
 	if err == nil && len(shown) > 0 {
 		approved := request
 		approved.Workflow = new(*request.Workflow)

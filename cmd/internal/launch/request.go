@@ -54,6 +54,15 @@ func LoadRequest(run journal.Folder) (request Request, err error) {
 	return request, nil
 }
 
+// LoadWorkflow is [LoadRequest] for a run that must be a workflow.
+func LoadWorkflow(run journal.Folder) (Request, error) {
+	request, err := LoadRequest(run)
+	if err == nil && request.Workflow == nil {
+		err = fmt.Errorf("run %s is no workflow; `canvass runs resume` goes on with it", run.ID())
+	}
+	return request, err
+}
+
 // Save keeps the request in a run's folder, which is made if run is "".
 func (r Request) Save(run journal.Folder) (_ journal.Folder, err error) {
 	if r.Version = requestVersion; r.Cwd == "" {

@@ -31,14 +31,11 @@ func ResumeRequest(run journal.Folder, changes Changes) (Request, error) {
 	case summary.Status.Live():
 		return Request{}, fmt.Errorf("run %s is still running; wait for it or stop it first", run.ID())
 	}
-	request, err := LoadRequest(run)
+	request, err := LoadWorkflow(run)
 	if err != nil {
 		return request, err
 	}
 	flow := request.Workflow
-	if flow == nil {
-		return request, fmt.Errorf("run %s is no workflow; `canvass runs resume` goes on with it", run.ID())
-	}
 	if source := changes.Source; source != nil && source.Kind != flow.Kind {
 		return request, fmt.Errorf("run %s is of the kind %s, and cannot go on as one of the kind %s", run.ID(), flow.Kind, source.Kind)
 	} else if err := flow.refuseEditedFlow(source); err != nil {

@@ -60,28 +60,17 @@ func (e edits) apply(request launch.Request, dir string) (launch.Request, error)
 		}
 		flow.Kind, flow.Source = found.Kind, found.Source
 	}
-	if err := e.giveArgs(&flow); err != nil {
-		return request, err
+	if e.Args != nil {
+		flow.Args = json.RawMessage(e.Args)
+		if err := flow.HideSecrets(); err != nil {
+			return request, err
+		}
 	}
 	flow.OutputTokens = cmp.Or(e.TokenBudget, flow.OutputTokens)
 	request.Workflow = &flow
 	request.Settings.Model = cmp.Or(e.Model, request.Settings.Model)
 	request.Settings.Agent = cmp.Or(string(e.Agent), request.Settings.Agent)
 	return request, nil
-}
-
-func (e edits) giveArgs(to *launch.WorkflowRequest) error {
-	var message string
-	switch {
-	case e.Args == nil:
-	case to.Kind != launch.FlowKind:
-		to.Args = json.RawMessage(e.Args)
-	case json.Unmarshal(e.Args, &message) != nil:
-		return errors.New("a flow's args are the user's opening words, as text")
-	default:
-		return to.Tell(message) // which keeps secrets out of the stored request
-	}
-	return nil
 }
 
 // proposal is a workflow as a client wants it, within the grant.

@@ -58,11 +58,8 @@ func (s *reviewScreen) refresh() (changed, live bool, next tea.Cmd) {
 	if err == nil && run.Status != journal.Draft {
 		return true, true, s.app.replace(s, s.app.screenOf(run))
 	}
-	request, unread := launch.LoadRequest(s.folder)
-	if err = cmp.Or(err, unread); err == nil && request.Workflow == nil {
-		err = errors.New("this draft holds no workflow")
-	}
-	switch {
+	request, unread := launch.LoadWorkflow(s.folder)
+	switch err = cmp.Or(err, unread); {
 	case err != nil:
 		changed, s.err, s.rehearsal, s.digest = s.err == nil, err, nil, ""
 		return changed, false, nil

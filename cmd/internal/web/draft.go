@@ -2,7 +2,6 @@ package web
 
 import (
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"strings"
 
@@ -38,25 +37,8 @@ type draft struct {
 	Repairs  string            `json:"repairs,omitempty"` // a run's id
 }
 
-func loadWorkflow(run journal.Folder) (launch.Request, error) {
-	request, err := launch.LoadRequest(run)
-	if err == nil && request.Workflow == nil {
-		err = fmt.Errorf("run %s is no workflow", run.ID())
-	}
-	return request, err
-}
-
-// loadAsSeen keeps a page from mixing two versions of a draft.
-func loadAsSeen(run journal.Folder, digest string) (launch.Request, error) {
-	request, err := loadWorkflow(run)
-	if err == nil && digest != request.Digest() {
-		err = fmt.Errorf("draft %s has been edited since it was shown; review it again", run.ID())
-	}
-	return request, err
-}
-
 func showDraft(_ *http.Request, run journal.Folder) (draft, error) {
-	request, err := loadWorkflow(run)
+	request, err := launch.LoadWorkflow(run)
 	if err != nil {
 		return draft{}, err
 	}
@@ -76,7 +58,7 @@ func editDraft(r *http.Request, run journal.Folder) (draft, error) {
 	if err := readJSON(r, &edited); err != nil {
 		return draft{}, err
 	}
-	request, err := loadAsSeen(run, edited.Digest)
+	request, err := launch.LoadAsSeen(run, edited.Digest)
 	if err != nil {
 		return draft{}, err
 	}
@@ -105,7 +87,7 @@ type rehearsal struct {
 }
 
 func rehearse(r *http.Request, run journal.Folder) (shown rehearsal, err error) {
-	request, err := loadAsSeen(run, r.FormValue("digest"))
+	request, err := launch.LoadAsSeen(run, r.FormValue("digest"))
 	if err != nil {
 		return shown, err
 	}

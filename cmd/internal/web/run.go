@@ -108,7 +108,7 @@ func (s *Server) streamRun(w http.ResponseWriter, r *http.Request, run journal.F
 func withFiles(run journal.Folder, u update) update {
 	if !u.Summary.Status.Live() {
 		_, noScan := os.Stat(run.Path(scan.ReportFile))
-		_, noResult := launch.LoadResult(run)
+		_, noResult := os.Stat(run.Path(launch.ResultFile))
 		u.HasScan, u.HasResult = noScan == nil, noResult == nil
 	}
 	return u
