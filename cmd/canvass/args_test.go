@@ -1,6 +1,8 @@
 package main
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -20,4 +22,26 @@ func TestFlagsFirst(t *testing.T) {
 			t.Errorf("%s became %s, want %s", typed, got, want)
 		}
 	}
+}
+
+// FuzzFlagsFirst holds that what follows -- is never taken for a flag, or lost.
+func FuzzFlagsFirst(f *testing.F) {
+	commands := newApp().Commands
+	f.Add("select grep -iFe x - -ii --glob=a", "--json")
+	f.Fuzz(func(t *testing.T, typed, operand string) {
+		flagsFirst(commands, strings.Split("canvass "+typed, " ")) // it must not panic
+		got := flagsFirst(commands, []string{"canvass", "scan", "--all", "--", operand})
+		if !slices.Equal(got[2:], []string{"--all", "--", operand}) {
+			t.Errorf("%q became %q", operand, got)
+		}
+	})
+}
+
+func FuzzPlace(f *testing.F) {
+	f.Add(`C:\a:b.py`, uint16(12))
+	f.Fuzz(func(t *testing.T, path string, line uint16) {
+		if got := parsePlace(fmt.Sprintf("%s:%d", path, line)); path != "" && got != (place{path, int(line)}) {
+			t.Errorf("%q at %d reads as %+v", path, line, got)
+		}
+	})
 }

@@ -162,3 +162,26 @@ func TestOnlyAWorkflowIsOfferedAnEdit(t *testing.T) {
 		}
 	}
 }
+
+// FuzzCursor holds that a cursor reads a kept text, and no other file of its run.
+func FuzzCursor(f *testing.F) {
+	f.Setenv("CANVASS_HOME", f.TempDir())
+	run, err := launch.Request{}.Save("")
+	if err != nil {
+		f.Fatal(err)
+	}
+	task, first := run.ID()+".1", workOutput{}
+	if err := first.show(task, strings.Repeat("x", pageBytes+3)); err != nil {
+		f.Fatal(err)
+	}
+	if rest, err := readOn(first.Cursor); rest.Text != "xxx" {
+		f.Fatalf("the second page is %+v, %v", rest, err)
+	}
+	f.Add(strings.TrimPrefix(first.Cursor, task))
+	f.Add(":../request.json:0")
+	f.Fuzz(func(t *testing.T, place string) {
+		if out, _ := readOn(task + place); strings.Trim(out.Text, "x") != "" {
+			t.Errorf("it read %s", out.Text)
+		}
+	})
+}

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"unicode"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/x/ansi"
@@ -206,4 +207,20 @@ func TestAPathIsNeverAnOptionOrAShellWord(t *testing.T) {
 			t.Errorf("%s would be opened", path)
 		}
 	}
+}
+
+// FuzzText holds that any text, as a tool call, prose or code, fills its row exactly and is inert.
+func FuzzText(f *testing.F) {
+	f.Add(hostile, uint8(9))
+	f.Add(`read {"path": "a\u001b[2J", "lines": [1, {}]}`, uint8(30))
+	f.Fuzz(func(t *testing.T, text string, cells uint8) {
+		width := int(cells)
+		for _, l := range slices.Concat(paragraphs(plain, text, width), verbatim(plain, text, width), []line{{plain.inline(brief(text))}}) {
+			var out strings.Builder
+			fitted := l.fit(width)
+			if fitted.render(&out, unknownBackground); fitted.width() != width || strings.ContainsFunc(out.String(), unicode.IsControl) {
+				t.Errorf("in %d cells: %q", width, &out)
+			}
+		}
+	})
 }
