@@ -1,6 +1,11 @@
 package objects
 
-import "testing"
+import (
+	"bytes"
+	"testing"
+
+	"github.com/go-git/go-git/v5/plumbing/format/packfile"
+)
 
 func TestDamagedDeltasAreErrors(t *testing.T) {
 	const base, delta = "abcdef", "\x06\x07\x91\x03\x03\x02XY\x90\x02"
@@ -16,4 +21,17 @@ func TestDamagedDeltasAreErrors(t *testing.T) {
 			t.Errorf("%q gave %q", bad, got)
 		}
 	}
+}
+
+func FuzzDelta(f *testing.F) {
+	f.Add([]byte("abcdef"), []byte("\x06\x07\x91\x03\x03\x02XY\x90\x02"))
+	f.Fuzz(func(t *testing.T, base, delta []byte) {
+		got, err := applyDelta(base, delta)
+		if err != nil || len(got) == 0 || len(base) == 0 { // go-git refuses these
+			return
+		}
+		if want, err := packfile.PatchDelta(base, delta); err != nil || !bytes.Equal(got, want) {
+			t.Fatalf("got %q; go-git has %q, %v", got, want, err)
+		}
+	})
 }

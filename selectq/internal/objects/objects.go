@@ -158,7 +158,10 @@ func (db *DB) Tree(id ID) ([]TreeEntry, error) {
 	if err != nil {
 		return nil, err
 	}
-	var entries []TreeEntry
+	return db.parseTree(id, data)
+}
+
+func (db *DB) parseTree(id ID, data []byte) (entries []TreeEntry, err error) {
 	for rest := string(data); rest != ""; rest = rest[db.IDSize:] {
 		var octal, name string
 		octal, rest, _ = strings.Cut(rest, " ")
@@ -183,11 +186,15 @@ type Commit struct {
 }
 
 // Commit reads a commit's headers, which are lines of a key and a value up to the first blank one.
-func (db *DB) Commit(id ID) (c Commit, err error) {
+func (db *DB) Commit(id ID) (Commit, error) {
 	data, err := db.readKind("commit", id, maxObjectSize)
 	if err != nil {
-		return c, err
+		return Commit{}, err
 	}
+	return db.parseCommit(id, data)
+}
+
+func (db *DB) parseCommit(id ID, data []byte) (c Commit, err error) {
 	headers, _, _ := bytes.Cut(data, []byte("\n\n"))
 	lines := strings.Split(string(headers), "\n")
 	// As in git, the tree and the parents count only in their places at the top.
