@@ -15,9 +15,10 @@ import (
 // needs, what the store already knows, and the compiled sets for the rest.
 type plan struct {
 	*Snapshot
-	query   Query
-	groups  []group
-	groupOf []int // for each pattern
+	query    Query
+	groups   []group
+	groupOf  []int // for each pattern
+	hasGlobs bool
 
 	keys    []store.PatternKey
 	blobs   *store.Blobs // nil without a store
@@ -81,6 +82,7 @@ func newPlan(s *Snapshot, q Query) (*plan, error) {
 		like := likeness{covered: known[i].Covered}
 		if pattern.Globs != nil {
 			like.globs = pattern.Globs.key
+			p.hasGlobs = p.hasGlobs || like.globs != ""
 		}
 		number, ok := groups[like]
 		if !ok {
@@ -105,9 +107,11 @@ func (p *plan) appendStored(hits []storedHit, blob int, wanted groupSet) []store
 			hits = append(hits, hit)
 		}
 	}
-	slices.SortFunc(hits, func(a, b storedHit) int {
-		return cmp.Or(cmp.Compare(a.Number, b.Number), cmp.Compare(a.pattern, b.pattern))
-	})
+	if len(hits) > 1 {
+		slices.SortFunc(hits, func(a, b storedHit) int {
+			return cmp.Or(cmp.Compare(a.Number, b.Number), cmp.Compare(a.pattern, b.pattern))
+		})
+	}
 	return hits
 }
 
@@ -145,54 +149,4 @@ func (p *plan) keep(learned []store.Batch) {
 		sets[set.number] = set.patterns
 	}
 	p.repo.matches.Add(p.keys, sets, learned)
-}
-
-// A router says which groups want a path. Most globs turn on the extension
-// alone, so it works each extension out once. It is for one goroutine.
-type router struct {
-	plan   *plan
-	routes map[string]*route
-	last   *route
-	wanted groupSet
-}
-
-type route struct {
-	ext       string
-	always    groupSet
-	undecided []undecidedGroup
-}
-
-type undecidedGroup struct {
-	number int
-	shapes []shape
-}
-
-// want's result is good until the next call.
-func (r *router) want(path string) groupSet {
-	if ext := extension(path); r.last == nil || r.last.ext != ext {
-		r.last = r.route(ext)
-	}
-	r.wanted = append(r.wanted[:0], r.last.always...)
-	for _, g := range r.last.undecided {
-		if matchShapes(g.shapes, path) {
-			r.wanted.add(g.number)
-		}
-	}
-	return r.wanted
-}
-
-func (r *router) route(ext string) *route {
-	if known := r.routes[ext]; known != nil {
-		return known
-	}
-	added := &route{ext: ext, always: r.plan.newGroupSet()}
-	for number, g := range r.plan.groups {
-		if all, shapes := g.globs.forExtension(ext); all {
-			added.always.add(number)
-		} else if len(shapes) > 0 {
-			added.undecided = append(added.undecided, undecidedGroup{number, shapes})
-		}
-	}
-	r.routes[ext] = added
-	return added
 }

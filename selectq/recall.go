@@ -7,6 +7,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"canvass/selectq/internal/disk"
 	"canvass/selectq/internal/store"
 )
 
@@ -36,80 +37,90 @@ func (s *Snapshot) isClean(f *File) bool {
 // classes numbers the results of Sniff for the store.
 var classes = [...]Reason{"", Binary, UTF16, LFS}
 
-// lookUp finds a file's content in the store.
-func (w *searcher) lookUp(f *File) (blob store.Blob, number int, ok bool) {
-	if w.blobs == nil || w.blobs.Len() == 0 || f.entry == nil && f.pin == nil {
-		return blob, 0, false
+const unknownBlob = -1
+
+// lookUp returns the number that a file's content has in the store, or unknownBlob.
+func (w *searcher) lookUp(f *File) int {
+	if w.blobs == nil || w.blobs.Len() == 0 || f.Skip != "" || f.entry == nil && f.pin == nil {
+		return unknownBlob
 	}
 	key := sharedKey(f)
-	blob, number, ok = w.blobs.Find(&key, w.nextBlob)
-	if w.isClean(f) && (!ok || int64(blob.Size) != f.entry.Size() || w.isOpaque(f)) {
+	number, ok := w.blobs.Find(&key, w.nextBlob)
+	if w.isClean(f) && (!ok || w.blobs.Size(number) != f.entry.Size() || w.isOpaque(f)) {
 		key = privateKey(f)
-		blob, number, ok = w.blobs.Find(&key, w.nextBlob)
+		number, ok = w.blobs.Find(&key, w.nextBlob)
 	}
-	if ok {
-		w.nextBlob = number + 1
+	if !ok || int(w.blobs.Class(number)) >= len(classes) {
+		return unknownBlob
 	}
-	return blob, number, ok && int(blob.Class) < len(classes)
+	w.nextBlob = number + 1
+	return number
+}
+
+// forgetEdited leaves a blob only to the candidates that the index vouches for.
+// A snapshot settled that when it was taken, and a listing has not.
+func (w *searcher) forgetEdited() {
+	w.paths = w.paths[:0]
+	for _, c := range w.chosen {
+		if c.blob != unknownBlob {
+			w.paths = append(w.paths, c.Path)
+		}
+	}
+	w.stats = slices.Grow(w.stats[:0], len(w.paths))[:len(w.paths)]
+	w.cursor.LstatAll(w.paths, w.stats)
+	stats := w.stats
+	for i := range w.chosen {
+		if c := &w.chosen[i]; c.blob != unknownBlob {
+			if stats[0].Kind != disk.Regular || !w.index.Vouches(c.entry, stats[0]) {
+				c.blob = unknownBlob
+			}
+			stats = stats[1:]
+		}
+	}
 }
 
 // recall answers for a file from the store if it can. If it cannot, it returns the groups to search for.
-func (w *searcher) recall(f *File, wanted groupSet) (result FileHits, todo groupSet) {
-	blob, number, ok := w.lookUp(f)
-	if !ok {
-		return result, wanted
+func (w *searcher) recall(c candidate) (result FileHits, todo groupSet) {
+	if c.blob == unknownBlob {
+		return result, c.wanted
 	}
-	if why := classes[blob.Class]; w.skips(why) {
-		if !w.stillCurrent(f) {
-			return result, wanted
-		}
-		return FileHits{Path: f.Path, Skip: why}, nil
+	if why := classes[w.blobs.Class(c.blob)]; w.skips(why) {
+		return FileHits{Path: c.Path, Skip: why}, nil
 	}
 	clear(w.missing)
-	for at, eight := range wanted {
+	for at, eight := range c.wanted {
 		for ; eight != 0; eight &= eight - 1 {
-			if group := 8*at + bits.TrailingZeros8(eight); !w.groups[group].covered.Has(number) {
+			if group := 8*at + bits.TrailingZeros8(eight); !w.groups[group].covered.Has(c.blob) {
 				w.missing.add(group)
 			}
 		}
 	}
-	w.recalled = w.appendStored(w.recalled[:0], number, wanted)
+	w.recalled = w.appendStored(w.recalled[:0], c.blob, c.wanted)
 	switch complete := w.missing.empty(); {
-	case len(w.recalled) > 0 && complete:
-		if hits, ok := w.fetch(f, blob); ok {
-			return FileHits{Path: f.Path, Hits: hits}, nil
-		}
-	case len(w.recalled) > 0 || !w.stillCurrent(f):
-	case complete:
+	case len(w.recalled) == 0 && complete:
 		return result, nil
-	default:
+	case len(w.recalled) == 0:
 		return result, w.missing
+	case complete:
+		if hits, ok := w.fetch(c.File, w.blobs.Size(c.blob)); ok {
+			return FileHits{Path: c.Path, Hits: hits}, nil
+		}
 	}
-	return result, wanted
-}
-
-// stillCurrent reports whether what is stored for a file's id is true of the file.
-// A snapshot settled that when it was taken.
-func (w *searcher) stillCurrent(f *File) bool {
-	if w.source != fromListing {
-		return true
-	}
-	st, err := w.cursor.Lstat(f.Path)
-	return err == nil && w.unchanged(f, st)
+	return result, c.wanted
 }
 
 // fetch returns the recalled hits, with their text from the store or else from the file.
-func (w *searcher) fetch(f *File, blob store.Blob) ([]Hit, bool) {
+func (w *searcher) fetch(f *File, size int64) ([]Hit, bool) {
 	if !slices.ContainsFunc(w.recalled, func(hit storedHit) bool { return len(hit.Text) != int(hit.Length) }) {
-		return w.appendRecalled(nil, w.recalled, nil, 0), w.stillCurrent(f)
+		return w.appendRecalled(make([]Hit, 0, len(w.recalled)), w.recalled, nil, 0), true
 	}
-	if slices.ContainsFunc(w.recalled, func(hit storedHit) bool { return uint64(hit.Start)+uint64(hit.Length) > uint64(blob.Size) }) {
+	if slices.ContainsFunc(w.recalled, func(hit storedHit) bool { return int64(hit.Start)+int64(hit.Length) > size }) {
 		return nil, false
 	}
 	if !w.statTells(f) {
 		content, _, release := w.readReserved(w.cursor, f)
 		defer release()
-		if len(content) != int(blob.Size) {
+		if int64(len(content)) != size {
 			return nil, false
 		}
 		return w.appendRecalled(nil, w.recalled, content, 0), true

@@ -1,11 +1,9 @@
 package selectq
 
 import (
-	"bytes"
 	"errors"
-	"runtime"
+	"iter"
 	"sync"
-	"unsafe"
 
 	"canvass/selectq/internal/disk"
 	"canvass/selectq/internal/store"
@@ -29,7 +27,10 @@ type searcher struct {
 	maxMatches int
 	textRoom   int // bytes of text that learned may yet take
 
-	// These are reused from file to file.
+	// These are reused from batch to batch, or from file to file.
+	chosen   []candidate
+	paths    []string
+	stats    []disk.Stat
 	scan     fileScan
 	chunk    *[chunkSize]byte
 	missing  groupSet
@@ -92,16 +93,40 @@ func (w *searcher) skips(class Reason) bool {
 	return class != "" && !w.query.Binary && (class != LFS || !w.query.LFSPointers)
 }
 
-// answer returns a file's result, which has no path if there is nothing to tell.
-func (w *searcher) answer(f *File) FileHits {
-	wanted := w.router.want(f.Path)
-	if wanted.empty() || w.query.Only != nil && !w.query.Only(f.Path) {
-		return FileHits{}
+// A candidate is a file that some pattern wants.
+type candidate struct {
+	*File
+	wanted groupSet
+	blob   int // its content's number in the store, or unknownBlob
+}
+
+// answers yields a result for each of files that some pattern wants. One with nothing to tell has no path.
+func (w *searcher) answers(files []File) iter.Seq[FileHits] {
+	w.chosen = w.chosen[:0]
+	for i := range files {
+		f := &files[i]
+		if wanted := w.router.want(f.Path); wanted != nil && (w.query.Only == nil || w.query.Only(f.Path)) {
+			w.chosen = append(w.chosen, candidate{f, wanted, w.lookUp(f)})
+		}
 	}
+	if w.source == fromListing {
+		w.forgetEdited()
+	}
+	return func(yield func(FileHits) bool) {
+		for _, c := range w.chosen {
+			if !yield(w.answer(c)) {
+				return
+			}
+		}
+	}
+}
+
+func (w *searcher) answer(c candidate) FileHits {
+	f := c.File
 	if f.Skip != "" {
 		return FileHits{Path: f.Path, Skip: f.Skip}
 	}
-	result, todo := w.recall(f, wanted)
+	result, todo := w.recall(c)
 	if todo == nil {
 		return result
 	}
@@ -154,150 +179,4 @@ func (w *searcher) search(f *File, sc scanner) Reason {
 		w.remember(f, &w.scan)
 	}
 	return ""
-}
-
-// stream scans the file on disk, and then reports whether that was its pinned content.
-func (w *searcher) stream(f *File) (pinned bool, err error) {
-	file, err := w.cursor.Open(f.Path)
-	if err != nil {
-		return false, err
-	}
-	defer file.Close()
-	if err := w.scanFile(file, f.likelySize()); err != nil || !w.statTells(f) || w.source == fromListing && w.blobs == nil {
-		return false, err
-	}
-	st, err := file.Stat()
-	w.scan.size = st.Size
-	return err == nil && w.unchanged(f, st), err
-}
-
-// scanFile scans a file in chunks of whole lines. Knowing the size that it
-// likely has spares the read that would find its end.
-func (w *searcher) scanFile(file disk.File, likelySize int64) error {
-	buffer, held, offset := w.buffer(), 0, int64(0) // buffer[:held] is the file from offset on
-	release := func() {}
-	defer func() { release() }()
-	for first := true; ; {
-		n, err := file.ReadSome(buffer[held:], offset+int64(held))
-		if err != nil {
-			return err
-		}
-		held += n
-		size := offset + int64(held)
-		atEnd := n == 0 || held < len(buffer) && size == likelySize
-		if !atEnd && held < len(buffer) {
-			continue
-		}
-		if first && !atEnd {
-			st, err := file.Stat()
-			if err != nil {
-				return err
-			}
-			likelySize = st.Size
-		}
-		if size > MaxFileSize || !atEnd && likelySize > MaxFileSize {
-			return disk.ErrTooLarge
-		}
-		if first {
-			if first, w.scan.class = false, Sniff(buffer[:held]); w.skips(w.scan.class) {
-				w.scan.hasCR = !atEnd || bytes.IndexByte(buffer[:held], '\r') >= 0
-				return nil
-			}
-		}
-		if atEnd {
-			w.scanLines(buffer[:held], offset, len(buffer) > chunkSize)
-			w.scan.keepText = offset == 0 && w.mayKeepText(buffer[:held])
-			return nil
-		}
-		if whole := bytes.LastIndexByte(buffer, '\n') + 1; whole > 0 {
-			w.scanLines(buffer[:whole], offset, false)
-			w.scan.linesBefore += bytes.Count(buffer[:whole], []byte("\n"))
-			held, offset = copy(buffer, buffer[whole:]), offset+int64(whole)
-			continue
-		}
-		// One line fills the buffer. Grow it to the rest of the file, unless that is far more.
-		grown := max(likelySize-offset+1, 2*int64(held))
-		if held < largeBuffer/4 {
-			grown = min(grown, 8*int64(held))
-		}
-		release()
-		release = reserve(grown)
-		buffer = append(make([]byte, 0, grown), buffer...)[:grown]
-	}
-}
-
-const largeBuffer = 4 << 20
-
-var largeBufferInUse sync.Mutex
-
-// reserve is called before allocating size bytes, and returns what to call after
-// using them. It lets one large buffer be in use at a time, and collects the last
-// one first, which the runtime would do only when the heap has doubled.
-func reserve(size int64) (release func()) {
-	if size < largeBuffer {
-		return func() {}
-	}
-	largeBufferInUse.Lock()
-	if size > 4*largeBuffer {
-		runtime.GC()
-	}
-	return largeBufferInUse.Unlock
-}
-
-// A fileScan is what has been found in one file so far.
-type fileScan struct {
-	scanner
-	class       Reason
-	size        int64
-	hasCR       bool // or may have, if only the start was read
-	linesBefore int
-	hits        []Hit
-	spans       []Span // of each hit's text
-	keepText    bool
-}
-
-func (s *fileScan) reset(sc scanner) { *s = fileScan{scanner: sc, spans: s.spans[:0]} }
-
-// scanLines scans whole lines that begin at offset in their file. If the caller
-// will never write to text again, a very long hit is not copied out of it.
-func (w *searcher) scanLines(text []byte, offset int64, final bool) {
-	scan := &w.scan
-	hasCR := (w.query.CleanLines || w.blobs != nil) && bytes.IndexByte(text, '\r') >= 0
-	scan.hasCR = scan.hasCR || hasCR
-	if bom := "\ufeff"; w.query.CleanLines && offset == 0 && bytes.HasPrefix(text, []byte(bom)) {
-		text, offset = text[len(bom):], int64(len(bom))
-	}
-	seen, cleaned := text, hasCR && w.query.CleanLines
-	if cleaned {
-		seen = withoutCRs(text)
-	}
-	rawLine, rawStart := 1, 0
-	scan.Scan(seen, func(line, start, end int, matched []int) {
-		for ; cleaned && rawLine < line; rawLine++ {
-			rawStart += bytes.IndexByte(text[rawStart:], '\n') + 1
-		}
-		if cleaned {
-			start, end = rawStart, rawStart+end-start
-		}
-		hit := Hit{Line: scan.linesBefore + line, Patterns: w.newPatterns(len(matched))}
-		if final && end-start > max(len(text)/2, chunkSize) {
-			hit.Text = unsafe.String(&text[start], end-start)
-		} else {
-			hit.Text = string(text[start:end])
-		}
-		for i, place := range matched {
-			hit.Patterns[i] = scan.set.patterns[place]
-		}
-		scan.hits, scan.spans = append(scan.hits, hit), append(scan.spans, Span{int(offset) + start, int(offset) + end})
-	})
-}
-
-// withoutCRs returns a copy of text in which no line ends in a CR.
-func withoutCRs(text []byte) []byte {
-	clean := make([]byte, 0, len(text)+1)
-	for line := range bytes.Lines(text) {
-		line = bytes.TrimSuffix(bytes.TrimSuffix(line, []byte("\n")), []byte("\r"))
-		clean = append(append(clean, line...), '\n')
-	}
-	return clean
 }

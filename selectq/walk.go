@@ -36,7 +36,7 @@ type walk struct {
 
 type folderTask struct {
 	path       string // "", or ends in a slash
-	start, end int    // the index entries under it
+	start, end int32  // the index entries under it
 	outer      *ignore.Folder
 }
 
@@ -68,13 +68,13 @@ func (r *Repo) walkIndex(ctx context.Context, from source, x *index.Index, listi
 		handOver:   make(chan folderTask),
 	}
 	for range runtime.GOMAXPROCS(0) {
-		go (&walker{walk: w, cursor: disk.NewCursor(r.Root())}).work(ctx)
+		go (&walker{walk: w, cursor: disk.NewCursor(r.Root()), here: siblings{index: x}}).work(ctx)
 	}
 	excludes := func() string {
 		return r.git.UserFile("core.excludesfile", "ignore") + "\n" + strings.TrimPrefix(r.git.InfoFile("exclude"), "\ufeff")
 	}
 	w.pending.Add(1)
-	w.handOver <- folderTask{end: len(x.Entries), outer: ignore.Outer(excludes, w.foldCase)}
+	w.handOver <- folderTask{end: int32(len(x.Entries)), outer: ignore.Outer(excludes, w.foldCase)}
 	w.pending.Wait()
 	close(w.handOver)
 	if w.rootErr != nil {
@@ -148,6 +148,11 @@ type walker struct {
 	cursor *disk.Cursor
 	stack  []folderTask
 	here   siblings
+
+	// The files of the folder at hand: the tracked ones first, with their places in the index.
+	paths  []string
+	stats  []disk.Stat
+	places []int32
 }
 
 func (w *walker) work(ctx context.Context) {
@@ -201,7 +206,7 @@ func (w *walker) visit(task folderTask) {
 		w.cannotList(task, err)
 		return
 	}
-	w.here.fromIndex(w.index, task)
+	w.here.fromIndex(task)
 	if hasGit := w.here.matchListing(listing, w.foldCase); hasGit && task.path != "" && task.start == task.end && gitdir.IsRoot(w.repo.osPath(task.path)) {
 		w.addUntracked(File{Path: strings.TrimSuffix(task.path, "/"), Skip: Submodule, mode: objects.Gitlink, pin: &pin{}})
 		return
@@ -221,25 +226,42 @@ func (w *walker) visit(task folderTask) {
 		w.mu.Unlock()
 	}
 
+	w.paths, w.stats, w.places = w.paths[:0], w.stats[:0], w.places[:0]
 	for _, c := range w.here.tracked {
-		switch e := &w.index.Entries[c.start]; {
+		switch path := w.index.Entries[c.start].Path; {
 		case c.kind == 0:
 		case c.isFolder():
-			w.stack = append(w.stack, folderTask{e.Path[:len(task.path)+len(c.name)+1], c.start, c.end, rules})
+			w.stack = append(w.stack, folderTask{path[:len(task.path)+len(c.name)], c.start, c.end, rules})
 		default:
-			w.describe(&w.files[c.start], e.Path, e, c.kind)
+			w.paths, w.stats, w.places = append(w.paths, path), append(w.stats, disk.Stat{Kind: c.kind}), append(w.places, c.start)
 		}
 	}
 	for _, c := range w.here.strangers {
 		switch path := task.path + c.name; {
-		case c.kind == disk.Special || rules.Ignores(path, c.kind == disk.Folder):
+		case c.kind == disk.Special || rules.Ignores(strings.TrimSuffix(path, "/"), c.kind == disk.Folder):
 		case c.kind == disk.Folder:
-			w.stack = append(w.stack, folderTask{path: path + "/", outer: rules})
+			w.stack = append(w.stack, folderTask{path: path, outer: rules})
+		default:
+			w.paths, w.stats = append(w.paths, path), append(w.stats, disk.Stat{Kind: c.kind})
+		}
+	}
+	w.addFiles()
+}
+
+// addFiles adds the files of the folder at hand, except those that have gone since it was listed.
+func (w *walker) addFiles() {
+	if w.source == fromWorkTree {
+		w.cursor.LstatAll(w.paths, w.stats)
+	}
+	for i, path := range w.paths {
+		switch st := &w.stats[i]; {
+		case st.Kind == 0:
+		case i < len(w.places):
+			w.describe(&w.files[w.places[i]], path, &w.index.Entries[w.places[i]], st)
 		default:
 			var f File
-			if w.describe(&f, path, nil, c.kind); f.Path != "" {
-				w.addUntracked(f)
-			}
+			w.describe(&f, path, nil, st)
+			w.addUntracked(f)
 		}
 	}
 }
@@ -265,21 +287,11 @@ func (w *walker) cannotList(task folderTask, err error) {
 	}
 }
 
-// describe fills in f, unless the file has gone. e is nil if it is untracked.
-func (w *walker) describe(f *File, path string, e *index.Entry, kind disk.Kind) {
-	*f = File{Path: path, Tracked: e != nil, entry: e}
-	st := disk.Stat{Kind: kind}
-	if w.source == fromWorkTree {
-		var err error
-		if st, err = w.cursor.Lstat(path); disk.IsGone(err) {
-			*f = File{}
-			return
-		} else if err != nil {
-			st.Kind = disk.Special
-		}
-		if st.Kind == disk.Folder || e == nil || !w.index.Vouches(e, st) {
-			f.pin = &pin{stat: st}
-		}
+// describe fills in f. e is nil if it is untracked. In a listing, st has only its Kind.
+func (w *walker) describe(f *File, path string, e *index.Entry, st *disk.Stat) {
+	f.Path, f.Tracked, f.entry = path, e != nil, e
+	if w.source == fromWorkTree && (st.Kind == disk.Folder || e == nil || !w.index.Vouches(e, *st)) {
+		f.pin = &pin{stat: *st}
 	}
 	switch f.mode = objects.Regular; st.Kind {
 	case disk.Link:

@@ -254,7 +254,7 @@ type jsonHit struct {
 }
 
 func (s *selection) printHits(results iter.Seq2[selectq.FileHits, error], asJSON bool) error {
-	encoder := json.NewEncoder(s)
+	encoder, record := json.NewEncoder(s), new(jsonHit)
 	encoder.SetEscapeHTML(false)
 	outcome := error(exitFindings)
 	missing := 0
@@ -273,7 +273,10 @@ func (s *selection) printHits(results iter.Seq2[selectq.FileHits, error], asJSON
 				s.print(file.Path, ':')
 				s.print(strconv.Itoa(hit.Line), ':')
 				s.print(hit.Text, '\n')
-			} else if err := encoder.Encode(jsonHit{file.Path, hit.Line, hit.Text, hit.Patterns}); err != nil {
+				continue
+			}
+			*record = jsonHit{file.Path, hit.Line, hit.Text, hit.Patterns}
+			if err := encoder.Encode(record); err != nil {
 				return err
 			}
 		}

@@ -4,11 +4,13 @@
 package disk
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
 	"iter"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -45,7 +47,8 @@ func (s Stat) Settled(at time.Time) bool {
 	return max(s.Mtime, s.Ctime) < at.Add(-tick).UnixNano()
 }
 
-// Listing is a folder's entries in no order, each a Kind, a name and a NUL.
+// Listing is a folder's entries in the order of git's index. Each is a name,
+// which for a folder ends in a slash, then a NUL and a Kind.
 type Listing string
 
 // All yields each entry's name and kind.
@@ -53,12 +56,38 @@ func (l Listing) All() iter.Seq2[string, Kind] {
 	return func(yield func(string, Kind) bool) {
 		for rest := string(l); rest != ""; {
 			end := strings.IndexByte(rest, 0)
-			if end < 1 || !yield(rest[1:end], Kind(rest[0])) {
+			if end < 1 || end+1 == len(rest) || !yield(rest[:end], Kind(rest[end+1])) {
 				return
 			}
-			rest = rest[end+1:]
+			rest = rest[end+2:]
 		}
 	}
+}
+
+// A lister makes listings, and reuses its memory.
+type lister struct {
+	records  []byte // as the system gives them
+	unsorted []byte
+	entries  []string
+}
+
+func (l *lister) add(name []byte, kind Kind) {
+	start := len(l.unsorted)
+	if l.unsorted = append(l.unsorted, name...); kind == Folder {
+		l.unsorted = append(l.unsorted, '/')
+	}
+	l.unsorted = append(l.unsorted, 0, byte(kind))
+	l.entries = append(l.entries, unsafe.String(&l.unsorted[start], len(l.unsorted)-start)) // until finish copies them
+}
+
+func (l *lister) finish() Listing {
+	slices.Sort(l.entries)
+	listing := strings.Join(l.entries, "")
+	if len(l.entries) == 1 { // Join then makes no copy
+		listing = strings.Clone(listing)
+	}
+	l.entries, l.unsorted = l.entries[:0], l.unsorted[:0]
+	return Listing(listing)
 }
 
 // IsGone reports whether an error means that the path is no longer there,
@@ -71,10 +100,10 @@ func IsGone(err error) bool {
 // of the last path open, so it is fastest on paths in order. It is for one
 // goroutine, and must be closed.
 type Cursor struct {
-	root    string
-	path    string   // of the innermost open folder: "", or ends in a slash
-	open    []folder // the root first
-	scratch []byte
+	root   string
+	path   string   // of the innermost open folder: "", or ends in a slash
+	open   []folder // the root first
+	lister lister
 }
 
 // NewCursor returns a cursor on the folder at the OS path root.
@@ -120,13 +149,13 @@ func (c *Cursor) enter(path string) (folder, string, error) {
 }
 
 // List lists a folder, whose path is "" for the root or else ends in a slash.
-// A cursor can list a folder once each time that it enters it.
 func (c *Cursor) List(path string) (Listing, error) {
-	f, _, err := c.enter(path)
+	parent, name, err := c.enter(strings.TrimSuffix(path, "/"))
 	if err != nil {
 		return "", err
 	}
-	return f.list(&c.scratch)
+	err = parent.list(cmp.Or(name, "."), &c.lister)
+	return c.lister.finish(), err
 }
 
 // Lstat describes the file, folder or link at path.
@@ -136,6 +165,39 @@ func (c *Cursor) Lstat(path string) (Stat, error) {
 		return Stat{}, err
 	}
 	return f.lstat(name)
+}
+
+// LstatAll is Lstat for many paths, into stats, and is much faster for neighbours.
+// A path that is gone gets the Kind 0, and one with another error Special.
+func (c *Cursor) LstatAll(paths []string, stats []Stat) {
+	for len(paths) > 0 {
+		f, _, err := c.enter(paths[0])
+		n := 1
+		if err != nil {
+			stats[0] = orFailure(Stat{}, err)
+		} else {
+			for ; n < len(paths) && c.holds(paths[n]); n++ {
+			}
+			f.lstatAll(paths[:n], len(c.path), stats)
+		}
+		paths, stats = paths[n:], stats[n:]
+	}
+}
+
+// holds reports whether a path names something directly in the innermost open folder.
+func (c *Cursor) holds(path string) bool {
+	name, ok := strings.CutPrefix(path, c.path)
+	return ok && name != ".." && strings.IndexByte(name, '/') < 0
+}
+
+func orFailure(st Stat, err error) Stat {
+	switch {
+	case err == nil:
+		return st
+	case IsGone(err):
+		return Stat{}
+	}
+	return Stat{Kind: Special}
 }
 
 // Readlink returns the target of the link at path.

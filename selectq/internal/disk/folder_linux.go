@@ -78,7 +78,7 @@ func (f folder) openat(name string, flags uintptr) (handle, error) {
 }
 
 func (f folder) openFolder(name string) (folder, error) {
-	h, err := f.openat(name, unix.O_DIRECTORY)
+	h, err := f.openat(name, unix.O_DIRECTORY|unix.O_PATH)
 	return folder{h}, err
 }
 
@@ -91,6 +91,25 @@ func (f folder) lstat(name string) (Stat, error) {
 	var st unix.Stat_t
 	_, err := f.callOn(name, unix.SYS_NEWFSTATAT, unsafe.Pointer(&st), 0, unix.AT_SYMLINK_NOFOLLOW)
 	return statOf(&st), err
+}
+
+// lstatAll describes the files whose names are paths[i][skip:]. It makes the usual
+// call itself: the kernel's defences leave the processor to guess wrongly at every
+// return to a function that was entered before it.
+func (f folder) lstatAll(paths []string, skip int, stats []Stat) {
+	var st unix.Stat_t
+	var withNUL [unix.NAME_MAX + 1]byte
+	for i, path := range paths {
+		if name := path[skip:]; f.local && len(name) < len(withNUL) {
+			withNUL[copy(withNUL[:], name)] = 0
+			_, _, errno := syscall.RawSyscall6(unix.SYS_NEWFSTATAT, f.fd, uintptr(unsafe.Pointer(&withNUL)), uintptr(unsafe.Pointer(&st)), unix.AT_SYMLINK_NOFOLLOW, 0, 0)
+			if errno == 0 {
+				stats[i] = statOf(&st)
+				continue
+			}
+		}
+		stats[i] = orFailure(f.lstat(path[skip:]))
+	}
 }
 
 func statOf(st *unix.Stat_t) Stat {
@@ -120,33 +139,36 @@ func (f folder) readlink(name string) (string, error) {
 
 // list reads getdents64 records: an inode and an offset of 8 bytes each, the
 // record's length in 2, a type in 1, and a name that ends in NUL.
-func (f folder) list(scratch *[]byte) (Listing, error) {
-	const batch = 32 << 10
-	if *scratch == nil {
-		*scratch = make([]byte, 2*batch)
+func (f folder) list(name string, into *lister) error {
+	h, err := f.openat(name, unix.O_DIRECTORY)
+	if err != nil {
+		return err
 	}
-	records, listing := (*scratch)[:batch], (*scratch)[batch:batch]
+	defer h.close()
+	if into.records == nil {
+		into.records = make([]byte, 32<<10)
+	}
 	for {
-		n, err := f.call(unix.SYS_GETDENTS64, unsafe.Pointer(&records[0]), nil, batch, 0)
+		n, err := h.call(unix.SYS_GETDENTS64, unsafe.Pointer(&into.records[0]), nil, uintptr(len(into.records)), 0)
 		if n == 0 {
-			return Listing(listing), err
+			return err
 		}
-		for rest := records[:n]; len(rest) > 0; rest = rest[binary.NativeEndian.Uint16(rest[16:]):] {
+		for rest := into.records[:n]; len(rest) > 0; rest = rest[binary.NativeEndian.Uint16(rest[16:]):] {
 			name := rest[19 : 19+bytes.IndexByte(rest[19:], 0)]
 			if string(name) == "." || string(name) == ".." {
 				continue
 			}
 			kind := kindOf(rest[18])
 			if rest[18] == unix.DT_UNKNOWN {
-				st, err := f.lstat(string(name))
+				st, err := folder{h}.lstat(string(name))
 				if IsGone(err) {
 					continue
 				} else if err != nil {
-					return "", err
+					return err
 				}
 				kind = st.Kind
 			}
-			listing = append(append(append(listing, byte(kind)), name...), 0)
+			into.add(name, kind)
 		}
 	}
 }

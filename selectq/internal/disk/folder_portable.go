@@ -51,6 +51,12 @@ func (f folder) lstat(name string) (Stat, error) {
 	return statOf(os.Lstat(filepath.Join(f.path, name)))
 }
 
+func (f folder) lstatAll(paths []string, skip int, stats []Stat) {
+	for i, path := range paths {
+		stats[i] = orFailure(f.lstat(path[skip:]))
+	}
+}
+
 func statOf(info fs.FileInfo, err error) (Stat, error) {
 	if err != nil {
 		return Stat{}, err
@@ -77,14 +83,16 @@ func (f folder) readlink(name string) (string, error) {
 	return filepath.ToSlash(target), err
 }
 
-func (f folder) list(scratch *[]byte) (Listing, error) {
-	entries, err := os.ReadDir(f.path)
-	listing := (*scratch)[:0]
-	for _, entry := range entries {
-		listing = append(append(append(listing, byte(kindOf(entry.Type()))), entry.Name()...), 0)
+func (f folder) list(name string, into *lister) error {
+	inner, err := f.openFolder(name)
+	if err != nil && name != "." { // the root may be a junction
+		return err
 	}
-	*scratch = listing
-	return Listing(listing), err
+	entries, err := os.ReadDir(inner.path)
+	for _, entry := range entries {
+		into.add([]byte(entry.Name()), kindOf(entry.Type()))
+	}
+	return err
 }
 
 // ReadSome reads from offset. It returns 0 at the end.

@@ -43,20 +43,26 @@ func (b *Blobs) slot(key *Key) *uint32 {
 	}
 }
 
-// Find returns a blob and its number. It tries guess first: files come in much
-// the same order as they were added, and the table is seldom in the processor's cache.
-func (b *Blobs) Find(key *Key, guess int) (blob Blob, number int, ok bool) {
-	if len(b.records) == 0 {
-		return blob, 0, false
+// Find returns a blob's number. It tries guess first: files come in much the
+// same order as they were added, and the table is seldom in the processor's cache.
+func (b *Blobs) Find(key *Key, guess int) (number int, ok bool) {
+	switch {
+	case len(b.records) == 0:
+		return 0, false
+	case guess < b.Len() && *b.key(guess) == *key:
+		return guess, true
 	}
-	if number = guess; guess >= b.Len() || *b.key(guess) != *key {
-		if number = int(*b.slot(key)) - 1; number < 0 {
-			return blob, 0, false
-		}
-	}
-	fields := b.records[number*recordSize+len(key):]
-	return Blob{*key, binary.LittleEndian.Uint32(fields), fields[4]}, number, true
+	number = int(*b.slot(key)) - 1
+	return number, number >= 0
 }
+
+// Size returns the Size of the blob with that number.
+func (b *Blobs) Size(number int) int64 {
+	return int64(binary.LittleEndian.Uint32(b.records[number*recordSize+len(Key{}):]))
+}
+
+// Class returns the Class of the blob with that number.
+func (b *Blobs) Class(number int) byte { return b.records[(number+1)*recordSize-1] }
 
 // withRoom returns a copy to which that many blobs can be added.
 func (b *Blobs) withRoom(room int) *Blobs {

@@ -100,11 +100,13 @@ func (m *Matches) clear() { m.blobs, m.patterns = &Blobs{}, map[PatternKey]Resul
 func (m *Matches) Load() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.blobs != nil {
-		return
+	if m.blobs == nil {
+		m.decode(m.file.read())
 	}
+}
+
+func (m *Matches) decode(d decoder) {
 	m.clear()
-	d := m.file.read()
 	records := d.string()
 	coverages := make([]Coverage, min(d.number(), uint64(len(d.rest))))
 	for i := range coverages {

@@ -39,7 +39,7 @@ func OpenMemo(dir, root, kind string) *Memo {
 	if !ok {
 		return nil
 	}
-	m := &Memo{file: newFile(dir, root, kind, "1"), device: device, started: time.Now()}
+	m := &Memo{file: newFile(dir, root, kind, "2"), device: device, started: time.Now()}
 	m.old = sync.OnceValue(func() map[stamp]string {
 		d := m.file.read()
 		values := make(map[stamp]string, min(d.number(), uint64(len(d.rest))))

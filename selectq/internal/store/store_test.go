@@ -77,3 +77,25 @@ func TestAnotherVersionIsEmpty(t *testing.T) {
 		t.Errorf("read %q and %q", old.read().rest, current.read().rest)
 	}
 }
+
+// FuzzDecode checks that whatever a file with a good checksum holds, the store goes on working.
+func FuzzDecode(f *testing.F) {
+	m := OpenMatches(f.TempDir(), "repository")
+	if add(m, 0, 3, 2); m.Save() != nil {
+		f.Fatal("cannot save")
+	}
+	f.Add(m.file.read().rest)
+	f.Fuzz(func(t *testing.T, body string) {
+		m := &Matches{}
+		m.decode(decoder{rest: body})
+		for _, results := range m.patterns {
+			for range results.Lines() {
+			}
+		}
+		add(m, 7, 1, 1)
+		blobs, results := m.View([]PatternKey{{7}}, 1)
+		if number, ok := blobs.Find(&Key{}, blobs.Len()); !ok || !results[0].Covered.Has(number) {
+			t.Fatal("a blob that was added is not known")
+		}
+	})
+}
