@@ -39,7 +39,7 @@ func TestRehearsalLeavesNothing(t *testing.T) {
 	request, home := scriptRequest(t, `
 		phase('Find')
 		const { items } = await agent('find', { schema: { properties: { items: { type: 'array' } } }, cacheMode: 'independent' })
-		await new Promise((resolve) => setTimeout(resolve, 300e3))
+		await new Promise((resolve) => setTimeout(resolve, 3600e3))
 		const report = await scan()
 		await pipeline(items, (_, __, i) => agent('fix ' + i, { phase: 'Fix', isolation: 'worktree' }))
 		return report.findings.length`)
