@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"canvass/cache"
@@ -193,6 +194,8 @@ func (b Batch[V]) judge(value json.RawMessage, ids []string, validate func(json.
 		var wrong []string
 		if given[id] {
 			wrong = []string{"it has two verdicts; give one that holds everything"}
+		} else if name, ok := spelledTwice(fields); ok {
+			wrong = []string{fmt.Sprintf("it has the field %.40q twice; give it once", name)}
 		} else {
 			wrong = validate(fmt.Appendf(nil, `{"verdicts":[%s]}`, raw))
 		}
@@ -215,4 +218,17 @@ func (b Batch[V]) judge(value json.RawMessage, ids []string, validate func(json.
 		}
 	}
 	return problems
+}
+
+// spelledTwice finds two names that differ only in case. The schema checks one,
+// and encoding/json would put the other in its place.
+func spelledTwice(fields map[string]json.RawMessage) (name string, found bool) {
+	seen := map[string]bool{}
+	for name := range fields {
+		if name = strings.ToLower(strings.ToUpper(name)); seen[name] {
+			return name, true
+		}
+		seen[name] = true
+	}
+	return "", false
 }

@@ -22,6 +22,7 @@ func FuzzJudge(f *testing.F) {
 		`{"verdicts":[` + good + `],"Verdicts":[{"site":"a"},{"site":"b"}]}`,
 		`{"verdicts":[` + good + `,{"site":"a","scores":[]},{"site":"c"}]}`,
 		`{"verdicts":[{"site":"a","scores":[1e9999999]},{"site":"b","scores":[1e-9999999]}]}`,
+		`{"verdicts":[{"site":"a","scores":[1],"Scores":null}]}`,
 		`{"verdicts":null}`,
 	} {
 		f.Add(answer)
