@@ -5,6 +5,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -13,6 +14,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	ct "canvass/cmd/internal/canvasstest"
+	"canvass/journal"
 	"canvass/scan/report"
 )
 
@@ -30,7 +32,7 @@ func BenchmarkCommands(b *testing.B) {
 			s.timeHostedRuns()
 			s.timeFlows()
 			s.timeLoops()
-			s.timeUpkeep()
+			s.timeUpkeep(size)
 			s.client.Close()
 		}
 		slices.SortStableFunc(s.rows, func(a, b string) int { return strings.Compare(b[:1], a[:1]) }) // commands, then tools
@@ -101,11 +103,12 @@ func (s *stopwatch) command(name string, args ...string) ct.Result {
 }
 
 func (s *stopwatch) tool(name string, args ct.Args) (answer mcpAnswer) {
+	name, remark, _ := strings.Cut(name, ", ")
 	start := time.Now()
 	if result := s.client.Begin(name, args)(); result.IsError || json.Unmarshal(result.StructuredContent, &answer) != nil {
 		s.T.Fatalf("%s: %s", name, result.Content)
 	}
-	s.add("MCP `"+name+"`", fmt.Sprintf("%d ms", time.Since(start).Milliseconds()))
+	s.add(strings.TrimSpace("MCP `"+name+"` "+remark), fmt.Sprintf("%.1f ms", time.Since(start).Seconds()*1e3))
 	return answer
 }
 
@@ -144,7 +147,8 @@ func (s *stopwatch) timeScans() {
 	s.Edit(ct.ModulePath(1), "+ 7", "+ 70")
 	s.command("scan --base HEAD")
 	s.command("scan --part 1/4")
-	s.command("explain", finding)
+	s.command("explain, a finding", finding)
+	s.command("explain ., every site", "--run", scan)
 	s.command("eval labels.csv")
 	var all []string
 	for _, f := range first.Findings {
@@ -232,8 +236,12 @@ func (s *stopwatch) timeLoops() {
 	s.command("loop remove", "rescan")
 }
 
-func (s *stopwatch) timeUpkeep() {
-	s.command("runs list")
+func (s *stopwatch) timeUpkeep(size int) {
+	for range size {
+		s.addEmptyRun()
+	}
+	s.command("runs list, of as many runs")
+	s.tool("workflow_status, listing as many runs", ct.Args{})
 	s.command("init github")
 	s.command("init gitlab")
 	s.command("init workflow", "mine")
@@ -243,4 +251,18 @@ func (s *stopwatch) timeUpkeep() {
 	s.command("cache status")
 	s.command("cache prune")
 	s.command("cache clear")
+}
+
+func (s *stopwatch) addEmptyRun() {
+	folder, err := journal.Runs(filepath.Join(s.State, "runs")).New()
+	if err != nil {
+		s.T.Fatal(err)
+	}
+	log, err := folder.Start(journal.Header{Kind: "script", Title: "empty", Repo: s.Dir})
+	if err == nil {
+		err = log.End(journal.Completed, "")
+	}
+	if err != nil {
+		s.T.Fatal(err)
+	}
 }

@@ -120,12 +120,16 @@ func explainFinding(s *scan.Stored, f report.Finding) {
 }
 
 func explainPlace(s *scan.Stored, path string, sites []scan.Located) {
+	findingsIn := map[string][]report.Finding{}
+	for _, f := range slices.Concat(s.Report.Findings, s.Report.Dismissed, s.Report.Refuted) {
+		findingsIn[f.Path] = append(findingsIn[f.Path], f)
+	}
 	for _, site := range sites {
 		say("")
 		say("%s:%d-%d  %s", site.Path, site.Line, site.EndLine, site.Name)
 		var ids []string
-		for _, f := range slices.Concat(s.Report.Findings, s.Report.Dismissed, s.Report.Refuted) {
-			if f.Path == site.Path && s.Trail.Findings[f.ID].Code == site.Code {
+		for _, f := range findingsIn[site.Path] {
+			if s.Trail.Findings[f.ID].Code == site.Code {
 				ids = append(ids, f.ID)
 				field("finding", "%s  %s (%s)", f.ID, f.Title, f.Status)
 			}
