@@ -96,7 +96,7 @@ func detach(run journal.Folder, flags ...string) error {
 
 // Wait returns the run's summary once it is no longer live, or as it stands when ctx ends.
 func Wait(ctx context.Context, run journal.Folder) (journal.Summary, error) {
-	for pause := 5 * time.Millisecond; ; pause = min(2*pause, 100*time.Millisecond) {
+	for pause := 2 * time.Millisecond; ; pause = min(pause+pause/8, 100*time.Millisecond) { // so it is late by about an eighth at most
 		summary, err := run.Summary()
 		if err != nil || !summary.Status.Live() {
 			return summary, err
