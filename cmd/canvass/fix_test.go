@@ -49,6 +49,18 @@ func runFixes(w *ct.World, exit int, args ...string) (fixed []string, reasons ma
 	return fixed, reasons
 }
 
+// killInCheck kills a fix when its check runs the command "here".
+func killInCheck(w *ct.World, check string) {
+	w.T.Helper()
+	reached := filepath.Join(w.T.TempDir(), "reached")
+	killed := w.Start("fix", "--check", fmt.Sprintf("here() { : > '%s'; while test -f '%[1]s'; do /bin/sleep 0.1; done; }; %s", reached, check))
+	ct.Eventually(w.T, "the check", func() bool { _, err := os.Stat(reached); return err == nil })
+	if err := errors.Join(killed.Process.Kill(), os.Remove(reached)); err != nil {
+		w.T.Fatal(err)
+	}
+	killed.Wait()
+}
+
 func TestFixKeepsOnlyWhatHolds(t *testing.T) {
 	t.Parallel()
 	const serve, config, preview = "examples/shop/serve.py", "examples/shop/shop/config.py", "examples/shop/.github/workflows/preview.yml"
@@ -123,13 +135,7 @@ func TestFixOwesItsLastCheckAfterAKill(t *testing.T) {
 	agent := w.Connect(ct.Exec, fixer(map[string][2]string{"one.py": {"eval(x)", "int(x)  # one"}, "two.py": {"eval(x)", "int(x)  # two"}}))
 	w.Scan(0)
 	const both = "git grep -q '# one' && git grep -q '# two'"
-	reached := filepath.Join(t.TempDir(), "reached")
-	killed := w.Start("fix", "--check", "if "+both+"; then : > '"+reached+"'; while test -f '"+reached+"'; do /bin/sleep 0.1; done; fi")
-	ct.Eventually(t, "the last check", func() bool { _, err := os.Stat(reached); return err == nil })
-	if err := errors.Join(killed.Process.Kill(), os.Remove(reached)); err != nil {
-		t.Fatal(err)
-	}
-	killed.Wait()
+	killInCheck(w, "if "+both+"; then here; fi")
 	agent.Take()
 
 	w.Run("fix", "--check", "exit 7").Want(2, "fails before any fix")
@@ -158,14 +164,8 @@ func TestFixesThatAreLaidAgainSurviveAKill(t *testing.T) {
 	agent := w.Connect(ct.Exec, fixer(edits))
 	w.Scan(0)
 	const clash = "git grep -q '# one' && git grep -q '# two'"
-	failed, reached := filepath.Join(t.TempDir(), "failed"), filepath.Join(t.TempDir(), "reached")
-	killed := w.Start("fix", "--check", fmt.Sprintf(
-		"if test -f '%s'; then : > '%s'; while test -f '%[2]s'; do /bin/sleep 0.1; done; elif %s; then : > '%[1]s'; exit 1; fi", failed, reached, clash))
-	ct.Eventually(t, "the check of the first fix that is laid again", func() bool { _, err := os.Stat(reached); return err == nil })
-	if err := errors.Join(killed.Process.Kill(), os.Remove(reached)); err != nil {
-		t.Fatal(err)
-	}
-	killed.Wait()
+	failed := filepath.Join(t.TempDir(), "failed")
+	killInCheck(w, fmt.Sprintf("if test -f '%s'; then here; elif %s; then : > '%[1]s'; exit 1; fi", failed, clash))
 	agent.Take()
 
 	if fixed, reasons := runFixes(w, 1, "--check", "! ("+clash+")"); len(fixed) != 2 || !slices.Contains(fixed, "three.py") {
@@ -174,14 +174,41 @@ func TestFixesThatAreLaidAgainSurviveAKill(t *testing.T) {
 	wantNoCalls(t, agent)
 }
 
+func TestAnEditIsPaidForOnce(t *testing.T) {
+	t.Parallel()
+	w := withGit(ct.NewWorld(t, map[string]string{scanFile: ct.EvalScan, "a.py": bug}))
+	agent := w.Connect(ct.Exec, fixer(map[string][2]string{"a.py": {"eval(x)", "int(x)  # mended"}}))
+	w.Scan(0)
+	fixers := func(when string, want int) {
+		t.Helper()
+		equal(t, "fixers "+when, len(agent.Take().Of("workflow")), want)
+	}
+	runFixes(w, 3, "--max-agents", "1")
+	fixers("before the cap", 1)
+	killInCheck(w, "if git grep -q mended; then here; fi")
+	runFixes(w, 1, "--check", "! git grep -q mended")
+	fixers("after a cap and a kill", 0)
+	killInCheck(w, "if git grep -q mended; then here; fi")
+	fixers("after a rejection", 1)
+
+	w.Edit("a.py", "eval(x)", "eval(x)  # in the way")
+	w.Commit("conflict")
+	fixed, _ := runFixes(w, 0)
+	fixers("after a conflict", 1)
+	equal(t, "fixed", fixed, []string{"a.py"})
+	equal(t, "the fix", w.Git("diff", "--numstat", "HEAD", "canvass/fix"), "1\t1\ta.py")
+}
+
 func TestFixIsNotFooledByAFileThatGoes(t *testing.T) {
 	t.Parallel()
+	const padding = "# So much stays the same that git takes the new file for the old one, renamed.\n"
 	commands := map[string]string{
+		"hides.py": "git mv hides.py vendor && echo '" + padding + "def run(x): return eval( x )' > vendor/hides.py",
 		"moves.py": "git mv moves.py vendor", "deletes.py": "git rm -q deletes.py", "empties.py": "echo > empties.py", "stray.bak": "git rm -q stray.bak",
 	}
 	w := withGit(ct.NewWorld(t, map[string]string{
 		scanFile:   strings.Replace(ct.EvalScan, "exclude: [", `exclude: ["vendor/**", `, 1) + "  - {id: backup, exact: Delete it., select: [{files: '*.bak'}]}\n",
-		"moves.py": bug, "deletes.py": bug, "empties.py": bug, "stray.bak": "old\n", "vendor/keep": "",
+		"hides.py": padding + bug, "moves.py": bug, "deletes.py": bug, "empties.py": bug, "stray.bak": "old\n", "vendor/keep": "",
 	}))
 	w.Connect(ct.Exec, func(task *ct.Task) ct.Answer {
 		if task.Role != "workflow" {
@@ -193,7 +220,7 @@ func TestFixIsNotFooledByAFileThatGoes(t *testing.T) {
 	w.Scan(0)
 	fixed, reasons := runFixes(w, 1, "--permission", "shell")
 	equal(t, "fixed", fixed, []string{"stray.bak"})
-	for name, want := range map[string]string{"moves.py": "its file was moved", "deletes.py": "deleted or emptied", "empties.py": "deleted or emptied"} {
+	for name, want := range map[string]string{"hides.py": "was moved", "moves.py": "was moved", "deletes.py": "deleted or emptied", "empties.py": "deleted or emptied"} {
 		if !strings.Contains(reasons[name], want) {
 			t.Errorf("%s: %q, want %q", name, reasons[name], want)
 		}

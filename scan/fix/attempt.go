@@ -2,8 +2,6 @@ package fix
 
 import (
 	"context"
-	_ "embed" // the prompt
-	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -13,16 +11,11 @@ import (
 
 	"canvass/internal/inert"
 	"canvass/runtime"
-	"canvass/runtime/agent"
 	"canvass/runtime/source"
 	"canvass/runtime/tools"
 	"canvass/runtime/worktree"
 	"canvass/scan/report"
-	"canvass/secret"
 )
-
-//go:embed fix.md
-var systemPrompt string
 
 const (
 	commandTime    = 30 * time.Minute
@@ -45,38 +38,41 @@ func (j *Job) attempt(ctx context.Context, run *runtime.Run, index int) error {
 	if err := j.try(ctx, tree.Dir, j.Setup); err != nil {
 		return err
 	}
-	account, changed, err := j.edit(ctx, run, tree, findings)
-	switch {
-	case err != nil:
-		return err
-	case len(changed) == 0:
-		return rejection("the agent changed nothing: " + source.Excerpt(account, 0, shownFailure))
-	case slices.ContainsFunc(changed, func(path string) bool { return strings.HasPrefix(path, ".canvass/") }):
-		return rejection("the agent changed what governs the scan, under .canvass/")
-	}
-	made, err := commit(ctx, tree, changed)
+	d, err := j.draftFor(ctx, run, tree, findings)
 	if err != nil {
 		return err
 	}
-	renamed, err := renames(ctx, tree, made)
-	if err != nil {
-		return err
+	gone, err := j.prove(ctx, tree, d, findings)
+	if err == nil {
+		err = j.branch.land(ctx, fix{d.commit, message(gone, d.account), gone})
 	}
-	if path := wipedOut(tree.Dir, findings, changed, renamed); path != "" {
-		return rejection("the agent deleted or emptied " + path + "; if it is not needed, delete it yourself")
+	// A draft that twice gets no verdict from a run that goes on may never get one.
+	if ctx.Err() == nil && (err == nil || isRejection(err) || d.takenUp && run.Halted() == nil) {
+		d.discard()
+	}
+	return err
+}
+
+// prove returns the findings that a draft fixes, which are at least one.
+func (j *Job) prove(ctx context.Context, tree *worktree.Tree, d *draft, findings []report.Finding) ([]report.Finding, error) {
+	if slices.ContainsFunc(d.changed, func(path string) bool { return strings.HasPrefix(path, ".canvass/") }) {
+		return nil, rejection("the agent changed what governs the scan, under .canvass/")
+	}
+	renamed, err := renames(ctx, tree, d.commit)
+	if err != nil {
+		return nil, err
+	}
+	if path := wipedOut(tree.Dir, findings, d.changed, renamed); path != "" {
+		return nil, rejection("the agent deleted or emptied " + path + "; if it is not needed, delete it yourself")
 	}
 	if err := j.try(ctx, tree.Dir, j.Check); err != nil {
-		return err
+		return nil, err
 	}
-	rescan, err := j.Rescan(ctx, tree.Base, made, paths(findings))
+	rescan, err := j.Rescan(ctx, tree.Base, d.commit, paths(findings))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	gone, err := j.judge(findings, changed, j.onlyMoved(ctx, made, findings, renamed), rescan)
-	if err != nil {
-		return err
-	}
-	return j.branch.land(ctx, fix{made, message(gone, account), gone})
+	return j.judge(findings, d.changed, j.onlyMoved(ctx, d.commit, findings, renamed, rescan.Coverage.Skipped), rescan)
 }
 
 // try runs the user's commands in turn. The first that fails is a [rejection].
@@ -96,89 +92,6 @@ func (j *Job) try(ctx context.Context, dir string, lines ...string) error {
 		}
 	}
 	return nil
-}
-
-// edit sets the agent to work, and returns its account and the files that it
-// changed. What the set-up left in the tree is not among them.
-func (j *Job) edit(ctx context.Context, run *runtime.Run, tree *worktree.Tree, findings []report.Finding) (account string, changed []string, err error) {
-	before, err := treeObject(ctx, tree)
-	if err != nil {
-		return "", nil, err
-	}
-	desk, done, err := j.OpenDesk(tree.Dir)
-	if err != nil {
-		return "", nil, err
-	}
-	defer done()
-	input, err := json.MarshalIndent(map[string][]task{"findings": tasks(findings)}, "", " ")
-	if err != nil {
-		return "", nil, err
-	}
-	prompt := fmt.Sprintf("# Findings\n\n%s\n", input)
-	if j.Instructions != "" {
-		prompt += fmt.Sprintf("\n# The user's instructions\n\n%s\n", j.Instructions)
-	}
-	if j.Check != "" {
-		prompt += fmt.Sprintf("\nThis command must still pass afterwards: %s\n", j.Check)
-	}
-	result, err := run.Ask(ctx, runtime.Call{
-		Role: agent.Workflow, Label: strings.Join(paths(findings), ", "), Phase: "Fix",
-		System: systemPrompt, Prompt: prompt, Input: input, Desk: desk, Permission: agent.Shell,
-	})
-	if err == nil {
-		err = json.Unmarshal(result.Value, &account)
-	}
-	if err != nil {
-		return "", nil, err
-	}
-	after, err := treeObject(ctx, tree)
-	if err != nil {
-		return "", nil, err
-	}
-	names, err := tree.Git(ctx, "diff-tree", "-r", "--name-only", "-z", before, after)
-	return secret.Mask(strings.TrimSpace(account)), fields(names), err
-}
-
-// task is a finding as a fixer gets it.
-type task struct {
-	ID     string `json:"id"`
-	Path   string `json:"path"`
-	Line   int    `json:"line"`
-	Rule   string `json:"rule"`
-	Title  string `json:"title"`
-	Detail string `json:"detail"`
-	Quote  string `json:"quote"`
-}
-
-func tasks(findings []report.Finding) (list []task) {
-	for _, f := range findings {
-		list = append(list, task{f.ID, f.Path, f.Line, f.Rule, f.Title, f.Detail, f.Quote})
-	}
-	return list
-}
-
-func treeObject(ctx context.Context, tree *worktree.Tree) (string, error) {
-	if _, err := tree.Git(ctx, "add", "--all"); err != nil {
-		return "", err
-	}
-	return tree.Git(ctx, "write-tree")
-}
-
-// commit makes a commit of some files on the tree's base, on no branch.
-func commit(ctx context.Context, tree *worktree.Tree, files []string) (string, error) {
-	if _, err := tree.Git(ctx, "read-tree", tree.Base); err != nil {
-		return "", err
-	}
-	for some := range slices.Chunk(files, 200) {
-		if _, err := tree.Git(ctx, append([]string{"update-index", "--add", "--remove", "--replace", "--"}, some...)...); err != nil {
-			return "", err
-		}
-	}
-	object, err := tree.Git(ctx, "write-tree")
-	if err != nil {
-		return "", err
-	}
-	return gitAsAuthor(ctx, tree, "commit-tree", "-p", tree.Base, "-m", "A fix to be checked", object)
 }
 
 // renames maps the old path of each file that a commit moves to its new one.

@@ -38,14 +38,15 @@ func wipedOut(dir string, findings []report.Finding, changed []string, renamed m
 	return ""
 }
 
-// onlyMoved names the findings whose code went with its file to another path,
-// where the scan may not look.
-func (j *Job) onlyMoved(ctx context.Context, made string, findings []report.Finding, renamed map[string]string) (moved []string) {
+// onlyMoved names the findings whose file went to another path with their code
+// as it was, or to one where the scan does not look.
+func (j *Job) onlyMoved(ctx context.Context, made string, findings []report.Finding, renamed map[string]string, skipped []report.Place) (moved []string) {
 	for _, f := range findings {
 		if renamed[f.Path] == "" || isFile(f) {
 			continue
 		}
-		if f.Path = renamed[f.Path]; j.Holds(ctx, made, f) {
+		f.Path = renamed[f.Path]
+		if j.Holds(ctx, made, f) || slices.ContainsFunc(skipped, func(file report.Place) bool { return file.Path == f.Path }) {
 			moved = append(moved, f.ID)
 		}
 	}
@@ -77,7 +78,7 @@ func (j *Job) judge(findings []report.Finding, changed, moved []string, rescan *
 		if found || f.Rule == rules.ChangeRule && !slices.Contains(changed, f.Path) {
 			j.refuse([]report.Finding{f}, stays)
 		} else if slices.Contains(moved, f.ID) {
-			j.refuse([]report.Finding{f}, rejection("its file was moved, with the code as it was"))
+			j.refuse([]report.Finding{f}, rejection("its file was moved, with the code as it was or out of the scan's sight"))
 		} else {
 			gone = append(gone, f)
 		}
