@@ -10,6 +10,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"canvass/cmd/internal/headstart"
 	"canvass/cmd/internal/launch"
 	"canvass/scan"
 	"canvass/scan/report"
@@ -48,6 +49,7 @@ func scanFlags() []cli.Flag {
 }
 
 func runScan(c *cli.Context) error {
+	headstart.ThenCollectSooner()
 	if err := wantArgs(c, 0, 1); err != nil {
 		return err
 	}

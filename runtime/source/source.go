@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"unicode/utf8"
+	"unsafe"
 
 	"canvass/secret"
 	"canvass/selectq"
@@ -66,12 +67,14 @@ func (t *Tree) text(path string) (string, error) {
 	if reason := selectq.Sniff(content); reason != "" {
 		return "", &selectq.SkipError{Path: path, Reason: reason}
 	}
-	return Clean(content), nil
+	return clean(unsafe.String(unsafe.SliceData(content), len(content))), nil // nothing writes to content, which may be 64 MB
 }
 
 // Clean makes a file's bytes the same text however an editor saved them.
-func Clean(content []byte) string {
-	text := strings.ReplaceAll(strings.TrimPrefix(string(content), "\uFEFF"), "\r\n", "\n")
+func Clean(content []byte) string { return clean(string(content)) }
+
+func clean(text string) string {
+	text = strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n")
 	if utf8.ValidString(text) { // many times as quick as ToValidUTF8 is to find that out
 		return text
 	}

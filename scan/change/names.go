@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -58,7 +59,7 @@ func (c *Change) Redeclared() []string {
 			}
 			name := def.Name
 			if owner := strings.Split(def.Qualified, "."); slices.Contains(constructors, name) && len(owner) > 1 {
-				name = owner[len(owner)-2]
+				name = cmp.Or(owner[len(owner)-2], name) // a quoted key may end in a dot
 			}
 			names = append(names, name)
 		}

@@ -201,7 +201,10 @@ func (h *head) wordIn(i int) word { return h.wordFrom(h.tokens[i].start, h.token
 func (h *head) wordFrom(at, end int) word {
 	for ; at < end; at++ {
 		if isWord(h.mask[at]) && !chars.IsDigit(h.mask[at]) {
-			return word{firstWord(h.text[at:min(end, at+maxNameBytes)]), at}
+			if name := firstWord(h.text[at:min(end, at+maxNameBytes+1)]); len(name) <= maxNameBytes {
+				return word{name, at}
+			}
+			break
 		}
 	}
 	return word{}

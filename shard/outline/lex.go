@@ -20,7 +20,7 @@ type lexer struct {
 	text     string // cut short while a part of the file is lexed as another language
 	syntax   *syntax
 	mask     []byte
-	brackets []int // offsets
+	brackets []int // the offsets of those that do not pair within their line
 	comments []span
 
 	// careful keeps a string within its paragraph, and one in plain quotes within
@@ -30,6 +30,8 @@ type lexer struct {
 	wasted  int  // bytes read in search of a closing mark that was not there
 
 	lineEnd      int // caches endOfLine
+	bracketsEnd  int // the end of the last bracket's line
+	earlier      int // how many brackets came before that line
 	heredocEnd   int // where the last heredoc ended; the next may start no sooner
 	directiveEnd int
 	branches     []branch
@@ -72,11 +74,28 @@ func (l *lexer) run(at, end int) int {
 			}
 		}
 		if next == 0 && class&bracketByte != 0 {
-			l.brackets = append(l.brackets, at)
+			l.bracket(at)
 		}
 		at = max(next, at+1)
 	}
 	return at
+}
+
+// bracket lists a bracket. A pair within one line says nothing of the structure, so
+// it is taken off again, and a minified file needs no list several times its size.
+func (l *lexer) bracket(at int) {
+	if at >= l.bracketsEnd {
+		l.bracketsEnd, l.earlier = lineEnd(l.text, at), len(l.brackets)
+	}
+	if last := len(l.brackets) - 1; last >= l.earlier && closes(l.text[at], l.text[l.brackets[last]]) {
+		l.brackets = l.brackets[:last]
+	} else {
+		l.brackets = append(l.brackets, at)
+	}
+}
+
+func closes(closer, opener byte) bool {
+	return closer == ')' && opener == '(' || closer == ']' && opener == '[' || closer == '}' && opener == '{'
 }
 
 // skipPlain returns the offset of the next byte that the lexer must look at.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"canvass/shard/outline"
 )
@@ -39,7 +40,7 @@ func checkInvariants(t *testing.T, path, text string) {
 	var names []string
 	previous = 0
 	for _, d := range o.Definitions() {
-		if d.Name == "" || d.Start < previous || !slices.IsSorted([]int{1, d.Doc, d.Start, d.NameLine, d.End, o.Lines()}) {
+		if d.Name == "" || utf8.ValidString(text) && !utf8.ValidString(d.Name) || d.Start < previous || !slices.IsSorted([]int{1, d.Doc, d.Start, d.NameLine, d.End, o.Lines()}) {
 			fail("bad definition %+v", d)
 		}
 		names, previous = append(names, d.Name), d.Start
@@ -133,6 +134,11 @@ func TestHostileText(t *testing.T) {
 			checkInvariants(t, f.path, text)
 		}
 	}
+}
+
+// A name goes into patterns, which must be valid UTF-8.
+func TestALongNameIsNotCutInALetter(t *testing.T) {
+	checkInvariants(t, "a.c", "typedef int (*a"+strings.Repeat("é", 150)+")(void);\n")
 }
 
 func FuzzParse(f *testing.F) {

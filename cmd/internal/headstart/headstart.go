@@ -9,17 +9,25 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+	"sync/atomic"
 )
 
 // firstHeap is how much is allocated before the first garbage is collected.
 const firstHeap = 64 << 20
+
+// growth is by how many percent the heap may grow between the later collections.
+var growth atomic.Int32
 
 func init() {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
 	const usualFirstHeap = 4 << 20
-	usual := debug.SetGCPercent(100 * firstHeap / usualFirstHeap)
+	growth.Store(int32(debug.SetGCPercent(100 * firstHeap / usualFirstHeap)))
 	useHugePages(firstHeap * 3 / 4)
-	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	runtime.AddCleanup(new([32]byte), func(struct{}) { debug.SetGCPercent(int(growth.Load())) }, struct{}{})
 }
+
+// ThenCollectSooner is for the start of a command that holds large tables, which
+// are quick to mark, while it reads many files that are garbage at once.
+func ThenCollectSooner() { growth.Store(40) }
