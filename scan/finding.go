@@ -2,7 +2,7 @@ package scan
 
 import (
 	"cmp"
-	"fmt"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,15 +12,13 @@ import (
 	"canvass/scan/report"
 	"canvass/scan/rules"
 	"canvass/secret"
-	"canvass/shard"
 )
 
 const (
-	idDigits        = 12
-	frameContext    = 2
-	maxFrameLines   = 12
-	maxFrameBytes   = 240
-	exactQuoteBytes = 120 // of a line too long to quote whole
+	idDigits      = 12
+	frameContext  = 2
+	maxFrameLines = 12
+	maxFrameBytes = 240
 )
 
 // finding is a [report.Finding] with where it came from.
@@ -41,7 +39,7 @@ func (v *review) newFinding(s *site, c claim) (*finding, error) {
 	}
 	place, ok := c.place(c.in(s, text))
 	if !ok {
-		return nil, fmt.Errorf("a cached finding's quote is not in its site; run `canvass cache clear`")
+		return nil, errors.New("a cached finding's quote is not in its site; run `canvass cache clear`")
 	}
 	f := &finding{scan: v.scan, site: s, claim: c, review: v, Finding: report.Finding{
 		Scan: v.scan.Name, Rule: c.Rule, Severity: c.Severity, Title: c.Title, Detail: c.Detail, Path: s.Path, Quote: c.Quote,
@@ -61,63 +59,15 @@ func (v *review) newFinding(s *site, c claim) (*finding, error) {
 	return f, nil
 }
 
-// exactFindings makes a finding of each signal of an exact rule.
-func exactFindings(scan *rules.Scan, doc *source.Doc, s *site) []*finding {
-	var findings []*finding
-	for _, signal := range s.Exact {
-		for i, place := range exactPlaces(doc, signal) {
-			f := newExact(scan, s, signal.Rule, strings.Clone(strings.ToValidUTF8(place.of(doc.Source()), "")))
-			f.Line, f.EndLine, f.column = signal.Line, signal.Line, place.start-doc.Offset(signal.Line)
-			if f.ID = findingID(f, "", doc.Twins(f.Line)); len(signal.Columns) > 0 {
-				f.ID = findingID(f, s.ID, i)
-			}
-			findings = append(findings, f)
-		}
-	}
-	return findings
-}
-
-// fileFindings are those of exact rules that select a file by its name, whatever it holds.
-func fileFindings(scan *rules.Scan, s *site) []*finding {
-	findings := make([]*finding, len(s.Exact))
-	for i, signal := range s.Exact {
-		findings[i] = newExact(scan, s, signal.Rule, s.Path)
-		findings[i].ID = findingID(findings[i], "file", 0)
-	}
-	return findings
-}
-
-func newExact(scan *rules.Scan, s *site, ruleID, quote string) *finding {
-	rule := ruleOf(scan, ruleID)
-	return &finding{scan: scan, site: s, Finding: report.Finding{
-		Scan: scan.Name, Rule: rule.ID, Severity: rule.Severity, Title: cmp.Or(rule.Title, rule.Exact), Detail: rule.Exact,
-		Path: s.Path, Line: s.Line, EndLine: s.Line, Quote: quote, Status: report.Exact, New: true, Within: s.Name,
-	}}
-}
-
-func exactPlaces(doc *source.Doc, signal shard.Signal) []span {
-	line, start := doc.Text(signal.Line, signal.Line), doc.Offset(signal.Line)
-	if len(signal.Columns) == 0 {
-		end := start + min(len(strings.TrimRightFunc(line, source.IsSpace)), shard.LongLine)
-		return []span{{min(end, start+len(line)-len(strings.TrimLeftFunc(line, source.IsSpace))), end}}
-	}
-	places := make([]span, len(signal.Columns))
-	for i, column := range signal.Columns {
-		places[i] = span{start + column, start + min(column+exactQuoteBytes, len(line))}
-	}
-	return places
-}
-
 // locate sets the lines and the id of a finding that quotes a place in a file.
 func (f *finding) locate(doc *source.Doc, place span) {
 	f.Line, f.EndLine = doc.LineAt(place.start), doc.LineAt(max(place.start, place.end-1))
 	f.column = place.start - doc.Offset(f.Line)
-	line := doc.Text(f.Line, f.Line)
-	if len(line) > maxQuotedLine {
-		f.ID = findingID(f, strconv.Itoa(strings.Count(source.Squeeze(line[:f.column]), source.Squeeze(f.Quote))), doc.Twins(f.Line))
-	} else {
-		f.ID = findingID(f, "", doc.Twins(f.Line))
+	inLine := ""
+	if line := doc.Text(f.Line, f.Line); len(line) > maxQuotedLine {
+		inLine = strconv.Itoa(strings.Count(source.Squeeze(line[:f.column]), source.Squeeze(f.Quote)))
 	}
+	f.ID = findingID(f, inLine, doc.Twins(f.Line))
 }
 
 // findingID comes from the code alone, never from a model's words or a line number.

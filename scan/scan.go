@@ -277,25 +277,3 @@ func (p *Plan) collect() ([]*finding, error) {
 	}
 	return merge(findings), nil
 }
-
-func (w *sweep) exactFindings(on *side, sites []*site) ([]*finding, error) {
-	var findings []*finding
-	for _, s := range sites {
-		if len(s.Exact) == 0 {
-			continue
-		}
-		if s.Bytes == 0 {
-			findings = append(findings, fileFindings(w.scan, s)...)
-			continue
-		}
-		doc, err := on.tree.Doc(s.Path)
-		if source.Unstable(err) {
-			w.cannotReview(s.Path, selectq.Changed)
-			continue
-		} else if err != nil {
-			return nil, err
-		}
-		findings = append(findings, exactFindings(w.scan, doc, s)...)
-	}
-	return findings, nil
-}

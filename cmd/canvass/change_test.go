@@ -309,7 +309,13 @@ func TestDismissalCannotGoAheadOfItsBug(t *testing.T) {
 	w.Cold().Scan(0, "--base", "HEAD")
 	w.Run("dismiss", findings[0].ID, findings[1].ID, "--reason", "harmless").Want(0)
 	w.Run("scan", "--base", "HEAD").Want(1, "code that is not there")
-	w.Scan(0, "--base", "HEAD", "--accept-dismissals")
+	for _, f := range w.Scan(0, "--base", "HEAD", "--accept-dismissals").Dismissed {
+		if f.Path == dismissal.Path {
+			w.Run("dismiss", f.ID, "--reason", "x").Want(2, "no code")
+			return
+		}
+	}
+	t.Error("the entry is not listed")
 }
 
 func TestWaivedSiteIsShownAndNotAsked(t *testing.T) {

@@ -24,7 +24,7 @@ const (
 	maxFaults = 20
 )
 
-// isID reports whether a rule's id or a scan's name is safe in a path, a flag and a log.
+// isID reports whether a rule's id, or the name by which a scan is asked for, is safe in a path, a flag and a log.
 func isID(text string) bool {
 	return text != "" && len(text) <= maxIDLength && strings.Trim(text, idCharacters) == "" && !strings.ContainsAny(text[:1], "-_.")
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 	"strings"
 
 	"canvass/scan/dismissal"
@@ -29,6 +30,9 @@ func Dismissals(root string) (*dismissal.File, error) {
 func Dismiss(root, reason string, findings, sites []dismissal.Entry) error {
 	if reason = strings.TrimSpace(reason); reason == "" {
 		return errors.New("give a --reason, for whoever reviews the dismissal")
+	}
+	if slices.ContainsFunc(slices.Concat(findings, sites), func(entry dismissal.Entry) bool { return entry.Code == "" }) {
+		return errors.New("that has no code in the scan to tie a dismissal to; mend what the report says of it")
 	}
 	file, err := Dismissals(root)
 	if err != nil {
