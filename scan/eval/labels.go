@@ -2,7 +2,7 @@
 //
 // Labels are a table with a header row, separated by tabs, commas or semicolons.
 // The columns path and line are needed; repo, commit and end_line are used if they
-// are there, and any other is passed over.
+// are there, and any other is passed over, as is whatever stands above the header.
 package eval
 
 import (
@@ -40,47 +40,36 @@ func ReadLabels(name string, file io.Reader) ([]Tree, error) {
 		return nil, err
 	}
 	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
-	table := csv.NewReader(strings.NewReader(text))
-	table.Comma, table.FieldsPerRecord, table.LazyQuotes, table.Comment = '\t', -1, true, '#'
-	if at := strings.IndexAny(text, "\t,;"); at >= 0 && !strings.Contains(text, "\t") {
-		table.Comma = rune(text[at])
+	table, header, above := findHeader(text)
+	if table == nil {
+		return nil, fmt.Errorf("%s: no row names the columns; among them must be path and line", name)
 	}
 	var trees []Tree
-	var header []string
 	for {
 		row, err := table.Read()
 		if errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
 			return nil, fmt.Errorf("%s: %w", name, err)
+		} else if strings.TrimSpace(strings.Join(row, "")) == "" {
+			continue
 		}
-		line, _ := table.FieldPos(0)
 		cell := func(column string) string {
 			if at := slices.Index(header, column); at >= 0 && at < len(row) {
 				return strings.TrimSpace(row[at])
 			}
 			return ""
 		}
-		switch {
-		case strings.TrimSpace(strings.Join(row, "")) == "":
-		case header == nil:
-			for _, title := range row {
-				header = append(header, strings.NewReplacer("_", "", " ", "", "-", "").Replace(strings.ToLower(strings.TrimSpace(title))))
-			}
-			if !slices.Contains(header, "path") || !slices.Contains(header, "line") {
-				return nil, fmt.Errorf("%s:%d: the first row must name the columns, among them path and line", name, line)
-			}
-		default:
-			label, err := parseLabel(cell("path"), cell("line"), cell("endline"))
-			if err != nil {
-				return nil, fmt.Errorf("%s:%d: %w", name, line, err)
-			}
-			at := slices.IndexFunc(trees, func(t Tree) bool { return t.Repo == cell("repo") && t.Commit == cell("commit") })
-			if at < 0 {
-				at, trees = len(trees), append(trees, Tree{Repo: cell("repo"), Commit: cell("commit")})
-			}
-			trees[at].Labels = append(trees[at].Labels, label)
+		label, err := parseLabel(cell("path"), cell("line"), cell("endline"))
+		if err != nil {
+			line, _ := table.FieldPos(0)
+			return nil, fmt.Errorf("%s:%d: %w", name, above+line, err)
 		}
+		at := slices.IndexFunc(trees, func(t Tree) bool { return t.Repo == cell("repo") && t.Commit == cell("commit") })
+		if at < 0 {
+			at, trees = len(trees), append(trees, Tree{Repo: cell("repo"), Commit: cell("commit")})
+		}
+		trees[at].Labels = append(trees[at].Labels, label)
 	}
 	if len(trees) == 0 {
 		return nil, fmt.Errorf("%s holds no labels", name)
@@ -88,9 +77,34 @@ func ReadLabels(name string, file io.Reader) ([]Tree, error) {
 	return trees, nil
 }
 
+// findHeader looks for the first line that names the columns, which also shows what
+// separates them. It returns the rows after it, and how many lines lie above those.
+func findHeader(text string) (rows *csv.Reader, header []string, above int) {
+	joiners := strings.NewReplacer("_", "", " ", "", "-", "")
+	for line := range strings.Lines(text) {
+		text, above = text[len(line):], above+1
+		for _, separator := range "\t,;" {
+			header, _ = newTable(strings.ToLower(joiners.Replace(line)), separator).Read() // a line that is no row is no header
+			for i, title := range header {
+				header[i] = strings.TrimSpace(title)
+			}
+			if slices.Contains(header, "path") && slices.Contains(header, "line") {
+				return newTable(text, separator), header, above
+			}
+		}
+	}
+	return nil, nil, 0
+}
+
+func newTable(text string, separator rune) *csv.Reader {
+	table := csv.NewReader(strings.NewReader(text))
+	table.Comma, table.FieldsPerRecord, table.LazyQuotes, table.Comment = separator, -1, true, '#'
+	return table
+}
+
 func parseLabel(file, line, endLine string) (Label, error) {
-	first, firstErr := strconv.Atoi(line)
-	last, lastErr := strconv.Atoi(cmp.Or(endLine, line))
+	first, firstErr := strconv.Atoi(strings.TrimSuffix(line, ".0"))
+	last, lastErr := strconv.Atoi(strings.TrimSuffix(cmp.Or(endLine, line), ".0"))
 	if file == "" || firstErr != nil || lastErr != nil || first < 1 || last < first {
 		return Label{}, fmt.Errorf("a label needs a path and lines from 1 up, not %q, %q to %q", file, line, endLine)
 	}

@@ -10,6 +10,7 @@ var tables = []string{
 	"repo\tpath\tline\tend_line\na\tsrc/b.py\t3\t4\n",
 	"\uFEFFRepo;Path;Line;End line\r\n\r\na;src\\b.py; 3 ;4\r\n;;;\r\n",
 	"line,endLine,path,repo,cwe\r3,4,\"./src/b.py\",a,89\r",
+	"sep=;\nKnown bugs, by hand\nrepo;path;line;end_line;note\na;src/b.py;3.0;4.0;a\ttab\n",
 }
 
 func TestLabelsAsPeopleSaveThem(t *testing.T) {
@@ -18,6 +19,12 @@ func TestLabelsAsPeopleSaveThem(t *testing.T) {
 		if got, err := ReadLabels("labels", strings.NewReader(table)); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%q gave %v, %v", table, got, err)
 		}
+	}
+}
+
+func TestARefusalNamesItsLine(t *testing.T) {
+	if _, err := ReadLabels("labels", strings.NewReader("Title\n\npath,line\na,1\nb,1.200\n")); err == nil || !strings.HasPrefix(err.Error(), "labels:5: ") {
+		t.Errorf("got %v", err)
 	}
 }
 
