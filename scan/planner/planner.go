@@ -98,11 +98,13 @@ type draftSelector struct {
 
 // parse reads an answer as any scan file is read. The goal stays the user's own words.
 func parse(value json.RawMessage, goal string) (*rules.Scan, error) {
-	d := draft{Name: "planned"}
+	var d draft
 	if err := json.Unmarshal(value, &d); err != nil {
 		return nil, err
 	}
-	d.Goal = goal
+	if d.Goal = goal; !rules.IsID(d.Name) { // the name is offered for a file and a command line
+		d.Name = "planned"
+	}
 	file, err := json.MarshalIndent(d, "", " ")
 	if err != nil {
 		return nil, err

@@ -3,7 +3,9 @@ package rules
 import (
 	"errors"
 	"fmt"
+	"regexp/syntax"
 	"strings"
+	"unicode/utf8"
 
 	"canvass/internal/yamlfile"
 	"canvass/selectq"
@@ -22,16 +24,22 @@ const (
 
 	// maxFaults keeps the error of a file that is wrong throughout readable.
 	maxFaults = 20
+	maxShown  = 200 // characters of a pattern or a glob in a fault
+
+	// maxPatternSize bounds a file's patterns, which take time by their size once
+	// their repeats are written out.
+	maxPatternSize = 1 << 20
 )
 
-// isID reports whether a rule's id, or the name by which a scan is asked for, is safe in a path, a flag and a log.
-func isID(text string) bool {
+// IsID reports whether a rule's id, or the name by which a scan is asked for, is safe in a path, a flag and a log.
+func IsID(text string) bool {
 	return text != "" && len(text) <= maxIDLength && strings.Trim(text, idCharacters) == "" && !strings.ContainsAny(text[:1], "-_.")
 }
 
 // checker gathers a file's faults, so that one attempt shows them all.
 type checker struct {
-	faults []error
+	faults      []error
+	patternSize int
 }
 
 func (c *checker) fault(at yamlfile.Place, format string, args ...any) {
@@ -65,7 +73,7 @@ func (c *checker) rule(at yamlfile.Place, r ruleFile, base *Scan) {
 	case r.ID == "":
 		c.fault(at, `a rule needs an "id", such as sql-injection`)
 		return
-	case !isID(r.ID):
+	case !IsID(r.ID):
 		c.fault(at.Key("id"), `rule id %q must be at most %d letters, digits, "-", "_" or ".", and start with a letter or digit`, r.ID, maxIDLength)
 	case r.ID == ChangeRule || r.ID == AllRule:
 		c.fault(at.Key("id"), "rule id %q is reserved for sites that no selector picked; choose another", r.ID)
@@ -137,11 +145,41 @@ func (c *checker) selector(at yamlfile.Place, s selectorFile) {
 }
 
 func (c *checker) pattern(at yamlfile.Place, pattern selectq.Pattern) {
-	if pattern.Expr == "" {
+	if c.patternSize > maxPatternSize {
+		return
+	}
+	if parsed, err := syntax.Parse(pattern.Expr, syntax.Perl); err == nil && !pattern.Fixed {
+		c.patternSize += writtenOut(parsed)
+	}
+	if c.patternSize > maxPatternSize {
+		c.fault(at, "the patterns up to here pass the limit of %d MB once repeats such as {100} are written out; use * or +", maxPatternSize>>20)
+	} else if pattern.Expr == "" {
 		c.fault(at, "the pattern is empty")
 	} else if err := pattern.Check(); err != nil {
-		c.fault(at, "%w", err)
+		c.fault(at, "%s", shortened(err, pattern.Expr))
 	}
+}
+
+func writtenOut(re *syntax.Regexp) int {
+	size := 0
+	if re.Op == syntax.OpLiteral {
+		size = len(re.Rune)
+	}
+	for _, sub := range re.Sub {
+		size += writtenOut(sub)
+	}
+	if re.Op == syntax.OpRepeat {
+		size *= max(re.Min, re.Max)
+	}
+	return max(size, 1)
+}
+
+// shortened keeps a long text that an error repeats from burying its cause.
+func shortened(err error, text string) string {
+	if utf8.RuneCountInString(text) <= maxShown {
+		return err.Error()
+	}
+	return strings.ReplaceAll(err.Error(), text, fmt.Sprintf("%.*s…", maxShown, text))
 }
 
 func (c *checker) globs(at yamlfile.Place, globs Globs) {
@@ -155,7 +193,7 @@ func (c *checker) globs(at yamlfile.Place, globs Globs) {
 
 func (c *checker) glob(at yamlfile.Place, glob string) {
 	if _, err := selectq.CompileGlobs(glob); err != nil {
-		c.fault(at, "%w", err)
+		c.fault(at, "%s", shortened(err, glob))
 	}
 }
 

@@ -51,7 +51,7 @@ func (l loader) load(name string) (*Scan, error) {
 		return nil, fmt.Errorf("scans extend each other in a cycle: %s extends %s", strings.Join(l.chain, " extends "), name)
 	}
 	l.chain = append(l.chain, name)
-	if l.repo == nil || !isID(name) {
+	if l.repo == nil || !IsID(name) {
 		return loadBuiltin(name)
 	}
 	for _, extension := range []string{".yaml", ".yml"} {

@@ -246,6 +246,18 @@ func TestALanguageSelectsItsFiles(t *testing.T) {
 	}
 }
 
+func TestOutsizePatternsAreRefusedInFewWords(t *testing.T) {
+	for pattern, want := range map[string]string{
+		strings.Repeat("[a-z]{1000}", 1100): "limit of 1 MB",
+		strings.Repeat("a", 5000) + "(":     "missing closing )",
+	} {
+		_, err := Parse("s.yaml", []byte("rules: [{id: a, exact: b, select: [{grep: '"+pattern+"'}]}]"), nil)
+		if err == nil || !strings.Contains(err.Error(), want) || len(err.Error()) > 1000 {
+			t.Errorf("%.20s… gives %.1000v", pattern, err)
+		}
+	}
+}
+
 // Any file is either refused, or is a scan that can be run and written out.
 func FuzzParse(f *testing.F) {
 	f.Add(example)
