@@ -122,6 +122,16 @@ func TestMarkdownKeepsItsStructure(t *testing.T) {
 	}
 }
 
+func FuzzMarkdownLine(f *testing.F) {
+	f.Add(hostileText)
+	f.Add("1. `a``@b` #1, www.c")
+	f.Fuzz(func(t *testing.T, s string) {
+		if line := MarkdownLine(s); len(structure(t, line)) > 0 {
+			t.Errorf("%q opens a block: %s", s, line)
+		}
+	})
+}
+
 func TestMarkdownFitsInAComment(t *testing.T) {
 	// Long texts fill each part with a few entries, and short ones fill it to the brim.
 	for _, s := range []string{"short", strings.Repeat("<\x00", 2000), strings.Repeat("`@é ", 200)} {
