@@ -22,6 +22,7 @@ type plan struct {
 
 	keys    []store.PatternKey
 	blobs   *store.Blobs // nil without a store
+	recalls bool         // it pays to look files up in blobs
 	stored  []storedHit
 	lastHit []int32 // for each blob, one more than the place of its last stored hit
 
@@ -66,7 +67,8 @@ func newPlan(s *Snapshot, q Query) (*plan, error) {
 			p.keys = append(p.keys, sha256.Sum256(fmt.Appendf(nil, "%t %t %t %s", q.CleanLines, pattern.IgnoreCase, pattern.Fixed, pattern.Expr)))
 		}
 		p.blobs, known = s.repo.matches.View(p.keys, len(s.files))
-		p.lastHit = make([]int32, p.blobs.Len())
+		p.recalls = s.source != fromListing || slices.ContainsFunc(known, store.Results.Known)
+		p.chainByBlob(known)
 	}
 	type likeness struct {
 		globs   string
@@ -90,14 +92,27 @@ func newPlan(s *Snapshot, q Query) (*plan, error) {
 			p.groups = append(p.groups, group{globs: pattern.Globs, covered: like.covered})
 		}
 		p.groups[number].patterns, p.groupOf = append(p.groups[number].patterns, i), append(p.groupOf, number)
-		for blob, line := range known[i].Lines() {
+	}
+	return p, nil
+}
+
+// chainByBlob turns each pattern's stored hits into each blob's.
+func (p *plan) chainByBlob(known []store.Results) {
+	count := 0
+	for _, results := range known {
+		for range results.Lines() {
+			count++
+		}
+	}
+	p.stored, p.lastHit = make([]storedHit, 0, count), make([]int32, p.blobs.Len())
+	for pattern, results := range known {
+		for blob, line := range results.Lines() {
 			if uint(blob) < uint(len(p.lastHit)) {
-				p.stored = append(p.stored, storedHit{line, int32(i), p.lastHit[blob]})
+				p.stored = append(p.stored, storedHit{line, int32(pattern), p.lastHit[blob]})
 				p.lastHit[blob] = int32(len(p.stored))
 			}
 		}
 	}
-	return p, nil
 }
 
 // appendStored appends a blob's stored hits for the wanted groups, by line and then pattern.

@@ -41,7 +41,7 @@ const unknownBlob = -1
 
 // lookUp returns the number that a file's content has in the store, or unknownBlob.
 func (w *searcher) lookUp(f *File) int {
-	if w.blobs == nil || w.blobs.Len() == 0 || f.Skip != "" || f.entry == nil && f.pin == nil {
+	if !w.recalls || w.blobs.Len() == 0 || f.Skip != "" || f.entry == nil && f.pin == nil {
 		return unknownBlob
 	}
 	key := sharedKey(f)

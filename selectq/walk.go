@@ -25,7 +25,7 @@ type walk struct {
 	foldCase, precompose, fileModes, symlinks bool // git's settings
 
 	listings *store.Memo
-	handOver chan folderTask // unbuffered, so only an idle worker takes one
+	handOver chan folderTask // holds one ready for each worker, so that none sleeps
 	pending  sync.WaitGroup
 
 	mu         sync.Mutex
@@ -65,7 +65,7 @@ func (r *Repo) walkIndex(ctx context.Context, from source, x *index.Index, listi
 		fileModes:  config.Bool("core.filemode", true),
 		symlinks:   config.Bool("core.symlinks", true),
 		listings:   listings,
-		handOver:   make(chan folderTask),
+		handOver:   make(chan folderTask, runtime.GOMAXPROCS(0)),
 	}
 	for range runtime.GOMAXPROCS(0) {
 		go (&walker{walk: w, cursor: disk.NewCursor(r.Root()), here: siblings{index: x}}).work(ctx)
@@ -168,7 +168,7 @@ func (w *walker) work(ctx context.Context) {
 	}
 }
 
-// share gives the shallowest folder, which likely holds the most, to an idle worker.
+// share gives the shallowest folder, which likely holds the most, to the next worker that is idle.
 func (w *walker) share() {
 	if len(w.stack) < 2 {
 		return

@@ -167,27 +167,32 @@ func (c *Cursor) Lstat(path string) (Stat, error) {
 	return f.lstat(name)
 }
 
-// LstatAll is Lstat for many paths, into stats, and is much faster for neighbours.
-// A path that is gone gets the Kind 0, and one with another error Special.
+// LstatAll is Lstat for the paths of listed folders, into stats, and is much faster for
+// neighbours. A path that is gone gets the Kind 0, and one with another error Special.
+// If a link has just taken a folder's place, it may describe what the link leads to.
 func (c *Cursor) LstatAll(paths []string, stats []Stat) {
+	const worthOpening = 32 // fewer files are reached sooner from the folder above theirs
 	for len(paths) > 0 {
-		f, _, err := c.enter(paths[0])
-		n := 1
-		if err != nil {
-			stats[0] = orFailure(Stat{}, err)
-		} else {
-			for ; n < len(paths) && c.holds(paths[n]); n++ {
-			}
+		way, n := paths[0], 1
+		folder := way[:strings.LastIndexByte(way, '/')+1]
+		for n < len(paths) && isDirectlyIn(folder, paths[n]) {
+			n++
+		}
+		if n < worthOpening && !strings.HasPrefix(c.path, folder) {
+			way = strings.TrimSuffix(folder, "/")
+		}
+		if f, _, err := c.enter(way); err == nil {
 			f.lstatAll(paths[:n], len(c.path), stats)
+		} else {
+			stats[0], n = orFailure(Stat{}, err), 1
 		}
 		paths, stats = paths[n:], stats[n:]
 	}
 }
 
-// holds reports whether a path names something directly in the innermost open folder.
-func (c *Cursor) holds(path string) bool {
-	name, ok := strings.CutPrefix(path, c.path)
-	return ok && name != ".." && strings.IndexByte(name, '/') < 0
+func isDirectlyIn(folder, path string) bool {
+	name, ok := strings.CutPrefix(path, folder)
+	return ok && strings.IndexByte(name, '/') < 0
 }
 
 func orFailure(st Stat, err error) Stat {

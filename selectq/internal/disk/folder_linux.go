@@ -64,8 +64,11 @@ func openRoot(path string) (folder, error) {
 	}
 }
 
+// A cPath has room for two names, a slash and a NUL.
+type cPath [2 * (unix.NAME_MAX + 1)]byte
+
 func (f folder) callOn(name string, trap uintptr, q unsafe.Pointer, a, b uintptr) (uintptr, error) {
-	var withNUL [unix.NAME_MAX + 1]byte
+	var withNUL cPath
 	if copy(withNUL[:], name) == len(withNUL) {
 		return 0, unix.ENAMETOOLONG
 	}
@@ -93,12 +96,12 @@ func (f folder) lstat(name string) (Stat, error) {
 	return statOf(&st), err
 }
 
-// lstatAll describes the files whose names are paths[i][skip:]. It makes the usual
+// lstatAll describes the files at paths[i][skip:]. It makes the usual
 // call itself: the kernel's defences leave the processor to guess wrongly at every
 // return to a function that was entered before it.
 func (f folder) lstatAll(paths []string, skip int, stats []Stat) {
 	var st unix.Stat_t
-	var withNUL [unix.NAME_MAX + 1]byte
+	var withNUL cPath
 	for i, path := range paths {
 		if name := path[skip:]; f.local && len(name) < len(withNUL) {
 			withNUL[copy(withNUL[:], name)] = 0
