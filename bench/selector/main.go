@@ -60,8 +60,8 @@ func run(repo string) error {
 	rgVersion, _, _ := strings.Cut(b.output(b.rg, "--version"), "\n")
 	fmt.Printf("%d files; %d cores; %s; %s; best of %d runs.\n\n",
 		strings.Count(b.output(b.git, "ls-files", "-z"), "\x00"), runtime.NumCPU(), rgVersion, strings.TrimSpace(b.output(b.git, "version")), *runs)
-	fmt.Println("| Query | canvass ms (CPU) | Peak MB | Against | ms (CPU) | Ratio (CPU) | Must reach | Aim |")
-	fmt.Println("|---|--:|--:|---|--:|--:|--:|--:|")
+	fmt.Println("| Query | canvass ms (CPU) | Peak MB | Against | ms (CPU) | Ratio (CPU) | Ceiling | Must reach | Aim |")
+	fmt.Println("|---|--:|--:|---|--:|--:|--:|--:|--:|")
 	for _, r := range b.rows() {
 		if wanted.MatchString(r.name) && b.err == nil {
 			b.measure(r)

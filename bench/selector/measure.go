@@ -73,11 +73,11 @@ func (b *bench) measure(r row) {
 		r.prepare()
 	}
 	var output string
-	var ours cost
+	var ours, floor cost
 	theirs := make([]cost, len(r.rivals))
 	for turn := 0; turn <= *runs && b.err == nil; turn++ {
 		if turn == 1 { // the first turn only warmed the caches
-			ours = cost{}
+			ours, floor = cost{}, cost{}
 			clear(theirs)
 		}
 		if r.before != nil {
@@ -91,14 +91,21 @@ func (b *bench) measure(r row) {
 			_, c = b.run(rival.command[0], rival.command[1:]...)
 			theirs[i].add(c)
 		}
+		if r.floor != nil {
+			floor.add(b.timeFloor(r.floor))
+		}
 	}
 	if r.check != nil && b.err == nil {
 		r.check(output)
 	}
 	for i, rival := range r.rivals {
+		ceiling := ""
+		if r.floor != nil {
+			ceiling = fmt.Sprintf("%.1f× (%d ms)", theirs[i].wall.Seconds()/floor.wall.Seconds(), floor.wall.Milliseconds())
+		}
 		if b.err == nil {
-			fmt.Printf("| %s | %s | %d | %s | %s | %.1f× (%.1f×) | %g× | %s |\n", r.name, ours, ours.peakBytes>>20, rival.name, theirs[i],
-				theirs[i].wall.Seconds()/ours.wall.Seconds(), theirs[i].cpu.Seconds()/ours.cpu.Seconds(), rival.must, cmp.Or(rival.aim, "none"))
+			fmt.Printf("| %s | %s | %d | %s | %s | %.2f× (%.1f×) | %s | %g× | %s |\n", r.name, ours, ours.peakBytes>>20, rival.name, theirs[i],
+				theirs[i].wall.Seconds()/ours.wall.Seconds(), theirs[i].cpu.Seconds()/ours.cpu.Seconds(), ceiling, rival.must, cmp.Or(rival.aim, "none"))
 		}
 	}
 }
