@@ -165,7 +165,7 @@ func (b Batch[V]) ask(ctx context.Context, r *Run, ids []string) (*Answer[V], *a
 		if result.Value, err = json.Marshal(accepted); err != nil {
 			return err
 		}
-		return r.config.Cache.Put(result.entry(b.Key))
+		return r.Store(b.Key, result)
 	}
 	if _, err := r.ask(ctx, call, len(ids) > 1); err != nil {
 		return part, agent.AsError(err)

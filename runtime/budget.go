@@ -175,10 +175,8 @@ func (r *Run) warnOfUncounted() {
 		return
 	}
 	r.uncounted.Do(func() {
-		warning := fmt.Sprintf("an agent reported no usage, so it counts against no cap or budget in dollars or tokens; "+
-			"the run stops after %d such agents (--max-agents)", caps.unreportedAgents())
-		r.Logf("%s", warning)
-		r.showWarning(warning)
+		r.warn(fmt.Sprintf("an agent reported no usage, so it counts against no cap or budget in dollars or tokens; "+
+			"the run stops after %d such agents (--max-agents)", caps.unreportedAgents()))
 	})
 }
 

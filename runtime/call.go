@@ -64,6 +64,8 @@ type Result struct {
 	Evidence []cache.Evidence
 	Usage    *cache.Usage
 	Origin   cache.Origin
+
+	unfounded bool // the agent may have read text that its evidence does not stand for
 }
 
 // Model is the model that a call would be given.

@@ -79,12 +79,19 @@ func (r *Run) AskOnce(ctx context.Context, subject cache.Digest, call Call) (res
 		if !answered {
 			return nil
 		}
-		return r.config.Cache.Put(result.entry(key))
+		return r.Store(key, result)
 	}
 	result, err = r.Ask(ctx, call)
 	return result, false, err
 }
 
-func (r Result) entry(key cache.Key) cache.Entry {
-	return cache.Entry{Key: key, Result: r.Value, Evidence: r.Evidence, Usage: r.Usage, Origin: r.Origin}
+// Store puts a result in the cache, unless it could be about other text than its evidence says.
+func (r *Run) Store(key cache.Key, result Result) error {
+	if result.unfounded {
+		r.uncached.Do(func() {
+			r.warn("the work tree has changed under the run, and this agent reads it with tools of its own, so its answers are not cached")
+		})
+		return nil
+	}
+	return r.config.Cache.Put(cache.Entry{Key: key, Result: result.Value, Evidence: result.Evidence, Usage: result.Usage, Origin: result.Origin})
 }

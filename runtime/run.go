@@ -59,8 +59,8 @@ type Run struct {
 	limiter *limiter
 	schemas sync.Map // a schema's text to its compiled form
 
-	showWarning func(string)
-	uncounted   sync.Once
+	showWarning         func(string)
+	uncounted, uncached sync.Once
 }
 
 // New returns a run that can look into the cache and estimate, and can ask agents
@@ -138,3 +138,8 @@ func (r *Run) Halt(why *agent.Error) { r.queue.halt(why) }
 
 // Halted is why the run starts no more agents, or nil.
 func (r *Run) Halted() *agent.Error { return r.queue.halted() }
+
+func (r *Run) warn(warning string) {
+	r.Logf("%s", warning)
+	r.showWarning(warning)
+}

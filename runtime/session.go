@@ -97,10 +97,9 @@ func (s *session) run(parent context.Context) (Result, *agent.Error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.over, s.result.Wrote = true, s.result.Wrote || wrote
-	if r.info.UnseenReads && s.call.Tools != nil && s.tainted == nil {
-		var whole cache.Evidence
-		whole, s.tainted = s.call.Tools.Whole()
-		s.result.Evidence = []cache.Evidence{whole}
+	if box := s.call.Tools; r.info.UnseenReads && box != nil && s.tries > 0 {
+		s.result.Evidence = []cache.Evidence{box.Whole()}
+		s.result.unfounded = !box.Tree().Live.Unchanged(context.WithoutCancel(ctx))
 	}
 	result := s.resultSoFar()
 	if s.tainted != nil {

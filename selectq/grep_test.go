@@ -206,7 +206,7 @@ func TestRememberedListingsAndIDsFollowEdits(t *testing.T) {
 	compare := func() {
 		repo := open(t, r.Dir, storeDir)
 		got, want := must(repo.WorkTree(t.Context())), must(open(t, r.Dir, "").WorkTree(t.Context()))
-		if equal(t, "files", paths(got.Files()), paths(want.Files())); must(got.Digest()) != must(want.Digest()) {
+		if equal(t, "files", paths(got.Files()), paths(want.Files())); got.Digest() != want.Digest() {
 			t.Error("the digests differ")
 		}
 		check(t, repo.Close())

@@ -171,10 +171,10 @@ func TestWhatIsNoChange(t *testing.T) {
 	repo := open(t, r.Dir, "")
 	head := must(repo.Commit(t.Context(), "HEAD"))
 	equal(t, "changes", must(Changes(t.Context(), head, must(repo.WorkTree(t.Context(), "out/", "lib/one.c")))), nil)
-	if must(head.Digest()) != must(must(repo.WorkTree(t.Context(), "out")).Digest()) {
+	if head.Digest() != must(repo.WorkTree(t.Context(), "out")).Digest() {
 		t.Error("a clean work tree's digest is not its commit's")
 	}
-	if must(head.Digest()) == must(must(repo.WorkTree(t.Context())).Digest()) {
+	if head.Digest() == must(repo.WorkTree(t.Context())).Digest() {
 		t.Error("an untracked file left the digest alone")
 	}
 }

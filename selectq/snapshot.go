@@ -98,7 +98,7 @@ func (f *File) id() objects.ID {
 }
 
 // Digest returns a SHA-256 over every path and its blob id. A clean work tree has the digest of its commit.
-func (s *Snapshot) Digest() ([32]byte, error) {
+func (s *Snapshot) Digest() [32]byte {
 	h := sha256.New()
 	var record []byte
 	for i := range s.files {
@@ -107,7 +107,7 @@ func (s *Snapshot) Digest() ([32]byte, error) {
 		record = append(append(append(record[:0], f.Path...), 0, byte(f.kind()>>12), byte(len(id))), id...)
 		h.Write(record)
 	}
-	return [32]byte(h.Sum(nil)), nil
+	return [32]byte(h.Sum(nil))
 }
 
 // kind is the mode without the executable bit.

@@ -38,7 +38,7 @@ func TestContentIsPinned(t *testing.T) {
 		}
 		repo := open(t, r.Dir, t.TempDir())
 		s := must(repo.WorkTree(t.Context()))
-		digest := must(s.Digest())
+		digest := s.Digest()
 		if settled {
 			lines(t, s.Grep(t.Context(), needle())) // so that the next search starts from the store
 		}
@@ -74,7 +74,7 @@ func TestContentIsPinned(t *testing.T) {
 				t.Errorf("Read(%q): %v", path, err)
 			}
 		}
-		if must(s.Digest()) != digest {
+		if s.Digest() != digest {
 			t.Error("the digest moved")
 		}
 	}

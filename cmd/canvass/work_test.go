@@ -50,6 +50,41 @@ func TestHostAnswersTasks(t *testing.T) {
 	equal(t, "misses", dry.Estimate.Misses.Evidence, 1)
 }
 
+// hostScan plays the host of a scan, and calls meanwhile before each answer.
+func hostScan(w *ct.World, meanwhile func(), args ...string) {
+	w.T.Helper()
+	run := strings.TrimSpace(w.Run(append([]string{"scan", "--agent", "host", "--detach"}, args...)...).Want(0).Stdout)
+	for task := takeTask(w, run); task.Task != ""; task = takeTask(w, run) {
+		meanwhile()
+		answer, _ := json.Marshal(ct.Reviewer(&ct.Task{Role: task.Role, Input: task.Input}).Value)
+		w.Run("work", "submit", task.Task, string(answer)).Want(0, "Accepted")
+	}
+	w.Run("runs", "wait", run).Want(0, "completed")
+}
+
+func TestAHostsVerdictIsNotReusedForOtherText(t *testing.T) {
+	t.Parallel()
+	w := ct.NewWorld(t, map[string]string{scanFile: ct.EvalScan, "a.py": bug, "guard.py": "old\n"})
+	toAsk := func(args ...string) int {
+		_, dry := selected(w, append(args, "--agent", "host")...)
+		return dry.Estimate.Misses.NewCode + dry.Estimate.Misses.Evidence
+	}
+	hostScan(w, func() { w.Write("guard.py", "new\n") })
+	w.Run("runs", "show").Want(0, "not cached")
+	w.Write("guard.py", "old\n")
+	equal(t, "shards to ask about once the change is undone", toAsk(), 1)
+
+	w.Write("guard.py", "new\n")
+	hostScan(w, func() {}, "--rev", "HEAD")
+	equal(t, "shards of the commit beside the same work tree", toAsk("--rev", "HEAD"), 0)
+	w.Write("guard.py", "old\n")
+	equal(t, "shards of the commit once it is checked out", toAsk(), 1)
+
+	hostScan(w, func() {})
+	w.Write("guard.py", "newer\n")
+	equal(t, "shards of a commit that was reviewed while checked out", toAsk("--rev", "HEAD"), 0)
+}
+
 func TestRunIsSteeredFromAnotherProcess(t *testing.T) {
 	t.Parallel()
 	w := ct.NewWorld(t, ct.Project(4, nil))

@@ -11,7 +11,7 @@ import (
 
 // shelf is an independent call's place in the cache.
 type shelf struct {
-	store *cache.Store
+	run   *runtime.Run
 	key   cache.Key
 	found *cache.Entry // the newest whose evidence holds
 	stale *runtime.Stale
@@ -26,16 +26,14 @@ func (a *attempt) shelfFor(ctx context.Context, c *call) (*shelf, error) {
 	if err != nil {
 		return nil, err
 	}
-	s, commit := &shelf{store: a.Real.Cache()}, ""
+	s, commit := &shelf{run: a.Real}, ""
 	switch {
 	case c.isolated: // it sees one commit, which is in its key
 		commit, err = a.head()
 	case c.Permission == agent.Read:
 		c.Tools = box
 	default:
-		var whole cache.Evidence
-		whole, err = box.Whole()
-		s.whole = &whole
+		s.whole = new(box.Whole())
 	}
 	s.key = a.Real.Key(cache.Sum("script", c.Key, c.Permission.String(), commit), c.Call)
 	valid, stale := a.Real.Lookup(ctx, s.key, box)
@@ -59,7 +57,7 @@ func (s *shelf) put(ctx context.Context, c *call, result runtime.Result) error {
 		}
 		result.Evidence = []cache.Evidence{*s.whole}
 	}
-	return s.store.Put(cache.Entry{Key: s.key, Result: result.Value, Evidence: result.Evidence, Usage: result.Usage, Origin: result.Origin})
+	return s.run.Store(s.key, result)
 }
 
 func (s *shelf) whyEmpty() string {

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 	"unsafe"
 
+	"canvass/cache"
 	"canvass/secret"
 	"canvass/selectq"
 	"canvass/shard/outline"
@@ -19,7 +20,13 @@ const keptBytes = 16 << 20
 // Tree reads one snapshot. It is safe for concurrent use.
 type Tree struct {
 	*selectq.Snapshot
-	names func() (*nameIndex, error)
+
+	// Live is the work tree that the snapshot was taken from or, for a commit,
+	// that stood beside it. It is nil if nobody can look there.
+	Live *Live
+
+	digest func() [32]byte
+	names  func() (*nameIndex, error)
 
 	mu    sync.Mutex
 	docs  map[string]func() (*Doc, error)
@@ -29,10 +36,13 @@ type Tree struct {
 // New returns the tree of a snapshot. The names that files define are kept by
 // blob id in the file store of memoDir, which may be "".
 func New(snapshot *selectq.Snapshot, memoDir, store string) *Tree {
-	t := &Tree{Snapshot: snapshot, docs: map[string]func() (*Doc, error){}}
+	t := &Tree{Snapshot: snapshot, digest: sync.OnceValue(snapshot.Digest), docs: map[string]func() (*Doc, error){}}
 	t.names = sync.OnceValues(func() (*nameIndex, error) { return t.indexNames(memoDir, store) })
 	return t
 }
+
+// Digest is the snapshot's, worked out once.
+func (t *Tree) Digest() cache.Digest { return t.digest() }
 
 // Doc reads a file, and keeps it for a while. A binary file is a [*selectq.SkipError].
 func (t *Tree) Doc(path string) (*Doc, error) {

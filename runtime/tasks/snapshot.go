@@ -3,9 +3,7 @@ package tasks
 import (
 	"context"
 	"slices"
-	"sync"
 
-	"canvass/cache"
 	"canvass/runtime/source"
 	"canvass/runtime/tools"
 )
@@ -18,34 +16,20 @@ type snapshot struct {
 	digest string
 }
 
-// snapshots takes snapshots of a desk, and hashes each once.
-type snapshots struct {
-	desk *tools.Desk
-
-	mu   sync.Mutex
-	last snapshot
-}
+// snapshots takes snapshots of a desk.
+type snapshots struct{ desk *tools.Desk }
 
 // current is as new as this run's own last write.
-func (s *snapshots) current(ctx context.Context) (snapshot, error) {
+func (s snapshots) current(ctx context.Context) (snapshot, error) {
 	box, err := s.desk.Box(ctx)
 	if err != nil {
 		return snapshot{}, err
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if tree := box.Tree(); tree != s.last.tree {
-		digest, err := tree.Digest()
-		if err != nil {
-			return snapshot{}, err
-		}
-		s.last = snapshot{tree, cache.Digest(digest).String()}
-	}
-	return s.last, nil
+	return snapshot{box.Tree(), box.Tree().Digest().String()}, nil
 }
 
 // fresh also sees what others have written.
-func (s *snapshots) fresh(ctx context.Context) (snapshot, error) {
+func (s snapshots) fresh(ctx context.Context) (snapshot, error) {
 	s.desk.Touch()
 	return s.current(ctx)
 }

@@ -58,7 +58,7 @@ func (d *Desk) Digest(ctx context.Context) (cache.Digest, error) {
 	if err != nil {
 		return cache.Digest{}, err
 	}
-	return box.tree.Digest()
+	return box.tree.Digest(), nil
 }
 
 // WriteSpecs describes the tools that a permission adds to the four.

@@ -134,10 +134,14 @@ func (b *Box) ask(ctx context.Context, q query) (*answer, error) {
 	return out, err
 }
 
-// Whole is evidence that holds only while nothing in the snapshot changes.
-func (b *Box) Whole() (cache.Evidence, error) {
-	digest, err := b.tree.Digest()
-	return cache.Evidence{Tool: wholeSnapshot, Answer: digest}, err
+// Whole is evidence that holds only while nothing in the snapshot changes, nor
+// in the work tree, if that holds other text which the agent could have read.
+func (b *Box) Whole() cache.Evidence {
+	digest := b.tree.Digest()
+	if live := b.tree.Live; live != nil && live.Pinned() != digest {
+		digest = cache.Sum(digest.String(), live.Pinned().String())
+	}
+	return cache.Evidence{Tool: wholeSnapshot, Answer: digest}
 }
 
 // IsWhole reports whether evidence came from [Box.Whole].
@@ -157,8 +161,7 @@ func (b *Box) Holds(ctx context.Context, evidence cache.Evidence) bool {
 func (b *Box) replay(ctx context.Context, evidence cache.Evidence) bool {
 	switch evidence.Tool {
 	case wholeSnapshot:
-		whole, err := b.Whole()
-		return err == nil && whole.Answer == evidence.Answer
+		return evidence.Answer == b.tree.Digest() || evidence.Answer == b.Whole().Answer
 	case rereadTool:
 		var anchor readAnchor
 		return json.Unmarshal(evidence.Query, &anchor) == nil && anchor.finds(b.tree, evidence.Answer)

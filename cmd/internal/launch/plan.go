@@ -148,8 +148,7 @@ func workTreeDigest(ctx context.Context, root string) (string, error) {
 		return "", ctx.Err()
 	}
 	defer w.Close()
-	digest, err := w.Head.Digest()
-	return fmt.Sprintf("%x", digest), err
+	return w.Head.Digest().String(), nil
 }
 
 func acceptResult(run journal.Folder, reason string) error {

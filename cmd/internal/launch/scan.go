@@ -144,7 +144,9 @@ func (s *Scan) commit(ctx context.Context, rev string) (*source.Tree, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s.tree(snapshot), nil
+	tree := s.tree(snapshot)
+	tree.Live = s.Head.Live
+	return tree, nil
 }
 
 // ScanFrom is a scan's name as it is, or its file's path as seen from dir.

@@ -19,7 +19,7 @@ func (w *Workspace) pin(ctx context.Context, outputs []string) error {
 	runs, _ := Runs()
 	snapshot, err := w.snapshot(ctx, []string{w.settings.given.Cache, cacheDir}, append(outputs, string(runs)))
 	if err == nil {
-		w.Head = w.tree(snapshot)
+		w.Head = w.workTree(snapshot, w.Repo, w.omitted)
 	}
 	return err
 }
@@ -31,6 +31,13 @@ func memoDir() string {
 
 func (w *Workspace) tree(snapshot *selectq.Snapshot) *source.Tree {
 	return source.New(snapshot, memoDir(), w.Repo.Root())
+}
+
+// workTree is tree for a snapshot of a repository's work tree.
+func (w *Workspace) workTree(snapshot *selectq.Snapshot, repo *selectq.Repo, omitted []string) *source.Tree {
+	tree := w.tree(snapshot)
+	tree.Live = source.NewLive(tree, func(ctx context.Context) (*selectq.Snapshot, error) { return repo.WorkTree(ctx, omitted...) })
+	return tree
 }
 
 func (w *Workspace) snapshot(ctx context.Context, caches, outputs []string) (*selectq.Snapshot, error) {
@@ -108,7 +115,7 @@ func (w *Workspace) repin(ctx context.Context, repo *selectq.Repo, omitted []str
 	if err != nil {
 		return nil, err
 	}
-	return w.tree(snapshot), nil
+	return w.workTree(snapshot, repo, omitted), nil
 }
 
 func (w *Workspace) openDesk(dir string) (*tools.Desk, func(), error) {
