@@ -21,6 +21,9 @@ type Model struct {
 func ParseModel(text string) (Model, error) {
 	name, query, _ := strings.Cut(strings.TrimSpace(text), "?")
 	model := Model{Name: strings.TrimSpace(name)}
+	if size := strings.ToLower(model.Name); slices.Contains([]string{"opus", "sonnet", "haiku"}, size) {
+		model.Name = size // any other name is a provider's, whose case may count
+	}
 	for pair := range strings.SplitSeq(query, "&") {
 		if pair == "" {
 			continue

@@ -105,7 +105,7 @@ func firstWords(prompt string) string {
 }
 
 func modelOf(name, effort string) (agent.Model, error) {
-	if name == "inherit" {
+	if strings.EqualFold(name, "inherit") {
 		name = ""
 	}
 	model, err := agent.ParseModel(name)
