@@ -110,7 +110,7 @@ func scoreTree(c *cli.Context, request launch.Request, tree eval.Tree, first boo
 	}
 	defer s.Close()
 	if first {
-		introduce(s.Workspace)
+		introduce(c, s.Workspace)
 	}
 	for i, label := range tree.Labels {
 		tree.Labels[i].Path = path.Join(s.Path(), label.Path)

@@ -50,7 +50,7 @@ func runFix(c *cli.Context) error {
 		return err
 	}
 	defer f.Close()
-	introduce(f.Workspace)
+	introduce(c, f.Workspace)
 	if c.Bool("dry-run") {
 		result, err := f.Result(c.Context)
 		if err != nil {

@@ -50,7 +50,7 @@ func runPlan(c *cli.Context) error {
 		return err
 	}
 	defer s.Close()
-	introduce(s.Workspace)
+	introduce(c, s.Workspace)
 	_, plan, err := prepareScan(c.Context, s)
 	if err != nil {
 		return err

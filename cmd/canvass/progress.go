@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/urfave/cli/v2"
+
 	"canvass/cmd/internal/launch"
 	"canvass/internal/inert"
 	"canvass/journal"
@@ -95,10 +97,10 @@ func showLog(line string) {
 	tell("%s", line)
 }
 
-func introduce(w *launch.Workspace) {
+func introduce(c *cli.Context, w *launch.Workspace) {
 	tell("%s", w.Intro())
 	w.Run.OnWarning(showLog)
-	if w.Run.Agent().Attended {
+	if w.Run.Agent().Attended && !c.Bool("dry-run") {
 		tell("tasks wait for you: take them with `canvass work next`")
 	}
 	for _, warning := range w.Warnings {

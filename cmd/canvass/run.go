@@ -89,7 +89,7 @@ func carryOut(c *cli.Context, request launch.Request, run journal.Folder, starte
 	if started != nil {
 		started(f)
 	}
-	introduce(f.Workspace)
+	introduce(c, f.Workspace)
 	f.OnLog = showLog
 	before := f.Run.Journal().Summary().Calls
 	var stop func()

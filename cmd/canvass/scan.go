@@ -83,7 +83,7 @@ func runScan(c *cli.Context) error {
 		return err
 	}
 	defer s.Close()
-	introduce(s.Workspace)
+	introduce(c, s.Workspace)
 	if c.Bool("dry-run") {
 		return dryRun(c, s, outputs)
 	}
