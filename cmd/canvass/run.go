@@ -11,8 +11,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"canvass/cmd/internal/launch"
+	"canvass/internal/textfile"
 	"canvass/journal"
-	"canvass/runtime/source"
 	"canvass/runtime/workflow"
 )
 
@@ -156,11 +156,10 @@ func workflowRequest(c *cli.Context) (request launch.Request, run journal.Folder
 func argsFrom(c *cli.Context) (json.RawMessage, error) {
 	text := c.String("args")
 	if path, ok := strings.CutPrefix(text, "@"); ok {
-		data, err := os.ReadFile(path)
-		if err != nil {
+		var err error
+		if text, err = textfile.Read(path); err != nil {
 			return nil, fmt.Errorf("--args: %w", err)
 		}
-		text = source.Clean(data)
 	}
 	if strings.TrimSpace(text) == "" {
 		return nil, nil

@@ -17,6 +17,7 @@ import (
 
 	"canvass/cmd/internal/launch"
 	"canvass/internal/inert"
+	"canvass/internal/textfile"
 	"canvass/selectq"
 )
 
@@ -231,10 +232,13 @@ func grepPatterns(c *cli.Context) ([]string, error) {
 		if err != nil {
 			return nil, fmt.Errorf("cannot read the patterns: %w", err)
 		}
-		if why := selectq.Sniff(content); why != "" {
+		text, err := textfile.Decode(name, content)
+		if err != nil {
+			return nil, err
+		} else if why := selectq.Sniff([]byte(text)); why != "" {
 			return nil, fmt.Errorf("%s is %s; save it as UTF-8 text", name, why)
 		}
-		for line := range strings.Lines(strings.TrimPrefix(string(content), "\ufeff")) {
+		for line := range strings.Lines(text) {
 			if strings.TrimSpace(line) != "" {
 				exprs = append(exprs, strings.TrimRight(line, "\r\n"))
 			}

@@ -99,10 +99,10 @@ func TestSelectTellsWhatItCouldNotSearch(t *testing.T) {
 func TestSelectRefusesBadInput(t *testing.T) {
 	t.Parallel()
 	w := selectWorld(t)
-	w.WriteAll(map[string]string{"blank": "\n\n", "wide": "\xff\xfea\x00"})
+	w.WriteAll(map[string]string{"blank": "\n\n", "wide": "a\x00", "latin": "a\ncaf\xe9\n"})
 	for args, want := range map[string]string{
 		"grep": "missing", "grep a b": `"b"`, "grep -e a b": `"b"`, "grep (?<=a)b": "(?<=a)b", "grep a --glob [": "bad glob",
-		"grep a --rev nope": `unknown revision "nope"`, "grep -f nope": "cannot read the patterns", "grep -f blank": "no pattern", "grep -f wide": "UTF-8",
+		"grep a --rev nope": `unknown revision "nope"`, "grep -f nope": "cannot read the patterns", "grep -f blank": "no pattern", "grep -f wide": "UTF-8", "grep -f latin": "latin:2: this text is in another encoding",
 		"changed": "missing", "changed nope": `unknown revision "nope"`,
 	} {
 		if r := w.Run(strings.Fields("select "+args)...).Want(2, want); r.Stdout != "" {

@@ -13,6 +13,7 @@ import (
 
 	"canvass/cmd/internal/launch"
 	"canvass/internal/inert"
+	"canvass/internal/textfile"
 	"canvass/runtime"
 	"canvass/runtime/backend/host"
 )
@@ -87,7 +88,11 @@ func submitAnswer(c *cli.Context) error {
 		if err != nil {
 			return err
 		}
-		answer = strings.TrimPrefix(string(data), "\uFEFF")
+		if answer = string(data); len(data) <= runtime.MaxAnswerBytes { // the run refuses one that has been cut
+			if answer, err = textfile.Decode("standard input", data); err != nil {
+				return err
+			}
+		}
 	}
 	result, err := launch.SubmitAnswer(c.Context, c.Args().First(), answer)
 	switch {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"canvass/internal/textfile"
 	"canvass/internal/yamlfile"
 	"canvass/runtime/agent"
 	"canvass/runtime/source"
@@ -30,6 +31,7 @@ type agentType struct {
 	instructions             string
 	model, effort, isolation string
 	tools, disallowed        []string // no tools means all
+	unreadable               error    // told only to a script that asks for this type
 }
 
 const maxAgentTypeBytes = 1 << 20
@@ -50,7 +52,9 @@ func (a *attempt) agentType(name string) (agentType, error) {
 	}
 	types := a.agentTypes()
 	for _, candidate := range []string{name, name[strings.LastIndexByte(name, ':')+1:]} { // a plugin's is PLUGIN:NAME
-		if kind, ok := types[candidate]; ok {
+		if kind, ok := types[candidate]; kind.unreadable != nil {
+			return agentType{}, typeErrorf("agent(): %v", kind.unreadable)
+		} else if ok {
 			return kind, nil
 		}
 	}
@@ -68,7 +72,12 @@ func readAgentTypes(dirs []string) map[string]agentType {
 				return nil
 			}
 			data, _ := os.ReadFile(path)
-			if name, kind, ok := parseAgentType(source.Clean(data)); ok {
+			text, unreadable := textfile.Decode(path, data)
+			if unreadable != nil {
+				text = source.Clean(data) // only to learn which type it is
+			}
+			if name, kind, ok := parseAgentType(text); ok {
+				kind.unreadable = unreadable
 				types[cmp.Or(name, strings.TrimSuffix(filepath.Base(path), ".md"))] = kind
 			}
 			return nil

@@ -16,8 +16,7 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"canvass/internal/textfile"
 )
 
 // Label is one known bug.
@@ -35,12 +34,15 @@ type Tree struct {
 
 // ReadLabels reads a table of labels, and groups them by tree in order of first mention.
 func ReadLabels(name string, file io.Reader) ([]Tree, error) {
-	data, err := io.ReadAll(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
+	data, err := io.ReadAll(file)
 	if err != nil {
 		return nil, err
 	}
-	text := strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
-	table, header, above := findHeader(text)
+	text, err := textfile.Decode(name, data)
+	if err != nil {
+		return nil, err
+	}
+	table, header, above := findHeader(strings.ReplaceAll(text, "\r", "\n"))
 	if table == nil {
 		return nil, fmt.Errorf("%s: no row names the columns; among them must be path and line", name)
 	}

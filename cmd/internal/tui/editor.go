@@ -14,8 +14,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"canvass/internal/textfile"
 	"canvass/runtime/backend/child"
-	"canvass/runtime/source"
 )
 
 // editorCommand opens a file, at a line if that is not 0. No shell runs it, and the
@@ -91,13 +91,15 @@ func (a *app) editText(name, text string, saved func(string) tea.Cmd) tea.Cmd {
 	}
 	path := filepath.Join(dir, name)
 	back := func(err error) tea.Cmd {
-		defer os.RemoveAll(dir)
-		data, unread := os.ReadFile(path)
+		edited, unread := textfile.Read(path)
+		if unread == nil { // or the error names the file, which has the only copy of the edit
+			defer os.RemoveAll(dir)
+		}
 		if err = cmp.Or(err, unread); err != nil {
 			a.fail(err)
 			return nil
 		}
-		return saved(source.Clean(data))
+		return saved(edited)
 	}
 	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
 		return back(err)
