@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math/big"
 	"slices"
 	"strings"
 
@@ -25,8 +26,8 @@ type condition struct {
 	program *vm.Program
 	reads   []*step
 
-	tests []test           // what its and, or and not join
-	met   func(world) bool // by the answers to those
+	tests []test                // what its and, or and not join
+	met   func(worlds) *big.Int // where it holds, by the answers to those
 }
 
 type visitor func(ast.Node)

@@ -3,6 +3,7 @@ package flow
 import (
 	"cmp"
 	"fmt"
+	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -80,47 +81,56 @@ func (s *skill) explainWays(line func(string, ...any)) {
 			conditions = append(conditions, st.when)
 		}
 	}
-	each, err := worlds(conditions)
+	w, err := worldsOf(conditions)
 	if err != nil {
 		line("\nThe ways through are too many to list: %v.", err)
 		return
 	}
-	var ways []string
+	holds := map[string]*big.Int{} // by a condition's text
+	for _, c := range conditions {
+		holds[c.text] = w.meeting(c)
+	}
+	var ways []int // the first world of each
 	seen := map[string]bool{}
-	for w := range each {
-		var cases, steps, asks, yeses, runs []string
+	for world := range w.count {
+		var answers []byte
 		for _, c := range conditions {
-			cases = append(cases, c.text+": "+show(w.meets(c)))
+			answers = append(answers, byte(holds[c.text].Bit(world)))
 		}
-		title := cmp.Or(strings.Join(cases, "; "), "always")
-		if seen[title] {
-			continue
+		if !seen[string(answers)] {
+			seen[string(answers)], ways = true, append(ways, world)
 		}
-		seen[title] = true
-		for _, st := range s.all {
-			if !w.meetsAll(st.guards()) {
-				continue
-			}
-			steps = append(steps, strconv.Itoa(st.number))
-			switch st.verb {
-			case "ask":
-				asks = append(asks, st.name)
-			case "confirm":
-				yeses = append(yeses, cmp.Or(st.By, "the user"))
-			case "do":
-				runs = append(runs, st.Do)
-			}
-		}
-		list := func(items []string) string { return cmp.Or(strings.Join(items, ", "), "none") }
-		ways = append(ways, fmt.Sprintf("%s\n     steps %s; asks %s; a yes from %s; runs %s", title, list(steps), list(asks), list(yeses), list(runs)))
 	}
 	line("\nWays through: %d. A no ends any of them.", len(ways))
-	for i, way := range ways[:min(len(ways), maxListedWays)] {
-		line("%3d. %s", i+1, way)
+	for i, world := range ways[:min(len(ways), maxListedWays)] {
+		line("%3d. %s", i+1, s.describeWay(conditions, func(c *condition) bool { return c != nil && holds[c.text].Bit(world) == 0 }))
 	}
 	if len(ways) > maxListedWays {
 		line("     and %d more", len(ways)-maxListedWays)
 	}
+}
+
+func (s *skill) describeWay(conditions []*condition, fails func(*condition) bool) string {
+	var cases, steps, asks, yeses, runs []string
+	for _, c := range conditions {
+		cases = append(cases, c.text+": "+show(!fails(c)))
+	}
+	for _, st := range s.all {
+		if slices.ContainsFunc(st.guards(), fails) {
+			continue
+		}
+		steps = append(steps, strconv.Itoa(st.number))
+		switch st.verb {
+		case "ask":
+			asks = append(asks, st.name)
+		case "confirm":
+			yeses = append(yeses, cmp.Or(st.By, "the user"))
+		case "do":
+			runs = append(runs, st.Do)
+		}
+	}
+	list := func(items []string) string { return cmp.Or(strings.Join(items, ", "), "none") }
+	return fmt.Sprintf("%s\n     steps %s; asks %s; a yes from %s; runs %s", cmp.Or(strings.Join(cases, "; "), "always"), list(steps), list(asks), list(yeses), list(runs))
 }
 
 func (s *skill) explainGates(do *step, line func(string, ...any)) {
@@ -131,7 +141,7 @@ func (s *skill) explainGates(do *step, line func(string, ...any)) {
 		}
 	}
 	for _, st := range s.all[:do.number-1] {
-		if st.within != nil && st.within != do.within {
+		if st.within != nil && st.within != do.within || st.verb != "confirm" && !st.isSecret() && len(st.checks) == 0 {
 			continue
 		}
 		prefix := "  - "

@@ -151,6 +151,21 @@ func TestExplainListsOnlyWaysThatExist(t *testing.T) {
 	}
 }
 
+func TestExplainWeighsEveryCase(t *testing.T) {
+	var steps, terms []string
+	for _, name := range strings.Split("abcdefghijkl", "") {
+		steps, terms = append(steps, "- {ask: {"+name+": Yes?}, type: yesno}"), append(terms, name)
+	}
+	all := strings.Join(terms, " and ") // one of 4,096 cases
+	steps = append(steps, "- {confirm: All?, when: "+all+"}", "- {confirm: Some?, when: a or not l}", "- {confirm: Last?, when: not (k and l)}", "- {do: pay, with: {amount: '1'}, when: "+all+"}")
+	page := must(Open(sourceOf(strings.Join(steps, "\n"), bankTools))).Explain()
+	for _, want := range []string{"Ways through: 5.", `  - the user said yes to "All?"`, `  - the user said yes to "Some?"`, `  - If not (k and l): the user said yes to "Last?"`} {
+		if !strings.Contains(page, want) {
+			t.Errorf("%s\nlacks %s", page, want)
+		}
+	}
+}
+
 func TestOnlyWholeValuesCountAsTyped(t *testing.T) {
 	for words, want := range map[string]bool{
 		"send $50.": true, "(50.00)": true, "转50给学校": true,

@@ -2,8 +2,8 @@ package flow
 
 import (
 	"fmt"
-	"iter"
 	"math"
+	"math/big"
 	"slices"
 
 	"github.com/expr-lang/expr/ast"
@@ -14,9 +14,46 @@ const maxWorlds = 1 << 12
 // A world is one case that conditions can tell apart: a value for each term that
 // they compare with a literal, and true or false for whatever else they test. Every
 // real case behaves as some world does, so what no world allows cannot happen.
-type world map[string]any
+//
+// worlds numbers them, with a digit for each term. A set of worlds is a [big.Int]
+// with a bit for each, so that a test is worked out for all at once.
+type worlds struct {
+	count   int
+	samples map[string][]any // the values of a term
+	stride  map[string]int   // how many worlds in a row have the same one
+}
 
-func (w world) meets(c *condition) bool { return c == nil || c.met(w) }
+// first is the set of the first n worlds.
+func first(n int) *big.Int {
+	set := new(big.Int).SetBit(new(big.Int), n, 1)
+	return set.Sub(set, big.NewInt(1))
+}
+
+// meeting is the set of worlds in which all the conditions hold.
+func (w worlds) meeting(conditions ...*condition) *big.Int {
+	set := first(w.count)
+	for _, c := range conditions {
+		if c != nil {
+			set.And(set, c.met(w))
+		}
+	}
+	return set
+}
+
+// passing is the set of worlds that pass a test. It may have bits past the last world.
+func (w worlds) passing(t test) *big.Int {
+	samples, stride := w.samples[t.term], w.stride[t.term]
+	set, row, moved := new(big.Int), first(stride), new(big.Int)
+	for i, value := range samples {
+		if t.passes(value) {
+			set.Or(set, moved.Lsh(row, uint(i*stride)))
+		}
+	}
+	for period := stride * len(samples); period < w.count; period *= 2 {
+		set.Or(set, moved.Lsh(set, uint(period)))
+	}
+	return set
+}
 
 // test is "term operator literal". Whatever has another form is the term of "term == true".
 type test struct {
@@ -26,26 +63,26 @@ type test struct {
 }
 
 // split notes the tests of an expression, and returns what works it out from them.
-func (c *condition) split(node ast.Node) func(world) bool {
+func (c *condition) split(node ast.Node) func(worlds) *big.Int {
 	switch node := node.(type) {
 	case *ast.UnaryNode:
 		if node.Operator == "not" || node.Operator == "!" {
 			inner := c.split(node.Node)
-			return func(w world) bool { return !inner(w) }
+			return func(w worlds) *big.Int { return new(big.Int).Xor(inner(w), first(w.count)) }
 		}
 	case *ast.BinaryNode:
 		switch node.Operator {
 		case "and", "&&":
 			left, right := c.split(node.Left), c.split(node.Right)
-			return func(w world) bool { return left(w) && right(w) }
+			return func(w worlds) *big.Int { return new(big.Int).And(left(w), right(w)) }
 		case "or", "||":
 			left, right := c.split(node.Left), c.split(node.Right)
-			return func(w world) bool { return left(w) || right(w) }
+			return func(w worlds) *big.Int { return new(big.Int).Or(left(w), right(w)) }
 		}
 	}
 	t := testOf(node)
 	c.tests = append(c.tests, t)
-	return t.passes
+	return func(w worlds) *big.Int { return w.passing(t) }
 }
 
 func testOf(node ast.Node) test {
@@ -62,8 +99,7 @@ func testOf(node ast.Node) test {
 	return test{term: node.String(), operator: "==", literal: true}
 }
 
-func (t test) passes(w world) bool {
-	value := w[t.term]
+func (t test) passes(value any) bool {
 	number, _ := value.(float64)
 	bound, _ := t.literal.(float64)
 	switch t.operator {
@@ -95,8 +131,8 @@ func (t test) samples() []any {
 	return []any{true, false}
 }
 
-// worlds gives every world of these conditions.
-func worlds(conditions []*condition) (iter.Seq[world], error) {
+// worldsOf gives every world of these conditions.
+func worldsOf(conditions []*condition) (worlds, error) {
 	samples, count := map[string][]any{}, 1
 	for _, c := range conditions {
 		if c == nil {
@@ -112,21 +148,15 @@ func worlds(conditions []*condition) (iter.Seq[world], error) {
 			}
 			samples[t.term], count = known, count*len(known)
 			if count > maxWorlds {
-				return nil, fmt.Errorf("the conditions make over %d cases; have a read-only tool work some of them out", maxWorlds)
+				return worlds{}, fmt.Errorf("the conditions make over %d cases; have a read-only tool work some of them out", maxWorlds)
 			}
 		}
 	}
-	return func(yield func(world) bool) {
-		w, terms := world{}, sortedKeys(samples)
-		for n := range count {
-			for _, term := range terms {
-				w[term], n = samples[term][n%len(samples[term])], n/len(samples[term])
-			}
-			if !yield(w) {
-				return
-			}
-		}
-	}, nil
+	w := worlds{count: 1, samples: samples, stride: map[string]int{}}
+	for _, term := range sortedKeys(samples) {
+		w.stride[term], w.count = w.count, w.count*len(samples[term])
+	}
+	return w, nil
 }
 
 // possible reports whether all of some conditions can hold while none of some others does.
@@ -134,18 +164,13 @@ func possible(all, none []*condition) (bool, error) {
 	if slices.Contains(none, nil) {
 		return false, nil
 	}
-	each, err := worlds(slices.Concat(all, none))
+	w, err := worldsOf(slices.Concat(all, none))
 	if err != nil {
 		return false, err
 	}
-	for w := range each {
-		if w.meetsAll(all) && !slices.ContainsFunc(none, w.meets) {
-			return true, nil
-		}
+	set := w.meeting(all...)
+	for _, c := range none {
+		set.AndNot(set, c.met(w))
 	}
-	return false, nil
-}
-
-func (w world) meetsAll(conditions []*condition) bool {
-	return !slices.ContainsFunc(conditions, func(c *condition) bool { return !w.meets(c) })
+	return set.Sign() != 0, nil
 }
