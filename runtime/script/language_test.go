@@ -76,6 +76,7 @@ func TestWhatLeavesAScriptIsBounded(t *testing.T) {
 	const nest = "const nest = (n) => Array(n).fill().reduce((inner) => [inner], '[')\n"
 	w := newWorld(t)
 	w.run(nest + "return nest(200)").ends(journal.Completed)
+	w.run("return 'a'.repeat(16 << 20)").ends(journal.Failed, "result is over 16 MB")
 	w.run(nest+"return nest(201)").ends(journal.Failed, "nested more than 200 deep")
 	w.run(nest+"return agent('a', { schema: nest(10_001) })").ends(journal.Failed, "nested more than 200 deep").asks()
 	w.run("return agent('a'.repeat(2 ** 24 + 1))").ends(journal.Failed, "limit of 16 MB").asks()

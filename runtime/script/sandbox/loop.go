@@ -57,6 +57,9 @@ type loop struct {
 	spent                          int64
 }
 
+// maxResultBytes bounds what a script returns, which is stored, printed and shown whole.
+const maxResultBytes = 16 << 20
+
 // serve returns the child's last message.
 func (l *loop) serve(in *json.Decoder) (last Message) {
 	defer func() {
@@ -88,6 +91,8 @@ func (l *loop) serve(in *json.Decoder) (last Message) {
 		last = Message{Op: Returned, Input: value}
 		if thrown != nil {
 			last = Message{Op: Failed, Name: thrown.Name, Text: thrown.Message}
+		} else if len(value) > maxResultBytes {
+			last = failure(fmt.Errorf("the script's result is over %d MB as JSON; return less, and resume the run to reuse its agents' answers", maxResultBytes>>20))
 		}
 	})
 	for err == nil && last.Op == "" {
