@@ -25,8 +25,9 @@ type Tree struct {
 	// that stood beside it. It is nil if nobody can look there.
 	Live *Live
 
-	digest func() [32]byte
-	names  func() (*nameIndex, error)
+	digest   func() [32]byte
+	names    func() (*nameIndex, error)
+	harmless sync.Map // a path to whether it holds no secret
 
 	mu    sync.Mutex
 	docs  map[string]func() (*Doc, error)
@@ -67,6 +68,18 @@ func (t *Tree) Load(path string) (*Doc, error) {
 		return nil, err
 	}
 	return &Doc{Path: path, Unmasked: text, Outline: outline.Parse(path, secret.Mask(text))}, nil
+}
+
+// HoldsNoSecret reports whether a file can be read and has nothing to mask, for
+// less than it costs to load it.
+func (t *Tree) HoldsNoSecret(path string) bool {
+	if known, ok := t.harmless.Load(path); ok {
+		return known.(bool)
+	}
+	text, err := t.text(path)
+	harmless := err == nil && secret.Mask(text) == text
+	t.harmless.Store(path, harmless)
+	return harmless
 }
 
 func (t *Tree) text(path string) (string, error) {

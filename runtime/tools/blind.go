@@ -2,55 +2,104 @@ package tools
 
 // An agent could spell out a secret one guess at a time if what grep shows
 // depended on it. So a line is shown if the pattern matches it with its secrets
-// blotted out. The snapshot's search, which sees the raw text, only finds the
-// candidates, and must not miss one for what a secret holds.
+// blotted out. A blot is matched by the dot and by a class that could spell a
+// token, such as \w or [^"], and by nothing else. The snapshot's search, which
+// sees the raw text, only finds the candidates, and must not miss one for what a
+// secret holds.
 
 import (
+	"regexp"
 	"regexp/syntax"
 	"slices"
+	"strings"
 )
 
 // blotted stands for a secret's byte. Unlike a star, no ordinary pattern names it.
 const blotted = 0
 
-// blot returns a masked line with what was masked blotted out.
-func blot(masked, plain string) string {
-	if masked == plain {
-		return masked
+// blindPattern is a pattern whose matches tell nothing of a secret.
+type blindPattern struct {
+	plain *regexp.Regexp // for a line with no secret
+	blind *regexp.Regexp // for a blotted line
+
+	// loose matches the raw form of every line that blind matches. It is "" if plain does too.
+	loose string
+}
+
+func compileBlind(pattern string) (p blindPattern, err error) {
+	if p.plain, err = regexp.Compile(pattern); err != nil {
+		return p, err
+	}
+	if loose := rewrite(pattern, loosen); loose != rewrite(pattern, func(*syntax.Regexp) {}) {
+		p.loose = loose
+	}
+	p.blind, err = regexp.Compile(rewrite(pattern, admitBlots))
+	return p, err
+}
+
+// find returns where the pattern matches a line, or nil.
+func (p blindPattern) find(masked, raw string) []int {
+	if masked == raw {
+		return p.plain.FindStringIndex(raw)
 	}
 	line := []byte(masked)
-	for i := range line {
-		if line[i] != plain[i] {
-			line[i] = blotted
+	for start := 0; start < len(masked); start++ {
+		end := len(masked) - len(strings.TrimLeft(masked[start:], "*"))
+		if masked[start:end] != raw[start:end] { // a star among a secret's goes too
+			clear(line[start:end])
 		}
+		start = end
 	}
-	return string(line)
+	return p.blind.FindIndex(line)
 }
 
-// blindToSecrets loosens a pattern so that it matches the raw form of every
-// blotted line that it matched. Most patterns stay as they are.
-func blindToSecrets(pattern string) (string, error) {
-	parsed, err := syntax.Parse(pattern, syntax.Perl&^syntax.OneLine)
-	if err != nil || !loosen(parsed) {
-		return pattern, err
-	}
-	return parsed.String(), nil
-}
-
-func loosen(re *syntax.Regexp) (changed bool) {
-	anything := syntax.Regexp{Op: syntax.OpAnyCharNotNL}
-	switch {
-	case re.Op == syntax.OpCharClass && slices.Contains(re.Rune, blotted):
-		*re = anything
-	case re.Op == syntax.OpLiteral && slices.Contains(re.Rune, blotted):
-		*re = syntax.Regexp{Op: syntax.OpStar, Sub: []*syntax.Regexp{&anything}}
-	case re.Op == syntax.OpNoWordBoundary:
-		*re = syntax.Regexp{Op: syntax.OpEmptyMatch}
-	default:
+// rewrite changes each part of a valid pattern.
+func rewrite(pattern string, change func(*syntax.Regexp)) string {
+	var walk func(*syntax.Regexp)
+	walk = func(re *syntax.Regexp) {
 		for _, part := range re.Sub {
-			changed = loosen(part) || changed
+			walk(part)
 		}
-		return changed
+		change(re)
 	}
-	return true
+	parsed, _ := syntax.Parse(pattern, syntax.Perl&^syntax.OneLine)
+	walk(parsed)
+	return parsed.String()
+}
+
+func admitBlots(re *syntax.Regexp) {
+	switch {
+	case re.Op == syntax.OpLiteral && slices.Contains(re.Rune, blotted):
+		*re = syntax.Regexp{Op: syntax.OpNoMatch}
+	case re.Op != syntax.OpCharClass:
+	case spellsTokens(re.Rune) && !inClass(re.Rune, blotted):
+		re.Rune = slices.Concat([]rune{blotted, blotted}, re.Rune)
+	case !spellsTokens(re.Rune) && inClass(re.Rune, blotted):
+		if re.Rune[0]++; re.Rune[0] > re.Rune[1] {
+			re.Rune = re.Rune[2:]
+		}
+	}
+}
+
+func loosen(re *syntax.Regexp) {
+	switch {
+	case re.Op == syntax.OpCharClass && spellsTokens(re.Rune):
+		*re = syntax.Regexp{Op: syntax.OpAnyCharNotNL}
+	case re.Op == syntax.OpWordBoundary || re.Op == syntax.OpNoWordBoundary:
+		*re = syntax.Regexp{Op: syntax.OpEmptyMatch}
+	}
+}
+
+// spellsTokens reports whether a class has both digits and letters.
+func spellsTokens(class []rune) bool {
+	return inClass(class, '0') && inClass(class, '9') && (inClass(class, 'a') || inClass(class, 'A'))
+}
+
+func inClass(class []rune, r rune) bool {
+	for span := range slices.Chunk(class, 2) {
+		if span[0] <= r && r <= span[1] {
+			return true
+		}
+	}
+	return false
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"regexp"
+	"slices"
 	"strings"
 
 	"canvass/runtime/agent"
@@ -44,20 +44,24 @@ func (q *grepQuery) answer(ctx context.Context, tree *source.Tree, out *answer) 
 	} else if err := pattern.Check(); err != nil {
 		return mistake(err.Error())
 	}
-	matcher, err := regexp.Compile(q.Pattern)
+	matcher, err := compileBlind(q.Pattern)
 	if err != nil {
 		return mistake(err.Error())
 	}
-	if pattern.Expr, err = blindToSecrets(q.Pattern); err != nil {
-		return mistake(err.Error())
+	patterns := []selectq.Pattern{pattern}
+	if matcher.loose != "" {
+		patterns = append(patterns, selectq.Pattern{Expr: matcher.loose, Globs: globs})
 	}
 	shown := 0
-	for file, err := range tree.Grep(ctx, selectq.Query{Patterns: []selectq.Pattern{pattern}, CleanLines: true}) {
+	for file, err := range tree.Grep(ctx, selectq.Query{Patterns: patterns, CleanLines: true}) {
 		if err != nil {
 			return err
 		}
 		if file.Skip != "" && file.Skip != selectq.Changed {
 			continue
+		}
+		if !slices.ContainsFunc(file.Hits, func(hit selectq.Hit) bool { return hit.Patterns[0] == 0 }) && tree.HoldsNoSecret(file.Path) {
+			continue // the loose pattern may match most files, and is only for secrets
 		}
 		doc, err := tree.Doc(file.Path)
 		if err != nil {
@@ -65,7 +69,7 @@ func (q *grepQuery) answer(ctx context.Context, tree *source.Tree, out *answer) 
 		}
 		for _, hit := range file.Hits {
 			line := doc.Text(hit.Line, hit.Line)
-			at := matcher.FindStringIndex(blot(line, doc.UnmaskedLine(hit.Line)))
+			at := matcher.find(line, doc.UnmaskedLine(hit.Line))
 			if at == nil {
 				continue
 			}

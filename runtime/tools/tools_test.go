@@ -148,16 +148,17 @@ func FuzzCall(f *testing.F) {
 func FuzzGrepTellsNothingOfASecret(f *testing.F) {
 	for _, pattern := range []string{
 		`AKIAQ`, `AKIA[^Q]`, `AKIA(Q|\*)`, `AKIA(Q|\x00)`, `AKIA(Q|\W)`, `(?i)^key = "akia.{3}[^p]`, `AKIA\S\D`, `word=".{4}\B`, `\Akey = "\w{4}[^Q]+"\z`,
+		`pass="\b`, `pass=".{5}\*`, `pass="\w{10}`, `pass=".+\b"`, `pass="[^\w"]`, `\x00`, `[\x00-\x01]`, `Q[^\x01-\x{10FFFF}]`, `-p\b`,
 	} {
 		f.Add(pattern)
 	}
 	f.Fuzz(func(t *testing.T, pattern string) {
 		args, _ := json.Marshal(map[string]string{"pattern": pattern})
-		grep := func(key, password string) string {
-			file := "key = \"AKIA" + key + "\"\ndb_password=\"" + password + "\"\n"
+		grep := func(key, password, other string) string {
+			file := "key = \"AKIA" + key + "\"\ndb_password=\"" + password + "\"\ndb_pass=\"" + other + "\"\nmysql -u root -p" + other + "\n"
 			return call(t, box(t, tools.IgnoreLines, map[string]string{"a.py": file}), "grep "+string(args)).Text
 		}
-		if one, other := grep("Q7ZP2XKM4RTW9BVN", "hunter2-abc"), grep("ZZ3B5HJW6CDF2GLM", "hunt-r2xabc"); one != other {
+		if one, other := grep("Q7ZP2XKM4RTW9BVN", "hunter2-abc", "hunter2abc9"), grep("ZZ3B5HJW6CDF2GLM", "hunt-r2xabc", "-unte*2abc-"); one != other {
 			t.Errorf("%s gave %q and %q", pattern, one, other)
 		}
 	})
@@ -165,8 +166,17 @@ func FuzzGrepTellsNothingOfASecret(f *testing.F) {
 
 func TestGrepFindsTheLineOfASecret(t *testing.T) {
 	b := box(t, tools.IgnoreLines, map[string]string{"a.py": "key = \"AKIAQ7ZP2XKM4RTW9BVN\"\r\nkey = \"\"\r\n"})
-	for _, pattern := range []string{`^key = \"[^\"]+\"$`, `\\Akey = .\\S+\"\\z`, `(?i)akia.*`} {
+	for _, pattern := range []string{`^key = \"[^\"]+\"$`, `\\Akey = .\\S+\"\\z`, `(?i)akia.*`, `key = \"\\w+\"`, `\\bAKIA[0-9A-Z]{16}`} {
 		if got := call(t, b, `grep {"pattern":"`+pattern+`"}`).Text; got != "a.py:1:key = \"AKIA****************\"\n" {
+			t.Errorf("%s gave %q", pattern, got)
+		}
+	}
+}
+
+func TestGrepTakesNoSecretForOtherText(t *testing.T) {
+	b := box(t, tools.IgnoreLines, map[string]string{"a.py": "key = \"AKIAQ7ZP2XKM4RTW9BVN\"\n", "b.py": "name = \"éééé\" # 1234\n"})
+	for _, pattern := range []string{`[^\\s -~]{4}`, `[^ -~]`, `[^[:print:]]`, `\\d{4}`, `\\W{8}`, `\\bname\\b`} {
+		if got := call(t, b, `grep {"pattern":"`+pattern+`"}`).Text; got != "b.py:1:name = \"éééé\" # 1234\n" {
 			t.Errorf("%s gave %q", pattern, got)
 		}
 	}
