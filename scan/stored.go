@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"canvass/journal"
 	"canvass/scan/report"
@@ -17,6 +18,9 @@ const minIDPrefix = 4
 type Stored struct {
 	Report report.Report
 	Trail  Trail
+
+	index    sync.Once
+	byPrefix map[string][]report.Finding // by the start of their ids
 }
 
 // LoadReport reads the report of a run.
@@ -43,8 +47,17 @@ func Load(run journal.Folder) (*Stored, error) {
 
 // FindingsByID returns the findings of every kind whose id starts with prefix.
 func (s *Stored) FindingsByID(prefix string) []report.Finding {
-	all := slices.Concat(s.Report.Findings, s.Report.Dismissed, s.Report.Refuted)
-	return slices.DeleteFunc(all, func(f report.Finding) bool { return len(prefix) < minIDPrefix || !strings.HasPrefix(f.ID, prefix) })
+	if len(prefix) < minIDPrefix {
+		return nil
+	}
+	s.index.Do(func() {
+		s.byPrefix = map[string][]report.Finding{}
+		for _, f := range slices.Concat(s.Report.Findings, s.Report.Dismissed, s.Report.Refuted) {
+			start := f.ID[:min(len(f.ID), minIDPrefix)]
+			s.byPrefix[start] = append(s.byPrefix[start], f)
+		}
+	})
+	return slices.DeleteFunc(slices.Clone(s.byPrefix[prefix[:minIDPrefix]]), func(f report.Finding) bool { return !strings.HasPrefix(f.ID, prefix) })
 }
 
 // Located is a site with the shard that it was in, which is nil if it was in none.
