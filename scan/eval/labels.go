@@ -16,7 +16,8 @@ import (
 	"strconv"
 	"strings"
 
-	"canvass/internal/textfile"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // Label is one known bug.
@@ -34,15 +35,12 @@ type Tree struct {
 
 // ReadLabels reads a table of labels, and groups them by tree in order of first mention.
 func ReadLabels(name string, file io.Reader) ([]Tree, error) {
-	data, err := io.ReadAll(file)
+	// A spreadsheet may save its notes in any encoding. Only a path must be right.
+	data, err := io.ReadAll(transform.NewReader(file, unicode.BOMOverride(unicode.UTF8.NewDecoder())))
 	if err != nil {
 		return nil, err
 	}
-	text, err := textfile.Decode(name, data)
-	if err != nil {
-		return nil, err
-	}
-	table, header, above := findHeader(strings.ReplaceAll(text, "\r", "\n"))
+	table, header, above := findHeader(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data)))
 	if table == nil {
 		return nil, fmt.Errorf("%s: no row names the columns; among them must be path and line", name)
 	}
@@ -105,6 +103,9 @@ func newTable(text string, separator rune) *csv.Reader {
 }
 
 func parseLabel(file, line, endLine string) (Label, error) {
+	if strings.Contains(file, "\uFFFD") {
+		return Label{}, fmt.Errorf("the path %q is in another encoding; save the file as UTF-8", file)
+	}
 	first, firstErr := strconv.Atoi(strings.TrimSuffix(line, ".0"))
 	last, lastErr := strconv.Atoi(strings.TrimSuffix(cmp.Or(endLine, line), ".0"))
 	if file == "" || firstErr != nil || lastErr != nil || first < 1 || last < first {

@@ -11,6 +11,7 @@ var tables = []string{
 	"\uFEFFRepo;Path;Line;End line\r\n\r\na;src\\b.py; 3 ;4\r\n;;;\r\n",
 	"line,endLine,path,repo,cwe\r3,4,\"./src/b.py\",a,89\r",
 	"sep=;\nKnown bugs, by hand\nrepo;path;line;end_line;note\na;src/b.py;3.0;4.0;a\ttab\n",
+	"repo,path,line,end_line,note\r\na,src/b.py,3,4,caf\xe9\r\n",
 }
 
 func TestLabelsAsPeopleSaveThem(t *testing.T) {
@@ -23,8 +24,10 @@ func TestLabelsAsPeopleSaveThem(t *testing.T) {
 }
 
 func TestARefusalNamesItsLine(t *testing.T) {
-	if _, err := ReadLabels("labels", strings.NewReader("Title\n\npath,line\na,1\nb,1.200\n")); err == nil || !strings.HasPrefix(err.Error(), "labels:5: ") {
-		t.Errorf("got %v", err)
+	for _, row := range []string{"b,1.200", "caf\xe9.py,1"} {
+		if _, err := ReadLabels("labels", strings.NewReader("Title\n\npath,line\na,1\n"+row)); err == nil || !strings.HasPrefix(err.Error(), "labels:5: ") {
+			t.Errorf("%q gave %v", row, err)
+		}
 	}
 }
 
