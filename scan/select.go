@@ -6,6 +6,7 @@ import (
 	"errors"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"canvass/internal/memo"
@@ -70,7 +71,7 @@ func (s *selectors) run(ctx context.Context, tree *source.Tree, files []selectq.
 	kinds := map[kind]bool{}
 	for i := range files {
 		file := &files[i]
-		blob, err := file.BlobID()
+		content, err := tree.ContentKey(file)
 		if file.Skip != "" || err != nil {
 			selections[i].Skip = cmp.Or(file.Skip, selectq.Changed)
 			if _, excluded := s.scan.Excluded(file.Path); excluded {
@@ -78,7 +79,8 @@ func (s *selectors) run(ctx context.Context, tree *source.Tree, files []selectq.
 			}
 			continue
 		}
-		key, known := memo.KeyOf(file.Path, string(blob)), false
+		// Sites hold offsets, so the size guards against a filter that has since been dropped.
+		key, known := memo.KeyOf(file.Path, content, strconv.FormatInt(file.Size, 10)), false
 		if selections[i], known = s.known.Get(key); !known {
 			next := &pendingFile{kind: s.kindOf(tree, file.Path), file: file, key: key, selection: &selections[i]}
 			pending, kinds[next.kind] = append(pending, next), true
@@ -228,19 +230,27 @@ func maybeSource(language *outline.Language) bool {
 }
 
 // signal places a match. On a long line, which is many statements, each match
-// counts for itself, and `unless` looks only at the text near it.
+// counts for itself, and `unless` looks only at the text near it. Past very many
+// matches, all the rest of the line is taken.
 func (m match) signal(doc *source.Doc) (shard.Signal, bool) {
-	const near = 400
+	const near, maxPlaces = 400, 10_000
 	signal := shard.Signal{Line: min(m.line, doc.Lines()), Rule: m.selector.rule.ID}
 	line := doc.UnmaskedLine(signal.Line)
 	if len(line) <= shard.LongLine {
 		return signal, true
 	}
-	places := m.selector.grep().FindAllStringIndex(line, -1)
+	limit := maxPlaces
+	if m.selector.rule.Exact != "" {
+		limit = -1 // each is a finding
+	}
+	places := m.selector.grep().FindAllStringIndex(line, limit)
 	for _, at := range places {
 		if m.selector.unless == nil || !m.selector.unless().MatchString(source.Excerpt(line, at[0], near)) {
 			signal.Columns = append(signal.Columns, at[0])
 		}
+	}
+	if len(places) == limit {
+		signal.Columns = shard.CoverColumns(signal.Columns, places[limit-1][1], len(line))
 	}
 	return signal, len(signal.Columns) > 0 || len(places) == 0
 }

@@ -118,13 +118,21 @@ func (r *Repo) diff(ctx context.Context, rev string, report func(after *File)) e
 	return ctx.Err()
 }
 
-// hasEdits reports whether the tracked files of the submodule at path differ from its HEAD.
+// hasEdits reports whether the index or the tracked files of the submodule at path differ from its HEAD.
 func (r *Repo) hasEdits(ctx context.Context, path string) (edited bool) {
 	nested := r.openNested(path)
 	if nested == nil {
 		return false
 	}
 	defer nested.Close()
-	err := nested.diff(ctx, "HEAD", func(after *File) { edited = edited || after == nil || after.Tracked })
+	x, err := nested.readIndex(ctx)
+	if err != nil {
+		return true
+	}
+	head, err := nested.commit(ctx, "HEAD", x)
+	if err != nil || len(head.files) != len(x.Entries) || slices.ContainsFunc(head.files, func(f File) bool { return !f.checkedOut }) {
+		return true
+	}
+	err = nested.diff(ctx, "HEAD", func(after *File) { edited = edited || after == nil || after.Tracked })
 	return edited || err != nil
 }

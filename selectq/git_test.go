@@ -86,6 +86,8 @@ func paths(files []File) (names []string) {
 	for _, f := range files {
 		if f.Skip == Submodule && !f.Tracked {
 			f.Path += "/"
+		} else if f.Skip == Unreadable && !f.Tracked {
+			continue // git, too, only warns of it
 		}
 		names = append(names, f.Path)
 	}
@@ -255,7 +257,7 @@ func TestAnswersEqualGits(t *testing.T) {
 		}},
 		"submodules and nested repositories": {setUp: func(t *testing.T, r repo) repo {
 			inner := project(t)
-			for _, name := range []string{"same", "moved", "edited", "littered", "absent"} {
+			for _, name := range []string{"same", "moved", "edited", "littered", "absent", "staged"} {
 				r.Git("submodule", "add", "-q", inner.Dir, "subs/"+name)
 			}
 			r.Commit("submodules")
@@ -264,6 +266,18 @@ func TestAnswersEqualGits(t *testing.T) {
 			r.Git("submodule", "deinit", "-q", "subs/absent")
 			r.Git("init", "-q", "nested")
 			r.Git("init", "-q", "lib")
+			r.At(r.Path("subs/staged")).Git("update-index", "--chmod=+x", "a.txt")
+			return r
+		}},
+		"a folder that cannot be listed": {setUp: func(t *testing.T, r repo) repo {
+			if os.Getuid() <= 0 {
+				t.Skip("every folder can be listed")
+			}
+			r.WriteAll(map[string]string{"dark/x": "needle\n", "dark/in/y": "needle\n", "dark/gone": ""})
+			r.Commit("dark")
+			r.Remove("dark/gone")
+			check(t, os.Chmod(r.Path("dark"), 0o111))
+			t.Cleanup(func() { check(t, os.Chmod(r.Path("dark"), 0o755)) })
 			return r
 		}},
 		"inside a submodule": {setUp: func(t *testing.T, r repo) repo {

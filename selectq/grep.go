@@ -80,7 +80,7 @@ func (s *Snapshot) Grep(ctx context.Context, q Query) iter.Seq2[FileHits, error]
 			running.Go(func() {
 				w := newSearcher(p, workers)
 				defer w.close()
-				out.produce(func(first, end int) iter.Seq[FileHits] { return w.answers(s.files[first:end]) })
+				out.produce(w.answerAll)
 				learned[i] = w.learned
 			})
 		}

@@ -143,6 +143,41 @@ func TestAFilterThatKeepsTheSizeIsNotMistakenForItsBlob(t *testing.T) {
 	}
 }
 
+func TestAFilterThatWasDroppedDoesNotHideItsBlob(t *testing.T) {
+	r := gittest.New(t)
+	r.WriteAll(map[string]string{".gitattributes": "f ident\n", "f": "$Id$\n"})
+	r.Commit("first")
+	r.Remove("f")
+	r.Git("checkout", "f")
+	settle(r)
+	r.Git("rm", "-q", ".gitattributes")
+	r.Git("commit", "-qm", "second")
+	repo, q := open(t, r.Dir, t.TempDir()), Query{Patterns: []Pattern{{Expr: `Id\$`}}}
+	for range 2 {
+		equal(t, "work tree", lines(t, must(repo.WorkTree(t.Context())).Grep(t.Context(), q)), nil)
+		equal(t, "commit", lines(t, must(repo.Commit(t.Context(), "HEAD")).Grep(t.Context(), q)), []string{"f:1:$Id$"})
+	}
+}
+
+func TestAListingHoldsFewOfAFilesHits(t *testing.T) {
+	const total = 3 * maxHitsHeld
+	r := gittest.New(t)
+	r.Write("f", strings.Repeat("needle\n", total))
+	r.Commit("first")
+	settle(r)
+	listing := must(open(t, r.Dir, t.TempDir()).List(t.Context()))
+	for range 2 { // the store must not take the last part for the whole
+		line := 0
+		for part := range listing.Grep(t.Context(), needle()) {
+			if len(part.Hits) == total || len(part.Hits) > 0 && part.Hits[0].Line != line+1 {
+				t.Fatalf("after line %d came %d hits", line, len(part.Hits))
+			}
+			line += len(part.Hits)
+		}
+		equal(t, "hits", []int{line}, []int{total})
+	}
+}
+
 func TestChunksAndLongLines(t *testing.T) {
 	r := gittest.New(t)
 	for i, size := range []int{chunkSize - 8, chunkSize - 7, chunkSize - 6, chunkSize - 3, chunkSize, 3 * chunkSize, 9 * chunkSize} {

@@ -1,7 +1,6 @@
 package selectq
 
 import (
-	"iter"
 	"sync"
 	"sync/atomic"
 )
@@ -45,21 +44,20 @@ func (o *orderer) stop() {
 	o.changed.Broadcast()
 }
 
-// produce answers for files until none is left.
-func (o *orderer) produce(answers func(first, end int) iter.Seq[FileHits]) {
-	for {
+// produce answers for files until none is left. What answer is given to tell a
+// result reports whether more are wanted.
+func (o *orderer) produce(answer func(first, end int, tell func(FileHits) bool)) {
+	for !o.stopped.Load() {
 		number := int(o.next.Add(1) - 1)
 		if number >= len(o.batches) {
 			return
 		}
-		for result := range answers(number*o.batchSize, min((number+1)*o.batchSize, o.files)) {
-			if o.stopped.Load() {
-				return
-			}
+		answer(number*o.batchSize, min((number+1)*o.batchSize, o.files), func(result FileHits) bool {
 			if result.Path != "" {
 				o.add(number, result)
 			}
-		}
+			return !o.stopped.Load()
+		})
 		o.finish(number)
 	}
 }

@@ -11,21 +11,21 @@ import (
 	"canvass/selectq/internal/store"
 )
 
-// The store holds positions in exact bytes, and a clean file's bytes are not
-// always its blob's: a checkout may have added CRs or run a filter. So there are
-// two keys. The shared one stands for a blob's own bytes, and serves commits and
-// all work trees. The private one adds the file's stat fields. A clean file is
-// kept under the shared key only if it has no filter and no CR, and answered from
-// it only if it has no filter and the blob's size, which any added CR would change.
+// The store holds positions in exact bytes, and a clean file's bytes are not always
+// its blob's: a checkout may have added CRs or run a filter, even one that the
+// attributes no longer name. So there are three keys for a blob:
+//
+//	exact     bytes that came from git or were hashed; the only one that serves a commit
+//	checkout  a clean file of that size, with no CR and no filter, in any work tree
+//	private   any other clean file, for as long as its stat fields stay the same
 
-func sharedKey(f *File) (key store.Key) {
+func exactKey(f *File) store.Key    { return keyOf(f, 0) }
+func checkoutKey(f *File) store.Key { return keyOf(f, uint64(f.entry.Size()+1)<<1) }
+func privateKey(f *File) store.Key  { return keyOf(f, xxhash.Sum64String(f.entry.StatData())|1) }
+
+func keyOf(f *File, variant uint64) (key store.Key) {
 	copy(key[:20], f.rawID())
-	return key
-}
-
-func privateKey(f *File) store.Key {
-	key := sharedKey(f)
-	binary.LittleEndian.PutUint64(key[20:], xxhash.Sum64String(f.entry.StatData())|1)
+	binary.LittleEndian.PutUint64(key[20:], variant)
 	return key
 }
 
@@ -44,13 +44,16 @@ func (w *searcher) lookUp(f *File) int {
 	if !w.recalls || w.blobs.Len() == 0 || f.Skip != "" || f.entry == nil && f.pin == nil {
 		return unknownBlob
 	}
-	key := sharedKey(f)
-	number, ok := w.blobs.Find(&key, w.nextBlob)
-	if w.isClean(f) && (!ok || w.blobs.Size(number) != f.entry.Size() || w.isOpaque(f)) {
-		key = privateKey(f)
+	number := unknownBlob
+	find := func(key store.Key) (ok bool) {
 		number, ok = w.blobs.Find(&key, w.nextBlob)
+		return ok && int(w.blobs.Class(number)) < len(classes)
 	}
-	if !ok || int(w.blobs.Class(number)) >= len(classes) {
+	switch {
+	case !w.isClean(f) && find(exactKey(f)):
+	case w.isClean(f) && !w.isOpaque(f) && (find(checkoutKey(f)) || find(exactKey(f)) && w.blobs.Size(number) == f.entry.Size()):
+	case w.isClean(f) && find(privateKey(f)):
+	default:
 		return unknownBlob
 	}
 	w.nextBlob = number + 1
@@ -184,12 +187,14 @@ func (w *searcher) mayKeepText(content []byte) bool {
 
 // remember notes a finished scan of a file's pinned content for the store.
 func (w *searcher) remember(f *File, scan *fileScan) {
-	if w.blobs == nil || len(w.learned.Matches)+len(scan.hits) > w.maxMatches {
+	if w.blobs == nil || scan.inParts || len(w.learned.Matches)+len(scan.hits) > w.maxMatches {
 		return
 	}
-	search := store.Search{Blob: store.Blob{Key: sharedKey(f), Size: uint32(scan.size), Class: byte(slices.Index(classes[:], scan.class))}, Set: store.NoSet}
+	search := store.Search{Blob: store.Blob{Key: exactKey(f), Size: uint32(scan.size), Class: byte(slices.Index(classes[:], scan.class))}, Set: store.NoSet}
 	if w.isClean(f) && (scan.hasCR || w.isOpaque(f)) {
 		search.Key = privateKey(f)
+	} else if w.isClean(f) {
+		search.Key = checkoutKey(f)
 	}
 	if !w.skips(scan.class) {
 		search.Set = scan.set.number

@@ -16,7 +16,7 @@ func (w *searcher) stream(f *File) (pinned bool, err error) {
 		return false, err
 	}
 	defer file.Close()
-	if err := w.scanFile(file, f.likelySize()); err != nil || !w.statTells(f) || w.source == fromListing && w.blobs == nil {
+	if err := w.scanFile(file, f); err != nil || !w.statTells(f) || w.source == fromListing && w.blobs == nil {
 		return false, err
 	}
 	st, err := file.Stat()
@@ -26,7 +26,8 @@ func (w *searcher) stream(f *File) (pinned bool, err error) {
 
 // scanFile scans a file in chunks of whole lines. Knowing the size that it
 // likely has spares the read that would find its end.
-func (w *searcher) scanFile(file disk.File, likelySize int64) error {
+func (w *searcher) scanFile(file disk.File, f *File) error {
+	likelySize := f.likelySize()
 	buffer, held, offset := w.buffer(), 0, int64(0) // buffer[:held] is the file from offset on
 	release := func() {}
 	defer func() { release() }()
@@ -65,6 +66,10 @@ func (w *searcher) scanFile(file disk.File, likelySize int64) error {
 		if whole := bytes.LastIndexByte(buffer, '\n') + 1; whole > 0 {
 			w.scanLines(buffer[:whole], offset, false)
 			w.scan.linesBefore += bytes.Count(buffer[:whole], []byte("\n"))
+			if len(w.scan.hits) > maxHitsHeld && w.source == fromListing { // a snapshot's may yet prove to be of other text
+				w.tell(FileHits{Path: f.Path, Hits: w.scan.hits})
+				w.scan.hits, w.scan.spans, w.scan.inParts = nil, w.scan.spans[:0], true
+			}
 			held, offset = copy(buffer, buffer[whole:]), offset+int64(whole)
 			continue
 		}
@@ -79,7 +84,10 @@ func (w *searcher) scanFile(file disk.File, likelySize int64) error {
 	}
 }
 
-const largeBuffer = 4 << 20
+const (
+	maxHitsHeld = 50_000
+	largeBuffer = 4 << 20
+)
 
 var largeBufferInUse sync.Mutex
 
@@ -107,6 +115,7 @@ type fileScan struct {
 	hits        []Hit
 	spans       []Span // of each hit's text
 	keepText    bool
+	inParts     bool // earlier hits have been told
 }
 
 func (s *fileScan) reset(sc scanner) { *s = fileScan{scanner: sc, spans: s.spans[:0]} }

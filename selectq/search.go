@@ -2,7 +2,6 @@ package selectq
 
 import (
 	"errors"
-	"iter"
 	"sync"
 
 	"canvass/selectq/internal/disk"
@@ -21,6 +20,8 @@ type searcher struct {
 	router   router
 	cursor   *disk.Cursor
 	scanners map[string]scanner // by groupSet
+
+	tell func(FileHits) bool
 
 	nextBlob   int // the number that the next file's blob likely has
 	learned    store.Batch
@@ -100,11 +101,11 @@ type candidate struct {
 	blob   int // its content's number in the store, or unknownBlob
 }
 
-// answers yields a result for each of files that some pattern wants. One with nothing to tell has no path.
-func (w *searcher) answers(files []File) iter.Seq[FileHits] {
-	w.chosen = w.chosen[:0]
-	for i := range files {
-		f := &files[i]
+// answerAll tells a result for each of some files that a pattern wants. One with nothing to tell has no path.
+func (w *searcher) answerAll(first, end int, tell func(FileHits) bool) {
+	w.chosen, w.tell = w.chosen[:0], tell
+	for i := first; i < end; i++ {
+		f := &w.files[i]
 		if wanted := w.router.want(f.Path); wanted != nil && (w.query.Only == nil || w.query.Only(f.Path)) {
 			w.chosen = append(w.chosen, candidate{f, wanted, w.lookUp(f)})
 		}
@@ -112,11 +113,9 @@ func (w *searcher) answers(files []File) iter.Seq[FileHits] {
 	if w.source == fromListing {
 		w.forgetEdited()
 	}
-	return func(yield func(FileHits) bool) {
-		for _, c := range w.chosen {
-			if !yield(w.answer(c)) {
-				return
-			}
+	for _, c := range w.chosen {
+		if !tell(w.answer(c)) {
+			return
 		}
 	}
 }

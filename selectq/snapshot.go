@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"errors"
+	"fmt"
 	"io/fs"
 	"slices"
 	"strings"
@@ -82,6 +83,21 @@ func (f *File) BlobID() (ObjectID, error) {
 		return "", &SkipError{f.Path, cmp.Or(f.Skip, Changed)}
 	}
 	return ObjectID(id.Hex()), nil
+}
+
+// ContentKey is the same for two files only if their text is, line endings aside.
+// A blob id is not enough: a filter, such as LFS, may make other text of a blob.
+func (s *Snapshot) ContentKey(f *File) (string, error) {
+	id, err := f.BlobID()
+	switch {
+	case err != nil || f.Skip != "":
+		return string(id), err
+	case s.isOpaque(f):
+		return fmt.Sprintf("%x", privateKey(f)), nil
+	case f.pin != nil:
+		return f.pin.raw.Hex(), nil
+	}
+	return string(id), nil
 }
 
 // id is "" if it cannot be known.

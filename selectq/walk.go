@@ -203,12 +203,17 @@ func (w *walker) list(path string) (disk.Listing, error) {
 func (w *walker) visit(task folderTask) {
 	listing, err := w.list(task.path)
 	if err != nil {
-		w.cannotList(task, err)
-		return
+		if listing = w.cannotList(task, err); listing == "" {
+			return
+		}
 	}
 	w.here.fromIndex(task)
 	if hasGit := w.here.matchListing(listing, w.foldCase); hasGit && task.path != "" && task.start == task.end && gitdir.IsRoot(w.repo.osPath(task.path)) {
-		w.addUntracked(File{Path: strings.TrimSuffix(task.path, "/"), Skip: Submodule, mode: objects.Gitlink, pin: &pin{}})
+		f := File{Path: strings.TrimSuffix(task.path, "/"), Skip: Submodule, mode: objects.Gitlink, pin: &pin{}}
+		if e := w.index.Find(f.Path); e != nil && !e.SkipWorktree() { // it has taken a file's place
+			f.Tracked, f.entry = true, e
+		}
+		w.addUntracked(f)
 		return
 	}
 	if w.foldCase || w.precompose {
@@ -272,19 +277,22 @@ func (w *walker) addUntracked(f File) {
 	w.untracked = append(w.untracked, f)
 }
 
-func (w *walker) cannotList(task folderTask, err error) {
+// cannotList notes a folder that may hide untracked files. It returns a listing of
+// what the index has there, since that can be reached with no right to list it.
+func (w *walker) cannotList(task folderTask, err error) (tracked disk.Listing) {
 	switch {
 	case task.path == "":
 		w.rootErr = err
-	case disk.IsGone(err):
-	case task.start == task.end:
+	case !disk.IsGone(err):
 		w.addUntracked(File{Path: strings.TrimSuffix(task.path, "/"), Skip: Unreadable, mode: objects.Folder})
-	default:
-		for i := task.start; i < task.end; i++ {
-			e := &w.index.Entries[i]
-			w.files[i] = File{Path: e.Path, Skip: Unreadable, Tracked: true, mode: e.Mode(), entry: e}
+		w.here.fromIndex(task)
+		var names []string
+		for _, c := range w.here.tracked {
+			names = append(names, c.name)
 		}
+		return w.cursor.ListOnly(task.path, names)
 	}
+	return ""
 }
 
 // describe fills in f. e is nil if it is untracked. In a listing, st has only its Kind.

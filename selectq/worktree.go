@@ -48,6 +48,7 @@ func (r *Repo) List(ctx context.Context) (Listing, error) {
 func (l Listing) Files() []File { return l.snapshot.Files() }
 
 // Grep is as [Snapshot.Grep], but takes each file as it is when its turn comes.
+// A file with very many hits is yielded in several parts.
 func (l Listing) Grep(ctx context.Context, q Query) iter.Seq2[FileHits, error] {
 	return l.snapshot.Grep(ctx, q)
 }

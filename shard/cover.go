@@ -50,13 +50,19 @@ func coverBlocks(o *outline.Outline, blocks []outline.Block, rule string) []Sign
 	for start, end := range partition(items, MaxSiteBytes+1) {
 		signal := Signal{Line: parts[start].Start, EndLine: parts[end-1].End, Rule: rule}
 		if size := len(o.Text(signal.Line, signal.EndLine)); size > MaxSiteBytes {
-			for column := 0; column < size+columnContext/2; column += columnContext {
-				signal.Columns = append(signal.Columns, min(column, size-1))
-			}
+			signal.Columns = CoverColumns(nil, 0, size)
 		}
 		signals = append(signals, signal)
 	}
 	return signals
+}
+
+// CoverColumns appends the columns whose sites hold all of a long line from a column to its size.
+func CoverColumns(columns []int, from, size int) []int {
+	for column := from; column < size+columnContext/2; column += columnContext {
+		columns = append(columns, min(column, size-1))
+	}
+	return columns
 }
 
 // lineRank prefers a cut before a line that starts a statement. Lines too short

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -190,6 +191,16 @@ func TestWithNoAgent(t *testing.T) {
 	equal(t, "complete", r.Complete, false)
 	w.Scan(1, "--agent", "none", "--fail-on", "low")
 	w.Run("scan").Want(3, "ANTHROPIC_API_KEY", "Use NewClient.")
+}
+
+func TestAFileIsScannedOnceLFSHasFetchedIt(t *testing.T) {
+	t.Parallel()
+	const code = "app.run(host=\"0.0.0.0\", debug=True)\n"
+	pointer := fmt.Sprintf("version https://git-lfs.github.com/spec/v1\noid sha256:%x\nsize %d\n", sha256.Sum256([]byte(code)), len(code))
+	w := ct.NewWorld(t, map[string]string{".gitattributes": "*.py filter=lfs\n", "serve.py": pointer})
+	w.Run("scan", "--agent", "none", "--fail-on", "high").Want(0)
+	w.Write("serve.py", code)
+	w.Run("scan", "--agent", "none", "--fail-on", "high").Want(1, "serve.py:1")
 }
 
 func TestFolderThatIsNoRepository(t *testing.T) {

@@ -51,7 +51,7 @@ func (t *Tree) indexNames(memoDir, store string) (*nameIndex, error) {
 	// The index serves every agent, so no one agent's deadline may end it.
 	err := parallel.Each(context.Background(), parallel.Cores(), len(files), func(i int) error {
 		if files[i].Skip == "" {
-			hashes[i], failures[i] = t.namesIn(files[i].Path, known)
+			hashes[i], failures[i] = t.namesIn(&files[i], known)
 		}
 		return nil
 	})
@@ -69,12 +69,13 @@ func (t *Tree) indexNames(memoDir, store string) (*nameIndex, error) {
 	return index, err
 }
 
-func (t *Tree) namesIn(path string, known *memo.Table[[]uint32]) ([]uint32, error) {
-	blob, err := t.BlobID(path)
+func (t *Tree) namesIn(file *selectq.File, known *memo.Table[[]uint32]) ([]uint32, error) {
+	path := file.Path
+	contentKey, err := t.ContentKey(file)
 	if err != nil {
 		return nil, err
 	}
-	key := memo.KeyOf(outline.Detect(path, "").Name, string(blob))
+	key := memo.KeyOf(outline.Detect(path, "").Name, contentKey)
 	if hashes, ok := known.Get(key); ok {
 		return hashes, nil
 	}

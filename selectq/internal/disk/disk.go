@@ -158,6 +158,21 @@ func (c *Cursor) List(path string) (Listing, error) {
 	return c.lister.finish(), err
 }
 
+// ListOnly lists those of some entries that a folder has, without reading the folder.
+// One that is out of reach is Special, unless its name says that it is a folder.
+func (c *Cursor) ListOnly(path string, names []string) Listing {
+	for _, name := range names {
+		name, isFolder := strings.CutSuffix(name, "/")
+		switch kind := orFailure(c.Lstat(path + name)).Kind; {
+		case kind == Special && isFolder:
+			c.lister.add([]byte(name), Folder)
+		case kind != 0:
+			c.lister.add([]byte(name), kind)
+		}
+	}
+	return c.lister.finish()
+}
+
 // Lstat describes the file, folder or link at path.
 func (c *Cursor) Lstat(path string) (Stat, error) {
 	f, name, err := c.enter(path)

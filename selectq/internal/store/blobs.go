@@ -8,7 +8,7 @@ import (
 )
 
 // Key names the exact bytes that were searched: the first 20 bytes of a blob's
-// id, then 8 that are zero unless a checkout made other bytes of that blob.
+// id, then 8 that are zero unless a checkout may have made other bytes of it.
 type Key [28]byte
 
 // Blob is what is known of some content, whatever the pattern.

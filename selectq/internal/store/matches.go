@@ -22,7 +22,7 @@ import (
 // A match is a blob's number, a line's number, that line's start and length, and
 // a string that is its text or is empty. A pattern has no other match in any blob
 // of its coverage. Raise the version whenever the meaning of a pattern changes.
-const matchesVersion = "2 unicode " + unicode.Version
+const matchesVersion = "3 unicode " + unicode.Version
 
 // The bounds of one repository's matches.
 const (
