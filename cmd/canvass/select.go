@@ -2,14 +2,11 @@ package main
 
 import (
 	"bufio"
-	"encoding/json"
 	"fmt"
 	"io"
-	"iter"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -128,12 +125,16 @@ func (s *selection) fromRoot(globs []string) (rooted []string) {
 
 func (s *selection) inFolder(path string) bool { return strings.HasPrefix(path, s.folder) }
 
-// print writes text and an ending. A failed write is told by the next Flush.
-func (s *selection) print(text string, ending byte) {
+// write leaves a failure to be told by the next Flush.
+func (s *selection) write(text string) {
 	if s.atTerminal {
 		text = inert.Line(text)
 	}
 	_, _ = s.out.WriteString(text)
+}
+
+func (s *selection) print(text string, ending byte) {
+	s.write(text)
 	_ = s.out.WriteByte(ending)
 }
 
@@ -248,54 +249,4 @@ func grepPatterns(c *cli.Context) ([]string, error) {
 		return nil, fmt.Errorf("%s has no pattern; write one on each line", c.StringSlice("file")[0])
 	}
 	return exprs, nil
-}
-
-type jsonHit struct {
-	File     string `json:"file"`
-	Line     int    `json:"line"`
-	Text     string `json:"text"`
-	Patterns []int  `json:"patterns"`
-}
-
-func (s *selection) printHits(results iter.Seq2[selectq.FileHits, error], asJSON bool) error {
-	encoder, record := json.NewEncoder(s), new(jsonHit)
-	encoder.SetEscapeHTML(false)
-	outcome := error(exitFindings)
-	missing := 0
-	for file, err := range results {
-		if err != nil {
-			return err
-		}
-		switch file.Skip {
-		case selectq.TooLarge, selectq.Unreadable:
-			warnSkipped(file.Path, file.Skip)
-		case selectq.Missing:
-			missing++
-		}
-		for _, hit := range file.Hits {
-			if outcome = nil; !asJSON {
-				s.print(file.Path, ':')
-				s.print(strconv.Itoa(hit.Line), ':')
-				s.print(hit.Text, '\n')
-				continue
-			}
-			*record = jsonHit{file.Path, hit.Line, hit.Text, hit.Patterns}
-			if err := encoder.Encode(record); err != nil {
-				return err
-			}
-		}
-	}
-	if missing > 0 {
-		return fmt.Errorf("this partial clone lacks %d of the files to search, and canvass never fetches; run `git fetch --refetch --no-filter`", missing)
-	}
-	return outcome
-}
-
-// Write takes one line of JSON.
-func (s *selection) Write(line []byte) (int, error) {
-	if !s.atTerminal {
-		return s.out.Write(line)
-	}
-	s.print(strings.TrimSuffix(string(line), "\n"), '\n')
-	return len(line), nil
 }

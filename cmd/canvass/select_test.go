@@ -123,3 +123,13 @@ func TestSelectIsInertAtATerminal(t *testing.T) {
 		}
 	}
 }
+
+func TestALongLineIsOneJSONString(t *testing.T) {
+	t.Parallel()
+	line := "needle" + strings.Repeat("€\"\t", 50_000)
+	var hit struct{ Text string }
+	canvasstest.NewWorld(t, map[string]string{"f": line}).Run("select", "grep", "--json", "needle").Want(0).JSON(&hit)
+	if hit.Text != line {
+		t.Errorf("got %d bytes, which are not the line's %d", len(hit.Text), len(line))
+	}
+}
