@@ -21,6 +21,7 @@ import (
 type bench struct {
 	repo, scratch, patterns string
 	canvass, rg, git        string
+	matchingLine            string
 	err                     error
 }
 

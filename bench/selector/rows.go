@@ -48,6 +48,7 @@ func (b *bench) rows() []row {
 		return grep(name, before, onlyRead, flags, rg(1.3, "1.6×", flags...), git(2.3, "", append([]string{"grep", "--untracked", "-In"}, flags...)...))
 	}
 	pack := []string{"--json", "-f", b.patterns}
+	dryRun := []string{"scan", "--dry-run", "--agent", "none"}
 	listing := []string{"ls-files", "-co", "--exclude-standard", "-z"}
 	files := func(name string, before func()) row {
 		return row{name: name, args: []string{"select", "files", "-z"}, before: before, rivals: []rival{git(1.5, "2×", listing...)},
@@ -55,15 +56,16 @@ func (b *bench) rows() []row {
 				b.agree(name, fields(output, "\x00"), fields(b.output(b.git, listing...), "\x00"))
 			}}
 	}
-	changed := func(name string, before func()) row {
-		return row{name: name, args: []string{"select", "changed", "HEAD", "-z"}, before: before, floor: onlyLstat, rivals: []rival{git(1, "1.3×", "status", "--porcelain")},
+	changed := func(name, rev string, before func()) row {
+		return row{name: name, args: []string{"select", "changed", rev, "-z"}, before: before, floor: onlyLstat, rivals: []rival{git(1, "1.3×", "status", "--porcelain")},
 			check: func(output string) {
-				want := b.output(b.git, "--no-optional-locks", "diff", "--name-only", "--diff-filter=d", "-z", "HEAD") + b.output(b.git, "ls-files", "-oz", "--exclude-standard")
+				want := b.output(b.git, "--no-optional-locks", "diff", "--name-only", "--diff-filter=d", "-z", rev) + b.output(b.git, "ls-files", "-oz", "--exclude-standard")
 				b.agree(name, fields(output, "\x00"), fields(want, "\x00"))
 			}}
 	}
 	afterCommit := grep("Many patterns, after a commit of 20 files", b.commitEdits, onlyLstat, pack, rg(15, "20×", "-f", b.patterns))
-	afterCommit.prepare = b.moveToClone
+	changedByCommit := changed("`changed HEAD~1`, after a commit of 20 files", "HEAD~1", b.commitEdits)
+	afterCommit.prepare, changedByCommit.prepare = b.moveToClone, b.moveToClone
 	return []row{
 		grep("Many patterns, empty cache", b.emptyCache, onlyRead, pack, rg(2.7, "4×", "-f", b.patterns)),
 		grep("Many patterns, again", nil, onlyLstat, pack, rg(15, "20×", "-f", b.patterns)),
@@ -74,10 +76,14 @@ func (b *bench) rows() []row {
 		oneLiteral("One literal, `-i`, folders' listings kept", nil, "-F", "-i"),
 		files("`files`, empty cache", b.emptyCache),
 		files("`files`, again", nil),
-		changed("`changed HEAD`, empty cache", b.emptyCache),
-		changed("`changed HEAD`, again", nil),
-		{name: "`scan --dry-run`, again", args: []string{"scan", "--dry-run", "--agent", "none"}, rivals: []rival{rg(3, "6×", "-f", b.patterns)}},
-		afterCommit, // last, since it leaves the repository
+		changed("`changed HEAD`, empty cache", "HEAD", b.emptyCache),
+		changed("`changed HEAD`, again", "HEAD", nil),
+		{name: "`scan --dry-run`, again", args: dryRun, rivals: []rival{rg(3, "6×", "-f", b.patterns)}, check: func(output string) {
+			b.emptyCache()
+			b.agree("the dry run, against one with an empty cache", fields(output, "\n"), fields(b.output(b.canvass, dryRun...), "\n"))
+		}},
+		afterCommit, // these come last, since they leave the repository for a clone
+		changedByCommit,
 	}
 }
 
@@ -86,21 +92,28 @@ func (b *bench) emptyCache() { b.fail(os.RemoveAll(b.home())) }
 // moveToClone goes on in a checkout of the repository's HEAD, which borrows its objects.
 func (b *bench) moveToClone() {
 	clone := filepath.Join(b.scratch, "clone")
+	if b.repo == clone {
+		return
+	}
 	b.output(b.git, "-c", "checkout.workers=0", "clone", "--quiet", "--shared", ".", clone)
 	b.repo = clone // even after an error, so that no commit can reach the original
 	syscall.Sync() //nolint:errcheck // so that writing the files out does not slow the runs
 }
 
 // commitEdits adds a line to 20 regular files that are spread over the tree.
+// It is one that the patterns match, so that a stale answer would be a wrong one.
 func (b *bench) commitEdits() {
 	const count = 20
+	if b.matchingLine == "" {
+		b.matchingLine, _, _ = strings.Cut(b.output(b.rg, "--no-config", "--no-unicode", "-NI", "-f", b.patterns, "."), "\n")
+	}
 	paths := fields(b.output(b.git, "ls-files", "-z"), "\x00")
 	for i := range min(count, len(paths)) {
 		path := filepath.Join(b.repo, paths[i*len(paths)/min(count, len(paths))])
 		if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() {
 			content, err := os.ReadFile(path)
 			b.fail(err)
-			b.fail(os.WriteFile(path, append(content, '\n'), 0))
+			b.fail(os.WriteFile(path, fmt.Appendf(content, "\n%s\n", b.matchingLine), 0))
 		}
 	}
 	b.output(b.git, "-c", "user.name=bench", "-c", "user.email=bench@example.com", "-c", "gc.auto=0", "commit", "-qanm", "bench")
