@@ -3,9 +3,9 @@ package tools
 // An agent could spell out a secret one guess at a time if what grep shows
 // depended on it. So a line is shown if the pattern matches it with its secrets
 // blotted out. A blot is matched by the dot and by a class that could spell a
-// token, such as \w or [^"], and by nothing else. The snapshot's search, which
-// sees the raw text, only finds the candidates, and must not miss one for what a
-// secret holds.
+// token, such as \w or [^"], and by nothing else, and no \b or \B holds beside one.
+// The snapshot's search, which sees the raw text, only finds the candidates, and
+// must not miss one for what a secret holds.
 
 import (
 	"regexp"
@@ -20,7 +20,7 @@ const blotted = 0
 // blindPattern is a pattern whose matches tell nothing of a secret.
 type blindPattern struct {
 	plain *regexp.Regexp // for a line with no secret
-	blind *regexp.Regexp // for a blotted line
+	blind *regexp.Regexp // for a blotted line; its only groups are its \b and \B
 
 	// loose matches the raw form of every line that blind matches. It is "" if plain does too.
 	loose string
@@ -50,27 +50,40 @@ func (p blindPattern) find(masked, raw string) []int {
 		}
 		start = end
 	}
-	return p.blind.FindIndex(line)
+	at := p.blind.FindSubmatchIndex(line)
+	besideBlot := func(i int) bool { return i >= 0 && slices.Contains(line[max(0, i-1):min(i+1, len(line))], blotted) }
+	if at == nil || slices.ContainsFunc(at[2:], besideBlot) {
+		return nil
+	}
+	return at[:2]
 }
 
 // rewrite changes each part of a valid pattern.
 func rewrite(pattern string, change func(*syntax.Regexp)) string {
-	var walk func(*syntax.Regexp)
-	walk = func(re *syntax.Regexp) {
-		for _, part := range re.Sub {
-			walk(part)
-		}
-		change(re)
-	}
 	parsed, _ := syntax.Parse(pattern, syntax.Perl&^syntax.OneLine)
-	walk(parsed)
+	walk(parsed, change)
 	return parsed.String()
+}
+
+func walk(re *syntax.Regexp, change func(*syntax.Regexp)) {
+	for _, part := range re.Sub {
+		walk(part, change)
+	}
+	change(re)
+}
+
+func isBoundary(re *syntax.Regexp) bool {
+	return re.Op == syntax.OpWordBoundary || re.Op == syntax.OpNoWordBoundary
 }
 
 func admitBlots(re *syntax.Regexp) {
 	switch {
 	case re.Op == syntax.OpLiteral && slices.Contains(re.Rune, blotted):
 		*re = syntax.Regexp{Op: syntax.OpNoMatch}
+	case re.Op == syntax.OpCapture:
+		*re = *re.Sub[0]
+	case isBoundary(re):
+		*re = syntax.Regexp{Op: syntax.OpCapture, Sub: []*syntax.Regexp{{Op: re.Op}}}
 	case re.Op != syntax.OpCharClass:
 	case spellsTokens(re.Rune) && !inClass(re.Rune, blotted):
 		re.Rune = slices.Concat([]rune{blotted, blotted}, re.Rune)
@@ -85,8 +98,12 @@ func loosen(re *syntax.Regexp) {
 	switch {
 	case re.Op == syntax.OpCharClass && spellsTokens(re.Rune):
 		*re = syntax.Regexp{Op: syntax.OpAnyCharNotNL}
-	case re.Op == syntax.OpWordBoundary || re.Op == syntax.OpNoWordBoundary:
-		*re = syntax.Regexp{Op: syntax.OpEmptyMatch}
+	case re.Op == syntax.OpStar || re.Op == syntax.OpPlus || re.Op == syntax.OpRepeat:
+		walk(re, func(part *syntax.Regexp) { // a group tells only where it matched last
+			if isBoundary(part) {
+				*part = syntax.Regexp{Op: syntax.OpEmptyMatch}
+			}
+		})
 	}
 }
 

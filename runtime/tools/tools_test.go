@@ -149,6 +149,7 @@ func FuzzGrepTellsNothingOfASecret(f *testing.F) {
 	for _, pattern := range []string{
 		`AKIAQ`, `AKIA[^Q]`, `AKIA(Q|\*)`, `AKIA(Q|\x00)`, `AKIA(Q|\W)`, `(?i)^key = "akia.{3}[^p]`, `AKIA\S\D`, `word=".{4}\B`, `\Akey = "\w{4}[^Q]+"\z`,
 		`pass="\b`, `pass=".{5}\*`, `pass="\w{10}`, `pass=".+\b"`, `pass="[^\w"]`, `\x00`, `[\x00-\x01]`, `Q[^\x01-\x{10FFFF}]`, `-p\b`,
+		`(-p)\b|none`, `-p(\b.+){2}`, `pass="(\B.+){2}`, `pass=".{10}\B`,
 	} {
 		f.Add(pattern)
 	}
