@@ -112,8 +112,9 @@ func Open(from workflow.Source) (*Program, error) {
 		name := strings.TrimSuffix(line, "\n")
 		text := from.Includes[path.Join(name, skillFile)]
 		s, err := loadSkill(filepath.Join(from.File, name, skillFile), text, from.Includes[path.Join(name, toolsFile)])
+		beforeExamples, _, _ := strings.Cut(text, "```")
 		switch {
-		case err != nil && !stepLine().MatchString(text): // a skill of prose, for other readers
+		case err != nil && !stepLine().MatchString(beforeExamples): // a skill of prose, for other readers
 		case err != nil:
 			return nil, err
 		case p.skill(s.Name) != nil:

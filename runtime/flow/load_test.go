@@ -241,11 +241,20 @@ func TestLineEndingsMakeNoDifference(t *testing.T) {
 	}
 }
 
+func TestNestedBracesAreNoPlaceholder(t *testing.T) {
+	for _, code := range []string{`{if (NF) {print}}`, `query={viewer{login}}`, `{user: {name}}`, `{a: {b: {{a}}}}`} {
+		if _, err := Open(sourceOf("- ask: {a: A?}\n- do: t", "t: {run: [x, '"+code+"', '{{a}}'], inputs: {a: text}, readOnly: true}")); err != nil {
+			t.Errorf("%s: %v", code, err)
+		}
+	}
+}
+
 func TestAFolderPassesOverProseButNoBrokenFlow(t *testing.T) {
 	const flow = "---\nname: hello\nsteps:\n- say: Hi\n---\n"
 	for other, want := range map[string]string{
 		"Only prose.": "fits the message: hello",
-		"---\ndescription: Use when: asked\nargument-hint: x\n---\nSteps:\n": "fits the message: hello",
+		"---\ndescription: Use when: asked\nargument-hint: x\n---\nSteps:\n":   "fits the message: hello",
+		"---\nname: ci\n---\nWrite:\n\n```yaml\nsteps:\n- script: make\n```\n": "fits the message: hello",
 		"\n" + flow:                               "b/SKILL.md:1: a flow begins with",
 		strings.TrimSuffix(flow, "---\n"):         "b/SKILL.md:1: a flow begins with",
 		strings.Replace(flow, "steps", "step", 1): `did you mean "steps"?`,

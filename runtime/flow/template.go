@@ -23,7 +23,11 @@ func placeholders(template string) (paths []string) {
 var halfPlaceholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{\S*|(^|[^$])\{[\pL\d_. ]+\}\}`) })
 
 // checkBraces refuses a mistyped placeholder, which would be shown, or given to a tool, as it stands.
+// Braces that pair up are code, as in {user: {name}}.
 func checkBraces(template string) error {
+	if strings.Count(template, "{") == strings.Count(template, "}") {
+		return nil
+	}
 	if slip := halfPlaceholder().FindString(placeholder().ReplaceAllString(template, "…")); slip != "" {
 		return fmt.Errorf("%.40q lacks a brace; a value is written as {{name}}", strings.TrimSpace(slip))
 	}
