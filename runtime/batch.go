@@ -14,6 +14,10 @@ import (
 	"canvass/runtime/tools"
 )
 
+// maxVerdictBytes is for the validator, which needs a hundred times the size of a
+// verdict that is wrong throughout.
+const maxVerdictBytes = 256 << 10
+
 // Batch is a question about a list of items, which needs one verdict of type V
 // for each. The run, not the model, keeps the list: every item ends with a
 // verdict or with a failure, and a failure is never cached.
@@ -194,6 +198,8 @@ func (b Batch[V]) judge(value json.RawMessage, ids []string, validate func(json.
 		var wrong []string
 		if given[id] {
 			wrong = []string{"it has two verdicts; give one that holds everything"}
+		} else if len(raw) > maxVerdictBytes {
+			wrong = []string{fmt.Sprintf("its verdict is over %d KB; keep to what matters most", maxVerdictBytes>>10)}
 		} else if name, ok := spelledTwice(fields); ok {
 			wrong = []string{fmt.Sprintf("it has the field %.40q twice; give it once", name)}
 		} else {

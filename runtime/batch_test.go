@@ -2,6 +2,7 @@ package runtime
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 )
 
@@ -43,4 +44,18 @@ func FuzzJudge(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestAnOutsizeVerdictGoesBackAlone(t *testing.T) {
+	validate, err := New(Config{}).validator(json.RawMessage(scoredSchema))
+	if err != nil {
+		t.Fatal(err)
+	}
+	batch := Batch[scored]{IDField: "site", Accept: func(_ string, verdict scored) (scored, []string) { return verdict, nil }}
+	answer := `{"verdicts":[{"site":"a","scores":[` + strings.Repeat("{},", 500_000) + `1]},{"site":"b","scores":[1]}]}`
+	accepted := map[string]scored{}
+	problems := batch.judge(json.RawMessage(answer), []string{"a", "b"}, validate, accepted)
+	if len(problems) != 1 || !strings.Contains(problems[0], "site a: its verdict is over 256 KB") || len(accepted) != 1 {
+		t.Errorf("got %.200q, and accepted %v", problems[:min(len(problems), 3)], accepted)
+	}
 }

@@ -93,8 +93,11 @@ func pastLimits(value any, depth int) (problem string) {
 }
 
 // leaves collects the innermost errors, which are the ones that say what to mend.
+// Wording one is slow, so it stops at far more than an agent is told of.
 func leaves(invalid *jsonschema.ValidationError, problems []string) []string {
-	if len(invalid.Causes) == 0 {
+	if len(problems) == 50*maxProblems {
+		return problems
+	} else if len(invalid.Causes) == 0 {
 		return append(problems, fmt.Sprintf("%.300s", invalid.Error()))
 	}
 	for _, cause := range invalid.Causes {

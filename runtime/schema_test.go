@@ -25,3 +25,13 @@ func TestAnAnswerPastTheLimitsGoesBack(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlySoManyProblemsAreWorded(t *testing.T) {
+	validate, err := New(Config{}).validator(json.RawMessage(`{"items":{"type":"string"}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := len(validate(json.RawMessage("[" + strings.Repeat("0,", 5000) + "0]"))); got != 1000 {
+		t.Errorf("got %d problems, want 1000", got)
+	}
+}
