@@ -2,6 +2,8 @@ package gitdir
 
 import (
 	"maps"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -52,4 +54,28 @@ func TestSettingsEqualGitsWithoutGit(t *testing.T) {
 			}
 		}
 	}
+}
+
+// FuzzConfig checks that no settings make the reader panic, and that git's listing of them reads back.
+func FuzzConfig(f *testing.F) {
+	f.Add("[core]\n\tbare\n[a \"B\"]\n\tc = \"d\\n\"\n", "gitdir/i:./x/")
+	f.Add("\ufeff[core]\r\nautocrlf=input\r\n", "onbranch:a/**")
+	path := filepath.Join(f.TempDir(), "config")
+	f.Fuzz(func(t *testing.T, content, condition string) {
+		if strings.Contains(strings.ToLower(content), "include") { // it could name any file of this machine
+			return
+		}
+		if err := os.WriteFile(path, []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		reader := configReader{repository: &Repository{GitDir: filepath.Dir(path)}, config: Config{}}
+		if reader.holds(condition, filepath.Dir(path)); reader.readFile(path, 0) != nil || strings.Contains(content, "\x00") {
+			return
+		}
+		for name, value := range reader.config {
+			if got := parseListed(name + "\n" + value + "\x00"); got[name] != value && !strings.Contains(name, "\n") {
+				t.Fatalf("%q came back as %q", name, got)
+			}
+		}
+	})
 }

@@ -24,8 +24,7 @@ func (db *DB) Resolve(rev string) (ID, error) {
 		return "", unknown
 	}
 	storage := db.repository.Config["extensions.refstorage"]
-	plain := db.library != nil && (storage == "" || storage == "files") &&
-		!strings.ContainsAny(strings.TrimSuffix(strings.TrimSuffix(rev, "^{commit}"), "^{}"), ":{")
+	plain := db.library != nil && (storage == "" || storage == "files") && isPlain(rev)
 	if plain {
 		if id, ok := db.resolvePlain(rev); ok {
 			return id, nil
@@ -43,8 +42,14 @@ func (db *DB) Resolve(rev string) (ID, error) {
 	return "", unknown
 }
 
+func withoutPeeling(rev string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(rev, "^{commit}"), "^{}")
+}
+
+func isPlain(rev string) bool { return !strings.ContainsAny(withoutPeeling(rev), ":{") }
+
 func (db *DB) resolvePlain(rev string) (ID, bool) {
-	rev = strings.TrimSuffix(strings.TrimSuffix(rev, "^{commit}"), "^{}")
+	rev = withoutPeeling(rev)
 	end := strings.IndexAny(rev+"~", "~^")
 	id, ok := db.lookUp(rev[:end])
 	if ok {
