@@ -91,6 +91,15 @@ func (s *selectors) run(ctx context.Context, tree *source.Tree, files []selectq.
 			return nil, err
 		}
 	}
+	for i, next := range pending {
+		if next.file.Size > source.Huge { // these go alone, and before sites take up memory
+			if err := cmp.Or(ctx.Err(), s.settle(tree, next)); err != nil {
+				return nil, err
+			}
+			pending[i] = nil
+		}
+	}
+	pending = slices.DeleteFunc(pending, func(next *pendingFile) bool { return next == nil })
 	err := parallel.Each(ctx, parallel.Cores(), len(pending), func(i int) error {
 		next := pending[i]
 		pending[i] = nil // so that its matches make room for its sites

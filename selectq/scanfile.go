@@ -2,7 +2,7 @@ package selectq
 
 import (
 	"bytes"
-	"runtime"
+	"runtime/debug"
 	"sync"
 	"unsafe"
 
@@ -92,7 +92,7 @@ const (
 var largeBufferInUse sync.Mutex
 
 // reserve is called before allocating size bytes, and returns what to call after
-// using them. It lets one large buffer be in use at a time, and collects the last
+// using them. It lets one large buffer be in use at a time, and frees the last
 // one first, which the runtime would do only when the heap has doubled.
 func reserve(size int64) (release func()) {
 	if size < largeBuffer {
@@ -100,7 +100,7 @@ func reserve(size int64) (release func()) {
 	}
 	largeBufferInUse.Lock()
 	if size > 4*largeBuffer {
-		runtime.GC()
+		debug.FreeOSMemory()
 	}
 	return largeBufferInUse.Unlock
 }

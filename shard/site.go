@@ -126,6 +126,7 @@ func newSite(path string, o *outline.Outline, window span, signals []Signal) Sit
 }
 
 func siteID(site Site, occurrence int) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %d %s", site.Path, site.Name, occurrence, site.Text))
-	return hex.EncodeToString(sum[:8])
+	hash := sha256.New()
+	fmt.Fprintf(hash, "%q %q %d %s", site.Path, site.Name, occurrence, site.Text)
+	return hex.EncodeToString(hash.Sum(nil)[:8])
 }

@@ -3,6 +3,7 @@
 package source
 
 import (
+	"runtime/debug"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -16,6 +17,10 @@ import (
 
 // keptBytes bounds the text that a [Tree] holds on to.
 const keptBytes = 16 << 20
+
+// Huge is the size of a file for which memory is given back before and after it is
+// outlined. That takes it twice over, and in one piece, which no garbage makes room for.
+const Huge = 16 << 20
 
 // Tree reads one snapshot. It is safe for concurrent use.
 type Tree struct {
@@ -63,6 +68,10 @@ func (t *Tree) Doc(path string) (*Doc, error) {
 
 // Load is [Tree.Doc] for a file that is needed only once.
 func (t *Tree) Load(path string) (*Doc, error) {
+	if file, _ := t.Lookup(path); file.Size > Huge {
+		debug.FreeOSMemory()
+		defer debug.FreeOSMemory()
+	}
 	text, err := t.text(path)
 	if err != nil {
 		return nil, err

@@ -32,12 +32,19 @@ func parse(language *Language, text string, namesOnly bool) *parser {
 	return p
 }
 
+func (p *parser) release() {
+	const worthKeeping = 4 << 20
+	if cap(p.mask) <= worthKeeping {
+		parsers.Put(p)
+	}
+}
+
 // Parse outlines a file. The text is expected to have LF line ends and no BOM,
 // and to be under 2 GB.
 func Parse(path, text string) *Outline {
 	language := Detect(path, text)
 	p := parse(language, text, false)
-	defer parsers.Put(p)
+	defer p.release()
 	o := &Outline{
 		language:    language,
 		text:        text,
@@ -79,7 +86,7 @@ func Names(path, text string) []string {
 		return nil
 	}
 	p := parse(language, text, true)
-	defer parsers.Put(p)
+	defer p.release()
 	names := make([]string, len(p.definitions))
 	for i, d := range p.definitions {
 		names[i] = d.Name
