@@ -2,7 +2,6 @@ package cache
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -27,20 +26,29 @@ const (
 
 // Remote is a store of files that machines share, laid out as a cache folder is.
 type Remote interface {
-	// List returns the names that start with prefix.
-	List(ctx context.Context, prefix string) ([]string, error)
+	// List returns the files whose names start with prefix.
+	List(ctx context.Context, prefix string) ([]RemoteFile, error)
 	Get(ctx context.Context, name string) ([]byte, error)
 	Put(ctx context.Context, name string, data []byte) error
+}
+
+// RemoteFile is a file in a listing.
+type RemoteFile struct {
+	Name string
+	Size int64
 }
 
 // mirror keeps a store and a remote in step, one subject at a time. Entries are
 // only ever read from the local folder, and are checked on their way there, so a
 // remote that is down or damaged makes misses and nothing worse.
+//
+// Whoever finds a remote entry damaged empties it, which takes no right to delete.
+// An empty file is passed over, until a machine that has the entry sends it again.
 type mirror struct {
 	remote   Remote
 	readOnly bool
 
-	listings sync.Map // a subject's first two digits to func() (names, ok)
+	listings sync.Map // a subject's first two digits to func() (files, ok)
 	fetched  sync.Map // a subject to *sync.Once
 	failures atomic.Int64
 	trouble  atomic.Pointer[error]
@@ -94,27 +102,30 @@ func remoteFolder(subject Digest) string {
 
 // list asks once for all the subjects that share two digits, so that a scan of any
 // size makes 256 requests to learn what there is.
-func (m *mirror) list(subject Digest) (files []string, ok bool) {
+func (m *mirror) list(subject Digest) (sizes map[string]int64, ok bool) {
 	folder := remoteFolder(subject)
 	prefix := path.Dir(path.Dir(folder)) + "/"
-	listing, _ := m.listings.LoadOrStore(prefix, sync.OnceValues(func() (names []string, ok bool) {
+	listing, _ := m.listings.LoadOrStore(prefix, sync.OnceValues(func() (files []RemoteFile, ok bool) {
 		ok = m.try(func(ctx context.Context) (err error) {
-			names, err = m.remote.List(ctx, prefix)
+			files, err = m.remote.List(ctx, prefix)
 			return err
 		})
-		slices.Sort(names)
-		return names, ok
+		slices.SortFunc(files, func(a, b RemoteFile) int { return strings.Compare(a.Name, b.Name) })
+		return files, ok
 	}))
-	names, ok := listing.(func() ([]string, bool))()
-	at, _ := slices.BinarySearch(names, folder)
-	for ; at < len(names) && strings.HasPrefix(names[at], folder); at++ {
-		files = append(files, names[at][len(folder):])
+	files, ok := listing.(func() ([]RemoteFile, bool))()
+	at, _ := slices.BinarySearchFunc(files, folder, func(file RemoteFile, name string) int { return strings.Compare(file.Name, name) })
+	sizes = map[string]int64{}
+	for ; at < len(files) && strings.HasPrefix(files[at].Name, folder); at++ {
+		if name := files[at].Name[len(folder):]; files[at].Size > 0 && isFileName(name) {
+			sizes[name] = files[at].Size
+		}
 	}
-	return files, ok
+	return sizes, ok
 }
 
 // sync fetches the subject's entries that the folder lacks, and sends those that
-// the remote lacks, once in a process.
+// the remote lacks or has at another size, once in a process.
 func (m *mirror) sync(subject Digest, folder string) {
 	once, _ := m.fetched.LoadOrStore(subject, new(sync.Once))
 	once.(*sync.Once).Do(func() {
@@ -130,14 +141,13 @@ func (m *mirror) sync(subject Digest, folder string) {
 			if _, intact := decode(file.Name(), data); err != nil || !intact {
 				continue
 			}
-			if at := slices.Index(shared, file.Name()); at >= 0 {
-				shared = slices.Delete(shared, at, at+1)
-			} else {
+			if shared[file.Name()] != int64(len(data)) {
 				transfers.Go(func() error { m.send(subject, file.Name(), data); return nil })
 			}
+			delete(shared, file.Name())
 		}
-		for _, name := range shared {
-			transfers.Go(func() error { return m.fetch(subject, name, folder) })
+		for name, size := range shared {
+			transfers.Go(func() error { return m.fetch(subject, RemoteFile{name, size}, folder) })
 		}
 		if err := transfers.Wait(); err != nil {
 			m.trouble.CompareAndSwap(nil, &err)
@@ -145,18 +155,21 @@ func (m *mirror) sync(subject Digest, folder string) {
 	})
 }
 
-func (m *mirror) fetch(subject Digest, name, folder string) error {
+func (m *mirror) fetch(subject Digest, file RemoteFile, folder string) error {
 	var data []byte
 	if !m.try(func(ctx context.Context) (err error) {
-		data, err = m.remote.Get(ctx, remoteFolder(subject)+name)
+		data, err = m.remote.Get(ctx, remoteFolder(subject)+file.Name)
 		return err
 	}) {
 		return nil
 	}
-	if _, intact := decode(name, data); !intact { // which also proves the name harmless
-		return errors.New("it holds a damaged entry")
+	if _, intact := decode(file.Name, data); !intact {
+		if int64(len(data)) == file.Size { // or else the harm may have been done on the way
+			m.send(subject, file.Name, nil)
+		}
+		return fmt.Errorf("its entry %s is damaged", remoteFolder(subject)+file.Name)
 	}
-	return atomicfile.Write(filepath.Join(folder, name), data, 0o600)
+	return atomicfile.Write(filepath.Join(folder, file.Name), data, 0o600)
 }
 
 func (m *mirror) send(subject Digest, name string, data []byte) {

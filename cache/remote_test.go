@@ -3,6 +3,8 @@ package cache
 import (
 	"context"
 	"errors"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -25,15 +27,15 @@ func (m *memoryRemote) do(request func()) error {
 	return nil
 }
 
-func (m *memoryRemote) List(_ context.Context, prefix string) (names []string, err error) {
+func (m *memoryRemote) List(_ context.Context, prefix string) (files []RemoteFile, err error) {
 	err = m.do(func() {
-		for name := range m.files {
+		for name, data := range m.files {
 			if strings.HasPrefix(name, prefix) {
-				names = append(names, name)
+				files = append(files, RemoteFile{name, int64(len(data))})
 			}
 		}
 	})
-	return names, err
+	return files, err
 }
 
 func (m *memoryRemote) Get(_ context.Context, name string) (data []byte, err error) {
@@ -61,15 +63,50 @@ func TestRemoteSharesEntries(t *testing.T) {
 	}
 }
 
-func TestDamagedRemoteEntryIsAMiss(t *testing.T) {
+func TestDamagedRemoteEntryIsAMissAndIsRepaired(t *testing.T) {
+	remote, intact := &memoryRemote{files: map[string][]byte{}}, t.TempDir()
+	put(t, behind(intact, remote, false), key("a"), "1", 0)
+	name, stray := slices.Collect(maps.Keys(remote.files))[0], remoteFolder(Sum("code"))+"../../../x"
+	sound := string(remote.files[name])
+	damaged := strings.Replace(sound, `"result":1`, `"result":7`, 1)
+	remote.files[name], remote.files[stray] = []byte(damaged), []byte(sound)
+
+	for _, step := range []struct {
+		machine          string
+		store            *Store
+		results, remains string
+		warns            bool
+	}{
+		{"a read-only one", behind(t.TempDir(), remote, true), "", damaged, true},
+		{"the first that may write", behind(t.TempDir(), remote, false), "", "", true},
+		{"the next", behind(t.TempDir(), remote, false), "", "", false},
+		{"one that has the entry", behind(intact, remote, false), "1", sound, false},
+		{"the last", behind(t.TempDir(), remote, false), "1", sound, false},
+	} {
+		got, trouble := results(step.store.Get(key("a"))), step.store.RemoteTrouble()
+		if got != step.results || string(remote.files[name]) != step.remains || (trouble != nil) != step.warns || step.warns && !strings.Contains(trouble.Error(), name) {
+			t.Errorf("%s has %q and says %v, and leaves %q", step.machine, got, trouble, remote.files[name])
+		}
+	}
+	if string(remote.files[stray]) != sound {
+		t.Error("a file that is no entry was changed")
+	}
+}
+
+// shortRemote loses the end of what it is asked for.
+type shortRemote struct{ *memoryRemote }
+
+func (s shortRemote) Get(ctx context.Context, name string) ([]byte, error) {
+	data, err := s.memoryRemote.Get(ctx, name)
+	return data[:len(data)/2], err
+}
+
+func TestAnEntryThatWasCutOnItsWayIsKept(t *testing.T) {
 	remote := &memoryRemote{files: map[string][]byte{}}
 	put(t, behind(t.TempDir(), remote, false), key("a"), "1", 0)
-	for name, data := range remote.files {
-		remote.files = map[string][]byte{name: []byte(strings.Replace(string(data), `"result":1`, `"result":7`, 1)), remoteFolder(Sum("code")) + "../../../x": data}
-	}
-	s := behind(t.TempDir(), remote, false)
-	if size, _ := s.Size(); len(s.Get(key("a"))) > 0 || size.Entries > 0 || s.RemoteTrouble() == nil {
-		t.Errorf("it was used, or went unremarked: %v", s.RemoteTrouble())
+	cut := results(behind(t.TempDir(), shortRemote{remote}, false).Get(key("a")))
+	if whole := results(behind(t.TempDir(), remote, false).Get(key("a"))); cut != "" || whole != "1" {
+		t.Errorf("%q, and then %q", cut, whole)
 	}
 }
 

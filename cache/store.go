@@ -14,6 +14,9 @@ import (
 	"canvass/internal/atomicfile"
 )
 
+// keyDigits is how much of a key's digest starts the names of its files.
+const keyDigits = 16
+
 // Store is a cache folder. It is safe for use by many goroutines and processes.
 type Store struct {
 	dir    string
@@ -110,9 +113,16 @@ func (s *Store) folder(subject Digest) string {
 }
 
 func keyPrefix(key Key) string {
-	return Sum(key.Subject.String(), key.Question.String(), key.Agent.String()).String()[:16] + "-"
+	return Sum(key.Subject.String(), key.Question.String(), key.Agent.String()).String()[:keyDigits] + "-"
 }
 
 func fileName(key Key, content []byte) string {
 	return fmt.Sprintf("%s%x.json", keyPrefix(key), sha256.Sum256(content))
+}
+
+// isFileName reports whether [fileName] could have made the name.
+func isFileName(name string) bool {
+	digests, ok := strings.CutSuffix(name, ".json")
+	key, content, _ := strings.Cut(digests, "-")
+	return ok && len(key) == keyDigits && len(content) == 2*sha256.Size && strings.Trim(key+content, "0123456789abcdef") == ""
 }

@@ -13,6 +13,8 @@ import (
 
 	"github.com/minio/minio-go/v7"
 	"github.com/minio/minio-go/v7/pkg/credentials"
+
+	"canvass/cache"
 )
 
 const (
@@ -29,7 +31,7 @@ type Bucket struct {
 // Open reads s3://BUCKET/PREFIX. The endpoint, region and credentials come from
 // AWS's usual variables and files. It sends nothing.
 func Open(address string) (*Bucket, error) {
-	parsed, err := url.Parse(address)
+	parsed, err := url.Parse(strings.TrimSpace(address))
 	if err != nil || parsed.Scheme != "s3" || parsed.Host == "" || parsed.User != nil || parsed.RawQuery != "" {
 		return nil, fmt.Errorf("a shared cache is written s3://BUCKET/PREFIX, with its endpoint in AWS_ENDPOINT_URL and its keys in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY")
 	}
@@ -63,16 +65,16 @@ func providers() []credentials.Provider {
 	return chain
 }
 
-// List returns the names that start with prefix.
-func (b *Bucket) List(ctx context.Context, prefix string) ([]string, error) {
-	var names []string
+// List returns the objects whose names start with prefix.
+func (b *Bucket) List(ctx context.Context, prefix string) ([]cache.RemoteFile, error) {
+	var files []cache.RemoteFile
 	for object := range b.client.ListObjectsIter(ctx, b.name, minio.ListObjectsOptions{Prefix: b.prefix + prefix, Recursive: true}) {
 		if object.Err != nil {
 			return nil, object.Err
 		}
-		names = append(names, strings.TrimPrefix(object.Key, b.prefix))
+		files = append(files, cache.RemoteFile{Name: strings.TrimPrefix(object.Key, b.prefix), Size: object.Size})
 	}
-	return names, ctx.Err()
+	return files, ctx.Err()
 }
 
 // Get reads an object.
