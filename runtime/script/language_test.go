@@ -79,6 +79,12 @@ func TestWhatLeavesAScriptIsBounded(t *testing.T) {
 	w.run("return 'a'.repeat(16 << 20)").ends(journal.Failed, "result is over 16 MB")
 	w.run(nest+"return nest(201)").ends(journal.Failed, "nested more than 200 deep")
 	w.run(nest+"return agent('a', { schema: nest(10_001) })").ends(journal.Failed, "nested more than 200 deep").asks()
+	const deep = "let a = []; for (let i = 0; i < 1e5; i++) a = [a]\n"
+	for _, leave := range []string{"return a", "return agent('a', { schema: a })", "return shard(a)", "return workflow('inner', a)"} {
+		w.run(deep+leave).ends(journal.Failed, "nested more than 200 deep").asks()
+	}
+	w.run(deep + "log(a)").ends(journal.Completed).logs("[object Array]")
+	w.run(nest + "return Array(300).fill(nest(199))").ends(journal.Completed)
 	w.run("return agent('a'.repeat(2 ** 24 + 1))").ends(journal.Failed, "limit of 16 MB").asks()
 }
 

@@ -2,7 +2,8 @@
 // script may declare names of its own over them.
 (function (host) {
   const MAX_MEMBERS = 4096
-  const { parse, stringify } = JSON
+  const { parse, stringify: write } = JSON
+  const stringify = (value, tooDeep = host.refuseNesting) => write(value, host.watchDepth(tooDeep))
   const { isArray } = Array
   const all = Promise.all.bind(Promise)
 
@@ -13,11 +14,15 @@
     return error
   }
 
+  function giveUp() {
+    throw new RangeError('nested too deeply')
+  }
+
   function show(value) {
     if (typeof value === 'string') return value
     if (value instanceof Error) return `${value.name}: ${value.message}`
     try {
-      return (typeof value === 'object' && stringify(value)) || String(value)
+      return (typeof value === 'object' && stringify(value, giveUp)) || String(value)
     } catch {
       return Object.prototype.toString.call(value)
     }

@@ -174,13 +174,17 @@ func (l *loop) note(op Op, text string) {
 // A write fails only if the parent has gone, which ends the child's input too.
 func (l *loop) send(message Message) {
 	if nesting(message.Input) > maxNesting {
-		l.finish(failure(fmt.Errorf("the script's result, or what it gives to a call, is nested more than %d deep", maxNesting)))
+		l.refuseNesting()
 	}
 	l.writing.Lock()
 	defer l.writing.Unlock()
 	encoder := json.NewEncoder(l.out)
 	encoder.SetEscapeHTML(false)
 	_ = encoder.Encode(message)
+}
+
+func (l *loop) refuseNesting() {
+	l.finish(failure(fmt.Errorf("the script's result, or what it gives to a call, is nested more than %d deep", maxNesting)))
 }
 
 func (l *loop) flush() {

@@ -86,6 +86,7 @@ func (r *realm) host() map[string]any {
 	return map[string]any{
 		"agent": r.agent, "ask": r.ask, "workflow": r.workflow, "setTimer": r.setTimer, "clearTimer": l.clearTimer,
 		"log": r.log, "phase": r.setPhase, "describe": r.describe,
+		"watchDepth": watchDepth, "refuseNesting": l.refuseNesting,
 		"total":    func() int64 { return l.start.OutputTokens },
 		"spent":    func() int64 { return l.spent },
 		"maxCalls": func() int { return l.start.MaxCalls },
@@ -98,6 +99,26 @@ func (r *realm) host() map[string]any {
 			return work(nil)
 		},
 		"locale": func() (goja.Value, error) { return r.vm.RunProgram(localeProgram()) },
+	}
+}
+
+// watchDepth returns a replacer for JSON.stringify that changes nothing, and calls
+// tooDeep past maxNesting. The engine's time grows with the square of the depth, so
+// a check of the finished text would come too late.
+func watchDepth(tooDeep func()) func(goja.FunctionCall) goja.Value {
+	var open []goja.Value // the objects around the value in hand
+	return func(call goja.FunctionCall) goja.Value {
+		for len(open) > 0 && open[len(open)-1] != call.This {
+			open = open[:len(open)-1]
+		}
+		if len(open) > maxNesting {
+			tooDeep()
+		}
+		value := call.Argument(1)
+		if _, isObject := value.(*goja.Object); isObject {
+			open = append(open, value)
+		}
+		return value
 	}
 }
 
