@@ -44,8 +44,6 @@ type process struct {
 	state             string
 }
 
-// processes reads each /proc/PID/stat: "PID (NAME) STATE PARENT GROUP ...",
-// where the name may hold spaces and parentheses.
 func processes() (all []process) {
 	folders, _ := os.ReadDir("/proc")
 	for _, folder := range folders {
@@ -54,10 +52,17 @@ func processes() (all []process) {
 			continue
 		}
 		stat, _ := os.ReadFile(filepath.Join("/proc", folder.Name(), "stat")) // It may just have gone.
-		p := process{id: id}
-		if _, err := fmt.Sscan(string(stat[bytes.LastIndexByte(stat, ')')+1:]), &p.state, &p.parent, &p.group); err == nil {
+		if p, err := parseStat(id, stat); err == nil {
 			all = append(all, p)
 		}
 	}
 	return all
+}
+
+// parseStat reads /proc/PID/stat: "PID (NAME) STATE PARENT GROUP ...", where the
+// name may hold spaces and parentheses.
+func parseStat(id int, stat []byte) (process, error) {
+	p := process{id: id}
+	_, err := fmt.Sscan(string(stat[bytes.LastIndexByte(stat, ')')+1:]), &p.state, &p.parent, &p.group)
+	return p, err
 }

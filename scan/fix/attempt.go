@@ -97,11 +97,16 @@ func (j *Job) try(ctx context.Context, dir string, lines ...string) error {
 // renames maps the old path of each file that a commit moves to its new one.
 func renames(ctx context.Context, tree *worktree.Tree, made string) (map[string]string, error) {
 	listed, err := tree.Git(ctx, "diff-tree", "-r", "-M", "--diff-filter=R", "--name-status", "-z", tree.Base, made)
+	return parseRenames(listed), err
+}
+
+// parseRenames reads three fields for each: its score, the old path and the new.
+func parseRenames(listed string) map[string]string {
 	renamed := map[string]string{}
-	for rename := range slices.Chunk(fields(listed), 3) { // its score, the old path and the new
-		renamed[rename[1]] = rename[2]
+	for rest := fields(listed); len(rest) >= 3; rest = rest[3:] {
+		renamed[rest[1]] = rest[2]
 	}
-	return renamed, err
+	return renamed
 }
 
 // fields splits what git prints with -z.

@@ -71,18 +71,23 @@ func (b *branch) isAncestor(ctx context.Context, older, newer string) bool {
 
 // fixes maps each finding that the branch fixes, and HEAD does not, to its commit.
 func (b *branch) fixes(ctx context.Context) (map[string]string, error) {
-	fixes := map[string]string{}
 	if b.tip == "" {
-		return fixes, nil
+		return map[string]string{}, nil
 	}
 	log, err := worktree.Git(ctx, b.repo, "log", "--format=%H %(trailers:key="+trailer+",valueonly,separator=%x20)", b.head+".."+b.tip)
+	return parseFixes(log), err
+}
+
+// parseFixes reads a line for each commit: its id, and then those of its findings.
+func parseFixes(log string) map[string]string {
+	fixes := map[string]string{}
 	for line := range strings.Lines(log) {
 		commit, ids, _ := strings.Cut(line, " ")
 		for id := range strings.FieldsSeq(ids) {
 			fixes[id] = commit
 		}
 	}
-	return fixes, err
+	return fixes
 }
 
 // claim takes the branch for this process, with whatever a killed one left.
