@@ -9,14 +9,6 @@ import (
 
 // Help, the man page and completions all come from the one table of commands.
 
-func manualCommand() *cli.Command {
-	return &cli.Command{Name: "manual", Hidden: true, Action: func(c *cli.Context) error {
-		page, err := c.App.ToManWithSection(1)
-		fmt.Print(page)
-		return err
-	}}
-}
-
 func completionCommand() *cli.Command {
 	return &cli.Command{
 		Name: "completion", Usage: "print the completions for a shell", ArgsUsage: "bash|zsh|fish",
