@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"testing"
 	"time"
 
@@ -71,6 +72,15 @@ func (d drill) checkJournals(t *testing.T) {
 	}
 }
 
+// wasKilled tells a kill from a crash or an error. Windows has no signals, and gives a
+// killed process the status 1, which a scan with no gate never has.
+func wasKilled(state *os.ProcessState) bool {
+	if runtime.GOOS == "windows" {
+		return state.ExitCode() == 1
+	}
+	return state.Sys().(syscall.WaitStatus).Signal() == syscall.SIGKILL
+}
+
 func TestDrillKills(t *testing.T) {
 	t.Parallel()
 	d := newDrill(t, ct.Messages)
@@ -111,11 +121,11 @@ func TestDrillKills(t *testing.T) {
 		case <-reached:
 		default:
 		}
-		if result.Exit != 0 && result.Stdout == "" {
+		if !wasKilled(scan.ProcessState) {
+			d.check(t, result.Want(0))
+		} else if result.Stdout == "" {
 			kills++
 			continue
-		} else if result.Exit == 0 {
-			d.check(t, result)
 		}
 		d.checkJournals(t)
 		d.World = d.Cold()
@@ -125,6 +135,8 @@ func TestDrillKills(t *testing.T) {
 	d.checkJournals(t)
 }
 
+// No disk is filled. `ulimit -f` stands in for that: it fails each write that would take
+// a file past a size, with EFBIG for ENOSPC, while smaller files can still be made.
 func TestDrillFullDisk(t *testing.T) {
 	t.Parallel()
 	if runtime.GOOS == "windows" {
@@ -177,7 +189,19 @@ func TestDrillDamagedFiles(t *testing.T) {
 func TestDrillTwoScansOnOneCache(t *testing.T) {
 	t.Parallel()
 	d := newDrill(t, ct.Messages)
-	one, two := d.Start("scan", "--format", "json"), d.Start("scan", "--format", "json")
+	var asked atomic.Int64
+	both := make(chan struct{})
+	d.agent.Use(func(task *ct.Task) ct.Answer {
+		asked.Add(1)
+		select {
+		case <-both:
+		case <-task.Done:
+		}
+		return ct.Reviewer(task)
+	})
+	one, two := d.Start("scan", "--format", "json", "--jobs", "1"), d.Start("scan", "--format", "json", "--jobs", "1")
+	ct.Eventually(t, "each scan waits for its first answer", func() bool { return asked.Load() == 2 })
+	close(both)
 	d.check(t, one.Wait().Want(0))
 	d.check(t, two.Wait().Want(0))
 	d.agent.Take()
@@ -216,16 +240,20 @@ func TestDrillFlakyModel(t *testing.T) {
 			var mu sync.Mutex
 			random := rand.New(rand.NewPCG(5, 6))
 			faults := []fakemodel.Response{{Status: 429}, {Status: 500}, {Text: `{"verdicts":[]}`, Cut: true}, {Text: "<html>junk"}}
+			var fired atomic.Int64 // the faults take turns
 			d.agent.Use(func(task *ct.Task) ct.Answer {
 				mu.Lock()
-				roll := random.IntN(40)
+				roll := random.IntN(10)
 				mu.Unlock()
-				if roll < 12 {
-					return ct.Answer{Raw: &faults[roll%len(faults)]}
+				if roll < 3 {
+					return ct.Answer{Raw: &faults[int(fired.Add(1))%len(faults)]}
 				}
 				return ct.Reviewer(task)
 			})
 			d.check(t, d.Run("scan", "--format", "json"))
+			if int(fired.Load()) < len(faults) {
+				t.Errorf("only %d of the %d kinds of fault were tried", fired.Load(), len(faults))
+			}
 			d.agent.Use(ct.Reviewer)
 			d.finish(t)
 			d.checkJournals(t)
