@@ -81,7 +81,7 @@ func missCounter(misses *report.Misses, cause runtime.Cause) *int {
 
 // DryRun says what the scan would do.
 func (p *Plan) DryRun() *report.DryRun {
-	dry := &report.DryRun{Version: report.Version, Estimate: p.Estimate(), Coverage: p.coverage(nil, true), Rules: p.rules(), Notices: p.remarks}
+	dry := &report.DryRun{Version: report.Version, Scope: p.asked(), Estimate: p.Estimate(), Coverage: p.coverage(nil, true), Rules: p.rules()}
 	for _, w := range p.sweeps {
 		dry.Sites = slices.Grow(dry.Sites, len(w.sites))
 		for _, s := range w.sites {
@@ -97,5 +97,6 @@ func (p *Plan) DryRun() *report.DryRun {
 			dry.Shards++
 		}
 	}
+	dry.Notices = p.notices("This dry run is partial: its shards and its estimate are of part " + dry.Scope.Part + " alone. The sites are those of all the parts.")
 	return dry
 }

@@ -37,7 +37,7 @@ func (p *Plan) report(ctx context.Context, findings, fixed []*finding) (*report.
 		slices.SortFunc(list, byGravity)
 	}
 	r := &report.Report{Version: report.Version, Gate: p.gate(slices.Concat(standing, dismissed)), Coverage: p.coverage(standing, false), Rules: p.rules()}
-	r.Scope = report.Scope{Path: p.options.Path, Base: string(p.options.BaseCommit), Part: p.options.Part.String()}
+	r.Scope = p.asked()
 	for _, scan := range p.options.Scans {
 		r.Scans = append(r.Scans, scan.Name)
 	}
@@ -58,13 +58,7 @@ func (p *Plan) report(ctx context.Context, findings, fixed []*finding) (*report.
 	if halted := p.run.Halted(); halted != nil && !r.Complete {
 		r.Notices = append(r.Notices, "The run stopped early. "+halted.Error())
 	}
-	r.Notices = slices.Concat(r.Notices, p.undone, p.remarks)
-	if p.options.Part.N != 0 {
-		r.Notices = append(r.Notices, fmt.Sprintf("This report is partial: it is of part %s alone. The same scan without --part, over the parts' caches, gives the whole.", p.options.Part))
-	}
-	if err := p.run.Cache().RemoteTrouble(); err != nil {
-		r.Notices = append(r.Notices, fmt.Sprintf("The shared cache failed, which may cost money but changes no result: %v", err))
-	}
+	r.Notices = slices.Concat(r.Notices, p.undone, p.notices(r.Scope.Partial()))
 
 	frame(p.head.tree, slices.Concat(standing, refuted, dismissed))
 	if p.base != nil {
@@ -75,6 +69,22 @@ func (p *Plan) report(ctx context.Context, findings, fixed []*finding) (*report.
 	}
 	r.Findings, r.Refuted, r.Dismissed, r.Fixed = published(standing), published(refuted), published(dismissed), published(fixed)
 	return r, p.saveTrail(findings)
+}
+
+func (p *Plan) asked() report.Scope {
+	return report.Scope{Path: p.options.Path, Base: string(p.options.BaseCommit), Part: p.options.Part.String()}
+}
+
+// notices are those that a report and a dry run share. Each has its own words for being partial.
+func (p *Plan) notices(partial string) (notices []string) {
+	if p.options.Part.N != 0 {
+		notices = append(notices, partial)
+	}
+	notices = append(notices, p.remarks...)
+	if err := p.run.Cache().RemoteTrouble(); err != nil {
+		notices = append(notices, fmt.Sprintf("The shared cache failed, which may cost money but changes no result: %v", err))
+	}
+	return notices
 }
 
 func published(findings []*finding) []report.Finding {

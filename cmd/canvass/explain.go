@@ -91,6 +91,9 @@ func runExplain(c *cli.Context) error {
 		return fmt.Errorf("%q is neither a finding of a stored scan nor a path in this repository", subject)
 	}
 	say("Run %s: %s.", stored.Report.Run.ID, strings.Join(stored.Report.Scans, ", "))
+	if partial := stored.Report.Scope.Partial(); partial != "" {
+		say("%s", partial)
+	}
 	for _, f := range findings {
 		explainFinding(stored.Stored, f)
 	}

@@ -104,7 +104,7 @@ func runScan(c *cli.Context) error {
 
 func dryRun(c *cli.Context, s *launch.Scan, outputs outputs) error {
 	if s.NeedsPlanning() {
-		return errors.New("a dry run asks no agent, and this goal has no plan yet; `canvass plan GOAL` makes one and shows its cost")
+		return s.NoPlan("a dry run asks no agent, and this goal has no plan yet; `canvass plan GOAL` makes one and shows its cost")
 	}
 	plan, err := s.Prepare(c.Context)
 	if err != nil {

@@ -58,4 +58,5 @@ jobs:
           AWS_ACCESS_KEY_ID: ${{ secrets.AWS_ACCESS_KEY_ID }}
           AWS_SECRET_ACCESS_KEY: ${{ secrets.AWS_SECRET_ACCESS_KEY }}
       - uses: github/codeql-action/upload-sarif@v4
+        if: ${{ !cancelled() }} # also when the gate fails, or the scan is incomplete
         with: {sarif_file: canvass.sarif}

@@ -27,6 +27,9 @@ spec:
             - sh
             - -ec
             - |
-              cd "$(mktemp -d)"
-              git init -q . && git fetch -q --depth 1 "$REPOSITORY" "$COMMIT" && git checkout -q FETCH_HEAD
+              work=$(mktemp -d)
+              cd "$work"
+              git init -q .
+              git fetch -q --depth 1 "$REPOSITORY" "${COMMIT:?}"
+              git checkout -q FETCH_HEAD
               canvass scan --part "$(expr "$JOB_COMPLETION_INDEX" + 1)/4"

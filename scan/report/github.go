@@ -35,6 +35,9 @@ func writeGitHub(w io.Writer, r *Report) error {
 	if !r.Complete {
 		annotate("warning", "", "canvass: incomplete scan", join("\n", shortfall(r)+".", strings.Join(r.Notices, "\n"), remedy(r)))
 	}
+	if partial := r.Scope.Partial(); partial != "" {
+		annotate("notice", "", "canvass: partial scan", partial)
+	}
 	failing, causes := failingIDs(r), byCause(alerts(r))
 	if len(causes) >= githubMaxAnnotations {
 		annotate("notice", "", "canvass", fmt.Sprintf("GitHub may show only %d annotations of each level. The job's log has all %s.", githubMaxAnnotations, number(len(causes))))

@@ -39,11 +39,17 @@ func writeGitLab(w io.Writer, r *Report) error {
 		entries = append(entries, entry)
 	}
 
+	// The commit is in the fingerprint of a gap, so that the same gap in a scan of
+	// the target branch cannot hide this one.
+	gap := func(text string) string {
+		digest := sha256.Sum256([]byte(r.Run.Commit + r.Scope.Base + text))
+		return fmt.Sprintf("%x", digest[:16])
+	}
 	if !r.Complete {
-		// The commit is in the fingerprint, so that an incomplete scan of the
-		// target branch cannot hide this one.
-		digest := sha256.Sum256([]byte(r.Run.Commit + r.Scope.Base + shortfall(r)))
-		add("canvass/incomplete", fmt.Sprintf("%x", digest[:16]), rules.High, firstGap(r), shortfall(r)+". "+remedy(r))
+		add("canvass/incomplete", gap(shortfall(r)), rules.High, firstGap(r), shortfall(r)+". "+remedy(r))
+	}
+	if partial := r.Scope.Partial(); partial != "" {
+		add("canvass/partial", gap(partial), rules.Low, Place{Path: cmp.Or(r.Scope.Path, ".")}, partial)
 	}
 	for _, c := range apart(alerts(r)) {
 		note := c.ID

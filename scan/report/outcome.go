@@ -122,6 +122,14 @@ func scopeText(s Scope) string {
 	return join(", ", prefixed("only ", s.Path), prefixed("changes since ", shortCommit(s.Base)), prefixed("part ", s.Part))
 }
 
+// Partial is what the report of a part says of itself. For any other it is empty.
+func (s Scope) Partial() string {
+	if s.Part == "" {
+		return ""
+	}
+	return "This report is partial: it is of part " + s.Part + " alone. The same scan without --part, over the parts' caches, gives the whole."
+}
+
 func coverageText(c Coverage) string {
 	return join(": ", Count(c.Sites, "site")+" in "+Count(c.Files, "file"), tallies(
 		tally{c.Reviewed, "reviewed"},

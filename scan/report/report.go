@@ -217,6 +217,7 @@ type Run struct {
 // DryRun is what a scan would do.
 type DryRun struct {
 	Version      int           `json:"version"`
+	Scope        Scope         `json:"scope,omitzero"`
 	Sites        []PlannedSite `json:"sites"`
 	Shards       int           `json:"shards"`
 	CachedShards int           `json:"cachedShards"`

@@ -50,6 +50,10 @@ func OpenFix(ctx context.Context, request Request) (*Fix, error) {
 	if err != nil {
 		return nil, err
 	}
+	part := stored.Report.Scope.Part
+	if part != "" && asked.Run == "" && len(asked.IDs) == 0 {
+		return nil, fmt.Errorf("the last scan is partial: it has the findings of part %s alone; scan without --part first, or take those with --run %s", part, stored.Folder.ID())
+	}
 	asked.Run, asked.Branch = stored.Folder.ID(), cmp.Or(asked.Branch, fix.DefaultBranch)
 	request.Fix, request.Path = &asked, stored.Root
 	if request.Settings.Permission = cmp.Or(request.Settings.Permission, new(agent.Edit)); *request.Settings.Permission == agent.Read {
@@ -59,7 +63,9 @@ func OpenFix(ctx context.Context, request Request) (*Fix, error) {
 	if f.scan, err = reopenScan(ctx, request, stored); err != nil {
 		return nil, err
 	}
-	f.Workspace = f.scan.Workspace
+	if f.Workspace = f.scan.Workspace; part != "" {
+		f.Warnings = append(f.Warnings, fmt.Sprintf("run %s is partial: it has the findings of part %s alone", asked.Run, part))
+	}
 	if err := f.plan(ctx, asked, stored); err != nil {
 		f.Close()
 		return nil, err
@@ -84,7 +90,7 @@ func reopenScan(ctx context.Context, request Request, stored StoredScan) (*Scan,
 	}
 	if s.request = request; s.NeedsPlanning() {
 		s.Close()
-		return nil, errors.New("the plan of that scan is no longer kept, so a fix could not be checked; scan again first")
+		return nil, s.NoPlan("the plan of that scan is no longer kept, so a fix could not be checked; scan again first")
 	}
 	return s, nil
 }

@@ -120,9 +120,9 @@ func (s *Scan) read(ctx context.Context, request ScanRequest) (err error) {
 		if kept, ok := planner.Kept(s.Run.Cache(), s.Head, goal); ok && !request.PlanOnly {
 			s.options.Scans = append(s.options.Scans, kept)
 		} else if request.Part != "" {
-			return errors.New("parts that each planned this goal would not agree; run `canvass plan GOAL` once, and give the parts its file or its cache")
+			return s.NoPlan("parts that each planned this goal would not agree; run `canvass plan GOAL` once, and give the parts its file or its cache")
 		} else if s.unplanned = goal; !s.Run.HasAgent() {
-			return errors.New("a goal needs an agent to plan its scan; set ANTHROPIC_API_KEY or OPENAI_API_KEY, or choose one with --agent")
+			return s.NoPlan("a goal needs an agent to plan its scan; set ANTHROPIC_API_KEY or OPENAI_API_KEY, or choose one with --agent")
 		}
 	}
 	for _, name := range names {
@@ -189,6 +189,15 @@ func (s *Scan) loadScan(name string, governing rules.Files, byRepo bool) (*rules
 // run has to be started before it can be prepared.
 func (s *Scan) NeedsPlanning() bool { return s.unplanned != "" }
 
+// NoPlan is the error for a goal that lacks a plan which it cannot do without: the
+// advice, unless the plan may be in a shared cache that has failed.
+func (s *Scan) NoPlan(advice string) error {
+	if err := s.Run.Cache().RemoteTrouble(); err != nil {
+		return fmt.Errorf("this goal's plan was not found, because the shared cache failed: %w; `canvass doctor` checks it", err)
+	}
+	return errors.New(advice)
+}
+
 // Scans are the scans that will run.
 func (s *Scan) Scans() []*rules.Scan { return s.options.Scans }
 
@@ -227,6 +236,9 @@ func (s *Scan) Start(ctx context.Context, folder journal.Folder) (context.Contex
 	}
 	if s.options.Base != nil {
 		title = append(title, "since", string(s.options.BaseCommit[:7]))
+	}
+	if s.options.Part.N != 0 {
+		title = append(title, "(partial: part "+s.options.Part.String()+")")
 	}
 	return s.start(ctx, folder, ScanKind, strings.Join(title, " "))
 }

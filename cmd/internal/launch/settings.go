@@ -145,7 +145,12 @@ func (s Settings) WithUserFile() (filled, user Settings, err error) {
 // HasSharedCache reports, after [Settings.WithUserFile], whether a bucket stands behind Cache.
 func (s Settings) HasSharedCache() bool { return s.remote != "" }
 
-func isURL(cache string) bool { return strings.Contains(cache, "://") }
+// isURL also holds for a mistyped address, such as s3:/bucket, which must be refused
+// rather than made a folder. One letter before a colon is a drive.
+func isURL(cache string) bool {
+	scheme, _, found := strings.Cut(cache, ":")
+	return found && len(scheme) > 1 && !strings.ContainsAny(scheme, `/\`) || strings.Contains(cache, "://") || strings.HasPrefix(strings.ToLower(cache), "s3//")
+}
 
 // cacheFrom is the cache, with a relative folder taken from dir.
 func (s Settings) cacheFrom(dir string) string {

@@ -135,7 +135,8 @@ func (f *Workflow) makeUp(pace time.Duration) (err error) {
 	}
 	f.closeAgent()
 	f.Agent = Choice{Backend: demo.Backend{Pace: pace}, Name: demo.Kind, Why: "its answers are made up"}
-	f.settings.given.Cache, f.settings.given.Permission = filepath.Join(f.scratch, "cache"), new(agent.Read)
+	given := &f.settings.given
+	given.Cache, given.remote, given.Permission = filepath.Join(f.scratch, "cache"), "", new(agent.Read)
 	return f.configureFrom(f.readUnpinned)
 }
 

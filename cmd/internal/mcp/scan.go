@@ -2,7 +2,6 @@ package mcp
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"canvass/cmd/internal/launch"
@@ -75,6 +74,7 @@ func (s *Server) scanRequest(in scanInput) (launch.Request, error) {
 
 // forecast does the part of a scan that is free. What it selects is kept, so the run need not do it all again.
 func forecast(ctx context.Context, request launch.Request, dryRun bool) (out scanOutput, err error) {
+	request.Settings.CacheReadOnly = true
 	s, err := launch.OpenScan(ctx, request)
 	if err != nil {
 		return out, err
@@ -83,7 +83,7 @@ func forecast(ctx context.Context, request launch.Request, dryRun bool) (out sca
 	out.Agent, out.Model, out.Cap = s.Run.Agent().Kind, s.Run.Model(runtime.Call{}).String(), s.Run.Cap()
 	if s.NeedsPlanning() {
 		if dryRun {
-			return out, errors.New("a dry run asks no agent, and this goal has no plan yet; leave out dryRun, or write the scan as YAML and give its file as scan")
+			return out, s.NoPlan("a dry run asks no agent, and this goal has no plan yet; leave out dryRun, or write the scan as YAML and give its file as scan")
 		}
 		out.Notices = briefly(append(s.Warnings, "An agent must plan this goal first, so there is no estimate. The cap holds."))
 		return out, nil
