@@ -136,6 +136,7 @@ func TestATrialSendsTheSharedCacheNothing(t *testing.T) {
 	w.Write("ask.js", "export const meta = { description: 'd' }\nreturn agent('a', { cacheMode: 'independent' })")
 	w.Run("scan", "--dry-run").Want(0)
 	w.Run("run", "ask.js", "--demo").Want(0)
+	connectMCP(w, "serve").call("scan", ct.Args{"dryRun": true})
 	equal(t, "writes", writes.Load(), 0)
 	if w.Scan(0); writes.Load() == 0 {
 		t.Error("a real scan sent nothing either")

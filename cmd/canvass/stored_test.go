@@ -13,7 +13,8 @@ import (
 
 // What users stored with a release must open in every later one. Each folder of
 // testdata/stored was written by the canvass of its day, and is never written again:
-// home is its CANVASS_HOME after a scan and a script, and repo is what it scanned.
+// home is its CANVASS_HOME after a scan and a script, with a loop whose one run has been
+// deleted, and repo is what it scanned.
 func TestStoredFormatsOpen(t *testing.T) {
 	t.Parallel()
 	const stored = "../../testdata/stored/v1"
@@ -35,6 +36,13 @@ func TestStoredFormatsOpen(t *testing.T) {
 	r := w.Run("runs", "report", runs[1].ID, "--format", "json").Want(0).Report()
 	equal(t, "findings", places(r.Findings), []string{"app.py:14", "app.py:6"})
 	w.Run("explain", "--run", runs[1].ID, "app.py:6").Want(0, "by rule eval", `definition "clean"`)
+
+	var loops []loopStatus
+	w.Run("loop", "list", "--all", "--json").Want(0).JSON(&loops)
+	equal(t, "loops", len(loops), 1)
+	nightly := loops[0]
+	equal(t, "the loop", []string{nightly.Name, nightly.work(), nightly.Next.UTC().Format("15:04"), nightly.spending(), nightly.Last().Message},
+		[]string{"nightly", "scan security", "03:00", "$0.00 of $5.00", "0 findings, 2 sites unreviewed"})
 
 	equal(t, "dismissed", places(w.Scan(0, "--agent", "none").Dismissed), []string{"app.py:14"})
 
