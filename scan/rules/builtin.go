@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"canvass/internal/yamlfile"
 )
@@ -55,7 +56,11 @@ func builtinFiles(name string) []string {
 // loadBuiltin runs at the start of most scans, so it leaves validation to the tests.
 func loadBuiltin(name string) (*Scan, error) {
 	if !slices.Contains(Builtins(), name) {
-		return nil, fmt.Errorf("%w %q: it is not built in, and not in %s; %s", ErrUnknownScan, name, Folder, yamlfile.Suggest(name, Builtins()))
+		advice := "use the name of a file there, or one of: " + strings.Join(Builtins(), ", ")
+		if yamlfile.Nearest(name, Builtins()) != "" {
+			advice = yamlfile.Suggest(name, Builtins())
+		}
+		return nil, fmt.Errorf("%w %q: it is not built in, and not in %s; %s", ErrUnknownScan, name, Folder, advice)
 	}
 	var parsed map[string]scanFile
 	if err := json.Unmarshal(parsedBuiltins, &parsed); err != nil {

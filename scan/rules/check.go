@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp/syntax"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -199,8 +200,13 @@ func (c *checker) glob(at yamlfile.Place, glob string) {
 
 func (c *checker) languages(at yamlfile.Place, names []string) {
 	for i, name := range names {
-		if outline.Globs(strings.ToLower(name)) == nil {
-			c.fault(at.Index(i), "unknown language %q; %s", name, yamlfile.Suggest(name, outline.LanguageNames()))
+		if outline.Globs(strings.ToLower(name)) != nil {
+			continue
 		}
+		meant := name
+		if byExtension := outline.Detect("file."+name, "").Name; slices.Contains(outline.LanguageNames(), byExtension) {
+			meant = byExtension // "py" is nearer to "php" than to "python"
+		}
+		c.fault(at.Index(i), "unknown language %q; %s", name, yamlfile.Suggest(meant, outline.LanguageNames()))
 	}
 }

@@ -37,7 +37,7 @@ func advice(err *syntax.Error) string {
 		case startsWith("(?=", "(?<="):
 			return "lookahead and lookbehind are not supported; whole lines are matched, so write `a(?=b)` and `(?<=a)b` as `ab`"
 		case startsWith("(?!", "(?<!"):
-			return "negative lookahead and lookbehind are not supported; use `\\b` or a negated class such as `(^|[^.])`, or put what must not match in the rule's `unless:`"
+			return "negative lookahead and lookbehind are not supported; use `\\b` or a negated class such as `(^|[^.])`, or put what must not match in the selector's `unless:`"
 		case startsWith("(?>"):
 			return "atomic groups are not supported; matching never backtracks, so write `(?>a)` as `(?:a)`"
 		case at == "(?P": // as in (?P=name)
