@@ -100,7 +100,7 @@ func printFix(c *cli.Context, result *fix.Result) error {
 	}
 	switch total := report.Count(len(result.Fixed)+len(result.Unfixed), "finding"); {
 	case c.Bool("dry-run"):
-		say("Dry run: %s would work on %s.", report.Count(len(result.Groups), "agent"), total)
+		say("Dry run: %s would work on %s.", report.Count(len(result.Groups), "agent"), report.Count(len(slices.Concat(result.Groups...)), "finding"))
 	case len(result.Fixed) > 0:
 		say("%d of %s fixed on %s. Review them with `git log -p HEAD..%s`.", len(result.Fixed), total, result.Branch, result.Branch)
 	default:

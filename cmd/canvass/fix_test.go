@@ -71,6 +71,11 @@ func TestFixKeepsOnlyWhatHolds(t *testing.T) {
 		preview: {"Tell the team", "Tell everyone"},
 	}
 	agent := w.Connect(ct.Exec, fixer(edits))
+	const uncommitted = "examples/shop/draft.py"
+	w.Write(uncommitted, `app.run(host="0.0.0.0", debug=True)`)
+	w.Scan(0, "--agent", "none")
+	w.Run("fix", "--dry-run").Want(0, "not in the commit", "3 agents would work on 3 findings")
+	w.Git("clean", "--force", uncommitted)
 	w.Scan(0, "--agent", "none")
 	w.Write("README.md", "work in progress\n")
 	w.Git("add", "README.md")
