@@ -61,6 +61,8 @@ func (s *shares) of(path string) []*report.Share {
 	_, skipped := slices.BinarySearchFunc(s.skipped, path, func(place report.Place, path string) int { return cmp.Compare(place.Path, path) })
 	if language := outline.Detect(path, ""); exists && s.plan.isInPlay(path) && !skipped && language.Source {
 		s.last = []*report.Share{s.languages[language.Name], s.folders[s.folderOf(path)]}
+		// A glob may name a folder that the file which spoke for this one is not in.
+		s.hasRule[language.Name] = s.hasRule[language.Name] || s.plan.hasRuleFor(path)
 	}
 	return s.last
 }

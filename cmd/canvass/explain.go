@@ -70,6 +70,12 @@ func (p place) in(root string) string {
 	return path.Clean(filepath.ToSlash(p.typed))
 }
 
+// laterScan says what a run looked at, without holding on to its report.
+type laterScan struct {
+	id, path string
+	scans    []string
+}
+
 func runExplain(c *cli.Context) error {
 	if err := wantArgs(c, 1, 1); err != nil {
 		return err
@@ -80,8 +86,13 @@ func runExplain(c *cli.Context) error {
 		_, err := os.Lstat(filepath.Join(s.Root, at.in(s.Root)))
 		return err == nil
 	}
+	var later []laterScan // whole scans that lack the subject, newest first
 	stored, err := launch.FindScan(c.String("run"), at.dir(), func(s launch.StoredScan) bool {
-		return len(s.FindingsByID(subject)) > 0 || exists(s) && s.Covers(at.in(s.Root))
+		has := len(s.FindingsByID(subject)) > 0 || exists(s) && s.Covers(at.in(s.Root))
+		if !has && s.Report.Whole {
+			later = append(later, laterScan{s.Report.Run.ID, s.Report.Scope.Path, s.Report.Scans})
+		}
+		return has
 	})
 	if err != nil {
 		return err
@@ -96,6 +107,9 @@ func runExplain(c *cli.Context) error {
 	}
 	for _, f := range findings {
 		explainFinding(stored.Stored, f)
+		if i := slices.IndexFunc(later, func(s laterScan) bool { return scan.IsUnder(f.Path, s.path) && slices.Contains(s.scans, f.Scan) }); i >= 0 {
+			field("since", "the later run %s does not have this finding", later[i].id)
+		}
 	}
 	if len(findings) == 0 {
 		explainPlace(stored.Stored, at.in(stored.Root), sites)

@@ -79,7 +79,15 @@ func showCall(c *cli.Context, folder journal.Folder, view *journal.View) error {
 			Answer string        `json:"answer"`
 		}{call, system, prompt, answer})
 	}
-	fmt.Printf("──── System\n%s\n──── Prompt\n%s\n", inert.Text(system), inert.Text(prompt))
+	if call.FromRun != "" {
+		say("This answer was reused. `canvass runs show %s --call %d` shows the agent that gave it.", call.FromRun, call.FromCall)
+		if answer == "" { // a scan's run keeps no copy
+			return nil
+		}
+	}
+	if call.Status != journal.Reused {
+		fmt.Printf("──── System\n%s\n──── Prompt\n%s\n", inert.Text(system), inert.Text(prompt))
+	}
 	for _, tool := range call.Tools {
 		say("──── Tool: %s", tool)
 	}

@@ -293,6 +293,19 @@ func TestUsageErrorsSpendNothing(t *testing.T) {
 	wantNoCalls(t, agent)
 }
 
+func TestARuleForOneFolderIsARuleForItsLanguage(t *testing.T) {
+	t.Parallel()
+	w := ct.NewWorld(t, map[string]string{
+		scanFile: "rules: [{id: old, exact: No., select: [{grep: dial, glob: 'b/*.py'}]}]\n",
+		"a/x.py": "dial()\n", "b/x.py": "dial()\n", "c.rb": "dial()\n",
+	})
+	noRule := map[string]bool{}
+	for _, language := range w.Scan(0, "--agent", "none").Coverage.Languages {
+		noRule[language.Name] = language.NoRule
+	}
+	equal(t, "no rule for python, ruby", []bool{noRule["python"], noRule["ruby"]}, []bool{false, true})
+}
+
 func TestExplain(t *testing.T) {
 	t.Parallel()
 	files := ct.Project(2, map[int]string{0: "eval(clean(x))"})
@@ -306,6 +319,11 @@ func TestExplain(t *testing.T) {
 	w.Run("explain", at(1, 0)).Want(0, "m01_1", "reused: the code", "in run "+first.Run.ID, `definition "quoted"`)
 	w.Run("explain", "lib/clean.py").Want(0, "No selector matched")
 	w.Run("explain", "logo.png").Want(0, "skipped: binary")
+
+	w.Edit("lib/clean.py", "return x", "return escape(x)")
+	mended := w.Scan(0)
+	w.Scan(0, "--agent", "none")
+	w.Run("explain", id).Want(0, "the later run "+mended.Run.ID+" does not have this finding")
 }
 
 func TestRuns(t *testing.T) {
@@ -324,6 +342,7 @@ func TestRuns(t *testing.T) {
 	equal(t, "all runs", len(runs), 3)
 	w.Run("runs", "show", first.Run.ID).Want(0, "3 done", "m00/app.py")
 	w.Run("runs", "show", first.Run.ID, "--call", "1").Want(0, "You review source code", `"verdicts"`)
+	w.Run("runs", "show", "last", "--call", "1").Want(0, "was reused", "canvass runs show "+first.Run.ID+" --call ")
 	equal(t, "stored report", w.Run("runs", "report", first.Run.ID, "--format", "json").Want(0).Report(), first)
 
 	path := filepath.Join(w.State, "runs", first.Run.ID, "journal.jsonl")
