@@ -1,5 +1,7 @@
 package secret
 
+import "strings"
+
 // A Kind is one sort of secret. Mask hides whatever its Pattern matches, apart
 // from the words that tell what it is.
 type Kind struct {
@@ -13,7 +15,7 @@ type Kind struct {
 func Kinds() []Kind {
 	kinds := make([]Kind, 0, len(tokens)+len(contextKinds))
 	for _, t := range tokens {
-		kinds = append(kinds, Kind{t.id, t.title, t.pattern, true})
+		kinds = append(kinds, Kind{t.id, t.title, wordStart + strings.TrimPrefix(t.pattern, `\b`), true})
 	}
 	return append(kinds, contextKinds[:]...)
 }
@@ -64,6 +66,7 @@ var tokens = [...]token{
 
 // Pieces of the patterns below.
 const (
+	wordStart   = `(?:\b|\\[nrt]|%[0-9][0-9A-Fa-f])` // also after an escape, as in a JSON string or a URL
 	keyHeader   = `-----BEGIN (?:[A-Z0-9]+ ){0,2}PRIVATE KEY(?: BLOCK)?-----`
 	assigned    = `["']? ?(?::=|=>|[:=]) ?`
 	awsSecret   = `[A-Za-z0-9][A-Za-z0-9+/]{39}`

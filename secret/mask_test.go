@@ -197,6 +197,16 @@ func TestWhatKindsMatchIsMasked(t *testing.T) {
 	}
 }
 
+func TestATokenIsFoundAfterAnEscape(t *testing.T) {
+	const key = "AKIA" + "ABCDEFGHIJKLMNOP"
+	pattern := regexp.MustCompile(secret.Kinds()[0].Pattern)
+	for before, want := range map[string]bool{`A=1\n`: true, `\t`: true, "key%3D": true, " ": true, "n": false} {
+		if pattern.MatchString(before+key) != want {
+			t.Errorf("after %q, a match is not %t", before, want)
+		}
+	}
+}
+
 func TestAParsersHeaderIsNoPrivateKey(t *testing.T) {
 	for _, kind := range secret.Kinds() {
 		for _, line := range []string{`if line == "` + begin + `" {`, `pem = "` + begin + `\n" + body`} {
