@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 
@@ -30,7 +31,8 @@ func runDismiss(c *cli.Context) error {
 	if err := wantArgs(c, 1, math.MaxInt); err != nil {
 		return err
 	}
-	find, verb := findingEntry, "Dismissed"
+	var later laterScans
+	find, verb := later.findingEntry, "Dismissed"
 	if c.Bool("site") {
 		find, verb = siteEntry, "Waived"
 	}
@@ -45,9 +47,17 @@ func runDismiss(c *cli.Context) error {
 		}
 		return missing
 	}
-	stored, err := launch.FindScan(c.String("run"), ".", func(s launch.StoredScan) bool { return takeFrom(s) == nil })
+	var gone error
+	stored, err := launch.FindScan(c.String("run"), ".", func(s launch.StoredScan) bool {
+		missing := takeFrom(s)
+		if errors.Is(missing, errGone) {
+			gone = cmp.Or(gone, missing)
+		}
+		later.add(s)
+		return missing == nil
+	})
 	if err == nil {
-		err = takeFrom(stored)
+		err = cmp.Or(gone, takeFrom(stored))
 	}
 	if err != nil {
 		return err
@@ -66,11 +76,16 @@ func runDismiss(c *cli.Context) error {
 	return nil
 }
 
-func findingEntry(s launch.StoredScan, id string) (dismissal.Entry, error) {
+var errGone = errors.New("it seems to be fixed")
+
+func (l *laterScans) findingEntry(s launch.StoredScan, id string) (dismissal.Entry, error) {
 	switch found := s.FindingsByID(id); len(found) {
 	case 0:
 		return dismissal.Entry{}, fmt.Errorf("no stored scan of this repository has the finding %q; if it comes from CI, run the same scan here first", id)
 	case 1:
+		if run := l.lacking(found[0]); run != "" {
+			return dismissal.Entry{}, fmt.Errorf("the later run %s does not have the finding %s, so %w; if it still stands, add --run %s", run, id, errGone, s.Report.Run.ID)
+		}
 		return s.Trail.Findings[found[0].ID], nil
 	default:
 		return dismissal.Entry{}, fmt.Errorf("%d findings start with %q; give the whole id", len(found), id)

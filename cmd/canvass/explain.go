@@ -70,10 +70,29 @@ func (p place) in(root string) string {
 	return path.Clean(filepath.ToSlash(p.typed))
 }
 
+// laterScans are the whole scans that a search for a finding passed over, newest first.
+type laterScans []laterScan
+
 // laterScan says what a run looked at, without holding on to its report.
 type laterScan struct {
 	id, path string
 	scans    []string
+}
+
+func (l *laterScans) add(s launch.StoredScan) {
+	if s.Report.Whole {
+		*l = append(*l, laterScan{s.Report.Run.ID, s.Report.Scope.Path, s.Report.Scans})
+	}
+}
+
+// lacking returns the newest run that would have had the finding if it still stood, or "".
+func (l laterScans) lacking(f report.Finding) string {
+	for _, s := range l {
+		if scan.IsUnder(f.Path, s.path) && slices.Contains(s.scans, f.Scan) {
+			return s.id
+		}
+	}
+	return ""
 }
 
 func runExplain(c *cli.Context) error {
@@ -86,11 +105,11 @@ func runExplain(c *cli.Context) error {
 		_, err := os.Lstat(filepath.Join(s.Root, at.in(s.Root)))
 		return err == nil
 	}
-	var later []laterScan // whole scans that lack the subject, newest first
+	var later laterScans
 	stored, err := launch.FindScan(c.String("run"), at.dir(), func(s launch.StoredScan) bool {
 		has := len(s.FindingsByID(subject)) > 0 || exists(s) && s.Covers(at.in(s.Root))
-		if !has && s.Report.Whole {
-			later = append(later, laterScan{s.Report.Run.ID, s.Report.Scope.Path, s.Report.Scans})
+		if !has {
+			later.add(s)
 		}
 		return has
 	})
@@ -107,8 +126,8 @@ func runExplain(c *cli.Context) error {
 	}
 	for _, f := range findings {
 		explainFinding(stored.Stored, f)
-		if i := slices.IndexFunc(later, func(s laterScan) bool { return scan.IsUnder(f.Path, s.path) && slices.Contains(s.scans, f.Scan) }); i >= 0 {
-			field("since", "the later run %s does not have this finding", later[i].id)
+		if run := later.lacking(f); run != "" {
+			field("since", "the later run %s does not have this finding", run)
 		}
 	}
 	if len(findings) == 0 {

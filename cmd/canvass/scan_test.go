@@ -324,6 +324,8 @@ func TestExplain(t *testing.T) {
 	mended := w.Scan(0)
 	w.Scan(0, "--agent", "none")
 	w.Run("explain", id).Want(0, "the later run "+mended.Run.ID+" does not have this finding")
+	_, had, _ := strings.Cut(w.Run("dismiss", id, "--reason", "r").Want(2, "the later run "+mended.Run.ID).Stderr, "add --run ")
+	w.Run("dismiss", id, "--reason", "r", "--run", strings.TrimSpace(had)).Want(0)
 }
 
 func TestRuns(t *testing.T) {
