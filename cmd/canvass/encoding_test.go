@@ -30,7 +30,7 @@ func TestAUsersFileIsReadAsSavedOrRefused(t *testing.T) {
 	wantValue(t, w.Run("run", "echo.js", "--args", "@wide.json").Want(0), `"café"`)
 	w.Run("run", "echo.js", "--args", "@latin.json").Want(2, "latin.json:1: this text is in another encoding")
 	w.Run("eval", "wide.csv", "--dry-run").Want(0, "100")
-	w.Run("eval", "latin.csv", "--dry-run").Want(2, "latin.csv:2: this text is in another encoding")
+	w.Run("eval", "latin.csv", "--dry-run").Want(2, "latin.csv:2: the path", "is in another encoding")
 	w.Run("select", "grep", "-f", "wide.txt").Want(0, "café.py:2:")
 	w.Run("run", "typed.js", "--demo", "--args", `"wide"`).Want(0)
 	w.Run("run", "typed.js", "--demo", "--args", `"latin"`).Want(1, "a.md:4: this text is in another encoding")
