@@ -11,6 +11,8 @@ import (
 	"sync"
 
 	"github.com/mark3labs/mcp-go/mcp"
+
+	"canvass/internal/jsondepth"
 )
 
 // A message past these limits is refused before it is parsed. The library would hold
@@ -32,8 +34,7 @@ type message struct {
 	// holds the id, which some clients write last.
 	envelope []byte
 
-	depth, deepest    int
-	inString, escaped bool
+	nesting jsondepth.Meter
 }
 
 // Write takes the next part of the message. It never fails.
@@ -42,21 +43,9 @@ func (m *message) Write(part []byte) (int, error) {
 		m.text = append(m.text, part...)
 	}
 	for _, c := range part {
-		before := m.depth
-		switch {
-		case m.escaped:
-			m.escaped = false
-		case m.inString:
-			m.inString, m.escaped = c != '"', c == '\\'
-		case c == '"':
-			m.inString = true
-		case c == '{' || c == '[':
-			m.depth++
-			m.deepest = max(m.deepest, m.depth)
-		case c == '}' || c == ']':
-			m.depth--
-		}
-		if min(before, m.depth) <= 1 && len(m.envelope) < maxEnvelopeBytes {
+		before := m.nesting.Depth
+		m.nesting.Step(c)
+		if min(before, m.nesting.Depth) <= 1 && len(m.envelope) < maxEnvelopeBytes {
 			m.envelope = append(m.envelope, c)
 		}
 	}
@@ -69,7 +58,7 @@ func (m *message) refusal() []byte {
 	switch {
 	case m.size > maxMessageBytes:
 		why = fmt.Sprintf("the request is over %d MB; put the material in a file of the repository, and name that", maxMessageBytes>>20)
-	case m.deepest > maxNesting:
+	case m.nesting.Deepest > maxNesting:
 		why = fmt.Sprintf("the request is nested more than %d levels deep; flatten it", maxNesting)
 	default:
 		return nil

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"canvass/internal/jsondepth"
 	"canvass/runtime/agent"
 )
 
@@ -173,7 +174,7 @@ func (l *loop) note(op Op, text string) {
 
 // A write fails only if the parent has gone, which ends the child's input too.
 func (l *loop) send(message Message) {
-	if nesting(message.Input) > maxNesting {
+	if jsondepth.Of(message.Input) > maxNesting {
 		l.refuseNesting()
 	}
 	l.writing.Lock()

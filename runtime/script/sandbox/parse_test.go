@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"encoding/json"
 	"strings"
 	"testing"
 
@@ -18,29 +17,6 @@ func FuzzCompile(f *testing.F) {
 			t.Errorf("the error names no file: %v", err)
 		} else if err == nil && s.meta.Description == "" {
 			t.Error("a script with no description is accepted")
-		}
-	})
-}
-
-func FuzzNesting(f *testing.F) {
-	f.Add(`[{"a\"[": [[], "]\\"]}, []]`)
-	f.Fuzz(func(t *testing.T, text string) {
-		if !json.Valid([]byte(text)) {
-			return
-		}
-		depth, want, tokens := 0, 0, json.NewDecoder(strings.NewReader(text))
-		tokens.UseNumber()
-		for token, err := tokens.Token(); err == nil; token, err = tokens.Token() {
-			switch token {
-			case json.Delim('['), json.Delim('{'):
-				depth++
-			case json.Delim(']'), json.Delim('}'):
-				depth--
-			}
-			want = max(want, depth)
-		}
-		if got := nesting([]byte(text)); got != want {
-			t.Errorf("%s is nested %d deep, not %d", text, want, got)
 		}
 	})
 }

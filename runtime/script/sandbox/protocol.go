@@ -75,26 +75,6 @@ type Message struct {
 // maxNesting bounds a message's Input, far below what encoding/json refuses to pass on.
 const maxNesting = 200
 
-// nesting is the depth of valid JSON.
-func nesting(value json.RawMessage) (deepest int) {
-	depth, quoted := 0, false
-	for i := 0; i < len(value); i++ {
-		switch c := value[i]; {
-		case c == '\\':
-			i++
-		case c == '"':
-			quoted = !quoted
-		case quoted:
-		case c == '[' || c == '{':
-			depth++
-			deepest = max(deepest, depth)
-		case c == ']' || c == '}':
-			depth--
-		}
-	}
-	return deepest
-}
-
 // Lineage is what led up to a call.
 type Lineage struct {
 	// Chain stands for the chained calls before this one in its branch.
