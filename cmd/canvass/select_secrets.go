@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 
+	"canvass/internal/chars"
 	"canvass/secret"
 	"canvass/selectq"
 )
@@ -40,10 +41,9 @@ func mayHoldToken(line []byte) bool {
 	const shortestToken = 16
 	run, hasDigit := 0, false
 	for _, c := range line {
-		digit := '0' <= c && c <= '9'
-		if letter := 'a' <= c|0x20 && c|0x20 <= 'z'; !letter && !digit {
+		if !chars.IsAlnum(c) {
 			run, hasDigit = 0, false
-		} else if run, hasDigit = run+1, hasDigit || digit; run >= shortestToken && hasDigit {
+		} else if run, hasDigit = run+1, hasDigit || chars.IsDigit(c); run >= shortestToken && hasDigit {
 			return true
 		}
 	}
