@@ -71,8 +71,12 @@ func pairs(base, head *Snapshot) iter.Seq2[*File, *File] {
 // letter: it counts the executable bit and edits inside a submodule, and it
 // believes assume-unchanged and skip-worktree.
 func (r *Repo) ChangedSince(ctx context.Context, rev string) ([]File, error) {
+	base, head, err := r.sides(ctx, rev)
+	if err != nil {
+		return nil, err
+	}
 	var changed []File
-	err := r.diff(ctx, rev, func(after *File) {
+	err = r.diff(ctx, base, head, func(after *File) {
 		if after != nil {
 			changed = append(changed, *after)
 		}
@@ -80,14 +84,13 @@ func (r *Repo) ChangedSince(ctx context.Context, rev string) ([]File, error) {
 	return changed, err
 }
 
-// diff reports each path that differs from rev, with nil for a deletion.
-func (r *Repo) diff(ctx context.Context, rev string, report func(after *File)) error {
+// sides returns a commit and the work tree, of which only the tracked files are pinned.
+func (r *Repo) sides(ctx context.Context, rev string) (base, head *Snapshot, err error) {
 	listings := r.listings()
 	x, err := r.readIndex(ctx)
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
-	var base, head *Snapshot
 	var baseErr error
 	var listing sync.WaitGroup
 	listing.Go(func() { base, baseErr = r.commit(ctx, rev, x) })
@@ -97,9 +100,11 @@ func (r *Repo) diff(ctx context.Context, rev string, report func(after *File)) e
 		err = head.pinAll(ctx, func(f *File) bool { return f.Tracked })
 	}
 	listing.Wait()
-	if err := cmp.Or(baseErr, err); err != nil {
-		return err
-	}
+	return base, head, cmp.Or(baseErr, err)
+}
+
+// diff reports each path that differs between two [Repo.sides], with nil for a deletion.
+func (r *Repo) diff(ctx context.Context, base, head *Snapshot, report func(after *File)) error {
 	// In a sparse checkout, git looks at a file that is there after all.
 	sparse := r.git.Config.Bool("core.sparsecheckout", false)
 	for before, after := range pairs(base, head) {
@@ -125,14 +130,10 @@ func (r *Repo) hasEdits(ctx context.Context, path string) (edited bool) {
 		return false
 	}
 	defer nested.Close()
-	x, err := nested.readIndex(ctx)
-	if err != nil {
+	base, head, err := nested.sides(ctx, "HEAD")
+	if err != nil || head.index == nil || len(base.files) != len(head.index.Entries) || slices.ContainsFunc(base.files, func(f File) bool { return !f.checkedOut }) {
 		return true
 	}
-	head, err := nested.commit(ctx, "HEAD", x)
-	if err != nil || len(head.files) != len(x.Entries) || slices.ContainsFunc(head.files, func(f File) bool { return !f.checkedOut }) {
-		return true
-	}
-	err = nested.diff(ctx, "HEAD", func(after *File) { edited = edited || after == nil || after.Tracked })
+	err = nested.diff(ctx, base, head, func(after *File) { edited = edited || after == nil || after.Tracked })
 	return edited || err != nil
 }

@@ -245,3 +245,15 @@ func TestChainsOfLargeDeltas(t *testing.T) {
 		}
 	}
 }
+
+func TestARepositoryInATrackedFilesPlaceIsTracked(t *testing.T) {
+	r := gittest.New(t)
+	r.Write("top", "x\n")
+	r.Commit("first")
+	r.Remove("top")
+	r.Git("init", "-q", "top")
+	r.At(r.Path("top")).Git("commit", "-q", "--allow-empty", "-m", "inner")
+	repo := open(t, r.Dir, "")
+	equal(t, "files", paths(must(repo.List(t.Context())).Files()), split(r.Git("ls-files", "-coz", "--exclude-standard"), "\x00"))
+	equal(t, "changed", paths(must(repo.ChangedSince(t.Context(), "HEAD"))), split(r.Git("diff", "--name-only", "-z", "HEAD"), "\x00"))
+}
