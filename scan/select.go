@@ -72,7 +72,7 @@ func (s *selectors) run(ctx context.Context, tree *source.Tree, files []selectq.
 	for i := range files {
 		file := &files[i]
 		content, err := tree.ContentKey(file)
-		if file.Skip != "" || err != nil {
+		if file.Skip != "" && file.Skip != selectq.TooLarge || err != nil {
 			selections[i].Skip = cmp.Or(file.Skip, selectq.Changed)
 			if _, excluded := s.scan.Excluded(file.Path); excluded {
 				selections[i].Skip = leftOut
@@ -83,6 +83,7 @@ func (s *selectors) run(ctx context.Context, tree *source.Tree, files []selectq.
 		key, known := memo.KeyOf(file.Path, content, strconv.FormatInt(file.Size, 10)), false
 		if selections[i], known = s.known.Get(key); !known {
 			next := &pendingFile{kind: s.kindOf(tree, file.Path), file: file, key: key, selection: &selections[i]}
+			next.selection.Skip = file.Skip // a rule may yet select it by name
 			pending, kinds[next.kind] = append(pending, next), true
 		}
 	}
@@ -91,15 +92,6 @@ func (s *selectors) run(ctx context.Context, tree *source.Tree, files []selectq.
 			return nil, err
 		}
 	}
-	for i, next := range pending {
-		if next.file.Size > source.Huge { // these go alone, and before sites take up memory
-			if err := cmp.Or(ctx.Err(), s.settle(tree, next)); err != nil {
-				return nil, err
-			}
-			pending[i] = nil
-		}
-	}
-	pending = slices.DeleteFunc(pending, func(next *pendingFile) bool { return next == nil })
 	err := parallel.Each(ctx, parallel.Cores(), len(pending), func(i int) error {
 		next := pending[i]
 		pending[i] = nil // so that its matches make room for its sites

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"unsafe"
 
 	"canvass/internal/chars"
 )
@@ -26,7 +27,7 @@ func Mask(text string) string {
 			return text
 		}
 		// Stars can change how their neighbours read.
-		text = string(m.masked)
+		text = unsafe.String(&m.masked[0], len(m.masked)) // nothing else refers to it
 	}
 }
 

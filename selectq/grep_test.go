@@ -110,7 +110,7 @@ func TestTheStoreNeverChangesAnAnswer(t *testing.T) {
 			listing, now, head := must(repo.List(t.Context())), must(repo.WorkTree(t.Context())), must(repo.Commit(t.Context(), "HEAD"))
 			onDisk := func(path string) string { return string(must(os.ReadFile(r.Path(path)))) }
 			committed := func(path string) string {
-				return string(must(repo.objects.Blob(must(head.find(path)).id(), MaxFileSize)))
+				return string(must(repo.objects.Blob(must(head.find(path)).id(), DefaultMaxFileSize)))
 			}
 			var searches sync.WaitGroup
 			for range 8 {

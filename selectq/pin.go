@@ -104,7 +104,7 @@ func (p *pinner) pinContent(f *File) error {
 	digest, known := p.memo.Get(f.pin.stat)
 	if !known || len(digest) != idSize+1 {
 		var err error
-		if digest, f.pin.stat, err = p.hash(f.Path, MaxFileSize); err != nil {
+		if digest, f.pin.stat, err = p.hash(f.Path, p.repo.maxFileSize); err != nil {
 			return err
 		}
 		p.memo.Put(f.pin.stat, digest)
@@ -171,7 +171,7 @@ func (s *Snapshot) staged(e *index.Entry) []byte {
 	if e == nil {
 		return nil
 	}
-	content, _ := s.repo.objects.Blob(e.ID(), MaxFileSize)
+	content, _ := s.repo.objects.Blob(e.ID(), s.repo.maxFileSize)
 	return content
 }
 

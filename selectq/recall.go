@@ -87,6 +87,9 @@ func (w *searcher) recall(c candidate) (result FileHits, todo groupSet) {
 	if c.blob == unknownBlob {
 		return result, c.wanted
 	}
+	if w.blobs.Size(c.blob) > w.repo.maxFileSize { // it was searched under a higher limit
+		return FileHits{Path: c.Path, Skip: TooLarge}, nil
+	}
 	if why := classes[w.blobs.Class(c.blob)]; w.skips(why) {
 		return FileHits{Path: c.Path, Skip: why}, nil
 	}

@@ -136,7 +136,7 @@ func (s *Snapshot) pieces(f *File) (pieces map[uint64]int32, size int) {
 	cursor := disk.NewCursor(s.repo.Root())
 	defer cursor.Close()
 	content, _ := s.read(cursor, f)
-	if Sniff(content) == "" {
+	if Sniff(content) == "" && bytes.IndexByte(content, '\r') >= 0 {
 		content = bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
 	}
 	pieces = map[uint64]int32{}

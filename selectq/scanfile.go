@@ -49,7 +49,7 @@ func (w *searcher) scanFile(file disk.File, f *File) error {
 			}
 			likelySize = st.Size
 		}
-		if size > MaxFileSize || !atEnd && likelySize > MaxFileSize {
+		if size > w.repo.maxFileSize || !atEnd && likelySize > w.repo.maxFileSize {
 			return disk.ErrTooLarge
 		}
 		if first {

@@ -35,6 +35,8 @@ type Options struct {
 	// StoreDir is a folder of this machine, used for nothing else, in which
 	// matches are kept by pattern and blob id. With "", none are kept.
 	StoreDir string
+	// MaxFileSize is the size in bytes above which a file is skipped as TooLarge.
+	MaxFileSize int64
 }
 
 // Repo is an open repository, or a plain folder. It is safe for concurrent use.
@@ -43,6 +45,8 @@ type Repo struct {
 	objects  *objects.DB
 	storeDir string
 	matches  *store.Matches // nil without a store
+
+	maxFileSize int64
 
 	background sync.WaitGroup
 	mu         sync.Mutex
@@ -70,7 +74,7 @@ func Open(path string, o Options) (*Repo, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &Repo{git: git, objects: objects.Open(git), storeDir: o.StoreDir}
+	r := &Repo{git: git, objects: objects.Open(git), storeDir: o.StoreDir, maxFileSize: cmp.Or(o.MaxFileSize, DefaultMaxFileSize)}
 	if o.StoreDir != "" {
 		r.matches = store.OpenMatches(o.StoreDir, cmp.Or(git.CommonDir, git.Root))
 	}

@@ -23,8 +23,8 @@ const (
 	Changed    Reason = "changed during the run"
 )
 
-// MaxFileSize is the size in bytes above which a file is skipped as TooLarge.
-const MaxFileSize = 64 << 20
+// DefaultMaxFileSize is the MaxFileSize of [Options] that give none.
+const DefaultMaxFileSize = 64 << 20
 
 // SkipError is the error for a file of a snapshot whose content cannot be had.
 type SkipError struct {

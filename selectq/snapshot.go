@@ -152,17 +152,17 @@ func (s *Snapshot) Read(path string) ([]byte, error) {
 }
 
 func (s *Snapshot) read(cursor *disk.Cursor, f *File) ([]byte, Reason) {
-	return s.readUpTo(cursor, f, MaxFileSize)
+	return s.readUpTo(cursor, f, s.repo.maxFileSize)
 }
 
 // readReserved is read under [reserve], for goroutines that read many files at once.
 func (s *Snapshot) readReserved(cursor *disk.Cursor, f *File) (content []byte, why Reason, release func()) {
 	size := f.likelySize()
 	if size < largeBuffer && s.source == fromCommit {
-		if content, why = s.readUpTo(cursor, f, largeBuffer); why != TooLarge {
+		if content, why = s.readUpTo(cursor, f, min(largeBuffer, s.repo.maxFileSize)); why != TooLarge {
 			return content, why, func() {}
 		}
-		size = MaxFileSize
+		size = s.repo.maxFileSize
 	}
 	release = reserve(size)
 	content, why = s.read(cursor, f)

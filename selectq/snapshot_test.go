@@ -94,7 +94,7 @@ func TestEverySkippedFileHasItsReason(t *testing.T) {
 	r.Remove("sparse")
 	r.Git("init", "-q", "nested")
 	r.Write("huge", "needle\n")
-	check(t, os.Truncate(r.Path("huge"), MaxFileSize+1))
+	check(t, os.Truncate(r.Path("huge"), DefaultMaxFileSize+1))
 	want := map[string]Reason{"binary": Binary, "utf16": UTF16, "pointer": LFS, "sparse": Sparse, "link": Symlink, "nested": Submodule, "huge": TooLarge}
 	if os.Getuid() > 0 {
 		r.WriteAll(map[string]string{"locked": "needle\n", "vault/x": "needle\n"})
@@ -213,7 +213,7 @@ func TestMissingTreesAreAnError(t *testing.T) {
 func TestLargeBlobs(t *testing.T) {
 	r := gittest.New(t)
 	r.WriteAll(map[string]string{"large": strings.Repeat("-", 9<<20) + "\nneedle\n", "huge": "needle\n"})
-	check(t, os.Truncate(r.Path("huge"), MaxFileSize+1))
+	check(t, os.Truncate(r.Path("huge"), DefaultMaxFileSize+1))
 	r.Commit("first")
 	r.Git("rm", "-q", "large", "huge")
 	s := must(open(t, r.Dir, "").Commit(t.Context(), "HEAD"))

@@ -309,7 +309,7 @@ func (w *walker) describe(f *File, path string, e *index.Entry, st *disk.Stat) {
 	case disk.Special:
 		f.Skip = Unreadable
 	case disk.Regular:
-		if f.Size = st.Size; f.Size > MaxFileSize {
+		if f.Size = st.Size; f.Size > w.repo.maxFileSize {
 			f.Skip = TooLarge
 		}
 		// Where the file system cannot show a mode, the index's stands.

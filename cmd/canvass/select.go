@@ -66,11 +66,8 @@ type selection struct {
 
 // withSelection opens the repository around the current folder for run.
 func withSelection(globs []string, run func(*selection) error) error {
-	open := launch.OpenRepo
-	if _, err := launch.CacheDir(); err != nil { // with no home, it only runs slower
-		open = func(path string) (*selectq.Repo, error) { return selectq.Open(path, selectq.Options{}) }
-	}
-	repo, err := open(".")
+	store, _ := launch.MatchesDir() // with no home, it only runs slower
+	repo, err := selectq.Open(".", selectq.Options{StoreDir: store})
 	if err != nil {
 		return err
 	}

@@ -86,7 +86,7 @@ func TestSelectNeedsNoCache(t *testing.T) {
 func TestSelectTellsWhatItCouldNotSearch(t *testing.T) {
 	t.Parallel()
 	w := selectWorld(t)
-	if err := os.Truncate(w.Path("src/a.go"), selectq.MaxFileSize+1); err != nil {
+	if err := os.Truncate(w.Path("src/a.go"), selectq.DefaultMaxFileSize+1); err != nil {
 		t.Fatal(err)
 	}
 	w.Run("select", "grep", "needle").Want(0, "skipped src/a.go: too large")

@@ -55,7 +55,9 @@ func (d *Doc) Essence(line int) string {
 }
 
 // Squeeze drops the white space, which reformatting changes.
-func Squeeze(code string) string { return strings.Join(strings.FieldsFunc(code, IsSpace), "") }
+func Squeeze(code string) string { return spaceDropper.Replace(code) }
+
+var spaceDropper = strings.NewReplacer(" ", "", "\t", "", "\n", "", "\v", "", "\f", "", "\r", "")
 
 // IsSpace reports whether [Squeeze] drops a character.
 func IsSpace(r rune) bool { return r == ' ' || r >= '\t' && r <= '\r' }

@@ -3,7 +3,6 @@
 package source
 
 import (
-	"runtime/debug"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -18,9 +17,9 @@ import (
 // keptBytes bounds the text that a [Tree] holds on to.
 const keptBytes = 16 << 20
 
-// Huge is the size of a file for which memory is given back before and after it is
-// outlined. That takes it twice over, and in one piece, which no garbage makes room for.
-const Huge = 16 << 20
+// MaxFileSize is the limit for a repository whose snapshots become trees. A text
+// is held several times over, to be cleaned, masked, outlined and compared.
+const MaxFileSize = 16 << 20
 
 // Tree reads one snapshot. It is safe for concurrent use.
 type Tree struct {
@@ -68,10 +67,6 @@ func (t *Tree) Doc(path string) (*Doc, error) {
 
 // Load is [Tree.Doc] for a file that is needed only once.
 func (t *Tree) Load(path string) (*Doc, error) {
-	if file, _ := t.Lookup(path); file.Size > Huge {
-		debug.FreeOSMemory()
-		defer debug.FreeOSMemory()
-	}
 	text, err := t.text(path)
 	if err != nil {
 		return nil, err
@@ -99,7 +94,7 @@ func (t *Tree) text(path string) (string, error) {
 	if reason := selectq.Sniff(content); reason != "" {
 		return "", &selectq.SkipError{Path: path, Reason: reason}
 	}
-	return clean(unsafe.String(unsafe.SliceData(content), len(content))), nil // nothing writes to content, which may be 64 MB
+	return clean(unsafe.String(unsafe.SliceData(content), len(content))), nil // nothing writes to content
 }
 
 // Clean makes a file's bytes the same text however an editor saved them.

@@ -119,7 +119,7 @@ func (w *Workspace) repin(ctx context.Context, repo *selectq.Repo, omitted []str
 }
 
 func (w *Workspace) openDesk(dir string) (*tools.Desk, func(), error) {
-	repo, err := selectq.Open(dir, selectq.Options{})
+	repo, err := selectq.Open(dir, selectq.Options{MaxFileSize: source.MaxFileSize})
 	if err != nil {
 		return nil, nil, err
 	}

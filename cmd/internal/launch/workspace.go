@@ -43,13 +43,22 @@ type Workspace struct {
 	ended, agentClosed bool
 }
 
-// OpenRepo opens the repository that holds path, with this machine's store of matches.
+// OpenRepo opens the repository that holds path as a run sees it.
 func OpenRepo(path string) (*selectq.Repo, error) {
-	dir, err := localDir()
+	store, err := MatchesDir()
 	if err != nil {
 		return nil, err
 	}
-	return selectq.Open(path, selectq.Options{StoreDir: filepath.Join(dir, "matches")})
+	return selectq.Open(path, selectq.Options{StoreDir: store, MaxFileSize: source.MaxFileSize})
+}
+
+// MatchesDir is this machine's store of matches.
+func MatchesDir() (string, error) {
+	dir, err := localDir()
+	if err != nil {
+		return "", err
+	}
+	return filepath.Join(dir, "matches"), nil
 }
 
 // openWorkspace pins the work tree, less what the run itself writes.
