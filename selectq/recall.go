@@ -83,36 +83,49 @@ func (w *searcher) forgetEdited() {
 }
 
 // recall answers for a file from the store if it can. If it cannot, it returns the groups to search for.
-func (w *searcher) recall(c candidate) (result FileHits, todo groupSet) {
+func (w *searcher) recall(c *candidate) (result FileHits, todo groupSet) {
 	if c.blob == unknownBlob {
 		return result, c.wanted
 	}
-	if w.blobs.Size(c.blob) > w.repo.maxFileSize { // it was searched under a higher limit
-		return FileHits{Path: c.Path, Skip: TooLarge}, nil
-	}
-	if why := classes[w.blobs.Class(c.blob)]; w.skips(why) {
+	if why := w.storedSkip(c.blob); why != "" {
 		return FileHits{Path: c.Path, Skip: why}, nil
 	}
-	clear(w.missing)
-	for at, eight := range c.wanted {
-		for ; eight != 0; eight &= eight - 1 {
-			if group := 8*at + bits.TrailingZeros8(eight); !w.groups[group].covered.Has(c.blob) {
-				w.missing.add(group)
-			}
-		}
-	}
 	w.recalled = w.appendStored(w.recalled[:0], c.blob, c.wanted)
-	switch complete := w.missing.empty(); {
+	missing := w.missingFor(c)
+	switch complete := missing.empty(); {
 	case len(w.recalled) == 0 && complete:
 		return result, nil
 	case len(w.recalled) == 0:
-		return result, w.missing
+		return result, missing
 	case complete:
 		if hits, ok := w.fetch(c.File, w.blobs.Size(c.blob)); ok {
 			return FileHits{Path: c.Path, Hits: hits}, nil
 		}
 	}
 	return result, c.wanted
+}
+
+// storedSkip returns why a blob of the store is not searched, if it is not.
+func (w *searcher) storedSkip(blob int) Reason {
+	if w.blobs.Size(blob) > w.repo.maxFileSize { // it was searched under a higher limit
+		return TooLarge
+	}
+	if why := classes[w.blobs.Class(blob)]; w.skips(why) {
+		return why
+	}
+	return ""
+}
+
+// missingFor returns the wanted groups that the store cannot answer for a blob that it knows. The set is reused.
+func (w *searcher) missingFor(c *candidate) groupSet {
+	for at, eight := range c.wanted {
+		for w.missing[at] = 0; eight != 0; eight &= eight - 1 {
+			if group := 8*at + bits.TrailingZeros8(eight); !w.groups[group].covered.Has(c.blob) {
+				w.missing.add(group)
+			}
+		}
+	}
+	return w.missing
 }
 
 // fetch returns the recalled hits, with their text from the store or else from the file.
@@ -147,7 +160,7 @@ func (w *searcher) fetch(f *File, size int64) ([]Hit, bool) {
 		if near == 0 {
 			return nil, false // a search knows how to hold so long a line
 		}
-		span := w.buffer()[:end-start]
+		span := borrow(&w.chunk)[:end-start]
 		if _, err := file.ReadAt(span, int64(start)); err != nil {
 			return nil, false
 		}

@@ -28,7 +28,7 @@ func (w *searcher) stream(f *File) (pinned bool, err error) {
 // likely has spares the read that would find its end.
 func (w *searcher) scanFile(file disk.File, f *File) error {
 	likelySize := f.likelySize()
-	buffer, held, offset := w.buffer(), 0, int64(0) // buffer[:held] is the file from offset on
+	buffer, held, offset := borrow(&w.chunk), 0, int64(0) // buffer[:held] is the file from offset on
 	release := func() {}
 	defer func() { release() }()
 	for first := true; ; {
@@ -52,16 +52,18 @@ func (w *searcher) scanFile(file disk.File, f *File) error {
 		if size > w.repo.maxFileSize || !atEnd && likelySize > w.repo.maxFileSize {
 			return disk.ErrTooLarge
 		}
-		if first {
-			if first, w.scan.class = false, Sniff(buffer[:held]); w.skips(w.scan.class) {
-				w.scan.hasCR = !atEnd || bytes.IndexByte(buffer[:held], '\r') >= 0
+		switch final := len(buffer) > chunkSize; {
+		case atEnd && offset == 0:
+			w.scanWhole(buffer[:held], final)
+			return nil
+		case atEnd:
+			w.scanLines(buffer[:held], offset, final)
+			return nil
+		case first:
+			if first, w.scan.class = false, Sniff(buffer); w.skips(w.scan.class) {
+				w.scan.hasCR = true
 				return nil
 			}
-		}
-		if atEnd {
-			w.scanLines(buffer[:held], offset, len(buffer) > chunkSize)
-			w.scan.keepText = offset == 0 && w.mayKeepText(buffer[:held])
-			return nil
 		}
 		if whole := bytes.LastIndexByte(buffer, '\n') + 1; whole > 0 {
 			w.scanLines(buffer[:whole], offset, false)
@@ -119,6 +121,16 @@ type fileScan struct {
 }
 
 func (s *fileScan) reset(sc scanner) { *s = fileScan{scanner: sc, spans: s.spans[:0]} }
+
+// scanWhole is scanLines for all of a file's content, which may prove to be no text.
+func (w *searcher) scanWhole(content []byte, final bool) {
+	if w.scan.size, w.scan.class = int64(len(content)), Sniff(content); w.skips(w.scan.class) {
+		w.scan.hasCR = bytes.IndexByte(content, '\r') >= 0
+		return
+	}
+	w.scanLines(content, 0, final)
+	w.scan.keepText = w.mayKeepText(content)
+}
 
 // scanLines scans whole lines that begin at offset in their file. If the caller
 // will never write to text again, a very long hit is not copied out of it.

@@ -29,14 +29,16 @@ type searcher struct {
 	textRoom   int // bytes of text that learned may yet take
 
 	// These are reused from batch to batch, or from file to file.
-	chosen   []candidate
-	paths    []string
-	stats    []disk.Stat
-	scan     fileScan
-	chunk    *[chunkSize]byte
-	missing  groupSet
-	recalled []storedHit
-	ints     []int
+	chosen     []candidate
+	paths      []string
+	stats      []disk.Stat
+	scan       fileScan
+	chunk      *[chunkSize]byte
+	ahead      []disk.Small // candidates point into it, so it never grows
+	aheadChunk *[chunkSize]byte
+	missing    groupSet
+	recalled   []storedHit
+	ints       []int
 }
 
 type scanner struct {
@@ -45,26 +47,29 @@ type scanner struct {
 }
 
 func newSearcher(p *plan, workers int) *searcher {
-	const maxLearnedMatches, maxLearnedText = 1 << 19, 8 << 20
+	const maxLearnedMatches, maxLearnedText, maxAhead = 1 << 19, 8 << 20, 64
 	return &searcher{
 		plan: p, router: router{plan: p, routes: map[string]*route{}}, cursor: disk.NewCursor(p.repo.Root()),
-		scanners: map[string]scanner{}, missing: p.newGroupSet(),
+		scanners: map[string]scanner{}, missing: p.newGroupSet(), ahead: make([]disk.Small, 0, maxAhead),
 		maxMatches: maxLearnedMatches / workers, textRoom: maxLearnedText / workers,
 	}
 }
 
 func (w *searcher) close() {
 	w.cursor.Close()
-	if w.chunk != nil {
-		chunks.Put(w.chunk)
+	for _, chunk := range []*[chunkSize]byte{w.chunk, w.aheadChunk} {
+		if chunk != nil {
+			chunks.Put(chunk)
+		}
 	}
 }
 
-func (w *searcher) buffer() []byte {
-	if w.chunk == nil {
-		w.chunk = chunks.Get().(*[chunkSize]byte)
+// borrow takes a chunk from the pool when it is first needed.
+func borrow(chunk **[chunkSize]byte) []byte {
+	if *chunk == nil {
+		*chunk = chunks.Get().(*[chunkSize]byte)
 	}
-	return w.chunk[:]
+	return (*chunk)[:]
 }
 
 // newPatterns cuts a slice for a Hit from a larger allocation.
@@ -98,7 +103,8 @@ func (w *searcher) skips(class Reason) bool {
 type candidate struct {
 	*File
 	wanted groupSet
-	blob   int // its content's number in the store, or unknownBlob
+	blob   int         // its content's number in the store, or unknownBlob
+	ahead  *disk.Small // nil unless it was read ahead
 }
 
 // answerAll tells a result for each of some files that a pattern wants. One with nothing to tell has no path.
@@ -107,20 +113,23 @@ func (w *searcher) answerAll(first, end int, tell func(FileHits) bool) {
 	for i := first; i < end; i++ {
 		f := &w.files[i]
 		if wanted := w.router.want(f.Path); wanted != nil && (w.query.Only == nil || w.query.Only(f.Path)) {
-			w.chosen = append(w.chosen, candidate{f, wanted, w.lookUp(f)})
+			w.chosen = append(w.chosen, candidate{File: f, wanted: wanted, blob: w.lookUp(f)})
 		}
 	}
 	if w.source == fromListing {
 		w.forgetEdited()
 	}
-	for _, c := range w.chosen {
-		if !tell(w.answer(c)) {
+	for i, ready := 0, 0; i < len(w.chosen); i++ {
+		if i == ready {
+			ready += w.readAhead(w.chosen[i:])
+		}
+		if !tell(w.answer(&w.chosen[i])) {
 			return
 		}
 	}
 }
 
-func (w *searcher) answer(c candidate) FileHits {
+func (w *searcher) answer(c *candidate) FileHits {
 	f := c.File
 	if f.Skip != "" {
 		return FileHits{Path: f.Path, Skip: f.Skip}
@@ -129,7 +138,7 @@ func (w *searcher) answer(c candidate) FileHits {
 	if todo == nil {
 		return result
 	}
-	why := w.search(f, w.scannerFor(todo))
+	why := w.search(c, w.scannerFor(todo))
 	hits := w.scan.hits
 	w.scan.hits = nil
 	switch {
@@ -144,9 +153,12 @@ func (w *searcher) answer(c candidate) FileHits {
 }
 
 // search leaves a scan of the file's content in w.scan, or says why there is none.
-func (w *searcher) search(f *File, sc scanner) Reason {
+func (w *searcher) search(c *candidate, sc scanner) Reason {
+	if w.scan.reset(sc); w.scanAhead(c) {
+		return ""
+	}
+	f := c.File
 	if w.source == fromListing || w.statTells(f) {
-		w.scan.reset(sc)
 		pinned, err := w.stream(f)
 		switch {
 		case pinned:
@@ -170,10 +182,7 @@ func (w *searcher) search(f *File, sc scanner) Reason {
 	if why != "" {
 		return why
 	}
-	if w.scan.size, w.scan.class = int64(len(content)), Sniff(content); !w.skips(w.scan.class) {
-		w.scanLines(content, 0, true)
-		w.scan.keepText = w.mayKeepText(content)
-	}
+	w.scanWhole(content, true)
 	if !w.isClean(f) { // or else these may be the blob's bytes, and not the file's
 		w.remember(f, &w.scan)
 	}

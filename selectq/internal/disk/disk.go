@@ -238,6 +238,58 @@ func (c *Cursor) Open(path string) (File, error) {
 	return f.open(name)
 }
 
+// Small is a file for [Cursor.ReadAll].
+type Small struct {
+	Path    string
+	Size    int    // that it likely has
+	Content []byte // nil unless it could be read, and has that size
+	Stat    Stat   // after it was read, if that was asked for
+}
+
+// ReadAll reads files into buffer, which has room for one byte more than each one's Size.
+// It is fastest for neighbours. To learn why a file has no Content, open it.
+func (c *Cursor) ReadAll(files []Small, buffer []byte, withStats bool) {
+	for len(files) > 0 {
+		f, _, err := c.enter(files[0].Path)
+		n := 1
+		for n < len(files) && isDirectlyIn(c.path, files[n].Path) {
+			n++
+		}
+		for i := range files[:n] { // with the byte more, a file that has grown shows it
+			files[i].Content, buffer = buffer[:files[i].Size+1], buffer[files[i].Size+1:]
+			if err != nil {
+				files[i].Content = nil
+			}
+		}
+		if err == nil {
+			f.readAll(files[:n], len(c.path), withStats)
+		}
+		files = files[n:]
+	}
+}
+
+// settle notes the outcome of reading n bytes into Content.
+func (s *Small) settle(n int, ok bool) {
+	if s.Content = s.Content[:s.Size]; !ok || n != s.Size {
+		s.Content = nil
+	}
+}
+
+// read is how a folder reads one of its Small files, for lack of a quicker way.
+func (f folder) read(small *Small, name string, withStat bool) {
+	file, err := f.open(name)
+	if err != nil {
+		small.Content = nil
+		return
+	}
+	defer file.Close()
+	n, err := file.ReadSome(small.Content, 0)
+	if withStat && err == nil {
+		small.Stat, err = file.Stat()
+	}
+	small.settle(n, err == nil)
+}
+
 // ErrTooLarge and ErrChanged are ReadFile's own errors.
 var (
 	ErrTooLarge = errors.New("the file is too large")

@@ -17,6 +17,8 @@ type handle struct {
 	fd uintptr
 	// On a local disk a call ends soon, so the scheduler need not hear of it.
 	local bool
+	// O_NOATIME if the root is the user's own, and so likely are its files. That spares the kernel a clock and a write.
+	noAtime uint32
 }
 
 type folder struct{ handle }
@@ -53,13 +55,20 @@ func (h handle) close() {
 	}
 }
 
+var user = unix.Geteuid()
+
 func openRoot(path string) (folder, error) {
 	for {
 		fd, err := unix.Open(path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
 		if err != unix.EINTR {
 			var fs unix.Statfs_t
 			local := err == nil && unix.Fstatfs(fd, &fs) == nil && (keepsCtime(&fs) || fs.Type == unix.OVERLAYFS_SUPER_MAGIC)
-			return folder{handle{uintptr(fd), local}}, err
+			root := folder{handle{fd: uintptr(fd), local: local}}
+			var st unix.Stat_t
+			if local && unix.Fstat(fd, &st) == nil && int(st.Uid) == user {
+				root.noAtime = unix.O_NOATIME
+			}
+			return root, err
 		}
 	}
 }
@@ -75,18 +84,26 @@ func (f folder) callOn(name string, trap uintptr, q unsafe.Pointer, a, b uintptr
 	return f.call(trap, unsafe.Pointer(&withNUL), q, a, b)
 }
 
+const (
+	anyFlags  = unix.O_RDONLY | unix.O_NOFOLLOW | unix.O_CLOEXEC
+	fileFlags = anyFlags | unix.O_NONBLOCK | unix.O_NOCTTY
+)
+
 func (f folder) openat(name string, flags uintptr) (handle, error) {
-	fd, err := f.callOn(name, unix.SYS_OPENAT, nil, flags|unix.O_RDONLY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
-	return handle{fd, f.local}, err
+	fd, err := f.callOn(name, unix.SYS_OPENAT, nil, flags|uintptr(f.noAtime), 0)
+	if err == unix.EPERM { // it is somebody else's
+		fd, err = f.callOn(name, unix.SYS_OPENAT, nil, flags, 0)
+	}
+	return handle{fd, f.local, f.noAtime}, err
 }
 
 func (f folder) openFolder(name string) (folder, error) {
-	h, err := f.openat(name, unix.O_DIRECTORY|unix.O_PATH)
+	h, err := f.openat(name, anyFlags|unix.O_DIRECTORY|unix.O_PATH)
 	return folder{h}, err
 }
 
 func (f folder) open(name string) (File, error) {
-	h, err := f.openat(name, unix.O_NONBLOCK|unix.O_NOCTTY)
+	h, err := f.openat(name, fileFlags)
 	return File{h}, err
 }
 
@@ -112,6 +129,30 @@ func (f folder) lstatAll(paths []string, skip int, stats []Stat) {
 			}
 		}
 		stats[i] = orFailure(f.lstat(path[skip:]))
+	}
+}
+
+// readAll is to read as lstatAll is to lstat.
+func (f folder) readAll(files []Small, skip int, withStats bool) {
+	var st unix.Stat_t
+	var withNUL cPath
+	for i := range files {
+		small, name := &files[i], files[i].Path[skip:]
+		if f.local && len(name) < len(withNUL) {
+			withNUL[copy(withNUL[:], name)] = 0
+			fd, _, errno := syscall.RawSyscall6(unix.SYS_OPENAT, f.fd, uintptr(unsafe.Pointer(&withNUL)), fileFlags|uintptr(f.noAtime), 0, 0, 0)
+			if errno == 0 {
+				n, _, errno := syscall.RawSyscall6(unix.SYS_PREAD64, fd, uintptr(unsafe.Pointer(&small.Content[0])), uintptr(len(small.Content)), 0, 0, 0)
+				if withStats && errno == 0 {
+					_, _, errno = syscall.RawSyscall6(unix.SYS_FSTAT, fd, uintptr(unsafe.Pointer(&st)), 0, 0, 0, 0)
+					small.Stat = statOf(&st)
+				}
+				unix.RawSyscallNoError(unix.SYS_CLOSE, fd, 0, 0)
+				small.settle(int(n), errno == 0)
+				continue
+			}
+		}
+		f.read(small, name, withStats)
 	}
 }
 
@@ -143,7 +184,7 @@ func (f folder) readlink(name string) (string, error) {
 // list reads getdents64 records: an inode and an offset of 8 bytes each, the
 // record's length in 2, a type in 1, and a name that ends in NUL.
 func (f folder) list(name string, into *lister) error {
-	h, err := f.openat(name, unix.O_DIRECTORY)
+	h, err := f.openat(name, anyFlags|unix.O_DIRECTORY)
 	if err != nil {
 		return err
 	}

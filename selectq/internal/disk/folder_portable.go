@@ -57,6 +57,12 @@ func (f folder) lstatAll(paths []string, skip int, stats []Stat) {
 	}
 }
 
+func (f folder) readAll(files []Small, skip int, withStats bool) {
+	for i := range files {
+		f.read(&files[i], files[i].Path[skip:], withStats)
+	}
+}
+
 func statOf(info fs.FileInfo, err error) (Stat, error) {
 	if err != nil {
 		return Stat{}, err
