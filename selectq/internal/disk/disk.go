@@ -115,6 +115,7 @@ func (c *Cursor) Close() {
 		f.close()
 	}
 	c.open, c.path = nil, ""
+	closeSpent()
 }
 
 // enter opens the folder that holds path, and returns it with path's last name.

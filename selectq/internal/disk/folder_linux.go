@@ -46,15 +46,6 @@ func (h handle) call(trap uintptr, p, q unsafe.Pointer, a, b uintptr) (result ui
 	return result, nil
 }
 
-// close is never tried twice: the descriptor is gone whatever it returns.
-func (h handle) close() {
-	if h.local {
-		unix.RawSyscallNoError(unix.SYS_CLOSE, h.fd, 0, 0)
-	} else {
-		unix.SyscallNoError(unix.SYS_CLOSE, h.fd, 0, 0)
-	}
-}
-
 var user = unix.Geteuid()
 
 func openRoot(path string) (folder, error) {
@@ -147,7 +138,7 @@ func (f folder) readAll(files []Small, skip int, withStats bool) {
 					_, _, errno = syscall.RawSyscall6(unix.SYS_FSTAT, fd, uintptr(unsafe.Pointer(&st)), 0, 0, 0, 0)
 					small.Stat = statOf(&st)
 				}
-				unix.RawSyscallNoError(unix.SYS_CLOSE, fd, 0, 0)
+				handle{fd: fd, local: true}.close()
 				small.settle(int(n), errno == 0)
 				continue
 			}

@@ -20,6 +20,8 @@ func openRoot(path string) (folder, error) { return folder{path}, nil }
 
 func (f folder) close() {}
 
+func closeSpent() {}
+
 func (f folder) openFolder(name string) (folder, error) {
 	st, err := f.lstat(name)
 	if err == nil && st.Kind != Folder {
