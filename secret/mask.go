@@ -56,13 +56,13 @@ func (m *masker) hide(start, end int) {
 // scan looks up every three bytes in a table, and looks closer only at a trigger.
 func (m *masker) scan() {
 	table := triggers()
-	text := m.text
-	var window uint32
-	for i := range len(text) {
-		window = window<<8 | uint32(text[i])
-		if bucket := table.bucketOf[trigramHash(window)]; bucket != 0 && i >= 2 {
-			m.try(table.buckets[bucket], i-2)
+	for at := 0; ; at++ {
+		skipped, bucket := table.next(m.text[at:])
+		if bucket == 0 {
+			return
 		}
+		at += skipped
+		m.try(table.buckets[bucket], at)
 	}
 }
 
@@ -159,15 +159,28 @@ type triggerTable struct {
 	patterns [len(tokens)]func() *regexp.Regexp
 }
 
-// trigramHash packs the low five bits of the last three bytes, so it ignores case.
-func trigramHash(window uint32) uint32 {
-	return window>>6&(31<<10) | window>>3&(31<<5) | window&31
+// trigramHash packs the low five bits of three bytes, so it ignores case.
+func trigramHash(a, b, c byte) uint { return uint(a&31)<<10 | uint(b&31)<<5 | uint(c&31) }
+
+// next returns the first place in text that has a bucket, or the bucket 0.
+func (t *triggerTable) next(text string) (at int, bucket uint8) {
+	if len(text) < 3 {
+		return 0, 0
+	}
+	hash := trigramHash(0, text[0], text[1])
+	for at, c := range []byte(text[2:]) {
+		hash = hash<<5 | uint(c&31)
+		if bucket := t.bucketOf[hash%uint(len(t.bucketOf))]; bucket != 0 {
+			return at, bucket
+		}
+	}
+	return 0, 0
 }
 
 var triggers = sync.OnceValue(func() *triggerTable {
 	table := &triggerTable{buckets: make([][]trigger, 1)}
 	add := func(t trigger) {
-		bucket := &table.bucketOf[trigramHash(uint32(t.literal[0])<<16|uint32(t.literal[1])<<8|uint32(t.literal[2]))]
+		bucket := &table.bucketOf[trigramHash(t.literal[0], t.literal[1], t.literal[2])]
 		if *bucket == 0 {
 			*bucket = uint8(len(table.buckets))
 			table.buckets = append(table.buckets, nil)

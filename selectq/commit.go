@@ -103,11 +103,21 @@ func skipOfMode(mode objects.Mode) Reason {
 	return ""
 }
 
-// readIndex returns the index with any sparse folders spelled out as files.
-func (r *Repo) readIndex(ctx context.Context) (*index.Index, error) {
+// readIndex returns the index. Snapshots share one for as long as git leaves it alone.
+func (r *Repo) readIndex(ctx context.Context) (x *index.Index, err error) {
 	if r.git.GitDir == "" || r.git.Bare {
 		return &index.Index{}, nil
 	}
+	r.indexLock.Lock()
+	defer r.indexLock.Unlock()
+	if r.index == nil || !r.index.IsCurrent(r.git.GitDir) {
+		r.index, err = r.readWholeIndex(ctx)
+	}
+	return r.index, err
+}
+
+// readWholeIndex spells out any sparse folders as files.
+func (r *Repo) readWholeIndex(ctx context.Context) (*index.Index, error) {
 	x, err := index.Read(r.git.GitDir, r.objects.IDSize)
 	if err != nil || !x.Sparse {
 		return x, err

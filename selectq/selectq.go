@@ -17,6 +17,7 @@ import (
 	"sync"
 
 	"canvass/selectq/internal/gitdir"
+	"canvass/selectq/internal/index"
 	"canvass/selectq/internal/objects"
 	"canvass/selectq/internal/store"
 )
@@ -47,6 +48,9 @@ type Repo struct {
 	matches  *store.Matches // nil without a store
 
 	maxFileSize int64
+
+	indexLock sync.Mutex
+	index     *index.Index // the last one read
 
 	background sync.WaitGroup
 	mu         sync.Mutex

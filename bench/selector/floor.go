@@ -1,4 +1,4 @@
-//go:build unix
+//go:build linux && (amd64 || arm64)
 
 package main
 
@@ -8,43 +8,49 @@ import (
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
 
-// fileCalls makes the system calls for one file of an open folder, and does
-// nothing with their results. A file that is missing or a link costs what it costs.
-type fileCalls func(folder int, name string, buffer []byte)
+// fileCalls makes the system calls for the files of an open folder, past the scheduler,
+// and does nothing with their results. A file that is missing or a link costs what it costs.
+type fileCalls func(folder uintptr, names []*byte, buffer []byte)
 
-func onlyLstat(folder int, name string, _ []byte) {
-	var st unix.Stat_t
-	_ = unix.Fstatat(folder, name, &st, unix.AT_SYMLINK_NOFOLLOW)
+func onlyLstat(folder uintptr, names []*byte, buffer []byte) {
+	for _, name := range names {
+		_, _, _ = syscall.RawSyscall6(unix.SYS_NEWFSTATAT, folder, uintptr(unsafe.Pointer(name)), uintptr(unsafe.Pointer(&buffer[0])), unix.AT_SYMLINK_NOFOLLOW, 0, 0)
+	}
 }
 
-func onlyRead(folder int, name string, buffer []byte) {
-	file, err := unix.Openat(folder, name, unix.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK, 0)
-	if err != nil {
-		return
+func onlyRead(folder uintptr, names []*byte, buffer []byte) {
+	for _, name := range names {
+		fd, _, errno := syscall.RawSyscall(unix.SYS_OPENAT, folder, uintptr(unsafe.Pointer(name)), unix.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK)
+		if errno != 0 {
+			continue
+		}
+		for offset, n := uintptr(0), uintptr(len(buffer)); n == uintptr(len(buffer)); offset += n {
+			n, _, _ = syscall.RawSyscall6(unix.SYS_PREAD64, fd, uintptr(unsafe.Pointer(&buffer[0])), uintptr(len(buffer)), offset, 0, 0)
+		}
+		unix.RawSyscallNoError(unix.SYS_CLOSE, fd, 0, 0)
 	}
-	for n := len(buffer); n == len(buffer); {
-		n, _ = unix.Read(file, buffer)
-	}
-	_ = unix.Close(file)
 }
 
 // timeFloor times the calls for every tracked file, on all cores. It leaves out
 // starting a process and finding the files, so a whole search should not match it.
 func (b *bench) timeFloor(calls fileCalls) cost {
 	var folders []string
-	names := map[string][]string{}
-	for _, file := range fields(b.output(b.git, "ls-files", "-z"), "\x00") {
-		folder, name := path.Split(file)
+	names := map[string][]*byte{} // each ends in NUL
+	for _, tracked := range fields(b.output(b.git, "ls-files", "-z"), "\x00") {
+		folder, name := path.Split(tracked)
 		if names[folder] == nil {
 			folders = append(folders, folder)
 		}
-		names[folder] = append(names[folder], name)
+		names[folder] = append(names[folder], unsafe.StringData(name+"\x00"))
 	}
+	runtime.GC() // so that none runs meanwhile
 	var next atomic.Int64
 	var workers sync.WaitGroup
 	start := time.Now()
@@ -52,14 +58,10 @@ func (b *bench) timeFloor(calls fileCalls) cost {
 		workers.Go(func() {
 			buffer := make([]byte, 128<<10)
 			for i := next.Add(1); i <= int64(len(folders)); i = next.Add(1) {
-				folder, err := unix.Open(filepath.Join(b.repo, folders[i-1]), unix.O_RDONLY, 0)
-				if err != nil {
-					continue
+				if folder, err := unix.Open(filepath.Join(b.repo, folders[i-1]), unix.O_PATH, 0); err == nil {
+					calls(uintptr(folder), names[folders[i-1]], buffer)
+					_ = unix.Close(folder)
 				}
-				for _, name := range names[folders[i-1]] {
-					calls(folder, name, buffer)
-				}
-				_ = unix.Close(folder)
 			}
 		})
 	}

@@ -1,4 +1,4 @@
-//go:build unix
+//go:build linux && (amd64 || arm64)
 
 // Command selector times `canvass select` against ripgrep and git on one
 // repository, checks that their answers agree, and prints a Markdown table.

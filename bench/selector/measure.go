@@ -1,4 +1,4 @@
-//go:build unix
+//go:build linux && (amd64 || arm64)
 
 package main
 
@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"runtime/debug"
 	"strings"
 	"syscall"
@@ -45,12 +44,19 @@ func (c cost) String() string {
 
 // run runs a program in an environment with no keys and no user settings.
 func (b *bench) run(program string, args ...string) (output string, c cost) {
-	var stdout, stderr bytes.Buffer
+	stdout, err := os.CreateTemp(b.scratch, "") // to read a pipe would take a core from the program
+	if err != nil {
+		b.fail(err)
+		return "", c
+	}
+	defer os.Remove(stdout.Name())
+	defer stdout.Close()
+	var stderr bytes.Buffer
 	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = b.repo, &stdout, &stderr
+	cmd.Dir, cmd.Stdout, cmd.Stderr = b.repo, stdout, &stderr
 	cmd.Env = []string{"HOME=" + b.scratch, "CANVASS_HOME=" + b.home(), "LC_ALL=C", "GIT_CONFIG_NOSYSTEM=1"}
 	start := time.Now()
-	err := cmd.Run()
+	err = cmd.Run()
 	c.wall = time.Since(start)
 	const noMatch = 1
 	if exit, ok := errors.AsType[*exec.ExitError](err); err != nil && (!ok || exit.ExitCode() != noMatch) {
@@ -58,10 +64,10 @@ func (b *bench) run(program string, args ...string) (output string, c cost) {
 		return "", c
 	}
 	c.cpu = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
-	if c.peakBytes = int64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss); runtime.GOOS != "darwin" { //nolint:unconvert // 32 bits on some systems
-		c.peakBytes <<= 10
-	}
-	return stdout.String(), c
+	c.peakBytes = cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss << 10
+	written, err := os.ReadFile(stdout.Name())
+	b.fail(err)
+	return string(written), c
 }
 
 func (b *bench) output(program string, args ...string) string {
@@ -114,5 +120,5 @@ func (b *bench) measure(r row) {
 // forgetOwnPeak shrinks this process, because Linux starts a child's peak memory at its parent's.
 func forgetOwnPeak() {
 	debug.FreeOSMemory()
-	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0) // other systems have no such file, and no need
+	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0) // without it, peaks read too high
 }

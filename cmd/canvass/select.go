@@ -12,6 +12,7 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
+	"canvass/cmd/internal/headstart"
 	"canvass/cmd/internal/launch"
 	"canvass/internal/inert"
 	"canvass/internal/textfile"
@@ -181,6 +182,7 @@ func (s *selection) printFiles(files []selectq.File, withNUL bool) {
 }
 
 func selectGrep(c *cli.Context) error {
+	headstart.ThenCollectSooner()
 	exprs, err := grepPatterns(c)
 	if err != nil {
 		return err

@@ -12,9 +12,9 @@ import (
 )
 
 func (s *selection) printHits(results iter.Seq2[selectq.FileHits, error], asJSON bool) error {
-	printHit := s.printPlain
+	printFile := s.printPlain
 	if asJSON {
-		printHit = newJSONPrinter(s).printHit
+		printFile = newJSONPrinter(s).printFile
 	}
 	outcome := error(exitFindings)
 	missing := 0
@@ -28,9 +28,9 @@ func (s *selection) printHits(results iter.Seq2[selectq.FileHits, error], asJSON
 		case selectq.Missing:
 			missing++
 		}
-		for _, hit := range file.Hits {
+		if len(file.Hits) > 0 {
 			outcome = nil
-			printHit(file.Path, hit)
+			printFile(file)
 		}
 	}
 	if missing > 0 {
@@ -39,10 +39,12 @@ func (s *selection) printHits(results iter.Seq2[selectq.FileHits, error], asJSON
 	return outcome
 }
 
-func (s *selection) printPlain(path string, hit selectq.Hit) {
-	s.print(path, ':')
-	s.print(strconv.Itoa(hit.Line), ':')
-	s.print(hit.Text, '\n')
+func (s *selection) printPlain(file selectq.FileHits) {
+	for _, hit := range file.Hits {
+		s.print(file.Path, ':')
+		s.print(strconv.Itoa(hit.Line), ':')
+		s.print(hit.Text, '\n')
+	}
 }
 
 // A jsonPrinter prints a hit's text piece by piece, where encoding a whole
@@ -61,18 +63,21 @@ func newJSONPrinter(s *selection) *jsonPrinter {
 	return p
 }
 
-func (p *jsonPrinter) printHit(path string, hit selectq.Hit) {
-	p.write(`{"file":"`)
-	p.printEscaped(path)
-	p.write(`","line":` + strconv.Itoa(hit.Line) + `,"text":"`)
-	p.printEscaped(hit.Text)
-	separator := `","patterns":[`
-	for _, pattern := range hit.Patterns {
-		p.write(separator)
-		p.write(strconv.Itoa(pattern))
-		separator = ","
+func (p *jsonPrinter) printFile(file selectq.FileHits) {
+	start := `{"file":"` + string(p.escape(file.Path)) + `","line":`
+	for _, hit := range file.Hits {
+		p.write(start)
+		p.write(strconv.Itoa(hit.Line))
+		p.write(`,"text":"`)
+		p.printEscaped(hit.Text)
+		separator := `","patterns":[`
+		for _, pattern := range hit.Patterns {
+			p.write(separator)
+			p.write(strconv.Itoa(pattern))
+			separator = ","
+		}
+		p.print("]}", '\n')
 	}
-	p.print("]}", '\n')
 }
 
 func (p *jsonPrinter) printEscaped(text string) {
@@ -82,9 +87,15 @@ func (p *jsonPrinter) printEscaped(text string) {
 		if end > pieceSize {
 			end = chars.RuneStart(text, pieceSize)
 		}
-		p.piece, text = text[:end], text[end:]
-		p.encoded.Reset()
-		_ = p.encoder.Encode(&p.piece) // a string and a buffer cannot fail
-		p.write(string(p.encoded.Bytes()[len(`"`) : p.encoded.Len()-len("\"\n")]))
+		p.write(string(p.escape(text[:end])))
+		text = text[end:]
 	}
+}
+
+// escape returns a JSON string without its quotes, which lasts until the next call.
+func (p *jsonPrinter) escape(text string) []byte {
+	p.piece = text
+	p.encoded.Reset()
+	_ = p.encoder.Encode(&p.piece) // a string and a buffer cannot fail
+	return p.encoded.Bytes()[len(`"`) : p.encoded.Len()-len("\"\n")]
 }

@@ -92,7 +92,7 @@ func (x *Index) Vouches(e *Entry, st disk.Stat) bool {
 	switch {
 	case mtime != st.Mtime || e.Size() != int64(uint32(st.Size)),
 		st.Ctime != 0 && (ctime != st.Ctime || uint32At(e.head, atInode) != uint32(st.Inode)),
-		max(mtime, ctime) >= x.Written,
+		max(mtime, ctime) >= x.file.Mtime,
 		e.stage() != 0 || e.hasExtended(intentToAdd):
 		return false
 	case st.Size == 0: // git zeroes the size of an entry that it found to be stale

@@ -28,6 +28,7 @@ import (
 	"slices"
 	"sort"
 	"strings"
+	"time"
 
 	"canvass/selectq/internal/disk"
 )
@@ -36,9 +37,10 @@ import (
 type Index struct {
 	// Entries are sorted by path. A path in conflict has one entry: our side, if there is one.
 	Entries []Entry
-	Written int64 // the file's mtime, in nanoseconds
-	Sparse  bool  // some entries may be folders
+	Sparse  bool // some entries may be folders
 
+	file       disk.Stat
+	settled    bool // any later index will have another Stat
 	idSize     int
 	tree, link string // extensions
 }
@@ -66,12 +68,21 @@ func Read(gitDir string, idSize int) (*Index, error) {
 	return x, nil
 }
 
+// IsCurrent reports whether the git folder is known to have this index still.
+func (x *Index) IsCurrent(gitDir string) bool {
+	cursor := disk.NewCursor(gitDir)
+	defer cursor.Close()
+	st, err := cursor.Lstat("index")
+	return x.settled && err == nil && st == x.file
+}
+
 func readFile(gitDir, name string, idSize int) (*Index, error) {
 	path, err := filepath.EvalSymlinks(filepath.Join(gitDir, name))
 	if err != nil {
 		return nil, err
 	}
 	dir, name := filepath.Split(path)
+	started := time.Now()
 	data, st, err := disk.ReadTable(dir, name, maxFileSize)
 	if errors.Is(err, disk.ErrChanged) { // git replaced it, which moved the old file's ctime
 		data, st, err = disk.ReadTable(dir, name, maxFileSize)
@@ -83,7 +94,7 @@ func readFile(gitDir, name string, idSize int) (*Index, error) {
 	if err != nil {
 		return nil, err
 	}
-	x.Written = st.Mtime
+	x.file, x.settled = st, st.Ctime != 0 && st.Settled(started)
 	return x, nil
 }
 

@@ -95,10 +95,10 @@ func TestVouches(t *testing.T) {
 		t.Fatal(err)
 	}
 	e := &x.Entries[0]
-	if x.Written = max(st.Mtime, st.Ctime); x.Vouches(e, st) {
+	if x.file.Mtime = max(st.Mtime, st.Ctime); x.Vouches(e, st) {
 		t.Error("vouched for a file as new as the index")
 	}
-	if x.Written += int64(time.Millisecond); !x.Vouches(e, st) {
+	if x.file.Mtime += int64(time.Millisecond); !x.Vouches(e, st) {
 		t.Error("did not vouch for an untouched file")
 	}
 	for i, edit := range []func(*disk.Stat){
