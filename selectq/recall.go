@@ -1,7 +1,6 @@
 package selectq
 
 import (
-	"encoding/binary"
 	"math/bits"
 	"slices"
 
@@ -23,10 +22,8 @@ func exactKey(f *File) store.Key    { return keyOf(f, 0) }
 func checkoutKey(f *File) store.Key { return keyOf(f, uint64(f.entry.Size()+1)<<1) }
 func privateKey(f *File) store.Key  { return keyOf(f, xxhash.Sum64String(f.entry.StatData())|1) }
 
-func keyOf(f *File, variant uint64) (key store.Key) {
-	copy(key[:20], f.rawID())
-	binary.LittleEndian.PutUint64(key[20:], variant)
-	return key
+func keyOf(f *File, variant uint64) store.Key {
+	return store.Key{ID: string(f.rawID()), Variant: variant}
 }
 
 // isClean reports whether all that identifies a file on disk is its index entry.
@@ -46,7 +43,7 @@ func (w *searcher) lookUp(f *File) int {
 	}
 	number := unknownBlob
 	find := func(key store.Key) (ok bool) {
-		number, ok = w.blobs.Find(&key, w.nextBlob)
+		number, ok = w.blobs.Find(key, w.nextBlob)
 		return ok && int(w.blobs.Class(number)) < len(classes)
 	}
 	switch {
@@ -80,6 +77,11 @@ func (w *searcher) forgetEdited() {
 			stats = stats[1:]
 		}
 	}
+}
+
+// isKnownToMiss reports whether the store says that a file has nothing to tell, as most have not.
+func (w *searcher) isKnownToMiss(c candidate) bool {
+	return c.blob != unknownBlob && w.lastHit[c.blob] == 0 && w.storedSkip(c.blob) == "" && w.missingFor(&c).empty()
 }
 
 // recall answers for a file from the store if it can. If it cannot, it returns the groups to search for.

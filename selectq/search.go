@@ -2,6 +2,7 @@ package selectq
 
 import (
 	"errors"
+	"slices"
 	"sync"
 
 	"canvass/selectq/internal/disk"
@@ -119,6 +120,7 @@ func (w *searcher) answerAll(first, end int, tell func(FileHits) bool) {
 	if w.source == fromListing {
 		w.forgetEdited()
 	}
+	w.chosen = slices.DeleteFunc(w.chosen, w.isKnownToMiss)
 	for i, ready := 0, 0; i < len(w.chosen); i++ {
 		if i == ready {
 			ready += w.readAhead(w.chosen[i:])

@@ -93,7 +93,7 @@ func (s *Snapshot) ContentKey(f *File) (string, error) {
 	case err != nil || f.Skip != "":
 		return string(id), err
 	case s.isOpaque(f):
-		return fmt.Sprintf("%x", privateKey(f)), nil
+		return fmt.Sprintf("%s %x", id, privateKey(f).Variant), nil
 	case f.pin != nil:
 		return f.pin.raw.Hex(), nil
 	}

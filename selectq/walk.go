@@ -38,6 +38,7 @@ type folderTask struct {
 	path       string // "", or ends in a slash
 	start, end int32  // the index entries under it
 	outer      *ignore.Folder
+	stat       disk.Stat // if there is a memo of listings to look in
 }
 
 // walk lists the work tree. For fromWorkTree it also compares each file with
@@ -182,26 +183,22 @@ func (w *walker) share() {
 	}
 }
 
-func (w *walker) list(path string) (disk.Listing, error) {
-	if w.listings == nil || path == "" {
-		return w.cursor.List(path)
+func (w *walker) list(task folderTask) (disk.Listing, error) {
+	if task.stat.Kind != disk.Folder {
+		return w.cursor.List(task.path)
 	}
-	st, err := w.cursor.Lstat(strings.TrimSuffix(path, "/"))
-	if err != nil {
-		return "", err
-	}
-	if known, ok := w.listings.Get(st); ok {
+	if known, ok := w.listings.Get(task.stat); ok {
 		return disk.Listing(known), nil
 	}
-	listing, err := w.cursor.List(path)
+	listing, err := w.cursor.List(task.path)
 	if err == nil {
-		w.listings.Put(st, string(listing))
+		w.listings.Put(task.stat, string(listing))
 	}
 	return listing, err
 }
 
 func (w *walker) visit(task folderTask) {
-	listing, err := w.list(task.path)
+	listing, err := w.list(task)
 	if err != nil {
 		if listing = w.cannotList(task, err); listing == "" {
 			return
@@ -232,11 +229,12 @@ func (w *walker) visit(task folderTask) {
 	}
 
 	w.paths, w.stats, w.places = w.paths[:0], w.stats[:0], w.places[:0]
+	earlier := len(w.stack)
 	for _, c := range w.here.tracked {
 		switch path := w.index.Entries[c.start].Path; {
 		case c.kind == 0:
 		case c.isFolder():
-			w.stack = append(w.stack, folderTask{path[:len(task.path)+len(c.name)], c.start, c.end, rules})
+			w.stack = append(w.stack, folderTask{path: path[:len(task.path)+len(c.name)], start: c.start, end: c.end, outer: rules})
 		default:
 			w.paths, w.stats, w.places = append(w.paths, path), append(w.stats, disk.Stat{Kind: c.kind}), append(w.places, c.start)
 		}
@@ -251,12 +249,32 @@ func (w *walker) visit(task folderTask) {
 		}
 	}
 	w.addFiles()
+	w.statFolders(w.stack[earlier:])
+}
+
+func (w *walker) statFolders(tasks []folderTask) {
+	if w.listings == nil {
+		return
+	}
+	w.paths = w.paths[:0]
+	for i := range tasks {
+		w.paths = append(w.paths, strings.TrimSuffix(tasks[i].path, "/"))
+	}
+	for i, st := range w.lstatAll() {
+		tasks[i].stat = st
+	}
+}
+
+func (w *walker) lstatAll() []disk.Stat {
+	w.stats = slices.Grow(w.stats[:0], len(w.paths))[:len(w.paths)]
+	w.cursor.LstatAll(w.paths, w.stats)
+	return w.stats
 }
 
 // addFiles adds the files of the folder at hand, except those that have gone since it was listed.
 func (w *walker) addFiles() {
 	if w.source == fromWorkTree {
-		w.cursor.LstatAll(w.paths, w.stats)
+		w.lstatAll()
 	}
 	for i, path := range w.paths {
 		switch st := &w.stats[i]; {

@@ -98,10 +98,11 @@ func (f folder) open(name string) (File, error) {
 	return File{h}, err
 }
 
-func (f folder) lstat(name string) (Stat, error) {
+func (f folder) lstat(name string) (stat Stat, err error) {
 	var st unix.Stat_t
-	_, err := f.callOn(name, unix.SYS_NEWFSTATAT, unsafe.Pointer(&st), 0, unix.AT_SYMLINK_NOFOLLOW)
-	return statOf(&st), err
+	_, err = f.callOn(name, unix.SYS_NEWFSTATAT, unsafe.Pointer(&st), 0, unix.AT_SYMLINK_NOFOLLOW)
+	stat.set(&st)
+	return stat, err
 }
 
 // lstatAll describes the files at paths[i][skip:]. It makes the usual
@@ -115,7 +116,7 @@ func (f folder) lstatAll(paths []string, skip int, stats []Stat) {
 			withNUL[copy(withNUL[:], name)] = 0
 			_, _, errno := syscall.RawSyscall6(unix.SYS_NEWFSTATAT, f.fd, uintptr(unsafe.Pointer(&withNUL)), uintptr(unsafe.Pointer(&st)), unix.AT_SYMLINK_NOFOLLOW, 0, 0)
 			if errno == 0 {
-				stats[i] = statOf(&st)
+				stats[i].set(&st)
 				continue
 			}
 		}
@@ -136,7 +137,7 @@ func (f folder) readAll(files []Small, skip int, withStats bool) {
 				n, _, errno := syscall.RawSyscall6(unix.SYS_PREAD64, fd, uintptr(unsafe.Pointer(&small.Content[0])), uintptr(len(small.Content)), 0, 0, 0)
 				if withStats && errno == 0 {
 					_, _, errno = syscall.RawSyscall6(unix.SYS_FSTAT, fd, uintptr(unsafe.Pointer(&st)), 0, 0, 0, 0)
-					small.Stat = statOf(&st)
+					small.Stat.set(&st)
 				}
 				handle{fd: fd, local: true}.close()
 				small.settle(int(n), errno == 0)
@@ -147,11 +148,10 @@ func (f folder) readAll(files []Small, skip int, withStats bool) {
 	}
 }
 
-func statOf(st *unix.Stat_t) Stat {
-	return Stat{
-		Size: st.Size, Mtime: st.Mtim.Nano(), Ctime: st.Ctim.Nano(), Inode: st.Ino, Device: st.Dev,
-		Kind: kindOf(byte(st.Mode >> 12)), Executable: st.Mode&0o100 != 0,
-	}
+// set writes each field in its place: to build a Stat and copy it would stall on its narrow ones.
+func (s *Stat) set(st *unix.Stat_t) {
+	s.Size, s.Mtime, s.Ctime, s.Inode, s.Device = st.Size, st.Mtim.Nano(), st.Ctim.Nano(), st.Ino, st.Dev
+	s.Kind, s.Executable = kindOf(byte(st.Mode>>12)), st.Mode&0o100 != 0
 }
 
 func kindOf(direntType byte) Kind {
@@ -215,10 +215,11 @@ func (f File) ReadSome(p []byte, offset int64) (int, error) {
 }
 
 // Stat describes the file as it is now.
-func (f File) Stat() (Stat, error) {
+func (f File) Stat() (stat Stat, err error) {
 	var st unix.Stat_t
-	_, err := f.call(unix.SYS_FSTAT, unsafe.Pointer(&st), nil, 0, 0)
-	return statOf(&st), err
+	_, err = f.call(unix.SYS_FSTAT, unsafe.Pointer(&st), nil, 0, 0)
+	stat.set(&st)
+	return stat, err
 }
 
 // Close closes the file.

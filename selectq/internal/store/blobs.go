@@ -5,11 +5,14 @@ import (
 	"hash/maphash"
 	"math/bits"
 	"slices"
+	"unsafe"
 )
 
-// Key names the exact bytes that were searched: the first 20 bytes of a blob's
-// id, then 8 that are zero unless a checkout may have made other bytes of it.
-type Key [28]byte
+// Key names the exact bytes that were searched.
+type Key struct {
+	ID      string // of a blob; the first 20 bytes count
+	Variant uint64 // 0 unless a checkout may have made other bytes of it
+}
 
 // Blob is what is known of some content, whatever the pattern.
 type Blob struct {
@@ -19,7 +22,22 @@ type Blob struct {
 }
 
 // A record is a Blob's fields in order.
-const recordSize = len(Key{}) + 4 + 1
+type record [recordSize]byte
+
+const (
+	atVariant  = 20
+	atSize     = atVariant + 8
+	atClass    = atSize + 4
+	recordSize = atClass + 1
+)
+
+func (r *record) has(key Key) bool {
+	return string(r[:atVariant]) == key.ID[:atVariant] && binary.LittleEndian.Uint64(r[atVariant:]) == key.Variant
+}
+
+func (r *record) key() Key {
+	return Key{unsafe.String(&r[0], atVariant), binary.LittleEndian.Uint64(r[atVariant:])}
+}
 
 // Blobs numbers the blobs that the store knows. A value never changes.
 type Blobs struct {
@@ -31,13 +49,13 @@ type Blobs struct {
 // Len returns the number of blobs.
 func (b *Blobs) Len() int { return len(b.records) / recordSize }
 
-func (b *Blobs) key(number int) *Key { return (*Key)(b.records[number*recordSize:]) }
+func (b *Blobs) record(number int) *record { return (*record)(b.records[number*recordSize:]) }
 
 // slot returns the place that holds key, or the empty one that would.
-func (b *Blobs) slot(key *Key) *uint32 {
+func (b *Blobs) slot(key Key) *uint32 {
 	mask := uint64(len(b.slots) - 1)
-	for i := maphash.Bytes(b.seed, key[12:]); ; i++ {
-		if slot := &b.slots[i&mask]; *slot == 0 || *b.key(int(*slot - 1)) == *key {
+	for i := maphash.String(b.seed, key.ID[:atVariant]) + key.Variant; ; i++ {
+		if slot := &b.slots[i&mask]; *slot == 0 || b.record(int(*slot-1)).has(key) {
 			return slot
 		}
 	}
@@ -45,11 +63,11 @@ func (b *Blobs) slot(key *Key) *uint32 {
 
 // Find returns a blob's number. It tries guess first: files come in much the
 // same order as they were added, and the table is seldom in the processor's cache.
-func (b *Blobs) Find(key *Key, guess int) (number int, ok bool) {
+func (b *Blobs) Find(key Key, guess int) (number int, ok bool) {
 	switch {
 	case len(b.records) == 0:
 		return 0, false
-	case guess < b.Len() && *b.key(guess) == *key:
+	case guess < b.Len() && b.record(guess).has(key):
 		return guess, true
 	}
 	number = int(*b.slot(key)) - 1
@@ -58,11 +76,11 @@ func (b *Blobs) Find(key *Key, guess int) (number int, ok bool) {
 
 // Size returns the Size of the blob with that number.
 func (b *Blobs) Size(number int) int64 {
-	return int64(binary.LittleEndian.Uint32(b.records[number*recordSize+len(Key{}):]))
+	return int64(binary.LittleEndian.Uint32(b.record(number)[atSize:]))
 }
 
 // Class returns the Class of the blob with that number.
-func (b *Blobs) Class(number int) byte { return b.records[(number+1)*recordSize-1] }
+func (b *Blobs) Class(number int) byte { return b.record(number)[atClass] }
 
 // withRoom returns a copy to which that many blobs can be added.
 func (b *Blobs) withRoom(room int) *Blobs {
@@ -72,7 +90,7 @@ func (b *Blobs) withRoom(room int) *Blobs {
 	} else {
 		grown.slots, grown.seed = make([]uint32, size), maphash.MakeSeed()
 		for number := range b.Len() {
-			*grown.slot(b.key(number)) = uint32(number + 1)
+			*grown.slot(b.record(number).key()) = uint32(number + 1)
 		}
 	}
 	return grown
@@ -80,9 +98,10 @@ func (b *Blobs) withRoom(room int) *Blobs {
 
 // add returns a blob's number, and is only for a copy that nobody reads yet.
 func (b *Blobs) add(blob *Blob) int {
-	slot := b.slot(&blob.Key)
+	slot := b.slot(blob.Key)
 	if *slot == 0 {
-		b.records = append(binary.LittleEndian.AppendUint32(append(b.records, blob.Key[:]...), blob.Size), blob.Class)
+		b.records = binary.LittleEndian.AppendUint64(append(b.records, blob.Key.ID[:atVariant]...), blob.Key.Variant)
+		b.records = append(binary.LittleEndian.AppendUint32(b.records, blob.Size), blob.Class)
 		*slot = uint32(b.Len())
 	}
 	return int(*slot - 1)
