@@ -223,8 +223,16 @@ func (w *searcher) remember(f *File, scan *fileScan) {
 			line.Text = hit.Text
 		}
 		for _, pattern := range hit.Patterns {
-			w.learned.Matches = append(w.learned.Matches, store.Match{Search: int32(len(w.learned.Searches)), Pattern: int32(pattern), Line: line})
+			w.learned.Matches = append(doubledIfFull(w.learned.Matches), store.Match{Search: int32(len(w.learned.Searches)), Pattern: int32(pattern), Line: line})
 		}
 	}
-	w.learned.Searches = append(w.learned.Searches, search)
+	w.learned.Searches = append(doubledIfFull(w.learned.Searches), search)
+}
+
+// doubledIfFull leaves a quarter of the garbage that append does on the way to a long list.
+func doubledIfFull[T any](list []T) []T {
+	if len(list) < cap(list) {
+		return list
+	}
+	return slices.Grow(list, len(list))
 }

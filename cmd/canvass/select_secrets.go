@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"unsafe"
 
 	"canvass/internal/chars"
 	"canvass/secret"
@@ -16,7 +17,7 @@ const secretContextBefore, secretContextAfter = 1280, 640
 // That takes no secret in or near them, and nothing in them that could be a token
 // of a kind that canvass does not know, since that may be what the search is for.
 func holdsNoSecret(content []byte, lines []selectq.Span) bool {
-	before := secretContextBefore
+	text, before := unsafe.String(unsafe.SliceData(content), len(content)), secretContextBefore // nothing keeps text
 	if bytes.Contains(content[:lines[len(lines)-1].End], []byte("BEGIN ")) {
 		before = len(content)
 	}
@@ -29,7 +30,7 @@ func holdsNoSecret(content []byte, lines []selectq.Span) bool {
 			}
 			end = min(len(content), lines[0].End+secretContextAfter)
 		}
-		if stretch := string(content[start:end]); secret.Mask(stretch) != stretch {
+		if stretch := text[start:end]; secret.Mask(stretch) != stretch {
 			return false
 		}
 	}
