@@ -196,6 +196,49 @@ func TestChunksAndLongLines(t *testing.T) {
 	}
 }
 
+func TestSmallFilesThatAreNotAsTheIndexSays(t *testing.T) {
+	r := gittest.New(t)
+	for i := range 600 { // several runs, both by count and by bytes
+		r.Write(fmt.Sprintf("d%d/f%03d", i%3, i), strings.Repeat("-\n", i%7*(i/300)*3000)+"needle\n")
+	}
+	r.Commit("first")
+	settle(r)
+	repo := open(t, r.Dir, t.TempDir())
+	listing, before := must(repo.List(t.Context())), must(repo.WorkTree(t.Context()))
+	committed := lines(t, must(open(t, r.Dir, "").WorkTree(t.Context())).Grep(t.Context(), needle()))
+	r.WriteAll(map[string]string{"d0/f000": "needle\nneedle 2\n", "d0/f003": "-\n", "d0/f006": "noodle\n", "d0/f009": "needle\n!"})
+	r.Remove("d1/f001")
+	check(t, os.Rename(r.Path("d2"), r.Path("moved")))
+	onDisk := func(path string) string {
+		content, _ := os.ReadFile(r.Path(path))
+		return string(content)
+	}
+	for range 2 {
+		equal(t, "listing", describe(listing.Grep(t.Context(), needle())), describe(slowGrep(listing.Files(), onDisk, needle())))
+		equal(t, "snapshot", lines(t, before.Grep(t.Context(), needle())), committed)
+		equal(t, "commit", lines(t, must(repo.Commit(t.Context(), "HEAD")).Grep(t.Context(), needle())), committed)
+	}
+}
+
+func TestALowerSizeLimitHoldsWhateverIsStored(t *testing.T) {
+	r, storeDir := gittest.New(t), t.TempDir()
+	r.WriteAll(map[string]string{"fits": "needle\n", "hit": "needle!\n", "miss": "noodle!\n", "nul": "\x00needle!\n"})
+	r.Commit("first")
+	settle(r)
+	limited := []string{"fits{1 needle [0]}", "hittoo large<nil>", "misstoo large<nil>", "nultoo large<nil>"}
+	for _, limit := range []int64{7, 0, 7} {
+		want := limited
+		if limit == 0 {
+			want = []string{"fits{1 needle [0]}", "hit{1 needle! [0]}", "nulbinary<nil>"}
+		}
+		repo := must(Open(r.Dir, Options{StoreDir: storeDir, MaxFileSize: limit}))
+		equal(t, "listing", describe(must(repo.List(t.Context())).Grep(t.Context(), needle())), want)
+		equal(t, "work tree", describe(must(repo.WorkTree(t.Context())).Grep(t.Context(), needle())), want)
+		equal(t, "commit", describe(must(repo.Commit(t.Context(), "HEAD")).Grep(t.Context(), needle())), want)
+		check(t, repo.Close())
+	}
+}
+
 // readsOf takes untracked files away after pinning them, so that each one that a search must read shows as Changed.
 func readsOf(t *testing.T, r *gittest.Repo, storeDir string, q Query) int {
 	s := must(open(t, r.Dir, storeDir).WorkTree(t.Context()))

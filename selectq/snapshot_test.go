@@ -12,8 +12,10 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"canvass/internal/gittest"
+	"canvass/selectq/internal/disk"
 )
 
 func skips(t *testing.T, results iter.Seq2[FileHits, error]) map[string]Reason {
@@ -256,4 +258,18 @@ func TestARepositoryInATrackedFilesPlaceIsTracked(t *testing.T) {
 	repo := open(t, r.Dir, "")
 	equal(t, "files", paths(must(repo.List(t.Context())).Files()), split(r.Git("ls-files", "-coz", "--exclude-standard"), "\x00"))
 	equal(t, "changed", paths(must(repo.ChangedSince(t.Context(), "HEAD"))), split(r.Git("diff", "--name-only", "-z", "HEAD"), "\x00"))
+}
+
+func TestSnapshotsShareAnIndexUntilGitChangesIt(t *testing.T) {
+	r := gittest.New(t)
+	r.WriteAll(map[string]string{".gitignore": "forced\n", "forced": ""})
+	r.Commit("first")
+	time.Sleep(60 * time.Millisecond) // for the index to settle
+	repo := open(t, r.Dir, "")
+	first, second := must(repo.WorkTree(t.Context())), must(repo.WorkTree(t.Context()))
+	if _, ok := disk.LocalDevice(r.Dir); ok && first.index != second.index {
+		t.Error("the index was read twice")
+	}
+	r.Git("add", "-f", "forced")
+	equal(t, "files", paths(must(repo.WorkTree(t.Context())).Files()), []string{".gitignore", "forced"})
 }

@@ -14,6 +14,7 @@ import (
 	ct "canvass/cmd/internal/canvasstest"
 	"canvass/internal/gittest"
 	"canvass/journal"
+	"canvass/runtime/source"
 	"canvass/scan/report"
 )
 
@@ -201,6 +202,21 @@ func TestAFileIsScannedOnceLFSHasFetchedIt(t *testing.T) {
 	w.Run("scan", "--agent", "none", "--fail-on", "high").Want(0)
 	w.Write("serve.py", code)
 	w.Run("scan", "--agent", "none", "--fail-on", "high").Want(1, "serve.py:1")
+}
+
+func TestAFileTooLargeToReviewIsNamed(t *testing.T) {
+	t.Parallel()
+	w := ct.NewWorld(t, map[string]string{scanFile: ct.EvalScan + "  - {id: old, severity: low, exact: Delete it., select: [{files: '*.bak'}]}\n"})
+	line := "eval(x)" + strings.Repeat(" ", source.MaxFileSize-len("eval(x)"))
+	w.WriteAll(map[string]string{"fits.py": line, "huge.py": line + "\n", "huge.bak": line + "\n"})
+	for range 2 {
+		r := w.Scan(0, "--agent", "none")
+		equal(t, "findings", places(r.Findings), []string{"huge.bak:1"})
+		equal(t, "skipped", r.Coverage.Skipped, []report.Place{{Path: scanFile, Reason: "excluded"}, {Path: "huge.bak", Reason: "too large"}, {Path: "huge.py", Reason: "too large"}})
+		equal(t, "unreviewed", r.Coverage.Unreviewed, []report.Place{{Path: "fits.py", Line: 1, Reason: "no agent"}})
+	}
+	w.Run("scan", "--base", "HEAD", "--dry-run").Want(0, "Cannot be reviewed", "huge.py")
+	w.Run("select", "grep", "-g", "huge.py", "eval").Want(0, "huge.py:1:eval(x)")
 }
 
 func TestFolderThatIsNoRepository(t *testing.T) {

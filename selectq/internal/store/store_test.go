@@ -1,7 +1,7 @@
 package store
 
 import (
-	"encoding/binary"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,15 +9,15 @@ import (
 	"time"
 )
 
+func blobKey(i int) Key { return Key{ID: fmt.Sprintf("%020d", i)} }
+
 // add records a search of new blobs for one pattern, with that many matches in the first.
 func add(m *Matches, pattern byte, blobs, matches int) {
 	keys := []PatternKey{{pattern}}
 	m.View(keys, blobs)
 	var batch Batch
 	for i := range blobs {
-		var search Search
-		binary.LittleEndian.PutUint32(search.Key[12:], uint32(i))
-		batch.Searches = append(batch.Searches, search)
+		batch.Searches = append(batch.Searches, Search{Blob: Blob{Key: blobKey(i)}})
 	}
 	for i := range uint32(matches) {
 		batch.Matches = append(batch.Matches, Match{Line: Line{1<<30 + i, 1 << 30, 1 << 21, ""}}) // 16 bytes
@@ -94,7 +94,7 @@ func FuzzDecode(f *testing.F) {
 		}
 		add(m, 7, 1, 1)
 		blobs, results := m.View([]PatternKey{{7}}, 1)
-		if number, ok := blobs.Find(&Key{}, blobs.Len()); !ok || !results[0].Covered.Has(number) {
+		if number, ok := blobs.Find(blobKey(0), blobs.Len()); !ok || !results[0].Covered.Has(number) {
 			t.Fatal("a blob that was added is not known")
 		}
 	})
