@@ -101,10 +101,14 @@ func reserve(size int64) (release func()) {
 		return func() {}
 	}
 	largeBufferInUse.Lock()
+	makeRoom(size)
+	return largeBufferInUse.Unlock
+}
+
+func makeRoom(size int64) {
 	if size > 4*largeBuffer {
 		debug.FreeOSMemory()
 	}
-	return largeBufferInUse.Unlock
 }
 
 // A fileScan is what has been found in one file so far.

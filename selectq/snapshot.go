@@ -182,6 +182,7 @@ func (s *Snapshot) readUpTo(cursor *disk.Cursor, f *File, limit int64) ([]byte, 
 		if errors.Is(err, fs.ErrPermission) {
 			why = Unreadable
 		}
+		makeRoom(int64(len(content))) // for the blob
 	}
 	if s.isOpaque(f) {
 		return nil, why
