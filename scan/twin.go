@@ -53,8 +53,10 @@ func (t *twinning) keysOf(f *finding) (tight, loose []twinKey) {
 		return []twinKey{{rule: f.Rule, path: t.oldPath}}, nil
 	}
 	for line := f.Line; line <= min(f.EndLine, f.Line+maxTwinLines); line++ {
-		code := t.doc.Essence(line)
-		if len(t.doc.Text(line, line)) > maxQuotedLine {
+		var code string
+		if len(t.doc.Text(line, line)) <= maxQuotedLine {
+			code = t.doc.Essence(line)
+		} else {
 			code = source.Squeeze(t.doc.UnmaskedLine(f.Line)[f.column:][:min(len(f.Quote), len(t.doc.Text(f.Line, f.Line))-f.column)])
 		}
 		if line == f.Line || len(code) >= minTwinBytes {

@@ -18,6 +18,9 @@ type Doc struct {
 
 	countTwins sync.Once
 	twins      []int32
+
+	findBlanks sync.Once
+	blanks     []bool // by line
 }
 
 // UnmaskedLine is one line of [Doc.Unmasked].
@@ -42,8 +45,17 @@ func (d *Doc) Twins(line int) int {
 	return int(d.twins[min(line, d.Lines())])
 }
 
-// Blank reports whether a line is only white space.
-func (d *Doc) Blank(line int) bool { return strings.TrimSpace(d.Text(line, line)) == "" }
+// Blank reports whether a line is only white space. Each is looked at once, since
+// a long line is asked about for every site in it.
+func (d *Doc) Blank(line int) bool {
+	d.findBlanks.Do(func() {
+		d.blanks = make([]bool, d.Lines()+1)
+		for n := range d.blanks {
+			d.blanks[n] = strings.TrimSpace(d.Text(n, n)) == ""
+		}
+	})
+	return uint(line) >= uint(len(d.blanks)) || d.blanks[line]
+}
 
 // Essence is a line as it is compared with another: without white space, and
 // without its comment unless that is all there is. It may hold a secret.
