@@ -96,7 +96,7 @@ func (r *Repo) sides(ctx context.Context, rev string) (base, head *Snapshot, err
 	listing.Go(func() { base, baseErr = r.commit(ctx, rev, x) })
 	if r.git.Bare {
 		head, err = r.commit(ctx, "HEAD", x)
-	} else if head, err = r.walkIndex(ctx, fromWorkTree, x, listings); err == nil {
+	} else if head, err = r.walkIndex(ctx, fromWorkTree, nil, x, listings); err == nil {
 		err = head.pinAll(ctx, func(f *File) bool { return f.Tracked })
 	}
 	listing.Wait()

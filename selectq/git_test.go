@@ -114,9 +114,9 @@ func compareWithGit(t *testing.T, r *gittest.Repo, revs ...string) {
 	storeDir := t.TempDir()
 	for _, dir := range []string{"", storeDir, storeDir} {
 		repo := open(t, r.Dir, dir)
-		listing, snapshot := must(repo.List(t.Context())), must(repo.WorkTree(t.Context()))
+		snapshot := must(repo.WorkTree(t.Context()))
 		ours[""] = append(ours[""],
-			answers{paths(listing.Files()), lines(t, listing.Grep(t.Context(), needle()))},
+			answers{paths(must(repo.Files(t.Context()))), lines(t, repo.Grep(t.Context(), needle()))},
 			answers{paths(snapshot.Files()), lines(t, snapshot.Grep(t.Context(), needle()))})
 		for _, rev := range revs {
 			commit := must(repo.Commit(t.Context(), rev))
@@ -382,13 +382,13 @@ func TestSameSizeEditWithinTheIndexsSecond(t *testing.T) {
 	for i := 1; i < 10; i++ {
 		r.Git("add", "a")
 		repo := open(t, r.Dir, storeDir)
-		lines(t, must(repo.List(t.Context())).Grep(t.Context(), needle()))
+		lines(t, repo.Grep(t.Context(), needle()))
 		before := must(os.Stat(r.Path("a")))
 		text := []string{"needle %d", "noodle %d"}[i%2]
 		r.Write("a", fmt.Sprintf(text+"\n", i))
 		check(t, os.Chtimes(r.Path("a"), before.ModTime(), before.ModTime()))
 		want := split(gitGrep(r), "\n")
-		equal(t, "listing", lines(t, must(repo.List(t.Context())).Grep(t.Context(), needle())), want)
+		equal(t, "listing", lines(t, repo.Grep(t.Context(), needle())), want)
 		equal(t, "snapshot", lines(t, must(repo.WorkTree(t.Context())).Grep(t.Context(), needle())), want)
 		equal(t, "changed", paths(must(repo.ChangedSince(t.Context(), "HEAD"))), []string{"a"})
 		check(t, repo.Close())

@@ -2,8 +2,11 @@ package selectq
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"iter"
 	"runtime"
+	"slices"
 	"sync"
 
 	"canvass/selectq/internal/store"
@@ -42,6 +45,26 @@ type Query struct {
 	// need not open the file. With nil, no text is kept. It is called concurrently,
 	// with the whole file and the hits in order, and must not hold on to either.
 	HoldsNoSecret func(content []byte, hits []Span) bool
+}
+
+// keys name the patterns in the store.
+func (q Query) keys() (keys []store.PatternKey) {
+	for _, p := range q.Patterns {
+		keys = append(keys, sha256.Sum256(fmt.Appendf(nil, "%t %t %t %s", q.CleanLines, p.IgnoreCase, p.Fixed, p.Expr)))
+	}
+	return keys
+}
+
+// wants returns the test of whether any pattern applies to a file.
+func (q Query) wants() func(path string) bool {
+	var all []*Globs
+	for _, p := range q.Patterns {
+		all = append(all, p.Globs)
+	}
+	all = slices.Compact(all)
+	return func(path string) bool {
+		return (q.Only == nil || q.Only(path)) && slices.ContainsFunc(all, func(globs *Globs) bool { return globs.Match(path) })
+	}
 }
 
 // Span is the bytes of a file from Start up to End.

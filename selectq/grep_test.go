@@ -107,7 +107,7 @@ func TestTheStoreNeverChangesAnAnswer(t *testing.T) {
 				settle(r)
 			}
 			repo := open(t, r.Dir, storeDir)
-			listing, now, head := must(repo.List(t.Context())), must(repo.WorkTree(t.Context())), must(repo.Commit(t.Context(), "HEAD"))
+			now, head := must(repo.WorkTree(t.Context())), must(repo.Commit(t.Context(), "HEAD"))
 			onDisk := func(path string) string { return string(must(os.ReadFile(r.Path(path)))) }
 			committed := func(path string) string {
 				return string(must(repo.objects.Blob(must(head.find(path)).id(), DefaultMaxFileSize)))
@@ -118,7 +118,7 @@ func TestTheStoreNeverChangesAnAnswer(t *testing.T) {
 				searches.Go(func() {
 					want := describe(slowGrep(now.Files(), onDisk, q))
 					for range 2 {
-						equal(t, "listing", describe(listing.Grep(t.Context(), q)), want)
+						equal(t, "listing", describe(repo.Grep(t.Context(), q)), want)
 						equal(t, "commit", describe(head.Grep(t.Context(), q)), describe(slowGrep(head.Files(), committed, q)))
 						equal(t, "work tree", describe(now.Grep(t.Context(), q)), want)
 					}
@@ -165,10 +165,10 @@ func TestAListingHoldsFewOfAFilesHits(t *testing.T) {
 	r.Write("f", strings.Repeat("needle\n", total))
 	r.Commit("first")
 	settle(r)
-	listing := must(open(t, r.Dir, t.TempDir()).List(t.Context()))
+	repo := open(t, r.Dir, t.TempDir())
 	for range 2 { // the store must not take the last part for the whole
 		line := 0
-		for part := range listing.Grep(t.Context(), needle()) {
+		for part := range repo.Grep(t.Context(), needle()) {
 			if len(part.Hits) == total || len(part.Hits) > 0 && part.Hits[0].Line != line+1 {
 				t.Fatalf("after line %d came %d hits", line, len(part.Hits))
 			}
@@ -204,7 +204,7 @@ func TestSmallFilesThatAreNotAsTheIndexSays(t *testing.T) {
 	r.Commit("first")
 	settle(r)
 	repo := open(t, r.Dir, t.TempDir())
-	listing, before := must(repo.List(t.Context())), must(repo.WorkTree(t.Context()))
+	before := must(repo.WorkTree(t.Context()))
 	committed := lines(t, must(open(t, r.Dir, "").WorkTree(t.Context())).Grep(t.Context(), needle()))
 	r.WriteAll(map[string]string{"d0/f000": "needle\nneedle 2\n", "d0/f003": "-\n", "d0/f006": "noodle\n", "d0/f009": "needle\n!"})
 	r.Remove("d1/f001")
@@ -214,7 +214,7 @@ func TestSmallFilesThatAreNotAsTheIndexSays(t *testing.T) {
 		return string(content)
 	}
 	for range 2 {
-		equal(t, "listing", describe(listing.Grep(t.Context(), needle())), describe(slowGrep(listing.Files(), onDisk, needle())))
+		equal(t, "listing", describe(repo.Grep(t.Context(), needle())), describe(slowGrep(must(repo.Files(t.Context())), onDisk, needle())))
 		equal(t, "snapshot", lines(t, before.Grep(t.Context(), needle())), committed)
 		equal(t, "commit", lines(t, must(repo.Commit(t.Context(), "HEAD")).Grep(t.Context(), needle())), committed)
 	}
@@ -232,7 +232,7 @@ func TestALowerSizeLimitHoldsWhateverIsStored(t *testing.T) {
 			want = []string{"fits{1 needle [0]}", "hit{1 needle! [0]}", "nulbinary<nil>"}
 		}
 		repo := must(Open(r.Dir, Options{StoreDir: storeDir, MaxFileSize: limit}))
-		equal(t, "listing", describe(must(repo.List(t.Context())).Grep(t.Context(), needle())), want)
+		equal(t, "listing", describe(repo.Grep(t.Context(), needle())), want)
 		equal(t, "work tree", describe(must(repo.WorkTree(t.Context())).Grep(t.Context(), needle())), want)
 		equal(t, "commit", describe(must(repo.Commit(t.Context(), "HEAD")).Grep(t.Context(), needle())), want)
 		check(t, repo.Close())
@@ -305,24 +305,24 @@ func TestStoppingEndsTheWork(t *testing.T) {
 	for i := range files {
 		r.Write(fmt.Sprint(i), strings.Repeat("needle\n", 2000))
 	}
-	listing := must(open(t, r.Dir, "").List(t.Context()))
+	repo := open(t, r.Dir, "")
 	var started atomic.Int64
 	q := needle()
 	q.Only = func(string) bool { return started.Add(1) > 0 }
-	for range listing.Grep(t.Context(), q) {
+	for range repo.Grep(t.Context(), q) {
 		break
 	}
 	if started.Load() == files {
 		t.Error("every file was searched, and its hits held")
 	}
-	if got := len(skips(t, listing.Grep(t.Context(), q))); got != 0 {
+	if got := len(skips(t, repo.Grep(t.Context(), q))); got != 0 {
 		t.Errorf("a search that must wait for its reader skipped %d files", got)
 	}
 
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	var last error
-	for _, last = range listing.Grep(ctx, q) {
+	for _, last = range repo.Grep(ctx, q) {
 		cancel()
 	}
 	if !errors.Is(last, context.Canceled) {

@@ -2,8 +2,6 @@ package selectq
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -22,7 +20,6 @@ type plan struct {
 
 	keys    []store.PatternKey
 	blobs   *store.Blobs // nil without a store
-	recalls bool         // it pays to look files up in blobs
 	stored  []storedHit
 	lastHit []int32 // for each blob, one more than the place of its last stored hit
 
@@ -63,11 +60,8 @@ func newPlan(s *Snapshot, q Query) (*plan, error) {
 	p := &plan{Snapshot: s, query: q, sets: map[string]*patternSet{}}
 	known := make([]store.Results, len(q.Patterns))
 	if s.repo.matches != nil && !q.NoStore {
-		for _, pattern := range q.Patterns {
-			p.keys = append(p.keys, sha256.Sum256(fmt.Appendf(nil, "%t %t %t %s", q.CleanLines, pattern.IgnoreCase, pattern.Fixed, pattern.Expr)))
-		}
+		p.keys = q.keys()
 		p.blobs, known = s.repo.matches.View(p.keys, len(s.files))
-		p.recalls = s.source != fromListing || slices.ContainsFunc(known, store.Results.Known)
 		p.chainByBlob(known)
 	}
 	type likeness struct {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"canvass/selectq/internal/disk"
 	"canvass/selectq/internal/store"
 )
 
@@ -38,7 +37,7 @@ const unknownBlob = -1
 
 // lookUp returns the number that a file's content has in the store, or unknownBlob.
 func (w *searcher) lookUp(f *File) int {
-	if !w.recalls || w.blobs.Len() == 0 || f.Skip != "" || f.entry == nil && f.pin == nil {
+	if w.blobs == nil || w.blobs.Len() == 0 || f.Skip != "" || w.source == fromListing && !f.checkedOut {
 		return unknownBlob
 	}
 	number := unknownBlob
@@ -57,31 +56,9 @@ func (w *searcher) lookUp(f *File) int {
 	return number
 }
 
-// forgetEdited leaves a blob only to the candidates that the index vouches for.
-// A snapshot settled that when it was taken, and a listing has not.
-func (w *searcher) forgetEdited() {
-	w.paths = w.paths[:0]
-	for _, c := range w.chosen {
-		if c.blob != unknownBlob {
-			w.paths = append(w.paths, c.Path)
-		}
-	}
-	w.stats = slices.Grow(w.stats[:0], len(w.paths))[:len(w.paths)]
-	w.cursor.LstatAll(w.paths, w.stats)
-	stats := w.stats
-	for i := range w.chosen {
-		if c := &w.chosen[i]; c.blob != unknownBlob {
-			if stats[0].Kind != disk.Regular || !w.index.Vouches(c.entry, stats[0]) {
-				c.blob = unknownBlob
-			}
-			stats = stats[1:]
-		}
-	}
-}
-
 // isKnownToMiss reports whether the store says that a file has nothing to tell, as most have not.
-func (w *searcher) isKnownToMiss(c candidate) bool {
-	return c.blob != unknownBlob && w.lastHit[c.blob] == 0 && w.storedSkip(c.blob) == "" && w.missingFor(&c).empty()
+func (w *searcher) isKnownToMiss(c *candidate) bool {
+	return c.blob != unknownBlob && w.lastHit[c.blob] == 0 && w.storedSkip(c.blob) == "" && w.missingFor(c).empty()
 }
 
 // recall answers for a file from the store if it can. If it cannot, it returns the groups to search for.

@@ -2,7 +2,6 @@ package selectq
 
 import (
 	"errors"
-	"slices"
 	"sync"
 
 	"canvass/selectq/internal/disk"
@@ -31,8 +30,6 @@ type searcher struct {
 
 	// These are reused from batch to batch, or from file to file.
 	chosen     []candidate
-	paths      []string
-	stats      []disk.Stat
 	scan       fileScan
 	chunk      *[chunkSize]byte
 	ahead      []disk.Small // candidates point into it, so it never grows
@@ -114,13 +111,11 @@ func (w *searcher) answerAll(first, end int, tell func(FileHits) bool) {
 	for i := first; i < end; i++ {
 		f := &w.files[i]
 		if wanted := w.router.want(f.Path); wanted != nil && (w.query.Only == nil || w.query.Only(f.Path)) {
-			w.chosen = append(w.chosen, candidate{File: f, wanted: wanted, blob: w.lookUp(f)})
+			if c := (candidate{File: f, wanted: wanted, blob: w.lookUp(f)}); !w.isKnownToMiss(&c) {
+				w.chosen = append(w.chosen, c)
+			}
 		}
 	}
-	if w.source == fromListing {
-		w.forgetEdited()
-	}
-	w.chosen = slices.DeleteFunc(w.chosen, w.isKnownToMiss)
 	for i, ready := 0, 0; i < len(w.chosen); i++ {
 		if i == ready {
 			ready += w.readAhead(w.chosen[i:])

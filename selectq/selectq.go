@@ -98,9 +98,8 @@ func (r *Repo) Close() (err error) {
 	return nil
 }
 
-// Preload starts to read the stored matches, so that a Grep that is to come
-// need not wait for them. [Repo.WorkTree] calls it.
-func (r *Repo) Preload() {
+// preload starts to read the stored matches, so that a Grep that is to come need not wait for them.
+func (r *Repo) preload() {
 	if r.matches != nil {
 		r.background.Go(r.matches.Load)
 	}

@@ -22,7 +22,7 @@ type File struct {
 	Skip    Reason // only a reason that is known without reading the file
 	Tracked bool
 
-	checkedOut bool // in a commit: the work tree probably has the same bytes
+	checkedOut bool // in a commit: the work tree probably has the same bytes; in a listing: it had
 	mode       objects.Mode
 	entry      *index.Entry // nil if untracked
 	pin        *pin         // nil if the entry says what the content is

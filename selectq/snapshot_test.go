@@ -110,7 +110,7 @@ func TestEverySkippedFileHasItsReason(t *testing.T) {
 	for range 2 {
 		repo := open(t, r.Dir, storeDir)
 		s := must(repo.WorkTree(t.Context()))
-		for _, grep := range []func(context.Context, Query) iter.Seq2[FileHits, error]{s.Grep, must(repo.List(t.Context())).Grep} {
+		for _, grep := range []func(context.Context, Query) iter.Seq2[FileHits, error]{s.Grep, repo.Grep} {
 			if got := skips(t, grep(t.Context(), q)); !maps.Equal(got, want) {
 				t.Errorf("got %v\nwant %v", got, want)
 			}
@@ -256,7 +256,7 @@ func TestARepositoryInATrackedFilesPlaceIsTracked(t *testing.T) {
 	r.Git("init", "-q", "top")
 	r.At(r.Path("top")).Git("commit", "-q", "--allow-empty", "-m", "inner")
 	repo := open(t, r.Dir, "")
-	equal(t, "files", paths(must(repo.List(t.Context())).Files()), split(r.Git("ls-files", "-coz", "--exclude-standard"), "\x00"))
+	equal(t, "files", paths(must(repo.Files(t.Context()))), split(r.Git("ls-files", "-coz", "--exclude-standard"), "\x00"))
 	equal(t, "changed", paths(must(repo.ChangedSince(t.Context(), "HEAD"))), split(r.Git("diff", "--name-only", "-z", "HEAD"), "\x00"))
 }
 

@@ -24,9 +24,10 @@ type walk struct {
 
 	foldCase, precompose, fileModes, symlinks bool // git's settings
 
-	listings *store.Memo
-	handOver chan folderTask // holds one ready for each worker, so that none sleeps
-	pending  sync.WaitGroup
+	mayRecall func(path string) bool
+	listings  *store.Memo
+	handOver  chan folderTask // holds one ready for each worker, so that none sleeps
+	pending   sync.WaitGroup
 
 	mu         sync.Mutex
 	untracked  []File
@@ -42,8 +43,9 @@ type folderTask struct {
 }
 
 // walk lists the work tree. For fromWorkTree it also compares each file with
-// the index, and leaves an open pin on those that differ.
-func (r *Repo) walk(ctx context.Context, from source) (*Snapshot, error) {
+// the index, and leaves an open pin on those that differ. For fromListing it
+// compares only those that mayRecall chooses, if that is not nil.
+func (r *Repo) walk(ctx context.Context, from source, mayRecall func(path string) bool) (*Snapshot, error) {
 	if r.git.Bare {
 		return r.Commit(ctx, "HEAD")
 	}
@@ -52,12 +54,12 @@ func (r *Repo) walk(ctx context.Context, from source) (*Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	return r.walkIndex(ctx, from, x, listings)
+	return r.walkIndex(ctx, from, mayRecall, x, listings)
 }
 
 func (r *Repo) listings() *store.Memo { return store.OpenMemo(r.storeDir, r.Root(), "listings") }
 
-func (r *Repo) walkIndex(ctx context.Context, from source, x *index.Index, listings *store.Memo) (*Snapshot, error) {
+func (r *Repo) walkIndex(ctx context.Context, from source, mayRecall func(string) bool, x *index.Index, listings *store.Memo) (*Snapshot, error) {
 	config := r.git.Config
 	w := &walk{
 		Snapshot:   &Snapshot{repo: r, source: from, index: x, files: disk.Table[File](len(x.Entries))},
@@ -65,6 +67,7 @@ func (r *Repo) walkIndex(ctx context.Context, from source, x *index.Index, listi
 		precompose: config.Bool("core.precomposeunicode", false),
 		fileModes:  config.Bool("core.filemode", true),
 		symlinks:   config.Bool("core.symlinks", true),
+		mayRecall:  mayRecall,
 		listings:   listings,
 		handOver:   make(chan folderTask, runtime.GOMAXPROCS(0)),
 	}
@@ -249,6 +252,7 @@ func (w *walker) visit(task folderTask) {
 		}
 	}
 	w.addFiles()
+	w.markCheckedOut()
 	w.statFolders(w.stack[earlier:])
 }
 
@@ -286,6 +290,24 @@ func (w *walker) addFiles() {
 			w.describe(&f, path, nil, st)
 			w.addUntracked(f)
 		}
+	}
+}
+
+// markCheckedOut finds the files of the folder at hand that the store may answer for.
+func (w *walker) markCheckedOut() {
+	if w.mayRecall == nil {
+		return
+	}
+	places := w.places[:0]
+	w.paths = w.paths[:0]
+	for _, place := range w.places {
+		if path := w.files[place].Path; w.mayRecall(path) {
+			w.paths, places = append(w.paths, path), append(places, place)
+		}
+	}
+	for i, st := range w.lstatAll() {
+		f := &w.files[places[i]]
+		f.checkedOut = st.Kind == disk.Regular && w.index.Vouches(f.entry, st)
 	}
 }
 

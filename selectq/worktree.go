@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // WorkTree returns the snapshot of the tracked files and the untracked ones
@@ -13,8 +14,8 @@ import (
 //
 // It reads only the files that the index does not vouch for, to learn their ids.
 func (r *Repo) WorkTree(ctx context.Context, omit ...string) (*Snapshot, error) {
-	r.Preload()
-	s, err := r.walk(ctx, fromWorkTree)
+	r.preload()
+	s, err := r.walk(ctx, fromWorkTree, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -34,21 +35,30 @@ func (s *Snapshot) omits(path string) bool {
 	return slices.ContainsFunc(s.omit, func(omitted string) bool { return isAtOrUnder(path, omitted) })
 }
 
-// Listing has the files of [Repo.WorkTree], but does not pin them. That spares
-// one look at every file, for a command that asks one question and ends.
-type Listing struct{ snapshot *Snapshot }
-
-// List returns the work tree's listing.
-func (r *Repo) List(ctx context.Context) (Listing, error) {
-	s, err := r.walk(ctx, fromListing)
-	return Listing{s}, err
+// Files returns the files of [Repo.WorkTree] without a look at any of them, so no Size is known.
+func (r *Repo) Files(ctx context.Context) ([]File, error) {
+	s, err := r.walk(ctx, fromListing, nil)
+	if err != nil {
+		return nil, err
+	}
+	return s.files, nil
 }
 
-// Files is as [Snapshot.Files], but no Size is known.
-func (l Listing) Files() []File { return l.snapshot.Files() }
-
-// Grep is as [Snapshot.Grep], but takes each file as it is when its turn comes.
+// Grep is [Snapshot.Grep] on the work tree, for a command that asks one question and
+// ends. It pins nothing, which spares a look at each file that it must read anyway.
 // A file with very many hits is yielded in several parts.
-func (l Listing) Grep(ctx context.Context, q Query) iter.Seq2[FileHits, error] {
-	return l.snapshot.Grep(ctx, q)
+func (r *Repo) Grep(ctx context.Context, q Query) iter.Seq2[FileHits, error] {
+	return func(yield func(FileHits, error) bool) {
+		var mayRecall func(path string) bool
+		if r.matches != nil && !q.NoStore {
+			r.preload()
+			known, wants := sync.OnceValue(func() bool { return r.matches.KnowsAny(q.keys()) }), q.wants()
+			mayRecall = func(path string) bool { return known() && wants(path) }
+		}
+		if s, err := r.walk(ctx, fromListing, mayRecall); err != nil {
+			yield(FileHits{}, err)
+		} else {
+			s.Grep(ctx, q)(yield)
+		}
+	}
 }

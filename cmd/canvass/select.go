@@ -131,6 +131,14 @@ func (s *selection) write(text string) {
 	_, _ = s.out.WriteString(text)
 }
 
+func (s *selection) writeBytes(text []byte) {
+	if s.atTerminal {
+		s.write(string(text))
+	} else {
+		_, _ = s.out.Write(text)
+	}
+}
+
 func (s *selection) print(text string, ending byte) {
 	s.write(text)
 	_ = s.out.WriteByte(ending)
@@ -142,12 +150,9 @@ func warnSkipped(path string, why selectq.Reason) {
 
 func selectFiles(c *cli.Context) error {
 	return withSelection(append(c.StringSlice("glob"), c.Args().Slice()...), func(s *selection) error {
-		listing, err := s.repo.List(c.Context)
-		if err != nil {
-			return err
-		}
-		s.printFiles(listing.Files(), c.Bool("z"))
-		return nil
+		files, err := s.repo.Files(c.Context)
+		s.printFiles(files, c.Bool("z"))
+		return err
 	})
 }
 
@@ -190,24 +195,17 @@ func selectGrep(c *cli.Context) error {
 	return withSelection(c.StringSlice("glob"), func(s *selection) error {
 		// Keeping matches costs a search some time, which one pattern typed by hand seldom repays.
 		q := selectq.Query{Only: s.inFolder, LFSPointers: true, NoStore: len(exprs) == 1, HoldsNoSecret: holdsNoSecret}
-		if !q.NoStore {
-			s.repo.Preload()
-		}
 		for _, expr := range exprs {
 			q.Patterns = append(q.Patterns, selectq.Pattern{Expr: expr, IgnoreCase: c.Bool("ignore-case"), Fixed: c.Bool("fixed-strings"), Globs: s.globs})
 		}
-		if c.IsSet("rev") {
-			commit, err := s.repo.Commit(c.Context, c.String("rev"))
-			if err != nil {
-				return err
-			}
-			return s.printHits(commit.Grep(c.Context, q), c.Bool("json"))
+		if !c.IsSet("rev") {
+			return s.printHits(s.repo.Grep(c.Context, q), c.Bool("json"))
 		}
-		listing, err := s.repo.List(c.Context)
+		commit, err := s.repo.Commit(c.Context, c.String("rev"))
 		if err != nil {
 			return err
 		}
-		return s.printHits(listing.Grep(c.Context, q), c.Bool("json"))
+		return s.printHits(commit.Grep(c.Context, q), c.Bool("json"))
 	})
 }
 

@@ -1,11 +1,11 @@
 package main
 
 import (
-	"bytes"
-	"encoding/json"
 	"fmt"
 	"iter"
 	"strconv"
+
+	"github.com/tidwall/gjson"
 
 	"canvass/internal/chars"
 	"canvass/selectq"
@@ -14,7 +14,8 @@ import (
 func (s *selection) printHits(results iter.Seq2[selectq.FileHits, error], asJSON bool) error {
 	printFile := s.printPlain
 	if asJSON {
-		printFile = newJSONPrinter(s).printFile
+		gjson.SetEscapeHTML(false)
+		printFile = s.printJSON
 	}
 	outcome := error(exitFindings)
 	missing := 0
@@ -47,55 +48,34 @@ func (s *selection) printPlain(file selectq.FileHits) {
 	}
 }
 
-// A jsonPrinter prints a hit's text piece by piece, where encoding a whole
-// record would hold a very long line three times.
-type jsonPrinter struct {
-	*selection
-	encoder *json.Encoder
-	encoded bytes.Buffer
-	piece   string // a field, so that passing it to the encoder allocates nothing
-}
-
-func newJSONPrinter(s *selection) *jsonPrinter {
-	p := &jsonPrinter{selection: s}
-	p.encoder = json.NewEncoder(&p.encoded)
-	p.encoder.SetEscapeHTML(false)
-	return p
-}
-
-func (p *jsonPrinter) printFile(file selectq.FileHits) {
-	start := `{"file":"` + string(p.escape(file.Path)) + `","line":`
+func (s *selection) printJSON(file selectq.FileHits) {
+	start := append(gjson.AppendJSONString([]byte(`{"file":`), file.Path), `,"line":`...)
 	for _, hit := range file.Hits {
-		p.write(start)
-		p.write(strconv.Itoa(hit.Line))
-		p.write(`,"text":"`)
-		p.printEscaped(hit.Text)
+		record := strconv.AppendInt(append(s.out.AvailableBuffer(), start...), int64(hit.Line), 10)
+		record = s.appendText(append(record, `,"text":"`...), hit.Text)
 		separator := `","patterns":[`
 		for _, pattern := range hit.Patterns {
-			p.write(separator)
-			p.write(strconv.Itoa(pattern))
-			separator = ","
+			record, separator = strconv.AppendInt(append(record, separator...), int64(pattern), 10), ","
 		}
-		p.print("]}", '\n')
+		s.writeBytes(record)
+		s.print("]}", '\n')
 	}
 }
 
-func (p *jsonPrinter) printEscaped(text string) {
-	const pieceSize = 64 << 10
-	for text != "" {
-		end := len(text)
-		if end > pieceSize {
-			end = chars.RuneStart(text, pieceSize)
-		}
-		p.write(string(p.escape(text[:end])))
-		text = text[end:]
+// appendText returns what is yet to be written of a record and a text. It writes
+// a very long one piece by piece, so as not to hold it twice.
+func (s *selection) appendText(record []byte, text string) []byte {
+	const pieceSize = 32 << 10
+	for len(text) > pieceSize {
+		end := chars.RuneStart(text, pieceSize)
+		s.writeBytes(appendEscaped(record, text[:end]))
+		record, text = s.out.AvailableBuffer(), text[end:]
 	}
+	return appendEscaped(record, text)
 }
 
-// escape returns a JSON string without its quotes, which lasts until the next call.
-func (p *jsonPrinter) escape(text string) []byte {
-	p.piece = text
-	p.encoded.Reset()
-	_ = p.encoder.Encode(&p.piece) // a string and a buffer cannot fail
-	return p.encoded.Bytes()[len(`"`) : p.encoded.Len()-len("\"\n")]
+// appendEscaped appends a JSON string without its quotes.
+func appendEscaped(record []byte, text string) []byte {
+	quoted := gjson.AppendJSONString(record, text)
+	return append(quoted[:len(record)], quoted[len(record)+1:len(quoted)-1]...)
 }

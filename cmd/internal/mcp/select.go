@@ -81,11 +81,7 @@ func candidates(ctx context.Context, repo *selectq.Repo, changedSince string) ([
 	if changedSince != "" {
 		return repo.ChangedSince(ctx, changedSince)
 	}
-	listing, err := repo.List(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return listing.Files(), nil
+	return repo.Files(ctx)
 }
 
 // grep counts every match, and reads only the files that are on the page.

@@ -129,6 +129,15 @@ func (m *Matches) decode(d decoder) {
 	m.blobs = (&Blobs{records: unsafe.Slice(unsafe.StringData(records), len(records))}).withRoom(0)
 }
 
+// KnowsAny reports whether one of some patterns has been searched for.
+func (m *Matches) KnowsAny(keys []PatternKey) bool {
+	m.Load()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.mergePending()
+	return slices.ContainsFunc(keys, func(key PatternKey) bool { return m.patterns[key].Known() })
+}
+
 // View returns what is known now, for a search of that many files. Later additions do not show in it.
 func (m *Matches) View(keys []PatternKey, files int) (*Blobs, []Results) {
 	m.Load()
