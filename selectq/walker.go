@@ -1,0 +1,227 @@
+package selectq
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"canvass/selectq/internal/disk"
+	"canvass/selectq/internal/gitdir"
+	"canvass/selectq/internal/index"
+	"canvass/selectq/internal/objects"
+)
+
+// A walker is one goroutine of a walk.
+type walker struct {
+	*walk
+	cursor *disk.Cursor
+	stack  []folderTask
+	here   siblings
+
+	// The files of the folder at hand: the tracked ones first, with their places in the index.
+	paths  []string
+	stats  []disk.Stat
+	places []int32
+}
+
+func (w *walker) work(ctx context.Context) {
+	for task := range w.handOver {
+		for w.stack = append(w.stack, task); len(w.stack) > 0 && ctx.Err() == nil; {
+			w.share()
+			last := len(w.stack) - 1
+			task, w.stack = w.stack[last], w.stack[:last]
+			w.visit(task)
+		}
+		w.cursor.Close()
+		w.pending.Done()
+	}
+}
+
+// share gives the shallowest folder, which likely holds the most, to the next worker that is idle.
+func (w *walker) share() {
+	if len(w.stack) < 2 {
+		return
+	}
+	w.pending.Add(1)
+	select {
+	case w.handOver <- w.stack[0]:
+		w.stack = w.stack[1:]
+	default:
+		w.pending.Done()
+	}
+}
+
+func (w *walker) list(task folderTask) (disk.Listing, error) {
+	if task.stat.Kind != disk.Folder {
+		return w.cursor.List(task.path)
+	}
+	if known, ok := w.listings.Get(task.stat); ok {
+		return disk.Listing(known), nil
+	}
+	listing, err := w.cursor.List(task.path)
+	if err == nil {
+		w.listings.Put(task.stat, string(listing))
+	}
+	return listing, err
+}
+
+func (w *walker) visit(task folderTask) {
+	listing, err := w.list(task)
+	if err != nil {
+		if listing = w.cannotList(task, err); listing == "" {
+			return
+		}
+	}
+	w.here.fromIndex(task)
+	if hasGit := w.here.matchListing(listing, w.foldCase); hasGit && task.path != "" && task.start == task.end && gitdir.IsRoot(w.repo.osPath(task.path)) {
+		f := File{Path: strings.TrimSuffix(task.path, "/"), Skip: Submodule, mode: objects.Gitlink, pin: &pin{}}
+		if e := w.index.Find(f.Path); e != nil && !e.SkipWorktree() { // it has taken a file's place
+			f.Tracked, f.entry = true, e
+		}
+		w.addUntracked(f)
+		return
+	}
+	if w.foldCase || w.precompose {
+		w.here.matchOtherSpellings(w.cursor, task.path, w.precompose)
+	}
+
+	var readIgnore func() string
+	if s := w.Snapshot; w.here.has(".gitignore") {
+		readIgnore = func() string { return s.readRules(task.path + ".gitignore") }
+	}
+	rules := task.outer.Enter(task.path, readIgnore)
+	if w.here.has(".gitattributes") {
+		w.mu.Lock()
+		w.attributes = append(w.attributes, task.path)
+		w.mu.Unlock()
+	}
+
+	w.paths, w.stats, w.places = w.paths[:0], w.stats[:0], w.places[:0]
+	earlier := len(w.stack)
+	for _, c := range w.here.tracked {
+		switch path := w.index.Entries[c.start].Path; {
+		case c.kind == 0:
+		case c.isFolder():
+			w.stack = append(w.stack, folderTask{path: path[:len(task.path)+len(c.name)], start: c.start, end: c.end, outer: rules})
+		default:
+			w.paths, w.stats, w.places = append(w.paths, path), append(w.stats, disk.Stat{Kind: c.kind}), append(w.places, c.start)
+		}
+	}
+	for _, c := range w.here.strangers {
+		switch path := task.path + c.name; {
+		case c.kind == disk.Special || rules.Ignores(strings.TrimSuffix(path, "/"), c.kind == disk.Folder):
+		case c.kind == disk.Folder:
+			w.stack = append(w.stack, folderTask{path: path, outer: rules})
+		default:
+			w.paths, w.stats = append(w.paths, path), append(w.stats, disk.Stat{Kind: c.kind})
+		}
+	}
+	w.addFiles()
+	w.markCheckedOut()
+	w.statFolders(w.stack[earlier:])
+}
+
+func (w *walker) statFolders(tasks []folderTask) {
+	if w.listings == nil {
+		return
+	}
+	w.paths = w.paths[:0]
+	for i := range tasks {
+		w.paths = append(w.paths, strings.TrimSuffix(tasks[i].path, "/"))
+	}
+	for i, st := range w.lstatAll() {
+		tasks[i].stat = st
+	}
+}
+
+func (w *walker) lstatAll() []disk.Stat {
+	w.stats = slices.Grow(w.stats[:0], len(w.paths))[:len(w.paths)]
+	w.cursor.LstatAll(w.paths, w.stats)
+	return w.stats
+}
+
+// addFiles adds the files of the folder at hand, except those that have gone since it was listed.
+func (w *walker) addFiles() {
+	if w.source == fromWorkTree {
+		w.lstatAll()
+	}
+	for i, path := range w.paths {
+		switch st := &w.stats[i]; {
+		case st.Kind == 0:
+		case i < len(w.places):
+			w.describe(&w.files[w.places[i]], path, &w.index.Entries[w.places[i]], st)
+		default:
+			var f File
+			w.describe(&f, path, nil, st)
+			w.addUntracked(f)
+		}
+	}
+}
+
+// markCheckedOut finds the files of the folder at hand that the store may answer for.
+func (w *walker) markCheckedOut() {
+	if w.mayRecall == nil {
+		return
+	}
+	places := w.places[:0]
+	w.paths = w.paths[:0]
+	for _, place := range w.places {
+		if path := w.files[place].Path; w.mayRecall(path) {
+			w.paths, places = append(w.paths, path), append(places, place)
+		}
+	}
+	for i, st := range w.lstatAll() {
+		f := &w.files[places[i]]
+		f.checkedOut = st.Kind == disk.Regular && w.index.Vouches(f.entry, st)
+	}
+}
+
+func (w *walker) addUntracked(f File) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.untracked = append(w.untracked, f)
+}
+
+// cannotList notes a folder that may hide untracked files. It returns a listing of
+// what the index has there, since that can be reached with no right to list it.
+func (w *walker) cannotList(task folderTask, err error) (tracked disk.Listing) {
+	switch {
+	case task.path == "":
+		w.rootErr = err
+	case !disk.IsGone(err):
+		w.addUntracked(File{Path: strings.TrimSuffix(task.path, "/"), Skip: Unreadable, mode: objects.Folder})
+		w.here.fromIndex(task)
+		var names []string
+		for _, c := range w.here.tracked {
+			names = append(names, c.name)
+		}
+		return w.cursor.ListOnly(task.path, names)
+	}
+	return ""
+}
+
+// describe fills in f. e is nil if it is untracked. In a listing, st has only its Kind.
+func (w *walker) describe(f *File, path string, e *index.Entry, st *disk.Stat) {
+	f.Path, f.Tracked, f.entry = path, e != nil, e
+	if w.source == fromWorkTree && (st.Kind == disk.Folder || e == nil || !w.index.Vouches(e, *st)) {
+		f.pin = &pin{stat: *st}
+	}
+	switch f.mode = objects.Regular; st.Kind {
+	case disk.Link:
+		f.mode, f.Skip = objects.Symlink, Symlink
+	case disk.Folder:
+		f.mode, f.Skip = objects.Gitlink, Submodule
+	case disk.Special:
+		f.Skip = Unreadable
+	case disk.Regular:
+		if f.Size = st.Size; f.Size > w.repo.maxFileSize {
+			f.Skip = TooLarge
+		}
+		// Where the file system cannot show a mode, the index's stands.
+		if e != nil && (!w.symlinks && e.Mode() == objects.Symlink || !w.fileModes && e.Mode() == objects.Executable) {
+			f.mode = e.Mode()
+		} else if w.fileModes && st.Executable {
+			f.mode = objects.Executable
+		}
+	}
+}
