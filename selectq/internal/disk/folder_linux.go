@@ -5,6 +5,7 @@ package disk
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"syscall"
 	"unsafe"
 
@@ -82,7 +83,7 @@ const (
 
 func (f folder) openat(name string, flags uintptr) (handle, error) {
 	fd, err := f.callOn(name, unix.SYS_OPENAT, nil, flags|uintptr(f.noAtime), 0)
-	if err == unix.EPERM { // it is somebody else's
+	if errors.Is(err, unix.EPERM) { // it is somebody else's
 		fd, err = f.callOn(name, unix.SYS_OPENAT, nil, flags, 0)
 	}
 	return handle{fd, f.local, f.noAtime}, err
