@@ -13,7 +13,6 @@ import (
 	"canvass/runtime/source"
 	"canvass/runtime/tools"
 	"canvass/selectq"
-	"canvass/shard/outline"
 )
 
 // narrowScope leaves a change to pay only for itself. A shard that the cache
@@ -40,13 +39,35 @@ func (p *Plan) narrowScope(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	isAffected := onceForEachBlock(func(s *site) bool { return p.nearChange(s) || uses.within(s) })
 	return parallel.Each(ctx, parallel.Cores(), len(unrelated), func(i int) error {
 		v := unrelated[i]
-		if !p.brokeEvidence(ctx, v) && !slices.ContainsFunc(v.sites, uses.within) && !slices.ContainsFunc(v.sites, p.nearChange) {
+		if !p.brokeEvidence(ctx, v) && !slices.ContainsFunc(v.sites, isAffected) {
 			v.wanted = nil
 		}
 		return nil
 	})
+}
+
+// onceForEachBlock is for a test of a site's block, which may have thousands of sites.
+func onceForEachBlock(test func(*site) bool) func(*site) bool {
+	type block struct {
+		path  string
+		lines [2]int
+	}
+	var mu sync.Mutex
+	tests := map[block]func() bool{}
+	return func(s *site) bool {
+		key := block{s.Path, s.Block}
+		mu.Lock()
+		once, known := tests[key]
+		if !known {
+			once = sync.OnceValue(func() bool { return test(s) })
+			tests[key] = once
+		}
+		mu.Unlock()
+		return once()
+	}
 }
 
 // nearChange reports whether the change edits the rest of a site's function, or
@@ -56,11 +77,16 @@ func (p *Plan) nearChange(s *site) bool {
 	if file == nil || file.After == nil {
 		return false
 	}
-	block := file.After.Text(s.Block[0], s.Block[1])
-	words := strings.FieldsFunc(block, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-	return file.Touches(s.Block[0], s.Block[1]) || slices.ContainsFunc(file.Touched(), func(def outline.Definition) bool {
-		return def.Kind == outline.Value && slices.Contains(words, def.Name)
-	})
+	if file.Touches(s.Block[0], s.Block[1]) {
+		return true
+	}
+	isSeparator := func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	for word := range strings.FieldsFuncSeq(file.After.Text(s.Block[0], s.Block[1]), isSeparator) {
+		if file.TouchesValue(word) {
+			return true
+		}
+	}
+	return false
 }
 
 // brokeEvidence reports whether some earlier agent on this shard would be told at

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -67,9 +68,9 @@ func (d *Doc) Essence(line int) string {
 }
 
 // Squeeze drops the white space, which reformatting changes.
-func Squeeze(code string) string { return spaceDropper.Replace(code) }
-
-var spaceDropper = strings.NewReplacer(" ", "", "\t", "", "\n", "", "\v", "", "\f", "", "\r", "")
+func Squeeze(code string) string {
+	return string(slices.DeleteFunc([]byte(code), func(c byte) bool { return IsSpace(rune(c)) }))
+}
 
 // IsSpace reports whether [Squeeze] drops a character.
 func IsSpace(r rune) bool { return r == ' ' || r >= '\t' && r <= '\r' }

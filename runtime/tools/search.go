@@ -10,6 +10,7 @@ import (
 	"canvass/runtime/agent"
 	"canvass/runtime/source"
 	"canvass/selectq"
+	"canvass/shard/outline"
 )
 
 const (
@@ -56,6 +57,9 @@ func (q *grepQuery) answer(ctx context.Context, tree *source.Tree, out *answer) 
 	for file, err := range tree.Grep(ctx, selectq.Query{Patterns: patterns, CleanLines: true}) {
 		if err != nil {
 			return err
+		}
+		if file.Skip == selectq.TooLarge && outline.Detect(file.Path, "").Source {
+			out.say("[", file.Path, " is too large to search]\n")
 		}
 		if file.Skip != "" && file.Skip != selectq.Changed {
 			continue

@@ -192,3 +192,21 @@ func TestACancelledReplayIsNotRemembered(t *testing.T) {
 		t.Error("the evidence no longer holds")
 	}
 }
+
+func TestGrepNamesCodeThatItCouldNotSearch(t *testing.T) {
+	folder := gittest.Folder(t)
+	folder.WriteAll(map[string]string{"caller.py": "total()\n", "film.mp4": "total()\n"})
+	repo, err := selectq.Open(folder.Dir, selectq.Options{MaxFileSize: 4})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer repo.Close()
+	snapshot, err := repo.WorkTree(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	reply := call(t, tools.New(source.New(snapshot, "", ""), tools.KeepLines), `grep {"pattern":"total"}`)
+	if want := "[caller.py is too large to search]\nNo line matches."; strings.TrimSpace(reply.Text) != want {
+		t.Errorf("got %q, want %q", reply.Text, want)
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"io/fs"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/go-git/go-git/v5/utils/diff"
@@ -40,6 +41,9 @@ type File struct {
 
 	// oldLine and newLine map each line to its number on the other side, or to 0.
 	oldLine, newLine []int
+
+	findValues    sync.Once
+	touchedValues map[string]bool
 }
 
 // Between finds what head changes of base, following renames.

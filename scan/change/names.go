@@ -44,6 +44,19 @@ func (f *File) Touched() (touched []outline.Definition) {
 	return touched
 }
 
+// TouchesValue reports whether one of [File.Touched] is a value of that name.
+func (f *File) TouchesValue(name string) bool {
+	f.findValues.Do(func() {
+		f.touchedValues = map[string]bool{}
+		for _, def := range f.Touched() {
+			if def.Kind == outline.Value {
+				f.touchedValues[def.Name] = true
+			}
+		}
+	})
+	return f.touchedValues[name]
+}
+
 // Redeclared returns the names of what the base defines and the change deletes,
 // moves or declares otherwise. An edit to a function's body alone is none of those.
 func (c *Change) Redeclared() []string {
