@@ -2,6 +2,7 @@ package outline
 
 import (
 	"encoding/binary"
+	"slices"
 	"strings"
 )
 
@@ -46,7 +47,7 @@ func (p *parser) load(text string, s *syntax) {
 func (p *parser) measure() {
 	text, mask := p.text, p.mask
 	preprocessed := p.syntax.preprocessed()
-	p.lines = p.lines[:0]
+	p.lines = slices.Grow(p.lines[:0], strings.Count(text, "\n")+1)
 	inDirective := false
 	for start := 0; start < len(text); {
 		end := lineEnd(text, start)

@@ -19,13 +19,22 @@ type parser struct {
 	pieces      []piece
 	made        []Block
 	namesOnly   bool
+	large       bool // it holds parsingLarge
 }
 
 // parsers keeps buffers between files, since Names runs over whole repositories.
 var parsers = sync.Pool{New: func() any { return new(parser) }}
 
+// A parser can take ten times the size of its text, so large ones are parsed one at a time, and not kept.
+const largeText = 2 << 20
+
+var parsingLarge sync.Mutex
+
 func parse(language *Language, text string, namesOnly bool) *parser {
 	p := parsers.Get().(*parser)
+	if p.large = len(text) > largeText; p.large {
+		parsingLarge.Lock()
+	}
 	p.definitions, p.nodes, p.namesOnly = p.definitions[:0], p.nodes[:0], namesOnly
 	p.load(text, &syntaxes()[language.syntax])
 	p.statements(0, len(p.lines)-1, scope{syntax: p.syntax})
@@ -33,8 +42,9 @@ func parse(language *Language, text string, namesOnly bool) *parser {
 }
 
 func (p *parser) release() {
-	const worthKeeping = 4 << 20
-	if cap(p.mask) <= worthKeeping {
+	if p.large {
+		parsingLarge.Unlock()
+	} else {
 		parsers.Put(p)
 	}
 }
