@@ -26,8 +26,12 @@ func onlyLstat(folder uintptr, names []*byte, buffer []byte) {
 }
 
 func onlyRead(folder uintptr, names []*byte, buffer []byte) {
+	const flags = unix.O_RDONLY | unix.O_NOFOLLOW | unix.O_NONBLOCK | unix.O_NOATIME
 	for _, name := range names {
-		fd, _, errno := syscall.RawSyscall(unix.SYS_OPENAT, folder, uintptr(unsafe.Pointer(name)), unix.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK)
+		fd, _, errno := syscall.RawSyscall(unix.SYS_OPENAT, folder, uintptr(unsafe.Pointer(name)), flags)
+		if errno == unix.EPERM { // it is somebody else's
+			fd, _, errno = syscall.RawSyscall(unix.SYS_OPENAT, folder, uintptr(unsafe.Pointer(name)), flags&^unix.O_NOATIME)
+		}
 		if errno != 0 {
 			continue
 		}
