@@ -40,17 +40,18 @@ type kind struct {
 	script   string // the language that the first line of a file with no extension names
 }
 
-func (s *selectors) kindOf(tree *source.Tree, name string) kind {
-	var k kind
+func (s *selectors) kindOf(tree *source.Tree, name string) (k kind, err error) {
 	if _, k.excluded = s.scan.Excluded(name); k.excluded || path.Ext(name) != "" || !isUnknown(outline.Detect(name, "")) {
-		return k
+		return k, nil
 	}
-	if content, err := tree.Read(name); err == nil {
-		if language := outline.Detect(name, source.Clean(content[:min(len(content), 200)])); !isUnknown(language) {
-			k.script = language.Name
-		}
+	content, err := tree.Read(name)
+	if _, skipped := errors.AsType[*selectq.SkipError](err); skipped { // the search will say why
+		return k, nil
 	}
-	return k
+	if language := outline.Detect(name, source.Clean(content[:min(len(content), 200)])); !isUnknown(language) {
+		k.script = language.Name
+	}
+	return k, err
 }
 
 func isUnknown(language *outline.Language) bool { return language == outline.Detect("", "") }
@@ -82,7 +83,10 @@ func (s *selectors) run(ctx context.Context, tree *source.Tree, files []selectq.
 		// Sites hold offsets, so the size guards against a filter that has since been dropped.
 		key, known := memo.KeyOf(file.Path, content, strconv.FormatInt(file.Size, 10)), false
 		if selections[i], known = s.known.Get(key); !known {
-			next := &pendingFile{kind: s.kindOf(tree, file.Path), file: file, key: key, selection: &selections[i]}
+			next := &pendingFile{file: file, key: key, selection: &selections[i]}
+			if next.kind, err = s.kindOf(tree, file.Path); err != nil {
+				return nil, err
+			}
 			next.selection.Skip = file.Skip // a rule may yet select it by name
 			pending, kinds[next.kind] = append(pending, next), true
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"canvass/selectq/internal/disk"
 	"canvass/selectq/internal/objects"
 )
 
@@ -19,6 +20,7 @@ type Change struct{ Path, OldPath string }
 // the same. The executable bit, line endings that git would convert, and the
 // paths that either snapshot omits make no change.
 func Changes(ctx context.Context, base, head *Snapshot) ([]Change, error) {
+	shortage := disk.Watch()
 	var changes []Change
 	var deleted, added []*File
 	for before, after := range pairs(base, head) {
@@ -32,7 +34,7 @@ func Changes(ctx context.Context, base, head *Snapshot) ([]Change, error) {
 		}
 	}
 	renamed, err := findRenames(ctx, base, head, deleted, added)
-	if err != nil {
+	if err = cmp.Or(err, shortage()); err != nil {
 		return nil, err
 	}
 	changes = append(changes, renamed...)
@@ -71,6 +73,7 @@ func pairs(base, head *Snapshot) iter.Seq2[*File, *File] {
 // letter: it counts the executable bit and edits inside a submodule, and it
 // believes assume-unchanged and skip-worktree.
 func (r *Repo) ChangedSince(ctx context.Context, rev string) ([]File, error) {
+	shortage := disk.Watch()
 	base, head, err := r.sides(ctx, rev)
 	if err != nil {
 		return nil, err
@@ -81,26 +84,34 @@ func (r *Repo) ChangedSince(ctx context.Context, rev string) ([]File, error) {
 			changed = append(changed, *after)
 		}
 	})
-	return changed, err
+	if err = cmp.Or(err, shortage()); err != nil {
+		return nil, err
+	}
+	return changed, nil
 }
 
 // sides returns a commit and the work tree, of which only the tracked files are pinned.
 func (r *Repo) sides(ctx context.Context, rev string) (base, head *Snapshot, err error) {
-	listings := r.listings()
-	x, err := r.readIndex(ctx)
-	if err != nil {
-		return nil, nil, err
-	}
+	// The revision comes before the walk, which may use up the descriptors: go-git takes
+	// a ref that it cannot open for one that is packed.
+	var id objects.ID
 	var baseErr error
 	var listing sync.WaitGroup
-	listing.Go(func() { base, baseErr = r.commit(ctx, rev, x) })
+	listing.Go(func() { id, baseErr = r.objects.Resolve(rev) })
+	listings := r.listings()
+	x, err := r.readIndex(ctx)
+	listing.Wait()
+	if err = cmp.Or(err, baseErr); err != nil {
+		return nil, nil, err
+	}
+	listing.Go(func() { base, baseErr = r.commit(ctx, id, x) })
 	if r.git.Bare {
-		head, err = r.commit(ctx, "HEAD", x)
+		head, err = r.Commit(ctx, "HEAD")
 	} else if head, err = r.walkIndex(ctx, fromWorkTree, nil, x, listings); err == nil {
 		err = head.pinAll(ctx, func(f *File) bool { return f.Tracked })
 	}
 	listing.Wait()
-	return base, head, cmp.Or(baseErr, err)
+	return base, head, cmp.Or(err, baseErr)
 }
 
 // diff reports each path that differs between two [Repo.sides], with nil for a deletion.

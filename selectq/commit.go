@@ -20,21 +20,21 @@ func (r *Repo) Commit(ctx context.Context, rev string) (*Snapshot, error) {
 	if err != nil {
 		x = &index.Index{} // it would only have saved time
 	}
-	return r.commit(ctx, rev, x)
-}
-
-func (r *Repo) commit(ctx context.Context, rev string, x *index.Index) (*Snapshot, error) {
 	id, err := r.objects.Resolve(rev)
 	if err != nil {
 		return nil, err
 	}
+	return r.commit(ctx, id, x)
+}
+
+func (r *Repo) commit(ctx context.Context, id objects.ID, x *index.Index) (*Snapshot, error) {
 	commit, err := r.objects.Commit(id)
 	if err != nil {
 		return nil, err
 	}
 	lister := treeLister{objects: r.objects, index: x, files: disk.Table[File](len(x.Entries))[:0]}
 	if err := lister.list(ctx, "", commit.Tree, x.Trees()); err != nil {
-		return nil, fmt.Errorf("cannot list %s: %w", rev, err)
+		return nil, fmt.Errorf("cannot list %s: %w", id.Hex(), err)
 	}
 	return &Snapshot{repo: r, source: fromCommit, files: lister.files}, nil
 }

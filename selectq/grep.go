@@ -1,6 +1,7 @@
 package selectq
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"sync"
 
+	"canvass/selectq/internal/disk"
 	"canvass/selectq/internal/store"
 	"canvass/selectq/match"
 )
@@ -85,11 +87,12 @@ type FileHits struct {
 	Skip Reason
 }
 
-// Grep yields, in path order, each file with a hit or a Skip. An error, which
-// is a bad pattern or the context's, comes last. The search runs only a few
+// Grep yields, in path order, each file with a hit or a Skip. An error,
+// such as a bad pattern, comes last. The search runs only a few
 // megabytes of hits ahead of the caller, and has ended when the loop does.
 func (s *Snapshot) Grep(ctx context.Context, q Query) iter.Seq2[FileHits, error] {
 	return func(yield func(FileHits, error) bool) {
+		shortage := disk.Watch()
 		p, err := newPlan(s, q)
 		if err != nil {
 			yield(FileHits{}, err)
@@ -112,17 +115,19 @@ func (s *Snapshot) Grep(ctx context.Context, q Query) iter.Seq2[FileHits, error]
 			release()
 			out.stop()
 			running.Wait()
-			p.keep(learned)
+			if shortage() == nil {
+				p.keep(learned)
+			}
 		}()
 		for result := range out.results {
-			if ctx.Err() != nil {
+			if ctx.Err() != nil || shortage() != nil {
 				break
 			}
 			if !yield(result, nil) {
 				return
 			}
 		}
-		if err := ctx.Err(); err != nil {
+		if err := cmp.Or(ctx.Err(), shortage()); err != nil {
 			yield(FileHits{}, err)
 		}
 	}

@@ -1,15 +1,19 @@
 package selectq
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"canvass/internal/gittest"
+	"canvass/selectq/internal/convert"
 )
 
 func TestResolveEqualsGit(t *testing.T) {
@@ -177,4 +181,25 @@ func TestWhatIsNoChange(t *testing.T) {
 	if head.Digest() == must(repo.WorkTree(t.Context())).Digest() {
 		t.Error("an untracked file left the digest alone")
 	}
+}
+
+func TestConversionsHoldForFilesTooLargeToRead(t *testing.T) {
+	const lfsSize = DefaultMaxFileSize + 1
+	r := gittest.New(t)
+	r.WriteAll(map[string]string{
+		".gitattributes": "*.txt text=auto ident\n*.bin filter=lfs\n",
+		"lines.txt":      strings.Repeat("some $Id: old $ text\r\n", 20_000),
+		"line.txt":       strings.Repeat("-", 4<<20-1) + "\r\n$Id: old $\r\n", // a piece ends at the CR
+		"edited.txt":     "before\r\n",
+		"model.bin":      fmt.Sprintf("%s\noid sha256:%x\nsize %d\n", convert.LFSHeader, sha256.Sum256(make([]byte, lfsSize)), lfsSize),
+	})
+	r.Commit("first")
+	r.WriteAll(map[string]string{"edited.txt": "behind\r\n", "model.bin": ""})
+	check(t, os.Truncate(r.Path("model.bin"), lfsSize))
+	for _, name := range []string{"lines.txt", "line.txt"} {
+		check(t, os.Chtimes(r.Path(name), time.Now(), time.Now().Add(-time.Hour)))
+	}
+	repo := must(Open(r.Dir, Options{MaxFileSize: 4}))
+	defer repo.Close()
+	equal(t, "changed", paths(must(repo.ChangedSince(t.Context(), "HEAD"))), []string{"edited.txt"})
 }

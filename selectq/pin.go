@@ -2,8 +2,11 @@ package selectq
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
+	"hash"
+	"io"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -28,6 +31,8 @@ type pin struct {
 	lateID  func() objects.ID // for a file too large to hash unasked
 }
 
+const maxHashedUnasked = DefaultMaxFileSize
+
 // pinAll fills in the pins that the walk left open, for the files that want chooses.
 func (s *Snapshot) pinAll(ctx context.Context, want func(*File) bool) error {
 	var open []*File
@@ -39,7 +44,7 @@ func (s *Snapshot) pinAll(ctx context.Context, want func(*File) bool) error {
 	if len(open) == 0 {
 		return ctx.Err()
 	}
-	memo := store.OpenMemo(s.repo.storeDir, s.repo.Root(), "ids")
+	memo, shortage := store.OpenMemo(s.repo.storeDir, s.repo.Root(), "ids"), disk.Watch()
 	var next atomic.Int64
 	var workers sync.WaitGroup
 	for range min(runtime.GOMAXPROCS(0), len(open)) {
@@ -54,7 +59,7 @@ func (s *Snapshot) pinAll(ctx context.Context, want func(*File) bool) error {
 	workers.Wait()
 	s.repo.save(memo)
 	s.files = slices.DeleteFunc(s.files, func(f File) bool { return f.Path == "" })
-	return ctx.Err()
+	return cmp.Or(ctx.Err(), shortage())
 }
 
 type pinner struct {
@@ -79,14 +84,16 @@ func (p *pinner) pin(f *File) {
 		if target, err = p.cursor.Readlink(f.Path); err == nil {
 			f.pin.id = objects.BlobID(p.repo.objects.IDSize, []byte(target))
 		}
-	case TooLarge:
-		s, path, stat := p.Snapshot, f.Path, f.pin.stat
-		f.pin.lateID = sync.OnceValue(func() objects.ID { return s.hashIfStill(path, stat) })
-	case "":
+	case "", TooLarge:
+		if f.Size > maxHashedUnasked {
+			s, file := p.Snapshot, *f
+			f.pin.lateID = sync.OnceValue(func() objects.ID { return s.idIfStill(file) })
+			break
+		}
 		const attempts = 3
 		err = disk.ErrChanged
 		for i := 0; i < attempts && errors.Is(err, disk.ErrChanged); i++ {
-			err = p.pinContent(f)
+			err = p.pinContent(f, maxHashedUnasked)
 		}
 	}
 	switch {
@@ -99,12 +106,12 @@ func (p *pinner) pin(f *File) {
 	}
 }
 
-func (p *pinner) pinContent(f *File) error {
+func (p *pinner) pinContent(f *File, limit int64) error {
 	idSize, started := p.repo.objects.IDSize, time.Now()
 	digest, known := p.memo.Get(f.pin.stat)
 	if !known || len(digest) != idSize+1 {
 		var err error
-		if digest, f.pin.stat, err = p.hash(f.Path, p.repo.maxFileSize); err != nil {
+		if digest, f.pin.stat, err = p.hash(f.Path, limit); err != nil {
 			return err
 		}
 		p.memo.Put(f.pin.stat, digest)
@@ -118,13 +125,18 @@ func (p *pinner) pinContent(f *File) error {
 	if conversion == (convert.Conversion{}) {
 		return nil
 	}
-	content, why, release := p.readReserved(p.cursor, f)
-	defer release()
-	if why != "" {
+	file, err := p.cursor.Open(f.Path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	staged := func() []byte { return p.staged(f.entry) }
+	id, err := conversion.Hash(io.NewSectionReader(file, 0, f.Size), staged, func(size int64) hash.Hash { return objects.NewBlobHash(idSize, size) })
+	if after, statErr := file.Stat(); statErr != nil || after != f.pin.stat {
 		return disk.ErrChanged
 	}
-	f.pin.id = objects.BlobID(idSize, conversion.Apply(content, func() []byte { return p.staged(f.entry) }))
-	return nil
+	f.pin.id = objects.ID(id)
+	return err
 }
 
 // hash returns a file's blob id, followed by a byte that is 1 if it holds a CR.
@@ -155,15 +167,15 @@ func (p *pinner) hash(path string, limit int64) (digest string, st disk.Stat, er
 	return string(append(h.Sum(nil), hasCR)), st, err
 }
 
-// hashIfStill returns the id of a file that still has the given Stat, or "".
-func (s *Snapshot) hashIfStill(path string, pinned disk.Stat) objects.ID {
-	p := newPinner(s, nil)
+// idIfStill returns the id of a file that still has its pin's Stat, or "".
+func (s *Snapshot) idIfStill(f File) objects.ID {
+	p, pinned := newPinner(s, nil), f.pin.stat
 	defer p.cursor.Close()
-	digest, st, err := p.hash(path, pinned.Size)
-	if err != nil || st != pinned {
+	f.pin = &pin{stat: pinned}
+	if p.pinContent(&f, pinned.Size) != nil || f.pin.stat != pinned {
 		return ""
 	}
-	return objects.ID(digest[:len(digest)-1])
+	return f.pin.id
 }
 
 // staged returns an entry's blob, or nil if there is none to be had.

@@ -49,7 +49,8 @@ func (w *searcher) scanAhead(c *candidate) bool {
 			return false
 		}
 	}
-	if w.scanWhole(content, false); pinned {
+	w.scanWhole(content, false)
+	if pinned {
 		w.remember(c.File, &w.scan)
 	}
 	return true

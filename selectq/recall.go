@@ -37,7 +37,7 @@ const unknownBlob = -1
 
 // lookUp returns the number that a file's content has in the store, or unknownBlob.
 func (w *searcher) lookUp(f *File) int {
-	if w.blobs == nil || w.blobs.Len() == 0 || f.Skip != "" || w.source == fromListing && !f.checkedOut {
+	if w.blobs == nil || w.blobs.Len() == 0 || f.Skip != "" || w.source == fromListing && !f.vouched {
 		return unknownBlob
 	}
 	number := unknownBlob

@@ -151,7 +151,8 @@ func (w *searcher) answer(c *candidate) FileHits {
 
 // search leaves a scan of the file's content in w.scan, or says why there is none.
 func (w *searcher) search(c *candidate, sc scanner) Reason {
-	if w.scan.reset(sc); w.scanAhead(c) {
+	w.scan.reset(sc)
+	if w.scanAhead(c) {
 		return ""
 	}
 	f := c.File

@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 	"sync"
 
+	"canvass/selectq/internal/disk"
 	"canvass/selectq/internal/gitdir"
 	"canvass/selectq/internal/index"
 	"canvass/selectq/internal/objects"
@@ -37,6 +38,7 @@ type Options struct {
 	// matches are kept by pattern and blob id. With "", none are kept.
 	StoreDir string
 	// MaxFileSize is the size in bytes above which a file is skipped as TooLarge.
+	// It is DefaultMaxFileSize if it is 0, or is more than that.
 	MaxFileSize int64
 }
 
@@ -74,11 +76,12 @@ func Open(path string, o Options) (*Repo, error) {
 	if dir, err = filepath.EvalSymlinks(dir); err != nil {
 		return nil, err
 	}
+	shortage := disk.Watch()
 	git, err := gitdir.Find(dir)
-	if err != nil {
+	if err = cmp.Or(shortage(), err); err != nil {
 		return nil, err
 	}
-	r := &Repo{git: git, objects: objects.Open(git), storeDir: o.StoreDir, maxFileSize: cmp.Or(o.MaxFileSize, DefaultMaxFileSize)}
+	r := &Repo{git: git, objects: objects.Open(git), storeDir: o.StoreDir, maxFileSize: min(cmp.Or(o.MaxFileSize, DefaultMaxFileSize), DefaultMaxFileSize)}
 	if o.StoreDir != "" {
 		r.matches = store.OpenMatches(o.StoreDir, cmp.Or(git.CommonDir, git.Root))
 	}

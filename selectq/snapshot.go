@@ -22,7 +22,8 @@ type File struct {
 	Skip    Reason // only a reason that is known without reading the file
 	Tracked bool
 
-	checkedOut bool // in a commit: the work tree probably has the same bytes; in a listing: it had
+	checkedOut bool // in a commit: the work tree probably has the same bytes
+	vouched    bool // in a listing: it was looked at, and is as its entry says
 	mode       objects.Mode
 	entry      *index.Entry // nil if untracked
 	pin        *pin         // nil if the entry says what the content is
@@ -144,9 +145,10 @@ func (s *Snapshot) Read(path string) ([]byte, error) {
 	}
 	cursor := disk.NewCursor(s.repo.Root())
 	defer cursor.Close()
+	shortage := disk.Watch()
 	content, why := s.read(cursor, f)
 	if why != "" {
-		return nil, &SkipError{path, why}
+		return nil, cmp.Or(shortage(), error(&SkipError{path, why}))
 	}
 	return content, nil
 }
@@ -189,7 +191,7 @@ func (s *Snapshot) readUpTo(cursor *disk.Cursor, f *File, limit int64) ([]byte, 
 	}
 	content, err := s.repo.objects.Blob(want, limit)
 	switch {
-	case err == nil:
+	case disk.Note(err) == nil:
 		return content, ""
 	case s.source != fromCommit:
 		return nil, why

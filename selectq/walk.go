@@ -1,6 +1,7 @@
 package selectq
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
@@ -59,7 +60,7 @@ func (r *Repo) walk(ctx context.Context, from source, mayRecall func(path string
 func (r *Repo) listings() *store.Memo { return store.OpenMemo(r.storeDir, r.Root(), "listings") }
 
 func (r *Repo) walkIndex(ctx context.Context, from source, mayRecall func(string) bool, x *index.Index, listings *store.Memo) (*Snapshot, error) {
-	config := r.git.Config
+	config, shortage := r.git.Config, disk.Watch()
 	w := &walk{
 		Snapshot:   &Snapshot{repo: r, source: from, index: x, files: disk.Table[File](len(x.Entries))},
 		foldCase:   config.Bool("core.ignorecase", false),
@@ -80,11 +81,11 @@ func (r *Repo) walkIndex(ctx context.Context, from source, mayRecall func(string
 	w.handOver <- folderTask{end: int32(len(x.Entries)), outer: ignore.Outer(excludes, w.foldCase)}
 	w.pending.Wait()
 	close(w.handOver)
+	if err := cmp.Or(ctx.Err(), shortage()); err != nil {
+		return nil, err
+	}
 	if w.rootErr != nil {
 		return nil, fmt.Errorf("cannot list %s: %w", r.Root(), w.rootErr)
-	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
 	}
 	r.save(w.listings)
 	w.gather()

@@ -117,7 +117,7 @@ func (w *walker) visit(task folderTask) {
 		}
 	}
 	w.addFiles()
-	w.markCheckedOut()
+	w.vouch()
 	w.statFolders(w.stack[earlier:])
 }
 
@@ -158,8 +158,8 @@ func (w *walker) addFiles() {
 	}
 }
 
-// markCheckedOut finds the files of the folder at hand that the store may answer for.
-func (w *walker) markCheckedOut() {
+// vouch marks the files of the folder at hand that the store may answer for.
+func (w *walker) vouch() {
 	if w.mayRecall == nil {
 		return
 	}
@@ -172,7 +172,7 @@ func (w *walker) markCheckedOut() {
 	}
 	for i, st := range w.lstatAll() {
 		f := &w.files[places[i]]
-		f.checkedOut = st.Kind == disk.Regular && w.index.Vouches(f.entry, st)
+		f.vouched = st.Kind == disk.Regular && w.index.Vouches(f.entry, st)
 	}
 }
 

@@ -14,7 +14,6 @@ import (
 func (s *selection) printHits(results iter.Seq2[selectq.FileHits, error], asJSON bool) error {
 	printFile := s.printPlain
 	if asJSON {
-		gjson.SetEscapeHTML(false)
 		printFile = s.printJSON
 	}
 	outcome := error(exitFindings)

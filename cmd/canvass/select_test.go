@@ -2,8 +2,12 @@ package main
 
 import (
 	"bufio"
+	"errors"
+	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -131,5 +135,36 @@ func TestALongLineIsOneJSONString(t *testing.T) {
 	canvasstest.NewWorld(t, map[string]string{"f": line}).Run("select", "grep", "--json", "needle").Want(0).JSON(&hit)
 	if hit.Text != line {
 		t.Errorf("got %d bytes, which are not the line's %d", len(hit.Text), len(line))
+	}
+}
+
+func TestTooFewDescriptorsGiveAnErrorOrTheWholeAnswer(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS == "windows" {
+		t.Skip("it limits open files through a POSIX shell")
+	}
+	files := map[string]string{scanFile: canvasstest.EvalScan}
+	for i := range 40 {
+		folder := fmt.Sprintf("p%d/q/r/s/t/", i)
+		files[folder+".gitignore"], files[folder+"a.log"], files[folder+"a.py"] = "*.log\n", "eval(x)\n", "eval(x)\n"
+	}
+	w := canvasstest.NewWorld(t, files)
+	w.Write("p7/q/r/s/t/b.py", "eval(y)\n")
+	for _, command := range []string{"select files", "select grep eval", "select grep eval --rev HEAD", "select changed HEAD", "scan --dry-run --format json"} {
+		want, refusals := w.Run(strings.Fields(command)...).Want(0).Stdout, 0
+		for _, limit := range []int{10, 12, 14, 16, 18, 20, 24, 32, 64} {
+			cmd := w.Cold().Command(strings.Fields(command)...)
+			cmd.Path, cmd.Args = "/bin/sh", append([]string{"sh", "-c", fmt.Sprintf(`ulimit -n %d; exec "$@"`, limit), "sh"}, cmd.Args...)
+			cmd.Env = append(cmd.Env, "GOMAXPROCS=2")
+			got, err := cmd.Output()
+			if exit, ok := errors.AsType[*exec.ExitError](err); ok && limit < 64 && strings.Contains(strings.ToLower(string(exit.Stderr)), "too many") {
+				refusals++
+			} else if err != nil || string(got) != want {
+				t.Errorf("%s with %d descriptors: %v, and %d bytes for %d", command, limit, err, len(got), len(want))
+			}
+		}
+		if refusals == 0 {
+			t.Errorf("%s never ran short", command)
+		}
 	}
 }

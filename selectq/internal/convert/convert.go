@@ -4,7 +4,11 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
+	"hash"
+	"io"
+	"iter"
 	"regexp"
+	"slices"
 	"sync"
 )
 
@@ -26,41 +30,75 @@ const (
 
 var expandedIdent = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$Id:[^$\n]*\$`) })
 
-// Apply returns the bytes that git would store for content. staged returns the
-// file's blob in the index, since git leaves CRLF alone where it is already stored.
-func (c Conversion) Apply(content []byte, staged func() []byte) []byte {
-	if c.lfs && len(content) > 0 && !bytes.HasPrefix(content, []byte(LFSHeader)) {
-		return fmt.Appendf(nil, "%s\noid sha256:%x\nsize %d\n", LFSHeader, sha256.Sum256(content), len(content))
+// Hash returns the hash of the bytes that git would store for content, which may be of any
+// size. staged returns the file's blob in the index, since git leaves CRLF alone where it
+// is already stored. newHash is given the number of bytes to come.
+func (c Conversion) Hash(content *io.SectionReader, staged func() []byte, newHash func(size int64) hash.Hash) ([]byte, error) {
+	file := &pieces{content: content}
+	stored := c.apply(file, staged)
+	var size int64
+	for piece := range stored {
+		size += int64(len(piece))
 	}
-	if c.endings == always || c.endings == ifText && isCRLFText(content) && !isCRLFText(staged()) {
-		content = bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
+	h := newHash(size)
+	for piece := range stored {
+		h.Write(piece)
 	}
-	if c.ident {
-		content = expandedIdent().ReplaceAllLiteral(content, []byte("$Id$"))
-	}
-	return content
+	return h.Sum(nil), file.err
 }
+
+func (c Conversion) apply(file *pieces, staged func() []byte) iter.Seq[[]byte] {
+	if size := file.content.Size(); c.lfs && size > 0 && !file.startsWith(LFSHeader) {
+		h := sha256.New()
+		for piece := range file.all {
+			h.Write(piece)
+		}
+		return whole(fmt.Appendf(nil, "%s\noid sha256:%x\nsize %d\n", LFSHeader, h.Sum(nil), size))
+	}
+	dropCRs := c.endings == always || c.endings == ifText && isCRLFText(file.all) && !isCRLFText(whole(staged()))
+	return func(yield func([]byte) bool) {
+		for piece := range file.all {
+			if dropCRs {
+				piece = bytes.ReplaceAll(piece, []byte("\r\n"), []byte("\n"))
+			}
+			if c.ident {
+				piece = expandedIdent().ReplaceAllLiteral(piece, []byte("$Id$"))
+			}
+			if !yield(piece) {
+				return
+			}
+		}
+	}
+}
+
+func whole(content []byte) iter.Seq[[]byte] { return slices.Values([][]byte{content}) }
 
 // LFSHeader is the first line of a Git LFS pointer.
 const LFSHeader = "version https://git-lfs.github.com/spec/v1"
 
 // isCRLFText is git's guess: some CRLF, no CR alone, no NUL, and few control characters.
-func isCRLFText(content []byte) bool {
-	pairs := bytes.Count(content, []byte("\r\n"))
-	if pairs == 0 || pairs != bytes.Count(content, []byte("\r")) {
-		return false
-	}
-	var printable, control int
-	for _, c := range bytes.TrimSuffix(content, []byte("\x1a")) {
-		switch {
-		case c == 0:
+func isCRLFText(content iter.Seq[[]byte]) bool {
+	var pairs, printable, control int
+	var last byte
+	for piece := range content {
+		n := bytes.Count(piece, []byte("\r\n"))
+		if pairs += n; n != bytes.Count(piece, []byte("\r")) {
 			return false
-		case c == '\r' || c == '\n':
-		case c == 0x7f || c < ' ' && c != '\b' && c != '\t' && c != '\f' && c != 0x1b:
-			control++
-		default:
-			printable++
+		}
+		for _, c := range piece {
+			switch last = c; {
+			case c == 0:
+				return false
+			case c == '\r' || c == '\n':
+			case c == 0x7f || c < ' ' && c != '\b' && c != '\t' && c != '\f' && c != 0x1b:
+				control++
+			default:
+				printable++
+			}
 		}
 	}
-	return printable>>7 >= control
+	if last == 0x1a { // the end of a DOS file
+		control--
+	}
+	return pairs > 0 && printable>>7 >= control
 }

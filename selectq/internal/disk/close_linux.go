@@ -14,13 +14,18 @@ import (
 // a run of them. All goroutines share it, since theirs are numbered in turns.
 var spent atomic.Uint64
 
+var hasDescriptorsToSpare = func() bool {
+	var limit unix.Rlimit
+	return unix.Getrlimit(unix.RLIMIT_NOFILE, &limit) == nil && limit.Cur >= 1024
+}()
+
 // close takes effect by the next closeSpent. It is never tried twice: the descriptor is gone whatever it returns.
 func (h handle) close() {
 	const maxSpent = 24 // the kernel stalls the process when it needs a 65th descriptor
 	switch {
 	case !h.local:
 		unix.SyscallNoError(unix.SYS_CLOSE, h.fd, 0, 0)
-	case h.fd >= 64:
+	case h.fd >= 64 || !hasDescriptorsToSpare:
 		unix.RawSyscallNoError(unix.SYS_CLOSE, h.fd, 0, 0)
 	case bits.OnesCount64(spent.Or(1<<h.fd)) >= maxSpent:
 		closeSpent()

@@ -33,7 +33,7 @@ func (c *Cursor) enter(path string) (folder, string, error) {
 	if len(c.open) == 0 {
 		root, err := openRoot(c.root)
 		if err != nil {
-			return root, "", err
+			return root, "", Note(err)
 		}
 		c.open = append(c.open, root)
 	}
@@ -53,7 +53,7 @@ func (c *Cursor) enter(path string) (folder, string, error) {
 		}
 		next, err := inner.openFolder(name)
 		if err != nil {
-			return inner, "", err
+			return inner, "", Note(err)
 		}
 		c.open, c.path = append(c.open, next), path[:len(c.path)+len(name)+1]
 	}
@@ -66,7 +66,7 @@ func (c *Cursor) List(path string) (Listing, error) {
 		return "", err
 	}
 	err = parent.list(cmp.Or(name, "."), &c.lister)
-	return c.lister.finish(), err
+	return c.lister.finish(), Note(err)
 }
 
 // ListOnly lists those of some entries that a folder has, without reading the folder.
@@ -146,5 +146,6 @@ func (c *Cursor) Open(path string) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
-	return f.open(name)
+	file, err := f.open(name)
+	return file, Note(err)
 }

@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"canvass/selectq/internal/disk"
 )
 
 // Repository says where a repository's parts are. All paths are absolute.
@@ -128,7 +130,8 @@ func ReadText(path string) string {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > MaxTextSize {
 		return ""
 	}
-	content, _ := os.ReadFile(path)
+	content, err := os.ReadFile(path)
+	_ = disk.Note(err)
 	return string(content)
 }
 
