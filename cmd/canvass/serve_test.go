@@ -322,19 +322,21 @@ func TestServeLosesNothingToAKill(t *testing.T) {
 	connectMCP(w, "serve", "--max-usd", "1").refused("workflow_resume", run, "higher caps")
 	equal(t, "resumed", c.call("workflow_resume", run).Status, "running")
 
-	// There are more waits than workers. Had the stop been delayed, the first would have timed out.
+	// There are more waits than workers. Those past the first 64 end at once; had the stop
+	// been delayed, the others would have timed out.
 	var waits []func() ct.ToolResult
-	for i := range 120 {
-		if i == 20 {
-			c.call("workflow_status", run) // by now those have begun
-		}
+	for range 120 {
 		waits = append(waits, c.Begin("workflow_wait", run))
 	}
 	equal(t, "stopped", c.call("workflow_stop", run).Status, "stopped")
-	for _, wait := range waits[:20] {
-		if text := wait().Content[0].Text; !strings.Contains(text, `"status":"stopped"`) {
-			t.Fatalf("a wait ended before the stop: %s", text)
+	sawStop := 0
+	for _, wait := range waits {
+		if strings.Contains(wait().Content[0].Text, `"status":"stopped"`) {
+			sawStop++
 		}
+	}
+	if sawStop < 64 {
+		t.Fatalf("only %d waits lasted until the stop", sawStop)
 	}
 
 	c.call("workflow_resume", run)
