@@ -2,8 +2,6 @@ package selectq
 
 import (
 	"bytes"
-	"runtime/debug"
-	"sync"
 	"unsafe"
 
 	"canvass/selectq/internal/disk"
@@ -69,6 +67,8 @@ func (w *searcher) scanFile(file disk.File, f *File) error {
 			w.scanLines(buffer[:whole], offset, false)
 			w.scan.linesBefore += bytes.Count(buffer[:whole], []byte("\n"))
 			if len(w.scan.hits) > maxHitsHeld && w.source == fromListing { // a snapshot's may yet prove to be of other text
+				release() // or telling could wait for an earlier file that waits for this room
+				release = func() {}
 				w.tell(FileHits{Path: f.Path, Hits: w.scan.hits})
 				w.scan.hits, w.scan.spans, w.scan.inParts = nil, w.scan.spans[:0], true
 			}
@@ -86,30 +86,7 @@ func (w *searcher) scanFile(file disk.File, f *File) error {
 	}
 }
 
-const (
-	maxHitsHeld = 50_000
-	largeBuffer = 4 << 20
-)
-
-var largeBufferInUse sync.Mutex
-
-// reserve is called before allocating size bytes, and returns what to call after
-// using them. It lets one large buffer be in use at a time, and frees the last
-// one first, which the runtime would do only when the heap has doubled.
-func reserve(size int64) (release func()) {
-	if size < largeBuffer {
-		return func() {}
-	}
-	largeBufferInUse.Lock()
-	makeRoom(size)
-	return largeBufferInUse.Unlock
-}
-
-func makeRoom(size int64) {
-	if size > 4*largeBuffer {
-		debug.FreeOSMemory()
-	}
-}
+const maxHitsHeld = 50_000
 
 // A fileScan is what has been found in one file so far.
 type fileScan struct {

@@ -60,12 +60,15 @@ func (s *siblings) find(name string) *child {
 func (s *siblings) matchListing(listing disk.Listing, foldCase bool) (hasGit bool) {
 	next := s.tracked // both are in the same order, so the first of these is the likely one
 	for name, kind := range listing.All() {
-		for len(next) > 0 && next[0].name != name && next[0].name < name {
-			next = next[1:]
+		order := 1
+		for ; len(next) > 0; next = next[1:] {
+			if order = strings.Compare(next[0].name, name); order >= 0 {
+				break
+			}
 		}
-		if bare := strings.TrimSuffix(name, "/"); bare == ".git" || foldCase && strings.EqualFold(bare, ".git") {
+		if name[0] == '.' && isGitName(strings.TrimSuffix(name, "/"), foldCase) {
 			hasGit = true
-		} else if len(next) > 0 && next[0].name == name {
+		} else if order == 0 {
 			next[0].kind, next = kind, next[1:]
 		} else if c := s.find(name); c != nil {
 			c.kind = kind
@@ -103,7 +106,16 @@ func (s *siblings) matchOtherSpellings(cursor *disk.Cursor, folder string, preco
 	}
 }
 
-// has reports whether the index or the disk has a file of that name.
-func (s *siblings) has(name string) bool {
-	return s.find(name) != nil || slices.ContainsFunc(s.strangers, func(c child) bool { return c.name == name })
+func isGitName(name string, foldCase bool) bool {
+	return name == ".git" || foldCase && strings.EqualFold(name, ".git")
+}
+
+// hasDotFile reports whether the index or the disk has a file of that name. Such names sort early.
+func (s *siblings) hasDotFile(name string) bool {
+	for i := 0; i < len(s.tracked) && s.tracked[i].name < "/"; i++ {
+		if s.tracked[i].name == name {
+			return true
+		}
+	}
+	return slices.ContainsFunc(s.strangers, func(c child) bool { return c.name == name })
 }

@@ -160,10 +160,12 @@ func (s *Snapshot) read(cursor *disk.Cursor, f *File) ([]byte, Reason) {
 // readReserved is read under [reserve], for goroutines that read many files at once.
 func (s *Snapshot) readReserved(cursor *disk.Cursor, f *File) (content []byte, why Reason, release func()) {
 	size := f.likelySize()
-	if size < largeBuffer && s.source == fromCommit {
+	if size < largeBuffer && s.source == fromCommit { // where a blob may be any size
+		release = reserve(size)
 		if content, why = s.readUpTo(cursor, f, min(largeBuffer, s.repo.maxFileSize)); why != TooLarge {
-			return content, why, func() {}
+			return content, why, release
 		}
+		release()
 		size = s.repo.maxFileSize
 	}
 	release = reserve(size)

@@ -86,11 +86,11 @@ func (w *walker) visit(task folderTask) {
 	}
 
 	var readIgnore func() string
-	if s := w.Snapshot; w.here.has(".gitignore") {
+	if s := w.Snapshot; w.here.hasDotFile(".gitignore") {
 		readIgnore = func() string { return s.readRules(task.path + ".gitignore") }
 	}
 	rules := task.outer.Enter(task.path, readIgnore)
-	if w.here.has(".gitattributes") {
+	if w.here.hasDotFile(".gitattributes") {
 		w.mu.Lock()
 		w.attributes = append(w.attributes, task.path)
 		w.mu.Unlock()

@@ -83,6 +83,9 @@ func (m *Memo) Put(st disk.Stat, value string) {
 func (m *Memo) keep(st disk.Stat, value string, added int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	if m.used == nil {
+		m.used = make([]memoEntry, 0, len(m.old()))
+	}
 	m.used, m.added = append(m.used, memoEntry{stampOf(st), value}), m.added+added
 }
 
