@@ -9,25 +9,32 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
-	"sync/atomic"
 )
 
 // firstHeap is how much is allocated before the first garbage is collected.
 const firstHeap = 64 << 20
 
-// growth is by how many percent the heap may grow between the later collections.
-var growth atomic.Int32
+var tunedByUser = os.Getenv("GOGC") != ""
 
+// init has one collection find firstHeap bytes in use, which are never touched, so
+// the next waits for as many more. No setting is left that would have to be undone in time.
 func init() {
-	if os.Getenv("GOGC") != "" {
+	if tunedByUser {
 		return
 	}
-	const usualFirstHeap = 4 << 20
-	growth.Store(int32(debug.SetGCPercent(100 * firstHeap / usualFirstHeap)))
-	useHugePages(firstHeap * 3 / 4)
-	runtime.AddCleanup(new([32]byte), func(struct{}) { debug.SetGCPercent(int(growth.Load())) }, struct{}{})
+	usual := debug.SetGCPercent(-1)
+	useHugePages(make([]byte, firstHeap*3/4))
+	ballast := make([]byte, firstHeap)
+	runtime.GC()
+	runtime.KeepAlive(ballast)
+	debug.SetGCPercent(usual)
 }
 
 // ThenCollectSooner is for the start of a command that holds large tables, which
 // are quick to mark, while it reads many files that are garbage at once.
-func ThenCollectSooner() { growth.Store(40) }
+// It takes effect after the next collection.
+func ThenCollectSooner() {
+	if !tunedByUser {
+		runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, 40)
+	}
+}

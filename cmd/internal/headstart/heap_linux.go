@@ -1,15 +1,7 @@
 package headstart
 
-import (
-	"runtime"
-	"syscall"
-)
+import "syscall"
 
-// useHugePages has the heap's next size bytes faulted in 2 MB at a time, which
-// spares a search thousands of faults. The advice outlives the slice, whose
-// memory is never touched, and which the collection frees for reuse.
-func useHugePages(size int) {
-	if syscall.Madvise(make([]byte, size), syscall.MADV_HUGEPAGE) == nil {
-		runtime.GC()
-	}
-}
+// useHugePages has a stretch of the heap faulted in 2 MB at a time, which spares a search
+// thousands of faults. The advice outlives the slice, once a collection frees it for reuse.
+func useHugePages(unused []byte) { _ = syscall.Madvise(unused, syscall.MADV_HUGEPAGE) }

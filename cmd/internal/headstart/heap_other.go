@@ -2,4 +2,4 @@
 
 package headstart
 
-func useHugePages(int) {}
+func useHugePages([]byte) {}
