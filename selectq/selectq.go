@@ -42,6 +42,10 @@ type Options struct {
 	MaxFileSize int64
 }
 
+// ShortLived says that the process will end after a few questions. The index and the
+// store may then be mapped into memory, which is quicker than reading them but is never undone.
+func ShortLived() { disk.MapTables.Store(true) }
+
 // Repo is an open repository, or a plain folder. It is safe for concurrent use.
 type Repo struct {
 	git      *gitdir.Repository

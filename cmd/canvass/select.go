@@ -67,6 +67,7 @@ type selection struct {
 
 // withSelection opens the repository around the current folder for run.
 func withSelection(globs []string, run func(*selection) error) error {
+	selectq.ShortLived()
 	store, _ := launch.MatchesDir() // with no home, it only runs slower
 	repo, err := selectq.Open(".", selectq.Options{StoreDir: store})
 	if err != nil {

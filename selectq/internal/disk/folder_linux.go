@@ -223,6 +223,13 @@ func (f File) Stat() (stat Stat, err error) {
 	return stat, err
 }
 
+func (f File) table(size int) ([]byte, error) {
+	if f.local && size > 0 && MapTables.Load() {
+		return unix.Mmap(int(f.fd), 0, size, unix.PROT_READ, unix.MAP_SHARED|unix.MAP_POPULATE)
+	}
+	return f.fill(Table[byte](size))
+}
+
 // Close closes the file.
 func (f File) Close() { f.close() }
 

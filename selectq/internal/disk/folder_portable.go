@@ -115,6 +115,8 @@ func (f File) ReadSome(p []byte, offset int64) (int, error) {
 // Stat describes the file as it is now.
 func (f File) Stat() (Stat, error) { return statOf(f.file.Stat()) }
 
+func (f File) table(size int) ([]byte, error) { return f.fill(make([]byte, size)) }
+
 // Close closes the file. Nothing was written, so nothing can be lost.
 func (f File) Close() { _ = f.file.Close() }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync/atomic"
 	"unsafe"
 )
 
@@ -68,18 +69,26 @@ var (
 // ReadFile returns a regular file's content, and the Stat that it had from
 // before the first byte was read until after the last.
 func (c *Cursor) ReadFile(path string, limit int64) ([]byte, Stat, error) {
-	return c.readFile(path, limit, func(size int) []byte { return make([]byte, size) })
+	return c.readFile(path, limit, func(file File, size int) ([]byte, error) { return file.fill(make([]byte, size)) })
 }
 
-// ReadTable is ReadFile into a [Table], for a file that will stay in memory.
+// MapTables lets ReadTable map files into memory, where they stay until the process ends.
+var MapTables atomic.Bool
+
+// ReadTable is ReadFile for a file that will stay in memory, and that is only ever replaced whole.
 func ReadTable(dir, name string, limit int64) (string, Stat, error) {
 	c := NewCursor(dir)
 	defer c.Close()
-	data, st, err := c.readFile(name, limit, Table[byte])
+	data, st, err := c.readFile(name, limit, File.table)
 	return unsafe.String(unsafe.SliceData(data), len(data)), st, err // nothing else refers to data
 }
 
-func (c *Cursor) readFile(path string, limit int64, allocate func(size int) []byte) ([]byte, Stat, error) {
+func (f File) fill(content []byte) ([]byte, error) {
+	_, err := f.ReadAt(content, 0)
+	return content, err
+}
+
+func (c *Cursor) readFile(path string, limit int64, read func(file File, size int) ([]byte, error)) ([]byte, Stat, error) {
 	file, err := c.Open(path)
 	if err != nil {
 		return nil, Stat{}, err
@@ -94,8 +103,7 @@ func (c *Cursor) readFile(path string, limit int64, allocate func(size int) []by
 	case before.Size > limit:
 		return nil, before, ErrTooLarge
 	}
-	content := allocate(int(before.Size))
-	_, err = file.ReadAt(content, 0)
+	content, err := read(file, int(before.Size))
 	if after, statErr := file.Stat(); statErr != nil || after != before {
 		err = ErrChanged
 	}
