@@ -23,8 +23,7 @@ func (w *searcher) readAhead(candidates []candidate) (n int) {
 		c.ahead = &w.ahead[len(w.ahead)-1]
 	}
 	if len(w.ahead) > 0 {
-		withStats := w.source == fromWorkTree || w.source == fromListing && w.blobs != nil
-		w.cursor.ReadAll(w.ahead, borrow(&w.aheadChunk), withStats)
+		w.cursor.ReadAll(w.ahead, borrow(&w.aheadChunk), w.needsStats())
 	}
 	return n
 }

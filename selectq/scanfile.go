@@ -14,12 +14,18 @@ func (w *searcher) stream(f *File) (pinned bool, err error) {
 		return false, err
 	}
 	defer file.Close()
-	if err := w.scanFile(file, f); err != nil || !w.statTells(f) || w.source == fromListing && w.blobs == nil {
+	if err := w.scanFile(file, f); err != nil || !w.statTells(f) || !w.needsStats() {
 		return false, err
 	}
 	st, err := file.Stat()
 	w.scan.size = st.Size
 	return err == nil && w.unchanged(f, st), err
+}
+
+// needsStats reports whether a file's Stat is of use once it has been read: to
+// hold it to its pin, or to keep its matches.
+func (w *searcher) needsStats() bool {
+	return w.source == fromWorkTree || w.source == fromListing && w.blobs != nil
 }
 
 // scanFile scans a file in chunks of whole lines. Knowing the size that it

@@ -21,19 +21,16 @@ type Small struct {
 func (c *Cursor) ReadAll(files []Small, buffer []byte, withStats bool) {
 	for len(files) > 0 {
 		f, _, err := c.enter(files[0].Path)
-		n := 1
-		for n < len(files) && isDirectlyIn(c.path, files[n].Path) {
-			n++
+		if err != nil {
+			files[0].Content, files = nil, files[1:]
+			continue
 		}
-		for i := range files[:n] { // with the byte more, a file that has grown shows it
-			files[i].Content, buffer = buffer[:files[i].Size+1], buffer[files[i].Size+1:]
-			if err != nil {
-				files[i].Content = nil
-			}
+		n := 0
+		for ; n < len(files) && isDirectlyIn(c.path, files[n].Path); n++ {
+			room := files[n].Size + 1 // with the byte more, a file that has grown shows it
+			files[n].Content, buffer = buffer[:room], buffer[room:]
 		}
-		if err == nil {
-			f.readAll(files[:n], len(c.path), withStats)
-		}
+		f.readAll(files[:n], len(c.path), withStats)
 		files = files[n:]
 	}
 }

@@ -10,8 +10,7 @@ import (
 // that is short of descriptors cannot open any, and would give a wrong answer.
 var shortages atomic.Int64
 
-// ErrShortage is the error that [Watch] tells of.
-var ErrShortage = errors.New("too many files are open to read the repository; raise the limit, as with `ulimit -n 4096`")
+var errShortage = errors.New("too many files are open to read the repository; raise the limit, as with `ulimit -n 4096`")
 
 // Note returns the error of opening a file, after showing it to [Watch].
 func Note(err error) error {
@@ -26,7 +25,7 @@ func Watch() (check func() error) {
 	before := shortages.Load()
 	return func() error {
 		if shortages.Load() != before {
-			return ErrShortage
+			return errShortage
 		}
 		return nil
 	}

@@ -70,10 +70,13 @@ func Read(gitDir string, idSize int) (*Index, error) {
 
 // IsCurrent reports whether the git folder is known to have this index still.
 func (x *Index) IsCurrent(gitDir string) bool {
+	if !x.settled {
+		return false
+	}
 	cursor := disk.NewCursor(gitDir)
 	defer cursor.Close()
 	st, err := cursor.Lstat("index")
-	return x.settled && err == nil && st == x.file
+	return err == nil && st == x.file
 }
 
 func readFile(gitDir, name string, idSize int) (*Index, error) {
