@@ -98,16 +98,15 @@ func (r *Repo) sides(ctx context.Context, rev string) (base, head *Snapshot, err
 	var baseErr error
 	var listing sync.WaitGroup
 	listing.Go(func() { id, baseErr = r.objects.Resolve(rev) })
-	listings := r.listings()
-	x, err := r.readIndex(ctx)
+	p := r.prelude(ctx)
 	listing.Wait()
-	if err = cmp.Or(err, baseErr); err != nil {
+	if err = cmp.Or(p.err, baseErr); err != nil {
 		return nil, nil, err
 	}
-	listing.Go(func() { base, baseErr = r.commit(ctx, id, x) })
+	listing.Go(func() { base, baseErr = r.commit(ctx, id, p.index) })
 	if r.git.Bare {
 		head, err = r.Commit(ctx, "HEAD")
-	} else if head, err = r.walkIndex(ctx, fromWorkTree, nil, x, listings); err == nil {
+	} else if head, err = r.walkAfter(ctx, p, fromWorkTree, nil); err == nil {
 		err = head.pinAll(ctx, func(f *File) bool { return f.Tracked })
 	}
 	listing.Wait()

@@ -42,10 +42,6 @@ type Options struct {
 	MaxFileSize int64
 }
 
-// ShortLived says that the process will end after a few questions. The index and the
-// store may then be mapped into memory, which is quicker than reading them but is never undone.
-func ShortLived() { disk.MapTables.Store(true) }
-
 // Repo is an open repository, or a plain folder. It is safe for concurrent use.
 type Repo struct {
 	git      *gitdir.Repository
@@ -57,6 +53,7 @@ type Repo struct {
 
 	indexLock sync.Mutex
 	index     *index.Index // the last one read
+	early     chan prelude // nil unless one was begun early
 
 	background sync.WaitGroup
 	mu         sync.Mutex

@@ -13,7 +13,6 @@ import (
 	"canvass/selectq/internal/disk"
 	"canvass/selectq/internal/gitdir"
 	"canvass/selectq/internal/ignore"
-	"canvass/selectq/internal/index"
 	"canvass/selectq/internal/store"
 )
 
@@ -49,26 +48,23 @@ func (r *Repo) walk(ctx context.Context, from source, mayRecall func(path string
 	if r.git.Bare {
 		return r.Commit(ctx, "HEAD")
 	}
-	listings := r.listings()
-	x, err := r.readIndex(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return r.walkIndex(ctx, from, mayRecall, x, listings)
+	return r.walkAfter(ctx, r.prelude(ctx), from, mayRecall)
 }
 
-func (r *Repo) listings() *store.Memo { return store.OpenMemo(r.storeDir, r.Root(), "listings") }
-
-func (r *Repo) walkIndex(ctx context.Context, from source, mayRecall func(string) bool, x *index.Index, listings *store.Memo) (*Snapshot, error) {
+func (r *Repo) walkAfter(ctx context.Context, p prelude, from source, mayRecall func(string) bool) (*Snapshot, error) {
+	if p.err != nil {
+		return nil, p.err
+	}
+	x := p.index
 	config, shortage := r.git.Config, disk.Watch()
 	w := &walk{
-		Snapshot:   &Snapshot{repo: r, source: from, index: x, files: disk.Table[File](len(x.Entries))},
+		Snapshot:   &Snapshot{repo: r, source: from, index: x, files: p.files},
 		foldCase:   config.Bool("core.ignorecase", false),
 		precompose: config.Bool("core.precomposeunicode", false),
 		fileModes:  config.Bool("core.filemode", true),
 		symlinks:   config.Bool("core.symlinks", true),
 		mayRecall:  mayRecall,
-		listings:   listings,
+		listings:   p.listings,
 		handOver:   make(chan folderTask, runtime.GOMAXPROCS(0)),
 	}
 	for range runtime.GOMAXPROCS(0) {

@@ -13,7 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"canvass/cmd/internal/headstart"
-	"canvass/cmd/internal/launch"
+	"canvass/cmd/internal/headstart/here"
 	"canvass/internal/inert"
 	"canvass/internal/textfile"
 	"canvass/selectq"
@@ -67,13 +67,11 @@ type selection struct {
 
 // withSelection opens the repository around the current folder for run.
 func withSelection(globs []string, run func(*selection) error) error {
-	selectq.ShortLived()
-	store, _ := launch.MatchesDir() // with no home, it only runs slower
-	repo, err := selectq.Open(".", selectq.Options{StoreDir: store})
+	repo, err := here.Repo()
 	if err != nil {
 		return err
 	}
-	defer repo.Close() // so too with a cache that cannot be written
+	defer repo.Close() // with a cache that cannot be written, it only runs slower
 	s := &selection{repo: repo, out: bufio.NewWriterSize(os.Stdout, 64<<10), atTerminal: term.IsTerminal(int(os.Stdout.Fd()))}
 	if s.folder, err = repo.Rel("."); err != nil {
 		return err
@@ -99,12 +97,12 @@ func withSelection(globs []string, run func(*selection) error) error {
 // fromRoot lets a glob start at the current folder, as in git, as well as at the
 // root. One that begins with ./ or ../ starts only there.
 func (s *selection) fromRoot(globs []string) (rooted []string) {
-	var here strings.Builder
+	var folder strings.Builder
 	for _, c := range []byte(s.folder) {
 		if strings.IndexByte(`*?[]{}\!:`, c) >= 0 {
-			here.WriteByte('\\')
+			folder.WriteByte('\\')
 		}
-		here.WriteByte(c)
+		folder.WriteByte(c)
 	}
 	for _, glob := range globs {
 		first, _, _ := strings.Cut(glob, "/")
@@ -114,9 +112,9 @@ func (s *selection) fromRoot(globs []string) (rooted []string) {
 		case first == "" || s.folder == "":
 			rooted = append(rooted, glob)
 		case first == "." || first == "..":
-			rooted = append(rooted, here.String()+glob)
+			rooted = append(rooted, folder.String()+glob)
 		default:
-			rooted = append(rooted, glob, here.String()+glob)
+			rooted = append(rooted, glob, folder.String()+glob)
 		}
 	}
 	return rooted

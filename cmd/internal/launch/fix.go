@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"canvass/cmd/internal/userdir"
 	"canvass/journal"
 	"canvass/runtime/agent"
 	"canvass/runtime/source"
@@ -100,7 +101,7 @@ func (f *Fix) plan(ctx context.Context, asked FixRequest, stored StoredScan) (er
 		Repo: f.Repo.Root(), Branch: asked.Branch, Instructions: asked.Instructions, Setup: asked.Setup, Check: asked.Check,
 		OpenDesk: f.openDesk, Rescan: f.rescan, Holds: f.holder(),
 	}
-	if options.Dir, err = stateDir("worktrees"); err != nil {
+	if options.Dir, err = userdir.State("worktrees"); err != nil {
 		return err
 	}
 	for _, found := range slices.Concat(stored.Report.Findings, stored.Report.Dismissed) {

@@ -3,13 +3,12 @@
 package launch
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
-	goruntime "runtime"
 	"runtime/debug"
 	"strings"
 
+	"canvass/cmd/internal/userdir"
 	"canvass/journal"
 )
 
@@ -27,53 +26,14 @@ func Version() string {
 	return "dev"
 }
 
-// CacheDir is the default cache.
-func CacheDir() (string, error) {
-	return userDir("cache", os.UserCacheDir, "")
-}
-
-// localDir holds what is only ever true of this machine, even when results are cached somewhere else.
-func localDir() (string, error) {
-	dir, err := CacheDir()
-	return filepath.Join(dir, "local"), err
-}
-
 // Runs holds one folder for each run.
 func Runs() (journal.Runs, error) {
-	dir, err := stateDir("runs")
+	dir, err := userdir.State("runs")
 	return journal.Runs(dir), err
 }
 
 // LoopsDir holds each loop's definition and its spending.
-func LoopsDir() (string, error) { return stateDir("loops") }
-
-func stateDir(name string) (string, error) { return userDir(name, userStateDir, name) }
-
-func userConfigFile() (string, error) {
-	return userDir("config.yaml", os.UserConfigDir, "config.yaml")
-}
-
-func userDir(underHome string, system func() (string, error), underSystem string) (string, error) {
-	if home := os.Getenv("CANVASS_HOME"); home != "" {
-		return filepath.Abs(filepath.Join(home, underHome))
-	}
-	dir, err := system()
-	if err != nil {
-		return "", fmt.Errorf("%w; set CANVASS_HOME to a folder for runs and the cache", err)
-	}
-	return filepath.Join(dir, "canvass", underSystem), nil
-}
-
-func userStateDir() (string, error) {
-	if dir := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(dir) {
-		return dir, nil
-	}
-	if goruntime.GOOS == "windows" || goruntime.GOOS == "darwin" {
-		return os.UserConfigDir()
-	}
-	home, err := os.UserHomeDir()
-	return filepath.Join(home, ".local", "state"), err
-}
+func LoopsDir() (string, error) { return userdir.State("loops") }
 
 // Absolute takes a relative path from dir.
 func Absolute(dir, path string) string {

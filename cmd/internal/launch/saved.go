@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"canvass/cmd/internal/userdir"
 	"canvass/internal/yamlfile"
 	"canvass/runtime/flow"
 	"canvass/runtime/source"
@@ -85,7 +86,7 @@ func savedDirs(dir, root, name string) (dirs []string) {
 			break
 		}
 	}
-	if own, err := userDir(name, os.UserConfigDir, name); err == nil {
+	if own, err := userdir.Config(name); err == nil {
 		dirs = append(dirs, own)
 	}
 	claude := os.Getenv("CLAUDE_CONFIG_DIR")

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"canvass/cmd/internal/userdir"
 	"canvass/internal/yamlfile"
 	"canvass/runtime"
 	"canvass/runtime/agent"
@@ -122,7 +123,7 @@ func (s Settings) WithUserFile() (filled, user Settings, err error) {
 	if err := s.check(); err != nil {
 		return s, user, err
 	}
-	path, err := userConfigFile()
+	path, err := userdir.Config("config.yaml")
 	if err != nil {
 		return s, user, err
 	}
@@ -135,7 +136,7 @@ func (s Settings) WithUserFile() (filled, user Settings, err error) {
 		s.remote, s.Cache = s.Cache, ""
 	}
 	if s.Cache = expandHome(s.Cache); s.Cache == "" {
-		s.Cache, err = CacheDir()
+		s.Cache, err = userdir.Cache()
 	}
 	s.Prices = price.Builtin()
 	maps.Copy(s.Prices, user.Prices)

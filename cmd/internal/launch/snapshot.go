@@ -9,13 +9,14 @@ import (
 	"slices"
 	"strings"
 
+	"canvass/cmd/internal/userdir"
 	"canvass/runtime/source"
 	"canvass/runtime/tools"
 	"canvass/selectq"
 )
 
 func (w *Workspace) pin(ctx context.Context, outputs []string) error {
-	cacheDir, _ := CacheDir()
+	cacheDir, _ := userdir.Cache()
 	runs, _ := Runs()
 	snapshot, err := w.snapshot(ctx, []string{w.settings.given.Cache, cacheDir}, append(outputs, string(runs)))
 	if err == nil {
@@ -25,7 +26,7 @@ func (w *Workspace) pin(ctx context.Context, outputs []string) error {
 }
 
 func memoDir() string {
-	dir, _ := localDir() // it has served to open the repository
+	dir, _ := userdir.Local() // it has served to open the repository
 	return filepath.Join(dir, "memo")
 }
 

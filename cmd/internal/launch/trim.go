@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"canvass/cache"
+	"canvass/cmd/internal/userdir"
 	"canvass/internal/atomicfile"
 )
 
@@ -62,7 +63,7 @@ func LocalBytes() (bytes int64, err error) {
 }
 
 func eachLocalFile(visit func(path string, info fs.FileInfo) error) error {
-	dir, err := localDir()
+	dir, err := userdir.Local()
 	if err != nil {
 		return err
 	}

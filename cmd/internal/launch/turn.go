@@ -8,6 +8,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"canvass/cache"
+	"canvass/cmd/internal/userdir"
 )
 
 // takeTurn keeps every other run of the same loop from starting until endTurn,
@@ -16,7 +17,7 @@ func (w *Workspace) takeTurn() error {
 	if w.request.Loop == "" {
 		return nil
 	}
-	dir, err := stateDir("locks")
+	dir, err := userdir.State("locks")
 	if err != nil {
 		return err
 	} else if err := os.MkdirAll(dir, 0o700); err != nil {

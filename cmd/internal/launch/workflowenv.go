@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"canvass/cmd/internal/userdir"
 	"canvass/journal"
 	"canvass/runtime/source"
 	"canvass/runtime/tools"
@@ -29,8 +30,8 @@ func (f *Workflow) env() workflow.Env {
 		OpenDesk: f.openDesk, Find: f.find, AgentDirs: savedDirs(f.dir(), f.Repo.Root(), "agents"), OnLog: f.OnLog,
 	}
 	env.MaxAgents = *cmp.Or(f.settings.given.MaxAgents, f.settings.user.MaxAgents, new(0))
-	env.WorktreeDir, _ = stateDir("worktrees") // beside the runs
-	env.LockDir, _ = stateDir("locks")
+	env.WorktreeDir, _ = userdir.State("worktrees") // beside the runs
+	env.LockDir, _ = userdir.State("locks")
 	env.Scan = func(ctx context.Context, options workflow.ScanOptions) (workflow.ScanResult, error) {
 		r, err := f.scan(ctx, env.Desk, options)
 		if err != nil {

@@ -7,12 +7,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 
 	"github.com/gofrs/flock"
 
 	"canvass/cache"
 	"canvass/cache/s3"
+	"canvass/cmd/internal/userdir"
 	"canvass/journal"
 	"canvass/runtime"
 	"canvass/runtime/control"
@@ -45,20 +45,11 @@ type Workspace struct {
 
 // OpenRepo opens the repository that holds path as a run sees it.
 func OpenRepo(path string) (*selectq.Repo, error) {
-	store, err := MatchesDir()
+	store, err := userdir.Matches()
 	if err != nil {
 		return nil, err
 	}
 	return selectq.Open(path, selectq.Options{StoreDir: store, MaxFileSize: source.MaxFileSize})
-}
-
-// MatchesDir is this machine's store of matches.
-func MatchesDir() (string, error) {
-	dir, err := localDir()
-	if err != nil {
-		return "", err
-	}
-	return filepath.Join(dir, "matches"), nil
 }
 
 // openWorkspace pins the work tree, less what the run itself writes.
