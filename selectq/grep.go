@@ -104,10 +104,12 @@ func (s *Snapshot) Grep(ctx context.Context, q Query) iter.Seq2[FileHits, error]
 		var running sync.WaitGroup
 		for i := range workers {
 			running.Go(func() {
-				w := newSearcher(p, workers)
-				defer w.close()
-				out.produce(w.answerAll)
-				learned[i] = w.learned
+				s.withCursor(func(cursor *disk.Cursor) {
+					w := newSearcher(p, cursor, workers)
+					defer w.close()
+					out.produce(w.answerAll)
+					learned[i] = w.learned
+				})
 			})
 		}
 		release := context.AfterFunc(ctx, out.stop)
@@ -131,4 +133,16 @@ func (s *Snapshot) Grep(ctx context.Context, q Query) iter.Seq2[FileHits, error]
 			yield(FileHits{}, err)
 		}
 	}
+}
+
+// withCursor runs a searcher. That of a listing reads no object of git's, so it can run apart.
+func (s *Snapshot) withCursor(search func(*disk.Cursor)) {
+	if s.source == fromListing {
+		s.conversions() // which might
+		disk.Apart(s.repo.Root(), search)
+		return
+	}
+	cursor := disk.NewCursor(s.repo.Root())
+	defer cursor.Close()
+	search(cursor)
 }

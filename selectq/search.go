@@ -44,17 +44,16 @@ type scanner struct {
 	set *patternSet
 }
 
-func newSearcher(p *plan, workers int) *searcher {
+func newSearcher(p *plan, cursor *disk.Cursor, workers int) *searcher {
 	const maxLearnedMatches, maxLearnedText, maxAhead = 1 << 19, 8 << 20, 64
 	return &searcher{
-		plan: p, router: router{plan: p, routes: map[string]*route{}}, cursor: disk.NewCursor(p.repo.Root()),
+		plan: p, router: router{plan: p, routes: map[string]*route{}}, cursor: cursor,
 		scanners: map[string]scanner{}, missing: p.newGroupSet(), ahead: make([]disk.Small, 0, maxAhead),
 		maxMatches: maxLearnedMatches / workers, textRoom: maxLearnedText / workers,
 	}
 }
 
 func (w *searcher) close() {
-	w.cursor.Close()
 	for _, chunk := range []*[chunkSize]byte{w.chunk, w.aheadChunk} {
 		if chunk != nil {
 			chunks.Put(chunk)

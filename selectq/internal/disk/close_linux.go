@@ -10,9 +10,20 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// spent has a bit for each descriptor that waits to be closed, so that one call can close
-// a run of them. All goroutines share it, since theirs are numbered in turns.
-var spent atomic.Uint64
+// descriptors stands for one of the kernel's tables of them.
+type descriptors struct {
+	// spent has a bit for each descriptor that waits to be closed, so that one call can close a run of them.
+	spent atomic.Uint64
+	// burst is how many files are opened before the first is read, which keeps each part
+	// of the kernel in the processor's caches. It is 1 in a shared table, since the
+	// kernel stalls the process when that needs a 65th place.
+	burst int
+}
+
+const maxBurst = 24
+
+// shared is the table of every thread that does not run apart.
+var shared = &descriptors{burst: 1}
 
 var hasDescriptorsToSpare = func() bool {
 	var limit unix.Rlimit
@@ -21,19 +32,19 @@ var hasDescriptorsToSpare = func() bool {
 
 // close takes effect by the next closeSpent. It is never tried twice: the descriptor is gone whatever it returns.
 func (h handle) close() {
-	const maxSpent = 24 // the kernel stalls the process when it needs a 65th descriptor
+	const maxSpent = 24
 	switch {
 	case !h.local:
 		unix.SyscallNoError(unix.SYS_CLOSE, h.fd, 0, 0)
 	case h.fd >= 64 || !hasDescriptorsToSpare:
 		unix.RawSyscallNoError(unix.SYS_CLOSE, h.fd, 0, 0)
-	case bits.OnesCount64(spent.Or(1<<h.fd)) >= maxSpent:
-		closeSpent()
+	case bits.OnesCount64(h.in.spent.Or(1<<h.fd)) >= maxSpent:
+		h.in.closeSpent()
 	}
 }
 
-func closeSpent() {
-	for fds := spent.Swap(0); fds != 0; {
+func (d *descriptors) closeSpent() {
+	for fds := d.spent.Swap(0); fds != 0; {
 		first := uintptr(bits.TrailingZeros64(fds))
 		n := uintptr(bits.TrailingZeros64(^(fds >> first)))
 		fds &^= (1<<n - 1) << first

@@ -14,10 +14,24 @@ type Cursor struct {
 	path   string   // of the innermost open folder: "", or ends in a slash
 	open   []folder // the root first
 	lister lister
+
+	descriptors *descriptors
 }
 
 // NewCursor returns a cursor on the folder at the OS path root.
-func NewCursor(root string) *Cursor { return &Cursor{root: root} }
+func NewCursor(root string) *Cursor { return &Cursor{root: root, descriptors: shared} }
+
+// Apart runs work with a cursor on root, and closes it. Threads that share a table of
+// descriptors slow each other at every open, read and close, so on Linux work gets its own.
+// It must therefore reach files only through that cursor: to it, a descriptor that
+// another goroutine has opened may be some other file.
+func Apart(root string, work func(*Cursor)) {
+	runApart(func(own *descriptors) {
+		c := &Cursor{root: root, descriptors: own}
+		defer c.Close()
+		work(c)
+	})
+}
 
 // Close closes the open folders.
 func (c *Cursor) Close() {
@@ -25,13 +39,13 @@ func (c *Cursor) Close() {
 		f.close()
 	}
 	c.open, c.path = nil, ""
-	closeSpent()
+	c.descriptors.closeSpent()
 }
 
 // enter opens the folder that holds path, and returns it with path's last name.
 func (c *Cursor) enter(path string) (folder, string, error) {
 	if len(c.open) == 0 {
-		root, err := openRoot(c.root)
+		root, err := c.descriptors.openRoot(c.root)
 		if err != nil {
 			return root, "", Note(err)
 		}

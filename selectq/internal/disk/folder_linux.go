@@ -16,6 +16,7 @@ import (
 // a search makes several for each file and the wrappers' own cost shows.
 type handle struct {
 	fd uintptr
+	in *descriptors
 	// On a local disk a call ends soon, so the scheduler need not hear of it.
 	local bool
 	// O_NOATIME if the root is the user's own, and so likely are its files. That spares the kernel a clock and a write.
@@ -49,13 +50,13 @@ func (h handle) call(trap uintptr, p, q unsafe.Pointer, a, b uintptr) (result ui
 
 var user = unix.Geteuid()
 
-func openRoot(path string) (folder, error) {
+func (d *descriptors) openRoot(path string) (folder, error) {
 	for {
 		fd, err := unix.Open(path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
 		if err != unix.EINTR {
 			var fs unix.Statfs_t
 			local := err == nil && unix.Fstatfs(fd, &fs) == nil && (keepsCtime(&fs) || fs.Type == unix.OVERLAYFS_SUPER_MAGIC)
-			root := folder{handle{fd: uintptr(fd), local: local}}
+			root := folder{handle{fd: uintptr(fd), in: d, local: local}}
 			var st unix.Stat_t
 			if local && unix.Fstat(fd, &st) == nil && int(st.Uid) == user {
 				root.noAtime = unix.O_NOATIME
@@ -86,7 +87,7 @@ func (f folder) openat(name string, flags uintptr) (handle, error) {
 	if errors.Is(err, unix.EPERM) { // it is somebody else's
 		fd, err = f.callOn(name, unix.SYS_OPENAT, nil, flags, 0)
 	}
-	return handle{fd, f.local, f.noAtime}, err
+	return handle{fd, f.in, f.local, f.noAtime}, err
 }
 
 func (f folder) openFolder(name string) (folder, error) {
@@ -129,23 +130,34 @@ func (f folder) lstatAll(paths []string, skip int, stats []Stat) {
 func (f folder) readAll(files []Small, skip int, withStats bool) {
 	var st unix.Stat_t
 	var withNUL cPath
-	for i := range files {
-		small, name := &files[i], files[i].Path[skip:]
-		if f.local && len(name) < len(withNUL) {
+	var burst [maxBurst]uintptr
+	for len(files) > 0 {
+		opened := 0
+		for ; opened < min(len(files), f.in.burst); opened++ {
+			name := files[opened].Path[skip:]
+			if !f.local || len(name) >= len(withNUL) {
+				break
+			}
 			withNUL[copy(withNUL[:], name)] = 0
 			fd, _, errno := syscall.RawSyscall6(unix.SYS_OPENAT, f.fd, uintptr(unsafe.Pointer(&withNUL)), fileFlags|uintptr(f.noAtime), 0, 0, 0)
-			if errno == 0 {
-				n, _, errno := syscall.RawSyscall6(unix.SYS_PREAD64, fd, uintptr(unsafe.Pointer(&small.Content[0])), uintptr(len(small.Content)), 0, 0, 0)
-				if withStats && errno == 0 {
-					_, _, errno = syscall.RawSyscall6(unix.SYS_FSTAT, fd, uintptr(unsafe.Pointer(&st)), 0, 0, 0, 0)
-					small.Stat.set(&st)
-				}
-				handle{fd: fd, local: true}.close()
-				small.settle(int(n), errno == 0)
-				continue
+			if burst[opened] = fd; errno != 0 {
+				break
 			}
 		}
-		f.read(small, name, withStats)
+		for i, fd := range burst[:opened] {
+			small := &files[i]
+			n, _, errno := syscall.RawSyscall6(unix.SYS_PREAD64, fd, uintptr(unsafe.Pointer(&small.Content[0])), uintptr(len(small.Content)), 0, 0, 0)
+			if withStats && errno == 0 {
+				_, _, errno = syscall.RawSyscall6(unix.SYS_FSTAT, fd, uintptr(unsafe.Pointer(&st)), 0, 0, 0, 0)
+				small.Stat.set(&st)
+			}
+			handle{fd: fd, in: f.in, local: true}.close()
+			small.settle(int(n), errno == 0)
+		}
+		if opened == 0 {
+			f.read(&files[0], files[0].Path[skip:], withStats)
+		}
+		files = files[max(opened, 1):]
 	}
 }
 

@@ -16,11 +16,18 @@ type folder struct{ path string }
 // File is an open file.
 type File struct{ file *os.File }
 
-func openRoot(path string) (folder, error) { return folder{path}, nil }
+func (*descriptors) openRoot(path string) (folder, error) { return folder{path}, nil }
 
 func (f folder) close() {}
 
-func closeSpent() {}
+// Here all threads share their descriptors, and each is closed at once.
+type descriptors struct{}
+
+var shared = &descriptors{}
+
+func runApart(work func(*descriptors)) { work(shared) }
+
+func (*descriptors) closeSpent() {}
 
 func (f folder) openFolder(name string) (folder, error) {
 	st, err := f.lstat(name)
