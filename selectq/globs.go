@@ -207,13 +207,15 @@ func extension(path string) string {
 // Match reports whether a slash path from the root matches. A nil or empty
 // set matches everything.
 func (g *Globs) Match(path string) bool {
-	return g == nil || len(g.shapes) == 0 || matchShapes(g.shapes, path)
+	return g.matchesAll() || matchShapes(g.shapes, path)
 }
+
+func (g *Globs) matchesAll() bool { return g == nil || len(g.shapes) == 0 }
 
 // forExtension decides what it can from a path's extension alone: either all
 // such paths match, or those do that match the returned shapes.
 func (g *Globs) forExtension(ext string) (all bool, undecided []shape) {
-	if g == nil || len(g.shapes) == 0 {
+	if g.matchesAll() {
 		return true, nil
 	}
 	for _, s := range g.shapes {

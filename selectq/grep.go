@@ -63,6 +63,9 @@ func (q Query) wants() func(path string) bool {
 	for _, p := range q.Patterns {
 		all = append(all, p.Globs)
 	}
+	if q.Only == nil && slices.ContainsFunc(all, (*Globs).matchesAll) {
+		return func(string) bool { return true }
+	}
 	all = slices.Compact(all)
 	return func(path string) bool {
 		return (q.Only == nil || q.Only(path)) && slices.ContainsFunc(all, func(globs *Globs) bool { return globs.Match(path) })

@@ -10,7 +10,6 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/tidwall/gjson"
 	"github.com/urfave/cli/v2"
 
 	_ "canvass/cmd/internal/headstart" // for its init
@@ -19,7 +18,6 @@ import (
 )
 
 func main() {
-	gjson.SetEscapeHTML(false) // code that is printed as JSON keeps its < and &
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	app := newApp()

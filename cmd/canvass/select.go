@@ -193,7 +193,10 @@ func selectGrep(c *cli.Context) error {
 	}
 	return withSelection(c.StringSlice("glob"), func(s *selection) error {
 		// Keeping matches costs a search some time, which one pattern typed by hand seldom repays.
-		q := selectq.Query{Only: s.inFolder, LFSPointers: true, NoStore: len(exprs) == 1, HoldsNoSecret: holdsNoSecret}
+		q := selectq.Query{LFSPointers: true, NoStore: len(exprs) == 1, HoldsNoSecret: holdsNoSecret}
+		if s.folder != "" {
+			q.Only = s.inFolder
+		}
 		for _, expr := range exprs {
 			q.Patterns = append(q.Patterns, selectq.Pattern{Expr: expr, IgnoreCase: c.Bool("ignore-case"), Fixed: c.Bool("fixed-strings"), Globs: s.globs})
 		}

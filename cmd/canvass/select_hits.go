@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"strconv"
+	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
 
@@ -48,7 +49,8 @@ func (s *selection) printPlain(file selectq.FileHits) {
 }
 
 func (s *selection) printJSON(file selectq.FileHits) {
-	start := append(gjson.AppendJSONString([]byte(`{"file":`), file.Path), `,"line":`...)
+	start := append(make([]byte, 0, 256), `{"file":"`...)
+	start = append(appendEscaped(start, file.Path), `","line":`...)
 	for _, hit := range file.Hits {
 		record := strconv.AppendInt(append(s.out.AvailableBuffer(), start...), int64(hit.Line), 10)
 		record = s.appendText(append(record, `,"text":"`...), hit.Text)
@@ -73,8 +75,24 @@ func (s *selection) appendText(record []byte, text string) []byte {
 	return appendEscaped(record, text)
 }
 
-// appendEscaped appends a JSON string without its quotes.
+// appendEscaped appends a JSON string without its quotes. The library goes byte by byte,
+// so it is handed only the stretches that may need it.
 func appendEscaped(record []byte, text string) []byte {
-	quoted := gjson.AppendJSONString(record, text)
-	return append(quoted[:len(record)], quoted[len(record)+1:len(quoted)-1]...)
+	for {
+		start := 0
+		for start < len(text) && isPlainInJSON(text[start]) {
+			start++
+		}
+		if record = append(record, text[:start]...); start == len(text) {
+			return record
+		}
+		end := start
+		for end < len(text) && !isPlainInJSON(text[end]) {
+			end++
+		}
+		quoted := gjson.AppendJSONString(record, text[start:end])
+		record, text = append(quoted[:len(record)], quoted[len(record)+1:len(quoted)-1]...), text[end:]
+	}
 }
+
+func isPlainInJSON(c byte) bool { return c-' ' < utf8.RuneSelf-' ' && c != '"' && c != '\\' }
