@@ -50,7 +50,12 @@ func equal[T comparable](t *testing.T, what string, got, want []T) {
 
 func open(t *testing.T, dir, storeDir string) *Repo {
 	t.Helper()
-	repo, err := Open(dir, Options{StoreDir: storeDir})
+	return openWith(t, dir, Options{StoreDir: storeDir})
+}
+
+func openWith(t *testing.T, dir string, o Options) *Repo {
+	t.Helper()
+	repo, err := Open(dir, o)
 	check(t, err)
 	t.Cleanup(func() { check(t, repo.Close()) })
 	return repo
@@ -123,6 +128,9 @@ func compareWithGit(t *testing.T, r *gittest.Repo, revs ...string) {
 			ours[rev] = append(ours[rev], answers{paths(commit.Files()), lines(t, commit.Grep(t.Context(), needle()))})
 		}
 		check(t, repo.Close())
+
+		lister, searcher := openWith(t, r.Dir, Options{StoreDir: dir, OneQuestion: true}), openWith(t, r.Dir, Options{StoreDir: dir, OneQuestion: true})
+		ours[""] = append(ours[""], answers{paths(must(lister.Files(t.Context()))), lines(t, searcher.Grep(t.Context(), needle()))})
 	}
 	compare := func(rev string, want answers) {
 		t.Helper()
@@ -135,6 +143,8 @@ func compareWithGit(t *testing.T, r *gittest.Repo, revs ...string) {
 	changed := map[string][]string{}
 	for _, rev := range revs { // before git refreshes the index
 		changed[rev] = paths(must(repo.ChangedSince(t.Context(), rev)))
+		once := openWith(t, r.Dir, Options{OneQuestion: true})
+		equal(t, "changed, as the one question", paths(must(once.ChangedSince(t.Context(), rev))), changed[rev])
 	}
 	for _, rev := range revs {
 		want := answers{split(r.Git("ls-tree", "-rz", "--name-only", rev), "\x00"), split(strings.ReplaceAll("\n"+gitGrep(r, rev), "\n"+rev+":", "\n"), "\n")}

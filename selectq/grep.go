@@ -107,7 +107,7 @@ func (s *Snapshot) Grep(ctx context.Context, q Query) iter.Seq2[FileHits, error]
 		var running sync.WaitGroup
 		for i := range workers {
 			running.Go(func() {
-				s.withCursor(func(cursor *disk.Cursor) {
+				disk.Work(s.repo.Root(), s.source == fromListing && s.mayWorkApart(), func(cursor *disk.Cursor) {
 					w := newSearcher(p, cursor, workers)
 					defer w.close()
 					out.produce(w.answerAll)
@@ -136,16 +136,4 @@ func (s *Snapshot) Grep(ctx context.Context, q Query) iter.Seq2[FileHits, error]
 			yield(FileHits{}, err)
 		}
 	}
-}
-
-// withCursor runs a searcher. That of a listing reads no object of git's, so it can run apart.
-func (s *Snapshot) withCursor(search func(*disk.Cursor)) {
-	if s.source == fromListing {
-		s.conversions() // which might
-		disk.Apart(s.repo.Root(), search)
-		return
-	}
-	cursor := disk.NewCursor(s.repo.Root())
-	defer cursor.Close()
-	search(cursor)
 }

@@ -44,7 +44,7 @@ func (s *Snapshot) pinAll(ctx context.Context, want func(*File) bool) error {
 	if len(open) == 0 {
 		return ctx.Err()
 	}
-	memo, shortage := store.OpenMemo(s.repo.storeDir, s.repo.Root(), "ids"), disk.Watch()
+	memo, shortage := store.OpenMemo(s.repo.storeFolder(), s.repo.Root(), "ids"), disk.Watch()
 	var next atomic.Int64
 	var workers sync.WaitGroup
 	for range min(runtime.GOMAXPROCS(0), len(open)) {

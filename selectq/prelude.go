@@ -16,18 +16,12 @@ type prelude struct {
 	err      error
 }
 
-// ExpectOneQuestion says that the process will ask one question at once, and then end.
-// It starts to read the index and, if asked, the stored matches. They may be mapped into
-// memory, which is quicker than reading them but is never undone. Call it before any other method.
-func (r *Repo) ExpectOneQuestion(withMatches bool) {
-	disk.MapTables.Store(true)
+// beginPrelude gets ready for the first walk while the caller goes on.
+func (r *Repo) beginPrelude() {
 	r.early = make(chan prelude, 1)
 	r.background.Go(func() {
 		r.early <- r.newPrelude(context.Background())
 		close(r.early)
-		if withMatches {
-			r.preload()
-		}
 	})
 }
 
@@ -42,7 +36,7 @@ func (r *Repo) prelude(ctx context.Context) prelude {
 }
 
 func (r *Repo) newPrelude(ctx context.Context) (p prelude) {
-	p.listings = store.OpenMemo(r.storeDir, r.Root(), "listings")
+	p.listings = store.OpenMemo(r.storeFolder(), r.Root(), "listings")
 	if p.index, p.err = r.readIndex(ctx); p.err == nil {
 		p.files = disk.Table[File](len(p.index.Entries))
 	}

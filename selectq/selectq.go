@@ -40,6 +40,10 @@ type Options struct {
 	// MaxFileSize is the size in bytes above which a file is skipped as TooLarge.
 	// It is DefaultMaxFileSize if it is 0, or is more than that.
 	MaxFileSize int64
+	// OneQuestion says that the process will ask one question at once, and then end. That
+	// allows short cuts: Open starts to read the index, large files are mapped into memory
+	// for good, and for a while a file that the process closes may stay open.
+	OneQuestion bool
 }
 
 // Repo is an open repository, or a plain folder. It is safe for concurrent use.
@@ -50,6 +54,8 @@ type Repo struct {
 	matches  *store.Matches // nil without a store
 
 	maxFileSize int64
+	oneQuestion bool
+	loading     disk.Loading
 
 	indexLock sync.Mutex
 	index     *index.Index // the last one read
@@ -83,8 +89,14 @@ func Open(path string, o Options) (*Repo, error) {
 		return nil, err
 	}
 	r := &Repo{git: git, objects: objects.Open(git), storeDir: o.StoreDir, maxFileSize: min(cmp.Or(o.MaxFileSize, DefaultMaxFileSize), DefaultMaxFileSize)}
+	if o.OneQuestion {
+		r.oneQuestion, r.loading = true, disk.Mapped
+	}
 	if o.StoreDir != "" {
-		r.matches = store.OpenMatches(o.StoreDir, cmp.Or(git.CommonDir, git.Root))
+		r.matches = store.OpenMatches(r.storeFolder(), cmp.Or(git.CommonDir, git.Root))
+	}
+	if o.OneQuestion {
+		r.beginPrelude()
 	}
 	return r, nil
 }
@@ -102,8 +114,10 @@ func (r *Repo) Close() (err error) {
 	return nil
 }
 
-// preload starts to read the stored matches, so that a Grep that is to come need not wait for them.
-func (r *Repo) preload() {
+func (r *Repo) storeFolder() store.Folder { return store.Folder{Path: r.storeDir, Loading: r.loading} }
+
+// Preload starts to read the stored matches, so that a Grep that is to come need not wait for them.
+func (r *Repo) Preload() {
 	if r.matches != nil {
 		r.background.Go(r.matches.Load)
 	}

@@ -68,7 +68,9 @@ func (r *Repo) walkAfter(ctx context.Context, p prelude, from source, mayRecall 
 		handOver:   make(chan folderTask, runtime.GOMAXPROCS(0)),
 	}
 	for range runtime.GOMAXPROCS(0) {
-		go (&walker{walk: w, cursor: disk.NewCursor(r.Root()), here: siblings{index: x}}).work(ctx)
+		go disk.Work(r.Root(), w.mayWorkApart(), func(cursor *disk.Cursor) {
+			(&walker{walk: w, cursor: cursor, here: siblings{index: x}}).work(ctx)
+		})
 	}
 	excludes := func() string {
 		return r.git.UserFile("core.excludesfile", "ignore") + "\n" + strings.TrimPrefix(r.git.InfoFile("exclude"), "\ufeff")
@@ -129,6 +131,10 @@ func (s *Snapshot) readConversions(folders []string) *convert.Rules {
 	sources = append(sources, convert.Source{Content: git.InfoFile("attributes")})
 	return convert.NewRules(sources, git.Config.Bool("core.autocrlf", false), git.Config.Bool("core.ignorecase", false))
 }
+
+// mayWorkApart reports whether a walk, or a search of its listing, keeps the rules of [disk.Work].
+// Only git's objects hold descriptors for long, and only readRules would ask for one of those.
+func (s *Snapshot) mayWorkApart() bool { return s.repo.oneQuestion && !s.index.Partial }
 
 // readRules returns a .gitignore or a .gitattributes as git finds it: not
 // through a symlink, and from the index if a sparse checkout leaves it out.

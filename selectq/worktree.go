@@ -14,7 +14,7 @@ import (
 //
 // It reads only the files that the index does not vouch for, to learn their ids.
 func (r *Repo) WorkTree(ctx context.Context, omit ...string) (*Snapshot, error) {
-	r.preload()
+	r.Preload()
 	s, err := r.walk(ctx, fromWorkTree, nil)
 	if err != nil {
 		return nil, err
@@ -51,7 +51,7 @@ func (r *Repo) Grep(ctx context.Context, q Query) iter.Seq2[FileHits, error] {
 	return func(yield func(FileHits, error) bool) {
 		var mayRecall func(path string) bool
 		if r.matches != nil && !q.NoStore {
-			r.preload()
+			r.Preload()
 			known, wants := sync.OnceValue(func() bool { return r.matches.KnowsAny(q.keys()) }), q.wants()
 			mayRecall = func(path string) bool { return known() && wants(path) }
 		}

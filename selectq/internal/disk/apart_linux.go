@@ -5,6 +5,7 @@ package disk
 import (
 	"math"
 	"runtime"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -29,10 +30,10 @@ func runApart(work func(*descriptors)) {
 		_ = unix.Prctl(unix.PR_SET_KEEPCAPS, 0, 0, 0, 0)
 		// This closes nothing. Containers allow it where they refuse unshare.
 		if !hasDescriptorsToSpare || unix.CloseRange(math.MaxUint32, math.MaxUint32, unix.CLOSE_RANGE_UNSHARE) != nil {
-			work(shared)
+			work(sharedTable)
 			return
 		}
-		work(&descriptors{burst: maxBurst})
+		work(&descriptors{burst: maxBurst, spent: new(atomic.Uint64)})
 	}()
 	<-done
 }

@@ -10,20 +10,25 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// descriptors stands for one of the kernel's tables of them.
+// descriptors says how a cursor uses one of the kernel's tables of them.
 type descriptors struct {
-	// spent has a bit for each descriptor that waits to be closed, so that one call can close a run of them.
-	spent atomic.Uint64
-	// burst is how many files are opened before the first is read, which keeps each part
-	// of the kernel in the processor's caches. It is 1 in a shared table, since the
-	// kernel stalls the process when that needs a 65th place.
+	// burst is how many files are opened before the first is read,
+	// which keeps each part of the kernel in the processor's caches.
 	burst int
+	// spent has a bit for each descriptor that waits to be closed, so that
+	// one call can close a run of them. With nil, each is closed at once.
+	spent *atomic.Uint64
 }
 
 const maxBurst = 24
 
-// shared is the table of every thread that does not run apart.
-var shared = &descriptors{burst: 1}
+var (
+	// anyTable is right on every thread.
+	anyTable = &descriptors{burst: 1}
+	// sharedTable is for the process's own, where goroutines get their numbers in turns.
+	// It has no bursts, since the kernel stalls the process when that table needs a 65th place.
+	sharedTable = &descriptors{burst: 1, spent: new(atomic.Uint64)}
+)
 
 var hasDescriptorsToSpare = func() bool {
 	var limit unix.Rlimit
@@ -36,7 +41,7 @@ func (h handle) close() {
 	switch {
 	case !h.local:
 		unix.SyscallNoError(unix.SYS_CLOSE, h.fd, 0, 0)
-	case h.fd >= 64 || !hasDescriptorsToSpare:
+	case h.in.spent == nil || h.fd >= 64 || !hasDescriptorsToSpare:
 		unix.RawSyscallNoError(unix.SYS_CLOSE, h.fd, 0, 0)
 	case bits.OnesCount64(h.in.spent.Or(1<<h.fd)) >= maxSpent:
 		h.in.closeSpent()
@@ -44,6 +49,9 @@ func (h handle) close() {
 }
 
 func (d *descriptors) closeSpent() {
+	if d.spent == nil {
+		return
+	}
 	for fds := d.spent.Swap(0); fds != 0; {
 		first := uintptr(bits.TrailingZeros64(fds))
 		n := uintptr(bits.TrailingZeros64(^(fds >> first)))

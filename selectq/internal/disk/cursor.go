@@ -19,18 +19,25 @@ type Cursor struct {
 }
 
 // NewCursor returns a cursor on the folder at the OS path root.
-func NewCursor(root string) *Cursor { return &Cursor{root: root, descriptors: shared} }
+func NewCursor(root string) *Cursor { return &Cursor{root: root, descriptors: anyTable} }
 
-// Apart runs work with a cursor on root, and closes it. Threads that share a table of
-// descriptors slow each other at every open, read and close, so on Linux work gets its own.
-// It must therefore reach files only through that cursor: to it, a descriptor that
-// another goroutine has opened may be some other file.
-func Apart(root string, work func(*Cursor)) {
-	runApart(func(own *descriptors) {
-		c := &Cursor{root: root, descriptors: own}
+// Work is for one of several goroutines that each go through many files. It runs work
+// with a cursor on root, and closes that.
+//
+// Threads that share a table of descriptors slow each other at every system call. So on
+// Linux, work that is apart gets a copy of the table. It must then use no descriptor that
+// another goroutine opened, leave none open for one, and not wait for one to close any.
+func Work(root string, apart bool, work func(*Cursor)) {
+	run := func(in *descriptors) {
+		c := &Cursor{root: root, descriptors: in}
 		defer c.Close()
 		work(c)
-	})
+	}
+	if apart {
+		runApart(run)
+	} else {
+		run(sharedTable)
+	}
 }
 
 // Close closes the open folders.

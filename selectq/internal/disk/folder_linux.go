@@ -235,8 +235,8 @@ func (f File) Stat() (stat Stat, err error) {
 	return stat, err
 }
 
-func (f File) table(size int) ([]byte, error) {
-	if f.local && size > 0 && MapTables.Load() {
+func (f File) mapped(size int) ([]byte, error) {
+	if f.local && size > 0 {
 		return unix.Mmap(int(f.fd), 0, size, unix.PROT_READ, unix.MAP_SHARED|unix.MAP_POPULATE)
 	}
 	return f.fill(Table[byte](size))

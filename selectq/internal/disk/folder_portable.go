@@ -23,9 +23,9 @@ func (f folder) close() {}
 // Here all threads share their descriptors, and each is closed at once.
 type descriptors struct{}
 
-var shared = &descriptors{}
+var anyTable, sharedTable *descriptors
 
-func runApart(work func(*descriptors)) { work(shared) }
+func runApart(work func(*descriptors)) { work(sharedTable) }
 
 func (*descriptors) closeSpent() {}
 
@@ -122,7 +122,7 @@ func (f File) ReadSome(p []byte, offset int64) (int, error) {
 // Stat describes the file as it is now.
 func (f File) Stat() (Stat, error) { return statOf(f.file.Stat()) }
 
-func (f File) table(size int) ([]byte, error) { return f.fill(make([]byte, size)) }
+func (f File) mapped(size int) ([]byte, error) { return f.fill(make([]byte, size)) }
 
 // Close closes the file. Nothing was written, so nothing can be lost.
 func (f File) Close() { _ = f.file.Close() }

@@ -38,6 +38,7 @@ type Index struct {
 	// Entries are sorted by path. A path in conflict has one entry: our side, if there is one.
 	Entries []Entry
 	Sparse  bool // some entries may be folders
+	Partial bool // some entries need not be on disk
 
 	file       disk.Stat
 	settled    bool // any later index will have another Stat
@@ -51,13 +52,13 @@ var errCorrupt = errors.New("it is cut short or corrupt; `rm` it and run `git re
 
 // Read reads the index of a git folder; a missing one is empty.
 // idSize is the length of an object id in bytes.
-func Read(gitDir string, idSize int) (*Index, error) {
-	x, err := readFile(gitDir, "index", idSize)
+func Read(gitDir string, idSize int, how disk.Loading) (*Index, error) {
+	x, err := readFile(gitDir, "index", idSize, how)
 	if errors.Is(err, fs.ErrNotExist) {
 		return &Index{}, nil
 	}
 	if err == nil && x.link != "" {
-		err = x.join(func(name string) (*Index, error) { return readFile(gitDir, name, idSize) })
+		err = x.join(func(name string) (*Index, error) { return readFile(gitDir, name, idSize, how) })
 	}
 	if err == nil {
 		err = x.collapseStages()
@@ -79,16 +80,16 @@ func (x *Index) IsCurrent(gitDir string) bool {
 	return err == nil && st == x.file
 }
 
-func readFile(gitDir, name string, idSize int) (*Index, error) {
+func readFile(gitDir, name string, idSize int, how disk.Loading) (*Index, error) {
 	path, err := filepath.EvalSymlinks(filepath.Join(gitDir, name))
 	if err != nil {
 		return nil, err
 	}
 	dir, name := filepath.Split(path)
 	started := time.Now()
-	data, st, err := disk.ReadTable(dir, name, maxFileSize)
+	data, st, err := disk.ReadTable(dir, name, maxFileSize, how)
 	if errors.Is(err, disk.ErrChanged) { // git replaced it, which moved the old file's ctime
-		data, st, err = disk.ReadTable(dir, name, maxFileSize)
+		data, st, err = disk.ReadTable(dir, name, maxFileSize, how)
 	}
 	if err != nil {
 		return nil, err
@@ -207,12 +208,14 @@ func compareEntries(a, b Entry) int {
 	return cmp.Or(strings.Compare(a.Path, b.Path), cmp.Compare(a.stage(), b.stage()))
 }
 
-// collapseStages leaves one entry a path, and checks the order that lookups rely on.
+// collapseStages leaves one entry a path, checks the order that lookups rely on, and sets Partial.
 func (x *Index) collapseStages() error {
 	const ours = 2 << 12
 	kept, previous := 0, ""
+	x.Partial = x.Sparse
 	for i := range x.Entries {
 		e := &x.Entries[i]
+		x.Partial = x.Partial || e.SkipWorktree()
 		switch order := strings.Compare(e.Path, previous); {
 		case order > 0:
 			if kept != i {

@@ -2,8 +2,8 @@ package store
 
 import (
 	"encoding/binary"
+	"hash/maphash"
 	"math/bits"
-	"math/rand/v2"
 	"slices"
 	"unsafe"
 )
@@ -43,7 +43,7 @@ func (r *record) key() Key {
 type Blobs struct {
 	records []byte
 	slots   []uint32 // an open-addressed table of numbers plus one; a map takes ten times as long to fill
-	factor  uint64   // random and odd, so that nobody can choose ids that crowd one place
+	seed    maphash.Seed
 }
 
 // Len returns the number of blobs.
@@ -51,10 +51,9 @@ func (b *Blobs) Len() int { return len(b.records) / recordSize }
 
 func (b *Blobs) record(number int) *record { return (*record)(b.records[number*recordSize:]) }
 
-// home returns where in slots the search for a key starts. An id is a hash already.
+// home returns where in slots the search for a key starts.
 func (b *Blobs) home(key Key) int {
-	place, _ := bits.Mul64((binary.LittleEndian.Uint64([]byte(key.ID[:8]))^key.Variant)*b.factor, uint64(len(b.slots)))
-	return int(place)
+	return int((maphash.String(b.seed, key.ID[:atVariant]) + key.Variant) & uint64(len(b.slots)-1))
 }
 
 // slot returns the place that holds key, or the empty one that would.
@@ -89,11 +88,11 @@ func (b *Blobs) Class(number int) byte { return b.record(number)[atClass] }
 
 // withRoom returns a copy to which that many blobs can be added.
 func (b *Blobs) withRoom(room int) *Blobs {
-	grown := &Blobs{records: slices.Grow(slices.Clip(b.records), room*recordSize), factor: b.factor}
+	grown := &Blobs{records: slices.Grow(slices.Clip(b.records), room*recordSize), seed: b.seed}
 	if size := 1 << bits.Len(uint(b.Len()+room)*3/2); size <= len(b.slots) {
 		grown.slots = slices.Clone(b.slots)
 	} else {
-		grown.slots, grown.factor = make([]uint32, size), rand.Uint64()|1
+		grown.slots, grown.seed = make([]uint32, size), maphash.MakeSeed()
 		for number := range b.Len() {
 			i := grown.home(b.record(number).key())
 			for grown.slots[i] != 0 { // no two are the same, so none need be compared

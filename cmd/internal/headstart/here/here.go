@@ -16,9 +16,9 @@ import (
 // Repo returns the repository around the current folder, for one question.
 var Repo = sync.OnceValues(func() (*selectq.Repo, error) {
 	store, _ := userdir.Matches() // with no home, it only runs slower
-	repo, err := selectq.Open(".", selectq.Options{StoreDir: store})
-	if err == nil {
-		repo.ExpectOneQuestion(slices.Contains(os.Args, "grep"))
+	repo, err := selectq.Open(".", selectq.Options{StoreDir: store, OneQuestion: true})
+	if err == nil && slices.Contains(os.Args, "grep") {
+		repo.Preload()
 	}
 	return repo, err
 })
