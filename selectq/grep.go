@@ -94,9 +94,13 @@ type FileHits struct {
 // such as a bad pattern, comes last. The search runs only a few
 // megabytes of hits ahead of the caller, and has ended when the loop does.
 func (s *Snapshot) Grep(ctx context.Context, q Query) iter.Seq2[FileHits, error] {
+	return s.grep(ctx, q, func() recollection { return s.repo.recollect(q) })
+}
+
+func (s *Snapshot) grep(ctx context.Context, q Query, recollect func() recollection) iter.Seq2[FileHits, error] {
 	return func(yield func(FileHits, error) bool) {
 		shortage := disk.Watch()
-		p, err := newPlan(s, q)
+		p, err := newPlan(s, q, recollect())
 		if err != nil {
 			yield(FileHits{}, err)
 			return

@@ -13,15 +13,11 @@ import (
 // needs, what the store already knows, and the compiled sets for the rest.
 type plan struct {
 	*Snapshot
+	recollection
 	query    Query
 	groups   []group
 	groupOf  []int // for each pattern
 	hasGlobs bool
-
-	keys    []store.PatternKey
-	blobs   *store.Blobs // nil without a store
-	stored  []storedHit
-	lastHit []int32 // for each blob, one more than the place of its last stored hit
 
 	mu   sync.Mutex
 	sets map[string]*patternSet // by groupSet
@@ -43,12 +39,6 @@ func (s groupSet) empty() bool        { return slices.Max(s) == 0 }
 
 func (p *plan) newGroupSet() groupSet { return make(groupSet, len(p.groups)/8+1) }
 
-type storedHit struct {
-	store.Line
-	pattern  int32
-	previous int32 // as in lastHit
-}
-
 // A patternSet is the patterns of some groups, compiled together.
 type patternSet struct {
 	number   int32
@@ -56,26 +46,20 @@ type patternSet struct {
 	compiled func() *match.Set
 }
 
-func newPlan(s *Snapshot, q Query) (*plan, error) {
-	p := &plan{Snapshot: s, query: q, sets: map[string]*patternSet{}}
-	known := make([]store.Results, len(q.Patterns))
-	if s.repo.matches != nil && !q.NoStore {
-		p.keys = q.keys()
-		p.blobs, known = s.repo.matches.View(p.keys, len(s.files))
-		p.chainByBlob(known)
-	}
+func newPlan(s *Snapshot, q Query, c recollection) (*plan, error) {
+	p := &plan{Snapshot: s, recollection: c, query: q, sets: map[string]*patternSet{}}
 	type likeness struct {
 		globs   string
 		covered store.Coverage
 	}
 	groups := map[likeness]int{}
 	for i, pattern := range q.Patterns {
-		if !known[i].Known() {
+		if !c.known[i].Known() {
 			if err := pattern.Check(); err != nil {
 				return nil, err
 			}
 		}
-		like := likeness{covered: known[i].Covered}
+		like := likeness{covered: c.known[i].Covered}
 		if pattern.Globs != nil {
 			like.globs = pattern.Globs.key
 			p.hasGlobs = p.hasGlobs || like.globs != ""
@@ -88,25 +72,6 @@ func newPlan(s *Snapshot, q Query) (*plan, error) {
 		p.groups[number].patterns, p.groupOf = append(p.groups[number].patterns, i), append(p.groupOf, number)
 	}
 	return p, nil
-}
-
-// chainByBlob turns each pattern's stored hits into each blob's.
-func (p *plan) chainByBlob(known []store.Results) {
-	count := 0
-	for _, results := range known {
-		for range results.Lines() {
-			count++
-		}
-	}
-	p.stored, p.lastHit = make([]storedHit, 0, count), make([]int32, p.blobs.Len())
-	for pattern, results := range known {
-		for blob, line := range results.Lines() {
-			if uint(blob) < uint(len(p.lastHit)) {
-				p.stored = append(p.stored, storedHit{line, int32(pattern), p.lastHit[blob]})
-				p.lastHit[blob] = int32(len(p.stored))
-			}
-		}
-	}
 }
 
 // appendStored appends a blob's stored hits for the wanted groups, by line and then pattern.
@@ -157,5 +122,5 @@ func (p *plan) keep(learned []store.Batch) {
 	for _, set := range p.sets {
 		sets[set.number] = set.patterns
 	}
-	p.repo.matches.Add(p.keys, sets, learned)
+	p.repo.matches.Add(p.keys, sets, learned, len(p.files))
 }

@@ -86,8 +86,8 @@ func (w *walker) visit(task folderTask) {
 	}
 
 	var readIgnore func() string
-	if s := w.Snapshot; w.here.hasDotFile(".gitignore") {
-		readIgnore = func() string { return s.readRules(task.path + ".gitignore") }
+	if s, folder := w.Snapshot, task.path; w.here.hasDotFile(".gitignore") {
+		readIgnore = func() string { return s.readRules(folder + ".gitignore") }
 	}
 	rules := task.outer.Enter(task.path, readIgnore)
 	if w.here.hasDotFile(".gitattributes") {

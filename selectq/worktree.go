@@ -50,15 +50,16 @@ func (r *Repo) Files(ctx context.Context) ([]File, error) {
 func (r *Repo) Grep(ctx context.Context, q Query) iter.Seq2[FileHits, error] {
 	return func(yield func(FileHits, error) bool) {
 		var mayRecall func(path string) bool
-		if r.matches != nil && !q.NoStore {
-			r.Preload()
+		recollect := sync.OnceValue(func() recollection { return r.recollect(q) })
+		if r.usesStore(q) {
+			r.background.Go(func() { recollect() })
 			known, wants := sync.OnceValue(func() bool { return r.matches.KnowsAny(q.keys()) }), q.wants()
 			mayRecall = func(path string) bool { return known() && wants(path) }
 		}
 		if s, err := r.walk(ctx, fromListing, mayRecall); err != nil {
 			yield(FileHits{}, err)
 		} else {
-			s.Grep(ctx, q)(yield)
+			s.grep(ctx, q, recollect)(yield)
 		}
 	}
 }

@@ -29,11 +29,14 @@ type Batch struct {
 // openCost is what opening a file costs, in bytes searched.
 const openCost = 4 << 10
 
-// Add records the work of a search that began with a View of keys.
-// Each of sets lists places in keys.
-func (m *Matches) Add(keys []PatternKey, sets [][]int, batches []Batch) {
+// Add records the work of a search of that many files, which began with a
+// View of keys. Each of sets lists places in keys.
+func (m *Matches) Add(keys []PatternKey, sets [][]int, batches []Batch, files int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	if m.blobs.Len() > 4*files+spareBlobs {
+		m.clear()
+	}
 	room := 0
 	for _, batch := range batches {
 		room += len(batch.Searches)

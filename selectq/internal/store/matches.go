@@ -138,15 +138,12 @@ func (m *Matches) KnowsAny(keys []PatternKey) bool {
 	return slices.ContainsFunc(keys, func(key PatternKey) bool { return m.patterns[key].Known() })
 }
 
-// View returns what is known now, for a search of that many files. Later additions do not show in it.
-func (m *Matches) View(keys []PatternKey, files int) (*Blobs, []Results) {
+// View returns what is known now. Later additions do not show in it.
+func (m *Matches) View(keys []PatternKey) (*Blobs, []Results) {
 	m.Load()
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.mergePending()
-	if m.blobs.Len() > 4*files+spareBlobs {
-		m.clear()
-	}
 	m.clock++
 	results := make([]Results, len(keys))
 	for i, key := range keys {

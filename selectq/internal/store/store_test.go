@@ -14,7 +14,7 @@ func blobKey(i int) Key { return Key{ID: fmt.Sprintf("%020d", i)} }
 // add records a search of new blobs for one pattern, with that many matches in the first.
 func add(m *Matches, pattern byte, blobs, matches int) {
 	keys := []PatternKey{{pattern}}
-	m.View(keys, blobs)
+	m.View(keys)
 	var batch Batch
 	for i := range blobs {
 		batch.Searches = append(batch.Searches, Search{Blob: Blob{Key: blobKey(i)}})
@@ -22,34 +22,38 @@ func add(m *Matches, pattern byte, blobs, matches int) {
 	for i := range uint32(matches) {
 		batch.Matches = append(batch.Matches, Match{Line: Line{1<<30 + i, 1 << 30, 1 << 21, ""}}) // 16 bytes
 	}
-	m.Add(keys, [][]int{{0}}, []Batch{batch})
+	m.Add(keys, [][]int{{0}}, []Batch{batch}, blobs)
 }
 
-func knows(m *Matches, pattern byte, files int) bool {
-	_, results := m.View([]PatternKey{{pattern}}, files)
+func knows(m *Matches, pattern byte) bool {
+	_, results := m.View([]PatternKey{{pattern}})
 	return results[0].Covered.Has(0)
 }
 
 func TestMatchesAreBounded(t *testing.T) {
 	dir := t.TempDir()
 	m := OpenMatches(Folder{Path: dir}, "repository")
-	if add(m, 0, 1, maxPatternSize/16+1); knows(m, 0, 1) {
+	if add(m, 0, 1, maxPatternSize/16+1); knows(m, 0) {
 		t.Error("kept a pattern with too many matches")
 	}
 	const fit = (maxTotalSize - 1) / maxPatternSize
 	for pattern := range byte(fit + 1) {
 		add(m, pattern, 1, maxPatternSize/16)
-		knows(m, 0, 1)
+		knows(m, 0)
 	}
 	if err := m.Save(); err != nil {
 		t.Fatal(err)
 	}
 	m = OpenMatches(Folder{Path: dir}, "repository")
-	if !knows(m, 0, 1) || knows(m, 1, 1) || !knows(m, fit, 1) {
+	if !knows(m, 0) || knows(m, 1) || !knows(m, fit) {
 		t.Error("did not drop the least recently used pattern, and it alone")
 	}
-	if add(m, 0, 2*spareBlobs, 0); !knows(m, 0, 2*spareBlobs) || knows(m, 0, 1) {
-		t.Error("did not start over when, and only when, most blobs were no file's")
+	add(m, 100, 2*spareBlobs, 0)
+	if add(m, 101, spareBlobs, 0); !knows(m, 100) {
+		t.Error("started over while many blobs were a file's")
+	}
+	if add(m, 102, 1, 0); knows(m, 100) || !knows(m, 102) {
+		t.Error("did not start over, with the last search, when most blobs were no file's")
 	}
 }
 
@@ -93,7 +97,7 @@ func FuzzDecode(f *testing.F) {
 			}
 		}
 		add(m, 7, 1, 1)
-		blobs, results := m.View([]PatternKey{{7}}, 1)
+		blobs, results := m.View([]PatternKey{{7}})
 		if number, ok := blobs.Find(blobKey(0), blobs.Len()); !ok || !results[0].Covered.Has(number) {
 			t.Fatal("a blob that was added is not known")
 		}

@@ -1,0 +1,49 @@
+package selectq
+
+import "canvass/selectq/internal/store"
+
+// A recollection is what the store knew of a query's patterns when it was asked.
+type recollection struct {
+	keys    []store.PatternKey
+	known   []store.Results // for each pattern
+	blobs   *store.Blobs    // nil without a store
+	stored  []storedHit
+	lastHit []int32 // for each blob, one more than the place of its last stored hit
+}
+
+type storedHit struct {
+	store.Line
+	pattern  int32
+	previous int32 // as in lastHit
+}
+
+func (r *Repo) usesStore(q Query) bool { return r.matches != nil && !q.NoStore }
+
+func (r *Repo) recollect(q Query) (c recollection) {
+	if !r.usesStore(q) {
+		return recollection{known: make([]store.Results, len(q.Patterns))}
+	}
+	c.keys = q.keys()
+	c.blobs, c.known = r.matches.View(c.keys)
+	c.chainByBlob()
+	return c
+}
+
+// chainByBlob turns each pattern's stored hits into each blob's.
+func (c *recollection) chainByBlob() {
+	count := 0
+	for _, results := range c.known {
+		for range results.Lines() {
+			count++
+		}
+	}
+	c.stored, c.lastHit = make([]storedHit, 0, count), make([]int32, c.blobs.Len())
+	for pattern, results := range c.known {
+		for blob, line := range results.Lines() {
+			if uint(blob) < uint(len(c.lastHit)) {
+				c.stored = append(c.stored, storedHit{line, int32(pattern), c.lastHit[blob]})
+				c.lastHit[blob] = int32(len(c.stored))
+			}
+		}
+	}
+}
