@@ -92,8 +92,6 @@ func (r *Repo) ChangedSince(ctx context.Context, rev string) ([]File, error) {
 
 // sides returns a commit and the work tree, of which only the tracked files are pinned.
 func (r *Repo) sides(ctx context.Context, rev string) (base, head *Snapshot, err error) {
-	// The revision comes before the walk, which may use up the descriptors: go-git takes
-	// a ref that it cannot open for one that is packed.
 	var id objects.ID
 	var baseErr error
 	var listing sync.WaitGroup

@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"os"
 	"os/exec"
+	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -202,4 +204,23 @@ func TestConversionsHoldForFilesTooLargeToRead(t *testing.T) {
 	repo := must(Open(r.Dir, Options{MaxFileSize: 4}))
 	defer repo.Close()
 	equal(t, "changed", paths(must(repo.ChangedSince(t.Context(), "HEAD"))), []string{"edited.txt"})
+}
+
+func TestLooseObjectsAreNotLeftOpen(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("it counts descriptors in /proc")
+	}
+	const count = 200
+	r := gittest.New(t)
+	for i := range count {
+		r.Write(fmt.Sprint("d/", i), fmt.Sprintln("needle", i))
+	}
+	r.Commit("first")
+	r.Git("rm", "-rq", "d")
+	defer debug.SetGCPercent(debug.SetGCPercent(-1)) // a collection would close them
+	before := len(must(os.ReadDir("/proc/self/fd")))
+	hits := lines(t, must(open(t, r.Dir, "").Commit(t.Context(), "HEAD")).Grep(t.Context(), needle()))
+	if left := len(must(os.ReadDir("/proc/self/fd"))) - before; len(hits) != count || left > count/4 {
+		t.Errorf("%d hits left %d descriptors open", len(hits), left)
+	}
 }

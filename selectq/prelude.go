@@ -25,10 +25,10 @@ func (r *Repo) beginPrelude() {
 	})
 }
 
-// prelude returns the one that was begun early, if there is one left.
+// prelude returns the one that was begun early, if it is unused and git has kept to its index.
 func (r *Repo) prelude(ctx context.Context) prelude {
 	if r.early != nil {
-		if p, ok := <-r.early; ok {
+		if p, ok := <-r.early; ok && p.err == nil && (r.git.GitDir == "" || p.index.SeemsCurrent(r.git.GitDir)) {
 			return p
 		}
 	}

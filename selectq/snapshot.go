@@ -193,7 +193,7 @@ func (s *Snapshot) readUpTo(cursor *disk.Cursor, f *File, limit int64) ([]byte, 
 	}
 	content, err := s.repo.objects.Blob(want, limit)
 	switch {
-	case disk.Note(err) == nil:
+	case err == nil:
 		return content, ""
 	case s.source != fromCommit:
 		return nil, why

@@ -133,7 +133,8 @@ func (s *Snapshot) readConversions(folders []string) *convert.Rules {
 }
 
 // mayWorkApart reports whether a walk, or a search of its listing, keeps the rules of [disk.Work].
-// Only git's objects hold descriptors for long, and only readRules would ask for one of those.
+// Only the repository's objects hold descriptors for long. Neither reads one, except
+// that readRules does for a file that need not be on disk, and only a Partial index has those.
 func (s *Snapshot) mayWorkApart() bool { return s.repo.oneQuestion && !s.index.Partial }
 
 // readRules returns a .gitignore or a .gitattributes as git finds it: not

@@ -2,12 +2,15 @@ package main
 
 import (
 	"bufio"
+	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
@@ -23,8 +26,9 @@ func selectCommand() *cli.Command {
 	glob := &cli.StringSliceFlag{Name: "glob", Aliases: []string{"g"}, KeepSpace: true, Usage: "only files that match `GLOB`; may be repeated"}
 	nul := &cli.BoolFlag{Name: "z", Usage: "end each path with NUL, not a newline"}
 	return &cli.Command{
-		Name:  "select",
-		Usage: "search and list the files that a scan would see, with no model",
+		Name:   "select",
+		Usage:  "search and list the files that a scan would see, with no model",
+		Before: exitEvenIfBlocked,
 		Subcommands: []*cli.Command{{
 			Name:      "grep",
 			Usage:     "print the lines that match, as path:line:text",
@@ -55,6 +59,15 @@ func selectCommand() *cli.Command {
 	}
 }
 
+// exitEvenIfBlocked lets one signal end a command that waits on a pipe. It has nothing to lose.
+func exitEvenIfBlocked(c *cli.Context) error {
+	context.AfterFunc(c.Context, func() {
+		time.Sleep(200 * time.Millisecond) // for it to end by itself
+		os.Exit(exitStatus(c.Err()))
+	})
+	return nil
+}
+
 // A selection is one select command's repository, limits and output.
 type selection struct {
 	repo   *selectq.Repo
@@ -66,12 +79,16 @@ type selection struct {
 }
 
 // withSelection opens the repository around the current folder for run.
-func withSelection(globs []string, run func(*selection) error) error {
+func withSelection(globs []string, run func(*selection) error) (err error) {
 	repo, err := here.Repo()
 	if err != nil {
 		return err
 	}
-	defer repo.Close() // with a cache that cannot be written, it only runs slower
+	defer func() {
+		if closeErr := repo.Close(); errors.Is(closeErr, selectq.ErrOverwritten) { // with any other, it only runs slower
+			err = closeErr
+		}
+	}()
 	s := &selection{repo: repo, out: bufio.NewWriterSize(os.Stdout, 64<<10), atTerminal: term.IsTerminal(int(os.Stdout.Fd()))}
 	if s.folder, err = repo.Rel("."); err != nil {
 		return err
@@ -130,12 +147,11 @@ func (s *selection) write(text string) {
 	_, _ = s.out.WriteString(text)
 }
 
-func (s *selection) writeBytes(text []byte) {
+func (s *selection) writeJSON(text []byte) {
 	if s.atTerminal {
-		s.write(string(text))
-	} else {
-		_, _ = s.out.Write(text)
+		text = []byte(inert.JSON(string(text)))
 	}
+	_, _ = s.out.Write(text)
 }
 
 func (s *selection) print(text string, ending byte) {

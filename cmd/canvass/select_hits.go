@@ -58,7 +58,7 @@ func (s *selection) printJSON(file selectq.FileHits) {
 		for _, pattern := range hit.Patterns {
 			record, separator = strconv.AppendInt(append(record, separator...), int64(pattern), 10), ","
 		}
-		s.writeBytes(record)
+		s.writeJSON(record)
 		s.print("]}", '\n')
 	}
 }
@@ -69,7 +69,7 @@ func (s *selection) appendText(record []byte, text string) []byte {
 	const pieceSize = 32 << 10
 	for len(text) > pieceSize {
 		end := chars.RuneStart(text, pieceSize)
-		s.writeBytes(appendEscaped(record, text[:end]))
+		s.writeJSON(appendEscaped(record, text[:end]))
 		record, text = s.out.AvailableBuffer(), text[end:]
 	}
 	return appendEscaped(record, text)
@@ -91,8 +91,9 @@ func appendEscaped(record []byte, text string) []byte {
 			end++
 		}
 		quoted := gjson.AppendJSONString(record, text[start:end])
-		record, text = append(quoted[:len(record)], quoted[len(record)+1:len(quoted)-1]...), text[end:]
+		inQuotes := quoted[len(record)+1 : len(quoted)-1]
+		record, text = append(quoted[:len(record)], inQuotes...), text[end:]
 	}
 }
 
-func isPlainInJSON(c byte) bool { return c-' ' < utf8.RuneSelf-' ' && c != '"' && c != '\\' }
+func isPlainInJSON(c byte) bool { return c >= ' ' && c < utf8.RuneSelf && c != '"' && c != '\\' }

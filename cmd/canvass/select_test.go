@@ -2,14 +2,19 @@ package main
 
 import (
 	"bufio"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
+	"time"
+	"unicode/utf8"
 
 	"canvass/cmd/internal/canvasstest"
 	"canvass/selectq"
@@ -116,8 +121,9 @@ func TestSelectRefusesBadInput(t *testing.T) {
 }
 
 func TestSelectIsInertAtATerminal(t *testing.T) {
+	const text = "\x1b[2J\u009b\r\x7f\U000e0001"
 	hits := func(yield func(selectq.FileHits, error) bool) {
-		yield(selectq.FileHits{Path: "a\x1b]0;", Hits: []selectq.Hit{{Line: 1, Text: "\x1b[2J\u009b\r"}}}, nil)
+		yield(selectq.FileHits{Path: "a\x1b]0;", Hits: []selectq.Hit{{Line: 1, Text: text, Patterns: []int{0}}}}, nil)
 	}
 	for _, asJSON := range []bool{false, true} {
 		var screen strings.Builder
@@ -125,6 +131,45 @@ func TestSelectIsInertAtATerminal(t *testing.T) {
 		if s.printHits(hits, asJSON) != nil || s.out.Flush() != nil || !strings.Contains(screen.String(), "[2J") || strings.ContainsAny(screen.String(), "\x1b\u009b\r") {
 			t.Errorf("the screen got %q", screen.String())
 		}
+		var hit struct{ Text string }
+		if err := json.Unmarshal([]byte(screen.String()), &hit); asJSON && hit.Text != text {
+			t.Errorf("the screen's JSON holds %q: %v", hit.Text, err)
+		}
+	}
+}
+
+func TestAnyBytesAreEscapedAsTheLibraryWould(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	pieces := []string{"a", " ", `"`, `\`, "\t", "\x00", "\x7f", "<", "é", "\u2028", "😀", "\xff", "\xe2\x82"}
+	for range 5000 {
+		var text, got string
+		for range random.IntN(8) {
+			text += pieces[random.IntN(len(pieces))]
+		}
+		quoted := append(appendEscaped([]byte(`"`), text), '"')
+		if err := json.Unmarshal(quoted, &got); err != nil || got != string([]rune(text)) || !utf8.Valid(quoted) {
+			t.Fatalf("%q became %s: %v", text, quoted, err)
+		}
+	}
+}
+
+func TestOneSignalEndsASelectThatWaitsOnAPipe(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS == "windows" {
+		t.Skip("it sends a POSIX signal")
+	}
+	cmd := canvasstest.NewWorld(t, map[string]string{"f": strings.Repeat("needle\n", 100_000)}).Command("select", "grep", "needle")
+	output, err := cmd.StdoutPipe()
+	if err = errors.Join(err, cmd.Start()); err != nil {
+		t.Fatal(err)
+	}
+	_, err = io.ReadFull(output, make([]byte, 1))
+	if err = errors.Join(err, cmd.Process.Signal(os.Interrupt)); err != nil {
+		t.Fatal(err)
+	}
+	defer time.AfterFunc(time.Minute, func() { _ = cmd.Process.Kill() }).Stop()
+	if err := cmd.Wait(); cmd.ProcessState.ExitCode() != int(exitIncomplete) {
+		t.Errorf("it ended with %v", err)
 	}
 }
 
@@ -150,9 +195,21 @@ func TestTooFewDescriptorsGiveAnErrorOrTheWholeAnswer(t *testing.T) {
 	}
 	w := canvasstest.NewWorld(t, files)
 	w.Write("p7/q/r/s/t/b.py", "eval(y)\n")
-	for _, command := range []string{"select files", "select grep eval", "select grep eval --rev HEAD", "select changed HEAD", "scan --dry-run --format json"} {
+	wantAllOrAnError(t, w, "select files", "select grep eval", "select grep eval --rev HEAD", "select changed HEAD", "scan --dry-run --format json")
+
+	sparse := canvasstest.NewWorld(t, map[string]string{".gitignore": "*.o\n", "a.c": "eval(x)\n"})
+	sparse.Git("update-index", "--skip-worktree", ".gitignore")
+	sparse.Remove(".gitignore")
+	sparse.Write("junk.o", "eval(x)\n")
+	wantAllOrAnError(t, sparse, "select files", "select changed HEAD")
+}
+
+// wantAllOrAnError runs each command with too few descriptors, and with enough.
+func wantAllOrAnError(t *testing.T, w *canvasstest.World, commands ...string) {
+	t.Helper()
+	for _, command := range commands {
 		want, refusals := w.Run(strings.Fields(command)...).Want(0).Stdout, 0
-		for _, limit := range []int{10, 12, 14, 16, 18, 20, 24, 32, 64} {
+		for _, limit := range []int{8, 9, 10, 11, 12, 14, 16, 18, 20, 24, 32, 64} {
 			cmd := w.Cold().Command(strings.Fields(command)...)
 			cmd.Path, cmd.Args = "/bin/sh", append([]string{"sh", "-c", fmt.Sprintf(`ulimit -n %d; exec "$@"`, limit), "sh"}, cmd.Args...)
 			cmd.Env = append(cmd.Env, "GOMAXPROCS=2")

@@ -15,12 +15,18 @@ func WriteJSON(w io.Writer, v any) error {
 	if err != nil {
 		return err
 	}
+	_, err = io.WriteString(w, JSON(string(encoded))+"\n")
+	return err
+}
+
+// JSON makes a JSON document, or a piece of one, inert with JSON's own escapes.
+func JSON(text string) string {
 	// Outside its strings JSON has no "#", no "::" and nothing unsafe but
 	// line breaks, so the document needs no parsing.
 	// A [json.RawMessage] may hold bytes that are not UTF-8.
-	text := replaceBrackets(strings.ToValidUTF8(string(encoded), "\uFFFD"), `\u005b`)
+	text = replaceBrackets(strings.ToValidUTF8(text, "\uFFFD"), `\u005b`)
 	var out strings.Builder
-	out.Grow(len(text) + 1)
+	out.Grow(len(text))
 	copied := 0
 	for i, r := range text {
 		if r == '\n' || !unsafe(r) {
@@ -33,7 +39,5 @@ func WriteJSON(w io.Writer, v any) error {
 		copied = i + len(string(r))
 	}
 	out.WriteString(text[copied:])
-	out.WriteByte('\n')
-	_, err = io.WriteString(w, out.String())
-	return err
+	return out.String()
 }

@@ -13,7 +13,7 @@ import (
 
 // runApart runs work on a thread that ends with it. If the system allows, that
 // thread has a table of descriptors to itself, which starts as a copy of the shared one.
-func runApart(work func(*descriptors)) {
+func runApart(work func(*tablePolicy)) {
 	// The runtime may use its poller on any thread, so the copy must have it. A timer starts it.
 	time.AfterFunc(time.Hour, func() {}).Stop()
 	done := make(chan struct{})
@@ -30,10 +30,10 @@ func runApart(work func(*descriptors)) {
 		_ = unix.Prctl(unix.PR_SET_KEEPCAPS, 0, 0, 0, 0)
 		// This closes nothing. Containers allow it where they refuse unshare.
 		if !hasDescriptorsToSpare || unix.CloseRange(math.MaxUint32, math.MaxUint32, unix.CLOSE_RANGE_UNSHARE) != nil {
-			work(sharedTable)
+			work(forSharedTable)
 			return
 		}
-		work(&descriptors{burst: maxBurst, spent: new(atomic.Uint64)})
+		work(&tablePolicy{burst: maxBurst, spent: new(atomic.Uint64)})
 	}()
 	<-done
 }

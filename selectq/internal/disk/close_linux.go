@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// descriptors says how a cursor uses one of the kernel's tables of them.
-type descriptors struct {
+// A tablePolicy says how a cursor uses one of the kernel's tables of descriptors.
+type tablePolicy struct {
 	// burst is how many files are opened before the first is read,
 	// which keeps each part of the kernel in the processor's caches.
 	burst int
@@ -23,11 +23,11 @@ type descriptors struct {
 const maxBurst = 24
 
 var (
-	// anyTable is right on every thread.
-	anyTable = &descriptors{burst: 1}
-	// sharedTable is for the process's own, where goroutines get their numbers in turns.
+	// forAnyTable is right on every thread.
+	forAnyTable = &tablePolicy{burst: 1}
+	// forSharedTable is for the process's own, where goroutines get their numbers in turns.
 	// It has no bursts, since the kernel stalls the process when that table needs a 65th place.
-	sharedTable = &descriptors{burst: 1, spent: new(atomic.Uint64)}
+	forSharedTable = &tablePolicy{burst: 1, spent: new(atomic.Uint64)}
 )
 
 var hasDescriptorsToSpare = func() bool {
@@ -41,18 +41,18 @@ func (h handle) close() {
 	switch {
 	case !h.local:
 		unix.SyscallNoError(unix.SYS_CLOSE, h.fd, 0, 0)
-	case h.in.spent == nil || h.fd >= 64 || !hasDescriptorsToSpare:
+	case h.policy.spent == nil || h.fd >= 64 || !hasDescriptorsToSpare:
 		unix.RawSyscallNoError(unix.SYS_CLOSE, h.fd, 0, 0)
-	case bits.OnesCount64(h.in.spent.Or(1<<h.fd)) >= maxSpent:
-		h.in.closeSpent()
+	case bits.OnesCount64(h.policy.spent.Or(1<<h.fd)) >= maxSpent:
+		h.policy.closeSpent()
 	}
 }
 
-func (d *descriptors) closeSpent() {
-	if d.spent == nil {
+func (p *tablePolicy) closeSpent() {
+	if p.spent == nil {
 		return
 	}
-	for fds := d.spent.Swap(0); fds != 0; {
+	for fds := p.spent.Swap(0); fds != 0; {
 		first := uintptr(bits.TrailingZeros64(fds))
 		n := uintptr(bits.TrailingZeros64(^(fds >> first)))
 		fds &^= (1<<n - 1) << first

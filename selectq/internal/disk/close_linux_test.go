@@ -35,9 +35,11 @@ func TestCursorsCloseAllOfTheirDescriptorsAndNoOthers(t *testing.T) {
 						t.Errorf("%s: read %q, of size %d", f.Path, f.Content, f.Stat.Size)
 					}
 				}
-				if content, _, err := ReadTable(root, mine[1].Path, 100, Copied); content != mine[1].Path {
+				second := NewCursor(root)
+				if content, _, err := second.ReadFile(mine[1].Path, 100); string(content) != mine[1].Path {
 					t.Errorf("a second cursor read %q: %v", content, err)
 				}
+				second.Close()
 				check(t, bystander.Close())
 				runtime.GC() // which uses the runtime's own descriptors
 			}

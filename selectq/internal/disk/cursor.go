@@ -15,11 +15,11 @@ type Cursor struct {
 	open   []folder // the root first
 	lister lister
 
-	descriptors *descriptors
+	policy *tablePolicy
 }
 
 // NewCursor returns a cursor on the folder at the OS path root.
-func NewCursor(root string) *Cursor { return &Cursor{root: root, descriptors: anyTable} }
+func NewCursor(root string) *Cursor { return &Cursor{root: root, policy: forAnyTable} }
 
 // Work is for one of several goroutines that each go through many files. It runs work
 // with a cursor on root, and closes that.
@@ -28,15 +28,15 @@ func NewCursor(root string) *Cursor { return &Cursor{root: root, descriptors: an
 // Linux, work that is apart gets a copy of the table. It must then use no descriptor that
 // another goroutine opened, leave none open for one, and not wait for one to close any.
 func Work(root string, apart bool, work func(*Cursor)) {
-	run := func(in *descriptors) {
-		c := &Cursor{root: root, descriptors: in}
+	run := func(policy *tablePolicy) {
+		c := &Cursor{root: root, policy: policy}
 		defer c.Close()
 		work(c)
 	}
 	if apart {
 		runApart(run)
 	} else {
-		run(sharedTable)
+		run(forSharedTable)
 	}
 }
 
@@ -46,13 +46,13 @@ func (c *Cursor) Close() {
 		f.close()
 	}
 	c.open, c.path = nil, ""
-	c.descriptors.closeSpent()
+	c.policy.closeSpent()
 }
 
 // enter opens the folder that holds path, and returns it with path's last name.
 func (c *Cursor) enter(path string) (folder, string, error) {
 	if len(c.open) == 0 {
-		root, err := c.descriptors.openRoot(c.root)
+		root, err := c.policy.openRoot(c.root)
 		if err != nil {
 			return root, "", Note(err)
 		}

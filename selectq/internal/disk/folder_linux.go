@@ -15,8 +15,8 @@ import (
 // A handle makes its system calls directly, with names on the stack, because
 // a search makes several for each file and the wrappers' own cost shows.
 type handle struct {
-	fd uintptr
-	in *descriptors
+	fd     uintptr
+	policy *tablePolicy
 	// On a local disk a call ends soon, so the scheduler need not hear of it.
 	local bool
 	// O_NOATIME if the root is the user's own, and so likely are its files. That spares the kernel a clock and a write.
@@ -50,13 +50,13 @@ func (h handle) call(trap uintptr, p, q unsafe.Pointer, a, b uintptr) (result ui
 
 var user = unix.Geteuid()
 
-func (d *descriptors) openRoot(path string) (folder, error) {
+func (p *tablePolicy) openRoot(path string) (folder, error) {
 	for {
 		fd, err := unix.Open(path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
 		if err != unix.EINTR {
 			var fs unix.Statfs_t
 			local := err == nil && unix.Fstatfs(fd, &fs) == nil && (keepsCtime(&fs) || fs.Type == unix.OVERLAYFS_SUPER_MAGIC)
-			root := folder{handle{fd: uintptr(fd), in: d, local: local}}
+			root := folder{handle{fd: uintptr(fd), policy: p, local: local}}
 			var st unix.Stat_t
 			if local && unix.Fstat(fd, &st) == nil && int(st.Uid) == user {
 				root.noAtime = unix.O_NOATIME
@@ -87,7 +87,7 @@ func (f folder) openat(name string, flags uintptr) (handle, error) {
 	if errors.Is(err, unix.EPERM) { // it is somebody else's
 		fd, err = f.callOn(name, unix.SYS_OPENAT, nil, flags, 0)
 	}
-	return handle{fd, f.in, f.local, f.noAtime}, err
+	return handle{fd, f.policy, f.local, f.noAtime}, err
 }
 
 func (f folder) openFolder(name string) (folder, error) {
@@ -133,7 +133,7 @@ func (f folder) readAll(files []Small, skip int, withStats bool) {
 	var burst [maxBurst]uintptr
 	for len(files) > 0 {
 		opened := 0
-		for ; opened < min(len(files), f.in.burst); opened++ {
+		for ; opened < min(len(files), f.policy.burst); opened++ {
 			name := files[opened].Path[skip:]
 			if !f.local || len(name) >= len(withNUL) {
 				break
@@ -151,7 +151,7 @@ func (f folder) readAll(files []Small, skip int, withStats bool) {
 				_, _, errno = syscall.RawSyscall6(unix.SYS_FSTAT, fd, uintptr(unsafe.Pointer(&st)), 0, 0, 0, 0)
 				small.Stat.set(&st)
 			}
-			handle{fd: fd, in: f.in, local: true}.close()
+			handle{fd: fd, policy: f.policy, local: true}.close()
 			small.settle(int(n), errno == 0)
 		}
 		if opened == 0 {

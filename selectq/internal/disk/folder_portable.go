@@ -16,18 +16,18 @@ type folder struct{ path string }
 // File is an open file.
 type File struct{ file *os.File }
 
-func (*descriptors) openRoot(path string) (folder, error) { return folder{path}, nil }
+func (*tablePolicy) openRoot(path string) (folder, error) { return folder{path}, nil }
 
 func (f folder) close() {}
 
 // Here all threads share their descriptors, and each is closed at once.
-type descriptors struct{}
+type tablePolicy struct{}
 
-var anyTable, sharedTable *descriptors
+var forAnyTable, forSharedTable *tablePolicy
 
-func runApart(work func(*descriptors)) { work(sharedTable) }
+func runApart(work func(*tablePolicy)) { work(forSharedTable) }
 
-func (*descriptors) closeSpent() {}
+func (*tablePolicy) closeSpent() {}
 
 func (f folder) openFolder(name string) (folder, error) {
 	st, err := f.lstat(name)

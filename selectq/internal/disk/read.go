@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"unsafe"
 )
 
 // Small is a file for [Cursor.ReadAll].
@@ -66,25 +65,6 @@ var (
 // before the first byte was read until after the last.
 func (c *Cursor) ReadFile(path string, limit int64) ([]byte, Stat, error) {
 	return c.readFile(path, limit, func(file File, size int) ([]byte, error) { return file.fill(make([]byte, size)) })
-}
-
-// Loading is a way to bring a large file into memory.
-type Loading bool
-
-// A Mapped file is ready sooner than a Copied one, but stays until the process ends.
-const Copied, Mapped Loading = false, true
-
-// ReadTable is ReadFile for a file that will stay in memory, and that is only ever replaced whole.
-func ReadTable(dir, name string, limit int64, how Loading) (string, Stat, error) {
-	c := NewCursor(dir)
-	defer c.Close()
-	data, st, err := c.readFile(name, limit, func(file File, size int) ([]byte, error) {
-		if how == Mapped {
-			return file.mapped(size)
-		}
-		return file.fill(Table[byte](size))
-	})
-	return unsafe.String(unsafe.SliceData(data), len(data)), st, err // nothing else refers to data
 }
 
 func (f File) fill(content []byte) ([]byte, error) {

@@ -52,13 +52,14 @@ var errCorrupt = errors.New("it is cut short or corrupt; `rm` it and run `git re
 
 // Read reads the index of a git folder; a missing one is empty.
 // idSize is the length of an object id in bytes.
-func Read(gitDir string, idSize int, how disk.Loading) (*Index, error) {
-	x, err := readFile(gitDir, "index", idSize, how)
+func Read(gitDir string, idSize int, mapper *disk.Mapper) (*Index, error) {
+	x, err := readFile(gitDir, "index", idSize, mapper)
 	if errors.Is(err, fs.ErrNotExist) {
 		return &Index{}, nil
 	}
 	if err == nil && x.link != "" {
-		err = x.join(func(name string) (*Index, error) { return readFile(gitDir, name, idSize, how) })
+		// Git touches the shared part whenever it uses it, which to a mapper looks like a write.
+		err = x.join(func(name string) (*Index, error) { return readFile(gitDir, name, idSize, nil) })
 	}
 	if err == nil {
 		err = x.collapseStages()
@@ -70,26 +71,26 @@ func Read(gitDir string, idSize int, how disk.Loading) (*Index, error) {
 }
 
 // IsCurrent reports whether the git folder is known to have this index still.
-func (x *Index) IsCurrent(gitDir string) bool {
-	if !x.settled {
-		return false
-	}
+func (x *Index) IsCurrent(gitDir string) bool { return x.settled && x.SeemsCurrent(gitDir) }
+
+// SeemsCurrent is IsCurrent, but may miss an index that was written just after this one.
+func (x *Index) SeemsCurrent(gitDir string) bool {
 	cursor := disk.NewCursor(gitDir)
 	defer cursor.Close()
 	st, err := cursor.Lstat("index")
 	return err == nil && st == x.file
 }
 
-func readFile(gitDir, name string, idSize int, how disk.Loading) (*Index, error) {
+func readFile(gitDir, name string, idSize int, mapper *disk.Mapper) (*Index, error) {
 	path, err := filepath.EvalSymlinks(filepath.Join(gitDir, name))
 	if err != nil {
 		return nil, err
 	}
 	dir, name := filepath.Split(path)
 	started := time.Now()
-	data, st, err := disk.ReadTable(dir, name, maxFileSize, how)
+	data, st, err := mapper.ReadTable(dir, name, maxFileSize)
 	if errors.Is(err, disk.ErrChanged) { // git replaced it, which moved the old file's ctime
-		data, st, err = disk.ReadTable(dir, name, maxFileSize, how)
+		data, st, err = mapper.ReadTable(dir, name, maxFileSize)
 	}
 	if err != nil {
 		return nil, err

@@ -44,7 +44,7 @@ func TestEntriesEqualGits(t *testing.T) {
 	for name, updates := range layouts {
 		t.Run(name, func(t *testing.T) {
 			r := sample(t, updates...)
-			x, err := Read(r.Path(".git"), 20, disk.Copied)
+			x, err := Read(r.Path(".git"), 20, nil)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -65,7 +65,7 @@ func TestTreesNameTheUntouchedFolders(t *testing.T) {
 	r.Commit("first")
 	r.Write("edited/x", "5")
 	r.Git("add", "edited")
-	x, err := Read(r.Path(".git"), 20, disk.Copied)
+	x, err := Read(r.Path(".git"), 20, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -84,7 +84,7 @@ func TestVouches(t *testing.T) {
 	r := gittest.New(t)
 	r.Write("a", "one")
 	r.Git("add", "a")
-	x, err := Read(r.Path(".git"), 20, disk.Copied)
+	x, err := Read(r.Path(".git"), 20, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -126,7 +126,7 @@ func TestDamageIsAnError(t *testing.T) {
 		strings.Replace(string(whole), "d0/f000", "zz/f000", 1): "git reset",
 	} {
 		r.Write(".git/index", content)
-		if _, err := Read(r.Path(".git"), 20, disk.Copied); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Read(r.Path(".git"), 20, nil); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
 	}

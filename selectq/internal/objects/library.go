@@ -10,7 +10,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/go-git/go-billy/v5/osfs"
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/cache"
 	"github.com/go-git/go-git/v5/storage/filesystem"
@@ -33,7 +32,10 @@ type library struct {
 type reader []storage
 
 // A storage is one folder of objects, opened twice: to cache them, and to stream the large ones.
-type storage struct{ caching, streaming *filesystem.ObjectStorage }
+type storage struct {
+	files              *files
+	caching, streaming *filesystem.ObjectStorage
+}
 
 func newLibrary(r *gitdir.Repository) *library {
 	return &library{repository: r, slots: make(chan struct{}, min(runtime.GOMAXPROCS(0), 4))}
@@ -49,19 +51,22 @@ func (l *library) take() (r reader) {
 	}
 	deltaBases := cache.NewObjectLRU(16 * cache.MiByte)
 	for _, dir := range objectDirs(nil, filepath.Join(l.repository.CommonDir, "objects")) {
-		r = append(r, storage{openStorage(dir, deltaBases, 0), openStorage(dir, cache.NewObjectLRU(0), 1)})
+		files := newFiles(filepath.Dir(dir))
+		r = append(r, storage{files, openStorage(files, deltaBases, 0), openStorage(files, cache.NewObjectLRU(0), 1)})
 	}
 	return r
 }
 
 // openStorage reads nothing yet. It will stream the objects over a size, unless that is 0.
-func openStorage(dir string, kept cache.Object, streamAbove int64) *filesystem.ObjectStorage {
+func openStorage(files *files, kept cache.Object, streamAbove int64) *filesystem.ObjectStorage {
 	const openPacks = 16
-	files := dotgit.NewWithOptions(osfs.New(filepath.Dir(dir)), dotgit.Options{})
-	return filesystem.NewObjectStorageWithOptions(files, kept, filesystem.Options{MaxOpenDescriptors: openPacks, LargeObjectThreshold: streamAbove})
+	return filesystem.NewObjectStorageWithOptions(dotgit.New(files), kept, filesystem.Options{MaxOpenDescriptors: openPacks, LargeObjectThreshold: streamAbove})
 }
 
 func (l *library) give(r reader) {
+	for _, storage := range r {
+		storage.files.closeUnpacked()
+	}
 	l.mu.Lock()
 	l.idle = append(l.idle, r)
 	l.mu.Unlock()
@@ -144,7 +149,7 @@ func contentOf(encoded plumbing.EncodedObject) (object, error) {
 // ref follows a full ref name, and any symbolic refs, to an id.
 func (l *library) ref(name string) (ID, bool) {
 	const maxHops = 5
-	refs := dotgit.New(dotgit.NewRepositoryFilesystem(osfs.New(l.repository.GitDir), osfs.New(l.repository.CommonDir)))
+	refs := dotgit.New(dotgit.NewRepositoryFilesystem(newFiles(l.repository.GitDir), newFiles(l.repository.CommonDir)))
 	for target, hops := plumbing.ReferenceName(name), 0; hops < maxHops; hops++ {
 		ref, err := refs.Ref(target)
 		if err != nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"canvass/selectq/internal/disk"
 	"canvass/selectq/internal/gitdir"
 )
 
@@ -73,7 +74,7 @@ func (p *program) read(id ID, limit int64) (object, error) {
 	defer p.mu.Unlock()
 	if p.cmd == nil {
 		if err := p.start(); err != nil {
-			return object{}, err
+			return object{}, disk.Note(err)
 		}
 	}
 	o, err := p.exchange(id, limit)

@@ -1,12 +1,14 @@
 package objects
 
 import (
+	"cmp"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 
+	"canvass/selectq/internal/disk"
 	"canvass/selectq/internal/gitdir"
 )
 
@@ -16,6 +18,15 @@ var ErrUnknownRevision = errors.New("unknown revision")
 // Resolve returns the commit that a revision names. Refs and ids, with ~N and
 // ^N after them, are resolved here; git resolves the rest, such as @{upstream}.
 func (db *DB) Resolve(rev string) (ID, error) {
+	shortage := disk.Watch()
+	id, err := db.resolve(rev)
+	if err = cmp.Or(shortage(), err); err != nil {
+		return "", err
+	}
+	return id, nil
+}
+
+func (db *DB) resolve(rev string) (ID, error) {
 	unknown := fmt.Errorf("%w %q", ErrUnknownRevision, rev)
 	switch {
 	case db.repository.GitDir == "":
@@ -31,7 +42,7 @@ func (db *DB) Resolve(rev string) (ID, error) {
 		}
 	}
 	out, err := db.repository.Output("rev-parse", "--verify", "--quiet", rev)
-	if errors.Is(err, gitdir.ErrNoGit) && !plain {
+	if errors.Is(disk.Note(err), gitdir.ErrNoGit) && !plain {
 		return "", fmt.Errorf("%w: it takes the git program to resolve it here, and %w", unknown, err)
 	}
 	if id, ok := db.ParseID(strings.TrimSpace(out)); ok && err == nil {

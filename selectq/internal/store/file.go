@@ -31,8 +31,8 @@ const maxFolderSize = 256 << 20
 
 // Folder is where a store's files are, and how they are read.
 type Folder struct {
-	Path    string
-	Loading disk.Loading
+	Path   string
+	Mapper *disk.Mapper
 }
 
 type file struct {
@@ -46,7 +46,7 @@ func newFile(dir Folder, owner, kind, version string) file {
 }
 
 func (f file) read() decoder {
-	data, _, err := disk.ReadTable(f.dir.Path, f.name, maxFolderSize, f.dir.Loading)
+	data, _, err := f.dir.Mapper.ReadTable(f.dir.Path, f.name, maxFolderSize)
 	end := len(data) - 8
 	if err != nil || end < 0 || xxhash.Sum64String(data[:end]) != binary.LittleEndian.Uint64([]byte(data[end:])) {
 		return decoder{}
@@ -62,6 +62,9 @@ func (f file) read() decoder {
 func (f file) write(size int, body func([]byte) []byte) error {
 	data := body(append(disk.Table[byte](size + 1024)[:0], f.magic...))
 	data = binary.LittleEndian.AppendUint64(data, xxhash.Sum64(data))
+	if err := f.dir.Mapper.Check(); err != nil {
+		return err
+	}
 	prune(f.dir.Path, maxFolderSize-int64(len(data)))
 	return atomicfile.Write(filepath.Join(f.dir.Path, f.name), data, 0o600)
 }

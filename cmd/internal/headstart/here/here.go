@@ -6,7 +6,6 @@ package here
 
 import (
 	"os"
-	"slices"
 	"sync"
 
 	"canvass/cmd/internal/userdir"
@@ -17,8 +16,8 @@ import (
 var Repo = sync.OnceValues(func() (*selectq.Repo, error) {
 	store, _ := userdir.Matches() // with no home, it only runs slower
 	repo, err := selectq.Open(".", selectq.Options{StoreDir: store, OneQuestion: true})
-	if err == nil && slices.Contains(os.Args, "grep") {
-		repo.Preload()
+	if err == nil && len(os.Args) > 2 && os.Args[2] == "grep" {
+		repo.Preload() // the flags, which are not yet parsed, may leave that unused
 	}
 	return repo, err
 })

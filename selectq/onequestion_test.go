@@ -1,0 +1,50 @@
+package selectq
+
+import (
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+	"time"
+
+	"canvass/internal/gittest"
+)
+
+func TestOneQuestionSeesAnIndexWrittenSinceOpen(t *testing.T) {
+	r := gittest.New(t)
+	r.WriteAll(map[string]string{".gitignore": "*.o\n", "late.o": "needle\n"})
+	r.Commit("first")
+	repo := openWith(t, r.Dir, Options{OneQuestion: true})
+	repo.background.Wait()
+	r.Git("add", "-f", "late.o")
+	equal(t, "hits", lines(t, repo.Grep(t.Context(), needle())), []string{"late.o:1:needle"})
+}
+
+func TestOneQuestionOwnsUpToAFileOverwrittenUnderIt(t *testing.T) {
+	r, storeDir := gittest.New(t), t.TempDir()
+	r.Write("a", "needle\n")
+	r.Commit("first")
+	r.Git("update-index", "--split-index")
+	settle(r)
+	closeAfter := func(meanwhile func()) error {
+		repo := must(Open(r.Dir, Options{StoreDir: storeDir, OneQuestion: true}))
+		equal(t, "hits", lines(t, repo.Grep(t.Context(), needle())), []string{"a:1:needle"})
+		meanwhile()
+		return repo.Close()
+	}
+	check(t, closeAfter(func() {}))
+	check(t, closeAfter(func() { settle(r) })) // git's own way of writing does no harm
+	if runtime.GOOS == "windows" {
+		return // nothing is mapped there
+	}
+	for _, name := range []string{r.Path(".git/index"), must(filepath.Glob(filepath.Join(storeDir, "*.matches")))[0]} {
+		err := closeAfter(func() {
+			time.Sleep(20 * time.Millisecond) // for a new timestamp
+			check(t, os.WriteFile(name, must(os.ReadFile(name)), 0o600))
+		})
+		if !errors.Is(err, ErrOverwritten) {
+			t.Errorf("after writing into %s: %v", name, err)
+		}
+	}
+}
