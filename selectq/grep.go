@@ -6,10 +6,10 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"iter"
-	"runtime"
 	"slices"
 	"sync"
 
+	"canvass/internal/parallel"
 	"canvass/selectq/internal/disk"
 	"canvass/selectq/internal/store"
 	"canvass/selectq/match"
@@ -105,7 +105,7 @@ func (s *Snapshot) grep(ctx context.Context, q Query, recollect func() recollect
 			yield(FileHits{}, err)
 			return
 		}
-		workers := min(runtime.GOMAXPROCS(0), len(s.files)/minBatch+1)
+		workers := min(parallel.Cores(), len(s.files)/minBatch+1)
 		out := newOrderer(len(s.files), workers)
 		learned := make([]store.Batch, workers)
 		var running sync.WaitGroup

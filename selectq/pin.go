@@ -8,12 +8,12 @@ import (
 	"hash"
 	"io"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"canvass/internal/parallel"
 	"canvass/selectq/internal/convert"
 	"canvass/selectq/internal/disk"
 	"canvass/selectq/internal/gitdir"
@@ -47,7 +47,7 @@ func (s *Snapshot) pinAll(ctx context.Context, want func(*File) bool) error {
 	memo, shortage := store.OpenMemo(s.repo.storeFolder(), s.repo.Root(), "ids"), disk.Watch()
 	var next atomic.Int64
 	var workers sync.WaitGroup
-	for range min(runtime.GOMAXPROCS(0), len(open)) {
+	for range min(parallel.Cores(), len(open)) {
 		workers.Go(func() {
 			p := newPinner(s, memo)
 			defer p.cursor.Close()

@@ -112,8 +112,8 @@ func (w *searcher) fetch(f *File, size int64) ([]Hit, bool) {
 	if !slices.ContainsFunc(w.recalled, func(hit storedHit) bool { return len(hit.Text) != int(hit.Length) }) {
 		return w.appendRecalled(make([]Hit, 0, len(w.recalled)), w.recalled, nil, 0), true
 	}
-	if slices.ContainsFunc(w.recalled, func(hit storedHit) bool { return int64(hit.Start)+int64(hit.Length) > size }) {
-		return nil, false
+	if slices.ContainsFunc(w.recalled, func(hit storedHit) bool { return int64(hit.Start)+int64(hit.Length) > size || hit.Length > chunkSize }) {
+		return nil, false // a search knows how to hold so long a line only once
 	}
 	if !w.statTells(f) {
 		content, _, release := w.readReserved(w.cursor, f)
@@ -135,9 +135,6 @@ func (w *searcher) fetch(f *File, size int64) ([]Hit, bool) {
 		start, end, near := rest[0].Start, rest[0].Start, 0
 		for ; near < len(rest) && rest[near].Start <= end+maxGap && rest[near].Start+rest[near].Length-start <= chunkSize; near++ {
 			end = rest[near].Start + rest[near].Length
-		}
-		if near == 0 {
-			return nil, false // a search knows how to hold so long a line
 		}
 		span := borrow(&w.chunk)[:end-start]
 		if _, err := file.ReadAt(span, int64(start)); err != nil {

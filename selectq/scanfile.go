@@ -72,7 +72,7 @@ func (w *searcher) scanFile(file disk.File, f *File) error {
 		if whole := bytes.LastIndexByte(buffer, '\n') + 1; whole > 0 {
 			w.scanLines(buffer[:whole], offset, false)
 			w.scan.linesBefore += bytes.Count(buffer[:whole], []byte("\n"))
-			if len(w.scan.hits) > maxHitsHeld && w.source == fromListing { // a snapshot's may yet prove to be of other text
+			if len(w.scan.hits) > w.maxHits && w.source == fromListing { // a snapshot's may yet prove to be of other text
 				release() // or telling could wait for an earlier file that waits for this room
 				release = func() {}
 				w.tell(FileHits{Path: f.Path, Hits: w.scan.hits})
@@ -92,6 +92,7 @@ func (w *searcher) scanFile(file disk.File, f *File) error {
 	}
 }
 
+// maxHitsHeld is for all searchers together.
 const maxHitsHeld = 50_000
 
 // A fileScan is what has been found in one file so far.

@@ -26,6 +26,7 @@ type searcher struct {
 	nextBlob   int // the number that the next file's blob likely has
 	learned    store.Batch
 	maxMatches int
+	maxHits    int // of one file, before they are told in parts
 	textRoom   int // bytes of text that learned may yet take
 
 	// These are reused from batch to batch, or from file to file.
@@ -45,11 +46,11 @@ type scanner struct {
 }
 
 func newSearcher(p *plan, cursor *disk.Cursor, workers int) *searcher {
-	const maxLearnedMatches, maxLearnedText, maxAhead = 1 << 19, 8 << 20, 64
+	const maxLearnedMatches, maxLearnedText, maxAhead = 1 << 18, 8 << 20, 64
 	return &searcher{
 		plan: p, router: router{plan: p, routes: map[string]*route{}}, cursor: cursor,
 		scanners: map[string]scanner{}, missing: p.newGroupSet(), ahead: make([]disk.Small, 0, maxAhead),
-		maxMatches: maxLearnedMatches / workers, textRoom: maxLearnedText / workers,
+		maxMatches: maxLearnedMatches / workers, maxHits: maxHitsHeld / workers, textRoom: maxLearnedText / workers,
 	}
 }
 

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
 
+	"canvass/internal/parallel"
 	"canvass/selectq/internal/convert"
 	"canvass/selectq/internal/disk"
 	"canvass/selectq/internal/gitdir"
@@ -65,9 +65,9 @@ func (r *Repo) walkAfter(ctx context.Context, p prelude, from source, mayRecall 
 		symlinks:   config.Bool("core.symlinks", true),
 		mayRecall:  mayRecall,
 		listings:   p.listings,
-		handOver:   make(chan folderTask, runtime.GOMAXPROCS(0)),
+		handOver:   make(chan folderTask, parallel.Cores()),
 	}
-	for range runtime.GOMAXPROCS(0) {
+	for range parallel.Cores() {
 		go disk.Work(r.Root(), w.mayWorkApart(), func(cursor *disk.Cursor) {
 			(&walker{walk: w, cursor: cursor, here: siblings{index: x}}).work(ctx)
 		})

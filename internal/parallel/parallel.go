@@ -10,7 +10,8 @@ import (
 )
 
 // Cores is the number of workers for a loop that computes rather than waits.
-func Cores() int { return runtime.GOMAXPROCS(0) }
+// It has a bound because each worker holds files and tables of its own.
+func Cores() int { return min(runtime.GOMAXPROCS(0), 16) }
 
 // Each calls work for 0 to n-1, starting them in order, at most workers at once.
 // It starts no more after an error or once ctx ends, and returns that error.

@@ -29,12 +29,3 @@ func init() {
 	runtime.KeepAlive(ballast)
 	debug.SetGCPercent(usual)
 }
-
-// ThenCollectSooner is for the start of a command that holds large tables, which
-// are quick to mark, while it reads many files that are garbage at once.
-// It takes effect after the next collection.
-func ThenCollectSooner() {
-	if !tunedByUser {
-		runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, 40)
-	}
-}
