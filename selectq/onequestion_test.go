@@ -4,7 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"runtime"
+	"strings"
 	"testing"
 	"time"
 
@@ -34,17 +34,21 @@ func TestOneQuestionOwnsUpToAFileOverwrittenUnderIt(t *testing.T) {
 		return repo.Close()
 	}
 	check(t, closeAfter(func() {}))
-	check(t, closeAfter(func() { settle(r) })) // git's own way of writing does no harm
-	if runtime.GOOS == "windows" {
-		return // nothing is mapped there
-	}
-	for _, name := range []string{r.Path(".git/index"), must(filepath.Glob(filepath.Join(storeDir, "*.matches")))[0]} {
+	check(t, closeAfter(func() { settle(r); settle(r) })) // git's own way of writing does no harm
+	matches := must(filepath.Glob(filepath.Join(storeDir, "*.matches")))[0]
+	for _, name := range []string{r.Path(".git/index"), matches} {
+		isMapped := false
 		err := closeAfter(func() {
+			maps, _ := os.ReadFile("/proc/self/maps") // there is none where nothing is mapped
+			isMapped = strings.Contains(string(maps), name)
 			time.Sleep(20 * time.Millisecond) // for a new timestamp
 			check(t, os.WriteFile(name, must(os.ReadFile(name)), 0o600))
+			if name == matches {
+				check(t, os.Remove(name))
+			}
 		})
-		if !errors.Is(err, ErrOverwritten) {
-			t.Errorf("after writing into %s: %v", name, err)
+		if errors.Is(err, ErrOverwritten) != isMapped {
+			t.Errorf("after writing into %s, mapped %t: %v", name, isMapped, err)
 		}
 	}
 }

@@ -112,7 +112,7 @@ func (r *Repo) Close() (err error) {
 		err = r.matches.Save()
 	}
 	r.background.Wait()
-	if err := r.mapper.Check(); err != nil {
+	if err := r.mapper.Close(); err != nil {
 		return err
 	}
 	if err = cmp.Or(err, r.saveErr); err != nil {

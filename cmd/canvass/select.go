@@ -63,7 +63,7 @@ func selectCommand() *cli.Command {
 func exitEvenIfBlocked(c *cli.Context) error {
 	context.AfterFunc(c.Context, func() {
 		time.Sleep(200 * time.Millisecond) // for it to end by itself
-		os.Exit(exitStatus(c.Err()))
+		os.Exit(int(exitIncomplete))       // a message might wait on the same pipe
 	})
 	return nil
 }

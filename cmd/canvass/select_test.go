@@ -160,6 +160,7 @@ func TestOneSignalEndsASelectThatWaitsOnAPipe(t *testing.T) {
 	}
 	cmd := canvasstest.NewWorld(t, map[string]string{"f": strings.Repeat("needle\n", 100_000)}).Command("select", "grep", "needle")
 	output, err := cmd.StdoutPipe()
+	cmd.Stderr = cmd.Stdout
 	if err = errors.Join(err, cmd.Start()); err != nil {
 		t.Fatal(err)
 	}

@@ -235,11 +235,17 @@ func (f File) Stat() (stat Stat, err error) {
 	return stat, err
 }
 
-func (f File) mapped(size int) ([]byte, error) {
-	if f.local && size > 0 {
-		return unix.Mmap(int(f.fd), 0, size, unix.PROT_READ, unix.MAP_SHARED|unix.MAP_POPULATE)
+func (f File) canBeMapped() bool { return f.local }
+
+// mapped also returns the file opened again.
+func (f File) mapped(size int) ([]byte, *File, error) {
+	fd, err := unix.FcntlInt(f.fd, unix.F_DUPFD_CLOEXEC, 0)
+	if err != nil {
+		return nil, nil, Note(err)
 	}
-	return f.fill(Table[byte](size))
+	f.fd = uintptr(fd)
+	data, err := unix.Mmap(fd, 0, size, unix.PROT_READ, unix.MAP_SHARED|unix.MAP_POPULATE)
+	return data, &f, err
 }
 
 // Close closes the file.

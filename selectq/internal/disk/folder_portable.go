@@ -122,7 +122,9 @@ func (f File) ReadSome(p []byte, offset int64) (int, error) {
 // Stat describes the file as it is now.
 func (f File) Stat() (Stat, error) { return statOf(f.file.Stat()) }
 
-func (f File) mapped(size int) ([]byte, error) { return f.fill(make([]byte, size)) }
+func (File) canBeMapped() bool { return false }
+
+func (File) mapped(int) ([]byte, *File, error) { return nil, nil, errors.ErrUnsupported }
 
 // Close closes the file. Nothing was written, so nothing can be lost.
 func (f File) Close() { _ = f.file.Close() }
