@@ -58,8 +58,7 @@ type Repo struct {
 	matches  *store.Matches // nil without a store
 
 	maxFileSize int64
-	oneQuestion bool
-	mapper      *disk.Mapper // nil unless oneQuestion
+	mapper      *disk.Mapper // nil unless it is open for one question
 
 	indexLock sync.Mutex
 	index     *index.Index // the last one read
@@ -94,7 +93,7 @@ func Open(path string, o Options) (*Repo, error) {
 	}
 	r := &Repo{git: git, objects: objects.Open(git), storeDir: o.StoreDir, maxFileSize: min(cmp.Or(o.MaxFileSize, DefaultMaxFileSize), DefaultMaxFileSize)}
 	if o.OneQuestion {
-		r.oneQuestion, r.mapper = true, &disk.Mapper{}
+		r.mapper = &disk.Mapper{}
 	}
 	if o.StoreDir != "" {
 		r.matches = store.OpenMatches(r.storeFolder(), cmp.Or(git.CommonDir, git.Root))
@@ -120,6 +119,8 @@ func (r *Repo) Close() (err error) {
 	}
 	return nil
 }
+
+func (r *Repo) isForOneQuestion() bool { return r.mapper != nil }
 
 func (r *Repo) storeFolder() store.Folder { return store.Folder{Path: r.storeDir, Mapper: r.mapper} }
 

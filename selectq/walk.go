@@ -48,13 +48,14 @@ func (r *Repo) walk(ctx context.Context, from source, mayRecall func(path string
 	if r.git.Bare {
 		return r.Commit(ctx, "HEAD")
 	}
-	return r.walkAfter(ctx, r.prelude(ctx), from, mayRecall)
-}
-
-func (r *Repo) walkAfter(ctx context.Context, p prelude, from source, mayRecall func(string) bool) (*Snapshot, error) {
+	p := r.prelude(ctx)
 	if p.err != nil {
 		return nil, p.err
 	}
+	return r.walkAfter(ctx, p, from, mayRecall)
+}
+
+func (r *Repo) walkAfter(ctx context.Context, p prelude, from source, mayRecall func(string) bool) (*Snapshot, error) {
 	x := p.index
 	config, shortage := r.git.Config, disk.Watch()
 	w := &walk{
@@ -135,7 +136,7 @@ func (s *Snapshot) readConversions(folders []string) *convert.Rules {
 // mayWorkApart reports whether a walk, or a search of its listing, keeps the rules of [disk.Work].
 // Only the repository's objects hold descriptors for long. Neither reads one, except
 // that readRules does for a file that need not be on disk, and only a Partial index has those.
-func (s *Snapshot) mayWorkApart() bool { return s.repo.oneQuestion && !s.index.Partial }
+func (s *Snapshot) mayWorkApart() bool { return s.repo.isForOneQuestion() && !s.index.Partial }
 
 // readRules returns a .gitignore or a .gitattributes as git finds it: not
 // through a symlink, and from the index if a sparse checkout leaves it out.

@@ -15,7 +15,7 @@ func WriteJSON(w io.Writer, v any) error {
 	if err != nil {
 		return err
 	}
-	_, err = io.WriteString(w, JSON(string(encoded))+"\n")
+	_, err = io.WriteString(w, JSON(string(encoded)+"\n"))
 	return err
 }
 

@@ -2,7 +2,7 @@
 // that canvass links allocate more than Go's first 4 MB while they start, and nearly
 // all that a short command allocates is needed until it ends.
 //
-// It imports next to nothing, so it is set up before they are.
+// It imports next to nothing, so it is set up before the largest of them.
 package headstart
 
 import (
