@@ -12,7 +12,7 @@ linters:
       # A package imports only from the floors below it, or from its own folder.
       rules:
         floor-0-internal:
-          files: ["${base-path}/internal/**"]
+          files: ["${base-path}/internal/**", "!${base-path}/internal/app/**"]
           deny: [{pkg: canvass/cmd}, {pkg: canvass/scan}, {pkg: canvass/runtime}, {pkg: canvass/shard}, {pkg: canvass/selectq}, {pkg: canvass/journal}, {pkg: canvass/cache}, {pkg: canvass/secret}]
         floor-1-selectq:
           files: ["${base-path}/selectq/**"]

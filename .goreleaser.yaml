@@ -10,7 +10,7 @@ builds:
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]
     flags: [-trimpath]
-    ldflags: ['-s -w -X canvass/cmd/internal/launch.version={{ .Version }}']
+    ldflags: ['-s -w -X canvass/internal/app.version={{ .Version }}']
     mod_timestamp: '{{ .CommitTimestamp }}'
 
 archives:

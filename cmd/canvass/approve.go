@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/journal"
 )
 
@@ -15,7 +15,7 @@ var errNotAllowed = errors.New("nothing was started")
 
 // askAboutCommands shows a workflow's commands at a terminal, and approves them on
 // a yes. Elsewhere it does nothing, and the run is refused.
-func askAboutCommands(c *cli.Context, request launch.Request) error {
+func askAboutCommands(c *cli.Context, request app.Request) error {
 	if !canAsk() {
 		return nil
 	}
@@ -29,11 +29,11 @@ func askAboutCommands(c *cli.Context, request launch.Request) error {
 	return nil
 }
 
-func showUnseenCommands(c *cli.Context, request launch.Request) ([]string, error) {
+func showUnseenCommands(c *cli.Context, request app.Request) ([]string, error) {
 	unseen, err := request.UnseenCommands(c.Context)
 	if len(unseen) > 0 {
 		tell("it runs these commands, as you:")
-		fmt.Fprint(os.Stderr, launch.ListCommands(unseen))
+		fmt.Fprint(os.Stderr, app.ListCommands(unseen))
 	}
 	return unseen, err
 }
@@ -42,7 +42,7 @@ func startDraft(c *cli.Context, run journal.Folder) error {
 	if !c.Args().Present() {
 		return errors.New("name the draft to start")
 	}
-	request, err := launch.LoadRequest(run)
+	request, err := app.LoadRequest(run)
 	if err != nil {
 		return err
 	}
@@ -52,7 +52,7 @@ func startDraft(c *cli.Context, run journal.Folder) error {
 	} else if len(shown) > 0 && canAsk() && !confirm(c.Context, "Let it?") {
 		return errNotAllowed
 	}
-	if err := launch.StartDraft(run, request.Digest(), shown...); err != nil {
+	if err := app.StartDraft(run, request.Digest(), shown...); err != nil {
 		return err
 	}
 	return sayStatusOf(c, run)

@@ -7,7 +7,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"canvass/cache"
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/scan/report"
 )
 
@@ -36,7 +36,7 @@ func withCache(action func(c *cli.Context, dir string) error) cli.ActionFunc {
 		if err := wantArgs(c, 0, 0); err != nil {
 			return err
 		}
-		settings, _, err := launch.Settings{Cache: c.String("cache")}.WithUserFile()
+		settings, _, err := app.Settings{Cache: c.String("cache")}.WithUserFile()
 		if err != nil {
 			return err
 		}
@@ -52,7 +52,7 @@ func cacheStatus(c *cli.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	local, err := launch.LocalBytes()
+	local, err := app.LocalBytes()
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func cacheStatus(c *cli.Context, dir string) error {
 
 func cachePrune(c *cli.Context, dir string) error {
 	limits := cache.Limits{Unused: time.Duration(min(c.Uint("days"), 100*365)) * 24 * time.Hour, Bytes: int64(min(c.Uint64("max-mb"), 1<<40)) << 20}
-	removed, runs, err := launch.Prune(dir, limits)
+	removed, runs, err := app.Prune(dir, limits)
 	if err == nil {
 		say("Removed %s, and %s.", describeSize(removed), report.Count(runs, "run"))
 	}
@@ -82,7 +82,7 @@ func cacheClear(_ *cli.Context, dir string) error {
 		return err
 	}
 	say("Removed %s.", describeSize(removed))
-	return launch.PruneLocal(0)
+	return app.PruneLocal(0)
 }
 
 func describeSize(size cache.Size) string {

@@ -49,7 +49,7 @@ if [[ $PREFIX == -* || $offered != -* ]]; then compadd -- ${=offered}; else _fil
 `
 )
 
-func completionScript(frame string, app *cli.App) string {
+func completionScript(frame string, program *cli.App) string {
 	var cases strings.Builder
 	var add func(path string, commands []*cli.Command, flags []cli.Flag)
 	add = func(path string, commands []*cli.Command, flags []cli.Flag) {
@@ -64,6 +64,6 @@ func completionScript(frame string, app *cli.App) string {
 		}
 		fmt.Fprintf(&cases, "    %q*) offered=%q ;;\n", path, strings.Join(words, " "))
 	}
-	add("", app.VisibleCommands(), app.VisibleFlags())
+	add("", program.VisibleCommands(), program.VisibleFlags())
 	return strings.Replace(frame, "CASES", cases.String(), 1)
 }

@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	ct "canvass/cmd/internal/canvasstest"
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/journal"
-	"canvass/runtime/tasks"
+	"canvass/runtime/workflow/tasks"
 )
 
 const (
@@ -50,9 +50,9 @@ func portsAtOnce(task *ct.Task) ct.Answer {
 	return ct.Answer{Prose: "moved"}
 }
 
-func receipts(w *ct.World) (titles []string, last launch.LedgerEntry) {
+func receipts(w *ct.World) (titles []string, last app.LedgerEntry) {
 	w.T.Helper()
-	var ledger []launch.LedgerEntry
+	var ledger []app.LedgerEntry
 	w.Run("runs", "show", "--ledger", "--json").Want(0).JSON(&ledger)
 	for _, entry := range ledger {
 		if entry.Kind == "receipt" && len(entry.Snapshot) == 64 {

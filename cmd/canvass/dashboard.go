@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
-	"canvass/cmd/internal/launch"
 	"canvass/cmd/internal/web"
+	"canvass/internal/app"
 )
 
 func dashboardCommand() *cli.Command {
@@ -28,13 +28,13 @@ func serveDashboard(c *cli.Context) error {
 	}
 	id := c.Args().First()
 	if id != "" {
-		run, err := launch.FindRun(id, ".")
+		run, err := app.FindRun(id, ".")
 		if err != nil {
 			return err
 		}
 		id = run.ID()
 	}
-	root, _ := launch.RepoRoot(".") // if it cannot be opened, all runs are listed
+	root, _ := app.RepoRoot(".") // if it cannot be opened, all runs are listed
 	server, err := web.Start(c.Context, web.Options{Addr: c.String("addr"), Repo: root})
 	if err != nil {
 		return err

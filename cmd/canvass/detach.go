@@ -6,16 +6,16 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/journal"
 )
 
 // executeCommand is the process of a detached run.
 func executeCommand() *cli.Command {
-	flags := []cli.Flag{&cli.BoolFlag{Name: launch.SameCapsFlag}}
-	return &cli.Command{Name: launch.ExecuteCommand, Hidden: true, Flags: flags, Action: func(c *cli.Context) error {
-		return launch.Execute(c.Context, journal.Folder(c.Args().First()), c.Bool(launch.SameCapsFlag), func() {
-			fmt.Println(launch.StartedLine)
+	flags := []cli.Flag{&cli.BoolFlag{Name: app.SameCapsFlag}}
+	return &cli.Command{Name: app.ExecuteCommand, Hidden: true, Flags: flags, Action: func(c *cli.Context) error {
+		return app.Execute(c.Context, journal.Folder(c.Args().First()), c.Bool(app.SameCapsFlag), func() {
+			fmt.Println(app.StartedLine)
 			_ = os.Stdout.Close() // whoever started this process need not wait for it
 		})
 	}}
@@ -26,7 +26,7 @@ func detachFlag() cli.Flag {
 }
 
 // detach starts a request in a process of its own.
-func detach(request launch.Request, run journal.Folder) error {
+func detach(request app.Request, run journal.Folder) error {
 	run, err := request.Detach(run)
 	if err == nil {
 		say("%s", run.ID())

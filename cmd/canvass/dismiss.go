@@ -8,7 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/scan/dismissal"
 )
 
@@ -38,7 +38,7 @@ func runDismiss(c *cli.Context) error {
 	}
 	args := c.Args().Slice()
 	entries := make([]dismissal.Entry, len(args))
-	takeFrom := func(s launch.StoredScan) (missing error) { // each entry comes from the newest scan that has it
+	takeFrom := func(s app.StoredScan) (missing error) { // each entry comes from the newest scan that has it
 		for i, arg := range args {
 			if entries[i].Path == "" {
 				entry, err := find(s, arg)
@@ -48,7 +48,7 @@ func runDismiss(c *cli.Context) error {
 		return missing
 	}
 	var gone error
-	stored, err := launch.FindScan(c.String("run"), ".", func(s launch.StoredScan) bool {
+	stored, err := app.FindScan(c.String("run"), ".", func(s app.StoredScan) bool {
 		missing := takeFrom(s)
 		if errors.Is(missing, errGone) {
 			gone = cmp.Or(gone, missing)
@@ -66,7 +66,7 @@ func runDismiss(c *cli.Context) error {
 	if c.Bool("site") {
 		findings, sites = nil, entries
 	}
-	if err := launch.Dismiss(stored.Root, c.String("reason"), findings, sites); err != nil {
+	if err := app.Dismiss(stored.Root, c.String("reason"), findings, sites); err != nil {
 		return err
 	}
 	for i, entry := range entries {
@@ -78,7 +78,7 @@ func runDismiss(c *cli.Context) error {
 
 var errGone = errors.New("it seems to be fixed")
 
-func (l *laterScans) findingEntry(s launch.StoredScan, id string) (dismissal.Entry, error) {
+func (l *laterScans) findingEntry(s app.StoredScan, id string) (dismissal.Entry, error) {
 	switch found := s.FindingsByID(id); len(found) {
 	case 0:
 		return dismissal.Entry{}, fmt.Errorf("no stored scan of this repository has the finding %q; if it comes from CI, run the same scan here first", id)
@@ -92,7 +92,7 @@ func (l *laterScans) findingEntry(s launch.StoredScan, id string) (dismissal.Ent
 	}
 }
 
-func siteEntry(s launch.StoredScan, arg string) (dismissal.Entry, error) {
+func siteEntry(s app.StoredScan, arg string) (dismissal.Entry, error) {
 	at := parsePlace(arg)
 	sites := s.SitesAt(at.in(s.Root), at.line)
 	if len(sites) == 0 {

@@ -5,7 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 )
 
 func doctorCommand() *cli.Command {
@@ -26,19 +26,19 @@ func doctor(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	checks, err := launch.Diagnose(c.Context, launch.Request{Path: c.Args().First(), Settings: settings}, c.Bool("call"))
+	checks, err := app.Diagnose(c.Context, app.Request{Path: c.Args().First(), Settings: settings}, c.Bool("call"))
 	if err != nil {
 		return err
 	}
-	ok := !slices.ContainsFunc(checks, func(check launch.Check) bool { return !check.OK })
+	ok := !slices.ContainsFunc(checks, func(check app.Check) bool { return !check.OK })
 	if c.Bool("json") {
 		err = printJSON(struct {
-			OK      bool           `json:"ok"`
-			Canvass string         `json:"canvass"`
-			Checks  []launch.Check `json:"checks"`
-		}{ok, launch.Version(), checks})
+			OK      bool        `json:"ok"`
+			Canvass string      `json:"canvass"`
+			Checks  []app.Check `json:"checks"`
+		}{ok, app.Version(), checks})
 	} else {
-		rows := [][]string{{"ok", "canvass", launch.Version()}}
+		rows := [][]string{{"ok", "canvass", app.Version()}}
 		for _, check := range checks {
 			rows = append(rows, []string{map[bool]string{true: "ok", false: "FAIL"}[check.OK], check.Name, check.Detail})
 		}

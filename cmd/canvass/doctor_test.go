@@ -13,7 +13,7 @@ import (
 	"testing"
 
 	ct "canvass/cmd/internal/canvasstest"
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 )
 
 // putProgram writes a program that only says its version.
@@ -54,7 +54,7 @@ func TestDoctorCallsOnlyOnRequest(t *testing.T) {
 
 	var result struct {
 		OK     bool
-		Checks []launch.Check
+		Checks []app.Check
 	}
 	w.Run("doctor", "--call", "--json").Want(0).JSON(&result)
 	equal(t, "calls", len(agent.Take()), 1)

@@ -11,7 +11,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/runtime"
 	"canvass/scan/eval"
 	"canvass/scan/report"
@@ -50,9 +50,9 @@ func runEval(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	requests := make([]launch.Request, len(trees))
+	requests := make([]app.Request, len(trees))
 	for i, tree := range trees {
-		requests[i] = launch.Request{Settings: settings, Scan: &launch.ScanRequest{All: c.Bool("all")}}
+		requests[i] = app.Request{Settings: settings, Scan: &app.ScanRequest{All: c.Bool("all")}}
 		if requests[i].Path, requests[i].Scan.Rev, err = findTree(cmp.Or(c.String("repos"), filepath.Dir(file.Name())), tree); err != nil {
 			return err
 		}
@@ -103,8 +103,8 @@ func findTree(repos string, tree eval.Tree) (dir, rev string, err error) {
 	return dir, rev, nil
 }
 
-func scoreTree(c *cli.Context, request launch.Request, tree eval.Tree, first bool) (eval.Score, runtime.Spent, error) {
-	s, err := launch.OpenScan(c.Context, request)
+func scoreTree(c *cli.Context, request app.Request, tree eval.Tree, first bool) (eval.Score, runtime.Spent, error) {
+	s, err := app.OpenScan(c.Context, request)
 	if err != nil {
 		return eval.Score{}, request.Spent, err
 	}

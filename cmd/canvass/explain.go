@@ -12,7 +12,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/runtime"
 	"canvass/runtime/agent"
 	"canvass/scan"
@@ -79,7 +79,7 @@ type laterScan struct {
 	scans    []string
 }
 
-func (l *laterScans) add(s launch.StoredScan) {
+func (l *laterScans) add(s app.StoredScan) {
 	if s.Report.Whole {
 		*l = append(*l, laterScan{s.Report.Run.ID, s.Report.Scope.Path, s.Report.Scans})
 	}
@@ -101,12 +101,12 @@ func runExplain(c *cli.Context) error {
 	}
 	subject := c.Args().First()
 	at := parsePlace(subject)
-	exists := func(s launch.StoredScan) bool {
+	exists := func(s app.StoredScan) bool {
 		_, err := os.Lstat(filepath.Join(s.Root, at.in(s.Root)))
 		return err == nil
 	}
 	var later laterScans
-	stored, err := launch.FindScan(c.String("run"), at.dir(), func(s launch.StoredScan) bool {
+	stored, err := app.FindScan(c.String("run"), at.dir(), func(s app.StoredScan) bool {
 		has := len(s.FindingsByID(subject)) > 0 || exists(s) && s.Covers(at.in(s.Root))
 		if !has {
 			later.add(s)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/scan/fix"
 	"canvass/scan/report"
 )
@@ -42,7 +42,7 @@ func runFix(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	f, err := launch.OpenFix(c.Context, launch.Request{Settings: settings, Fix: &launch.FixRequest{
+	f, err := app.OpenFix(c.Context, app.Request{Settings: settings, Fix: &app.FixRequest{
 		Run: c.String("run"), IDs: c.Args().Slice(), Rules: c.StringSlice("rule"), Paths: c.StringSlice("path"),
 		Branch: c.String("branch"), Instructions: c.String("instructions"), Setup: c.String("setup"), Check: c.String("check"),
 	}})

@@ -7,11 +7,11 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/internal/inert"
 	"canvass/journal"
-	"canvass/runtime/flow"
 	"canvass/runtime/workflow"
+	"canvass/runtime/workflow/flow"
 )
 
 func flowCommand() *cli.Command {
@@ -35,7 +35,7 @@ func explainFlow(c *cli.Context) error {
 	if err := wantArgs(c, 1, 1); err != nil {
 		return err
 	}
-	request, err := launch.ResolveWorkflow(launch.WorkflowRef{Path: c.Args().First()}, ".")
+	request, err := app.ResolveWorkflow(app.WorkflowRef{Path: c.Args().First()}, ".")
 	if err != nil {
 		return err
 	}
@@ -51,16 +51,16 @@ func liveFlow(c *cli.Context) (journal.Folder, error) {
 	if err := wantArgs(c, 0, 1); err != nil {
 		return "", err
 	} else if !c.Args().Present() {
-		return launch.NewestLiveFlow(".")
+		return app.NewestLiveFlow(".")
 	}
-	run, err := launch.FindRun(c.Args().First(), ".")
+	run, err := app.FindRun(c.Args().First(), ".")
 	if err != nil {
 		return "", err
 	}
 	switch summary, err := run.Summary(); {
 	case err != nil:
 		return "", err
-	case summary.Kind != launch.FlowKind:
+	case summary.Kind != app.FlowKind:
 		return "", fmt.Errorf("run %s is no flow", run.ID())
 	case summary.Status == journal.Completed || summary.Status == journal.Draft:
 		return "", fmt.Errorf("run %s asks nothing: its status is %s", run.ID(), summary.Status)
@@ -80,11 +80,11 @@ func answerFlow(c *cli.Context) error {
 	} else if unanswered != nil {
 		return fmt.Errorf("run %s still waits for an answer to: %s%w", run.ID(), unanswered.Text, exitIncomplete)
 	}
-	summary, err := launch.Wait(c.Context, run)
+	summary, err := app.Wait(c.Context, run)
 	if err != nil {
 		return err
 	}
-	value, _ := launch.LoadResult(run) // one that ended short has none
+	value, _ := app.LoadResult(run) // one that ended short has none
 	return conclude(summary, workflow.Outcome{Value: value, Status: summary.Status, Message: summary.Message})
 }
 
@@ -96,7 +96,7 @@ func approveFlow(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	q, err := launch.NextQuestion(c.Context, run, 0)
+	q, err := app.NextQuestion(c.Context, run, 0)
 	switch {
 	case err != nil:
 		return err
@@ -111,7 +111,7 @@ func approveFlow(c *cli.Context) error {
 	if !ok {
 		return errors.Join(fmt.Errorf("nothing was answered%w", exitIncomplete), c.Err())
 	}
-	if err := launch.ApproveFlow(c.Context, run, flow.Reply{Question: q.ID, Words: words}); err != nil {
+	if err := app.ApproveFlow(c.Context, run, flow.Reply{Question: q.ID, Words: words}); err != nil {
 		return err
 	}
 	say("Request %s is answered: %s.", q.ID, words)
@@ -119,7 +119,7 @@ func approveFlow(c *cli.Context) error {
 }
 
 func listApprovals(c *cli.Context) error {
-	runs, err := launch.Runs()
+	runs, err := app.Runs()
 	if err != nil {
 		return err
 	}
@@ -127,7 +127,7 @@ func listApprovals(c *cli.Context) error {
 	for _, summary := range runs.List("") {
 		summaries = append(summaries, summary)
 	}
-	waiting := launch.Approvals(c.Context, runs, summaries)
+	waiting := app.Approvals(c.Context, runs, summaries)
 	if c.Bool("json") {
 		return printJSON(waiting)
 	} else if len(waiting) == 0 {

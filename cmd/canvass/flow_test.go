@@ -13,7 +13,7 @@ import (
 
 	ct "canvass/cmd/internal/canvasstest"
 	"canvass/internal/gittest"
-	"canvass/runtime/flow"
+	"canvass/runtime/workflow/flow"
 )
 
 const transferFlow = "flows/transfer/SKILL.md"

@@ -11,10 +11,10 @@ import (
 
 	"golang.org/x/term"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/internal/inert"
 	"canvass/journal"
-	"canvass/runtime/flow"
+	"canvass/runtime/workflow/flow"
 )
 
 // attend takes the place of the progress line for a flow in this process. When the
@@ -26,7 +26,7 @@ func attend(ctx context.Context, run journal.Folder) (stop func()) {
 		defer close(stopped)
 		for {
 			q, err := converse(ctx, run, false)
-			if err != nil || q == nil || launch.LeaveFlow(ctx, run, flow.Reply{Question: q.ID}) == nil {
+			if err != nil || q == nil || app.LeaveFlow(ctx, run, flow.Reply{Question: q.ID}) == nil {
 				return
 			}
 		}
@@ -41,7 +41,7 @@ func attend(ctx context.Context, run journal.Folder) (stop func()) {
 // flow is over, or the input ends with a question unanswered.
 func converse(ctx context.Context, run journal.Folder, tellSaid bool) (unanswered *flow.Question, err error) {
 	for turn := 0; ; {
-		q, err := launch.NextQuestion(ctx, run, turn)
+		q, err := app.NextQuestion(ctx, run, turn)
 		if q == nil {
 			return nil, err
 		}
@@ -61,7 +61,7 @@ func put(ctx context.Context, run journal.Folder, q *flow.Question) bool {
 	open, closed := context.WithCancel(ctx)
 	defer closed()
 	go func() {
-		_, _ = launch.NextQuestion(open, run, q.Turn) // however it ends, this question is over
+		_, _ = app.NextQuestion(open, run, q.Turn) // however it ends, this question is over
 		closed()
 	}()
 	for problem := q.Problem; ; {
@@ -76,7 +76,7 @@ func put(ctx context.Context, run journal.Folder, q *flow.Question) bool {
 		if !ok {
 			return open.Err() != nil
 		}
-		err := launch.AnswerFlow(ctx, run, flow.Reply{Question: q.ID, Words: words})
+		err := app.AnswerFlow(ctx, run, flow.Reply{Question: q.ID, Words: words})
 		if err == nil {
 			return true
 		}
@@ -104,7 +104,7 @@ func showActions(q *flow.Question) {
 		lead = "Cut short:"
 	}
 	for _, action := range q.Actions {
-		fmt.Fprintf(os.Stderr, "%s %s\n%s", lead, inert.Line(action.Tool), launch.ListCommands([]string{action.Command}))
+		fmt.Fprintf(os.Stderr, "%s %s\n%s", lead, inert.Line(action.Tool), app.ListCommands([]string{action.Command}))
 		for _, input := range action.Inputs {
 			fmt.Fprintf(os.Stderr, "  %s\n", inert.Line(input.Name+" = "+input.Value))
 		}

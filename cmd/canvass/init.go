@@ -10,8 +10,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"canvass/cmd/internal/launch"
 	"canvass/cmd/internal/scaffold"
+	"canvass/internal/app"
 	"canvass/runtime"
 	"canvass/runtime/agent"
 	"canvass/runtime/backend/anthropic"
@@ -65,7 +65,7 @@ func initCI(c *cli.Context, platform scaffold.Platform) error {
 	if err := wantArgs(c, 0, 0); err != nil {
 		return err
 	}
-	repo, err := launch.OpenRepo(".")
+	repo, err := app.OpenRepo(".")
 	if err != nil {
 		return err
 	}
@@ -117,12 +117,12 @@ func initCI(c *cli.Context, platform scaffold.Platform) error {
 func ciBackend(named string) (agent.Backend, error) {
 	const noKey = "unused"
 	if named == "" {
-		settings, _, err := launch.Settings{Agent: os.Getenv("CANVASS_AGENT")}.WithUserFile()
+		settings, _, err := app.Settings{Agent: os.Getenv("CANVASS_AGENT")}.WithUserFile()
 		if err != nil {
 			return nil, err
 		}
 		// An agent that cannot be reached from here may well be reached from CI.
-		if choice, _ := launch.ChooseAgent(settings.Agent); choice.Name == "openai" {
+		if choice, _ := app.ChooseAgent(settings.Agent); choice.Name == "openai" {
 			named = choice.Name
 		}
 	}
@@ -138,9 +138,9 @@ func ciBackend(named string) (agent.Backend, error) {
 // firstScan is a dry run with an empty cache, as CI's will be, and the model that
 // it is priced for. With no agent, no cache is read and no model's alias resolved.
 func firstScan(ctx context.Context, root string, models agent.Models, model string) (*report.DryRun, string, error) {
-	request := launch.Request{Path: root, Settings: launch.Settings{Agent: "none", Model: model}, Scan: &launch.ScanRequest{}}
+	request := app.Request{Path: root, Settings: app.Settings{Agent: "none", Model: model}, Scan: &app.ScanRequest{}}
 	settings := &request.Settings
-	asked, err := launch.OpenScan(ctx, request)
+	asked, err := app.OpenScan(ctx, request)
 	if err != nil {
 		return nil, "", err
 	}
@@ -148,7 +148,7 @@ func firstScan(ctx context.Context, root string, models agent.Models, model stri
 	for role, name := range map[agent.Role]*string{"": &settings.Model, agent.Map: &settings.MapModel, agent.Verify: &settings.VerifyModel, agent.Reduce: &settings.ReduceModel} {
 		*name = models.Resolve(asked.Run.Model(runtime.Call{Role: role})).String()
 	}
-	pinned, err := launch.OpenScan(ctx, request)
+	pinned, err := app.OpenScan(ctx, request)
 	if err != nil {
 		return nil, "", err
 	}

@@ -8,9 +8,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"canvass/cmd/internal/launch"
 	"canvass/cmd/internal/scaffold"
-	"canvass/runtime/script/starter"
+	"canvass/internal/app"
+	"canvass/runtime/workflow/script/starter"
 )
 
 const workflowsDir = ".canvass/workflows"
@@ -27,7 +27,7 @@ func initWorkflow(c *cli.Context) error {
 	if !regexp.MustCompile(`^[\pL\d][\pL\d_-]*$`).MatchString(name) {
 		return fmt.Errorf("%q cannot name a workflow; use letters, digits, - and _", name)
 	}
-	root, err := launch.RepoRoot(".")
+	root, err := app.RepoRoot(".")
 	if err != nil {
 		return err
 	}

@@ -12,8 +12,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"canvass/cmd/internal/launch"
 	"canvass/cmd/internal/loop"
+	"canvass/internal/app"
 )
 
 func loopCommand() *cli.Command {
@@ -81,7 +81,7 @@ func chosenLoops(c *cli.Context) (loops []*loop.Loop, err error) {
 	if c.Bool("all") && c.Args().Present() {
 		return nil, errors.New("give --all or names, not both")
 	} else if !c.Bool("all") {
-		if root, err = launch.RepoRoot("."); err != nil {
+		if root, err = app.RepoRoot("."); err != nil {
 			return nil, err
 		}
 	}
@@ -124,7 +124,7 @@ func definitionFrom(c *cli.Context) (d loop.Definition, err error) {
 	} {
 		*into = cmp.Or(c.String(name), *into)
 	}
-	for name, into := range map[string]*launch.Duration{"every": &d.Every, "min": &d.Min, "max": &d.Max} {
+	for name, into := range map[string]*app.Duration{"every": &d.Every, "min": &d.Min, "max": &d.Max} {
 		if !c.IsSet(name) {
 			continue
 		} else if err := into.UnmarshalText([]byte(c.String(name))); err != nil {

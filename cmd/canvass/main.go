@@ -13,22 +13,22 @@ import (
 	"github.com/urfave/cli/v2"
 
 	_ "canvass/cmd/internal/headstart" // for its init
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/internal/inert"
 )
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	app := newApp()
-	os.Exit(exitStatus(app.RunContext(ctx, flagsFirst(app.Commands, withBareCommand(os.Args)))))
+	program := newApp()
+	os.Exit(exitStatus(program.RunContext(ctx, flagsFirst(program.Commands, withBareCommand(os.Args)))))
 }
 
 func newApp() *cli.App {
-	app := &cli.App{
+	program := &cli.App{
 		Name:    "canvass",
 		Usage:   "review a whole repository with agents, and pay only for what changed",
-		Version: launch.Version(),
+		Version: app.Version(),
 		Commands: []*cli.Command{
 			scanCommand(),
 			planCommand(),
@@ -59,8 +59,8 @@ func newApp() *cli.App {
 		ExitErrHandler:            func(*cli.Context, error) {}, // main decides the exit
 		DisableSliceFlagSeparator: true,                         // a comma is part of a pattern or a glob
 	}
-	prepare(app.Commands)
-	return app
+	prepare(program.Commands)
+	return program
 }
 
 // exitCode is an error that sets the status of the process.

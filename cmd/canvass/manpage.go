@@ -17,17 +17,17 @@ func manualCommand() *cli.Command {
 	}}
 }
 
-func manPage(app *cli.App) string {
+func manPage(program *cli.App) string {
 	var page roff
-	page.macro(`TH CANVASS 1 "" "canvass ` + app.Version + `"`)
+	page.macro(`TH CANVASS 1 "" "canvass ` + program.Version + `"`)
 	page.macro("nh")
 	page.macro("ad l")
-	page.macro("SH NAME", app.Name+" - "+app.Usage)
-	page.macro("SH SYNOPSIS", app.Name+" COMMAND [OPTION]... [ARGUMENT]...")
+	page.macro("SH NAME", program.Name+" - "+program.Usage)
+	page.macro("SH SYNOPSIS", program.Name+" COMMAND [OPTION]... [ARGUMENT]...")
 	page.macro("SH OPTIONS")
-	page.flags(app.VisibleFlags())
+	page.flags(program.VisibleFlags())
 	page.macro("SH COMMANDS")
-	page.commands(app.Name, app.VisibleCommands())
+	page.commands(program.Name, program.VisibleCommands())
 
 	page.macro("SH EXIT STATUS")
 	page.item("0", "All that was asked for was done, and nothing is at or above --fail-on.")

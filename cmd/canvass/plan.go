@@ -8,7 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/internal/atomicfile"
 	"canvass/journal"
 	"canvass/scan/report"
@@ -45,7 +45,7 @@ func runPlan(c *cli.Context) error {
 			return err
 		}
 	}
-	s, err := launch.OpenScan(c.Context, launch.Request{Settings: settings, Scan: &launch.ScanRequest{Goal: goal, PlanOnly: true}})
+	s, err := app.OpenScan(c.Context, app.Request{Settings: settings, Scan: &app.ScanRequest{Goal: goal, PlanOnly: true}})
 	if err != nil {
 		return err
 	}

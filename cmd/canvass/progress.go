@@ -8,7 +8,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/internal/inert"
 	"canvass/journal"
 	"canvass/scan/report"
@@ -97,7 +97,7 @@ func showLog(line string) {
 	tell("%s", line)
 }
 
-func introduce(c *cli.Context, w *launch.Workspace) {
+func introduce(c *cli.Context, w *app.Workspace) {
 	tell("%s", w.Intro())
 	w.Run.OnWarning(showLog)
 	if w.Run.Agent().Attended && !c.Bool("dry-run") {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/internal/textfile"
 	"canvass/journal"
 	"canvass/runtime/workflow"
@@ -51,7 +51,7 @@ func runWorkflow(c *cli.Context) error {
 		}
 		return printJSON(meta)
 	case c.Bool("review"):
-		if run, err = launch.NewDraft(c.Context, request); err == nil {
+		if run, err = app.NewDraft(c.Context, request); err == nil {
 			say("%s", run.ID())
 			_, err = showUnseenCommands(c, request)
 			tell("this draft has spent nothing; review it in `canvass dashboard`, or start it with `canvass runs start %s`", run.ID())
@@ -68,7 +68,7 @@ func runWorkflow(c *cli.Context) error {
 
 // carryOut runs a workflow in this process, in the given run or else a new one.
 // Started, if not nil, is called once the run is live.
-func carryOut(c *cli.Context, request launch.Request, run journal.Folder, started func(*launch.Workflow)) error {
+func carryOut(c *cli.Context, request app.Request, run journal.Folder, started func(*app.Workflow)) error {
 	if err := askAboutCommands(c, request); err != nil {
 		return err
 	}
@@ -77,7 +77,7 @@ func carryOut(c *cli.Context, request launch.Request, run journal.Folder, starte
 			return err
 		}
 	}
-	f, err := launch.OpenWorkflow(c.Context, request)
+	f, err := app.OpenWorkflow(c.Context, request)
 	if err != nil {
 		return err
 	}
@@ -93,7 +93,7 @@ func carryOut(c *cli.Context, request launch.Request, run journal.Folder, starte
 	f.OnLog = showLog
 	before := f.Run.Journal().Summary().Calls
 	var stop func()
-	if request.Workflow.Kind == launch.FlowKind {
+	if request.Workflow.Kind == app.FlowKind {
 		stop = attend(ctx, f.Run.Journal().Folder)
 	} else {
 		stop = showProgress(f.Run.Journal())
@@ -107,8 +107,8 @@ func carryOut(c *cli.Context, request launch.Request, run journal.Folder, starte
 }
 
 // workflowRequest reads the command line. The run is "" unless one is resumed.
-func workflowRequest(c *cli.Context) (request launch.Request, run journal.Folder, err error) {
-	changes := launch.Changes{OutputTokens: c.Int64("token-budget"), Redo: c.IntSlice("redo")}
+func workflowRequest(c *cli.Context) (request app.Request, run journal.Folder, err error) {
+	changes := app.Changes{OutputTokens: c.Int64("token-budget"), Redo: c.IntSlice("redo")}
 	least := 1
 	switch resuming := c.IsSet("resume"); {
 	case changes.OutputTokens < 0:
@@ -132,24 +132,24 @@ func workflowRequest(c *cli.Context) (request launch.Request, run journal.Folder
 		return request, "", err
 	}
 	if c.Args().Present() {
-		if changes.Source, err = launch.ResolveWorkflow(launch.WorkflowRef{Path: c.Args().First()}, "."); err != nil {
+		if changes.Source, err = app.ResolveWorkflow(app.WorkflowRef{Path: c.Args().First()}, "."); err != nil {
 			return request, "", err
 		}
 	}
 	if !c.IsSet("resume") {
 		flow := changes.Source
 		flow.Args, flow.OutputTokens, flow.Demo = changes.Args, changes.OutputTokens, c.Bool("demo")
-		if c.NArg() > 1 && flow.Kind == launch.FlowKind {
+		if c.NArg() > 1 && flow.Kind == app.FlowKind {
 			err = flow.Tell(c.Args().Get(1))
 		} else {
 			err = wantArgs(c, 1, 1)
 		}
-		return launch.Request{Settings: changes.Settings, Workflow: flow}, "", err
+		return app.Request{Settings: changes.Settings, Workflow: flow}, "", err
 	}
-	if run, err = launch.FindRun(c.String("resume"), "."); err != nil {
+	if run, err = app.FindRun(c.String("resume"), "."); err != nil {
 		return request, "", err
 	}
-	request, err = launch.ResumeRequest(run, changes)
+	request, err = app.ResumeRequest(run, changes)
 	return request, run, err
 }
 
@@ -187,9 +187,9 @@ func conclude(summary journal.Summary, outcome workflow.Outcome) error {
 			outcome.Message, summary.ID, exitIncomplete)
 	}
 	goOn := "run --resume"
-	if summary.Kind == launch.PlanKind { // a resume gives up on a task that has been interrupted too often
+	if summary.Kind == app.PlanKind { // a resume gives up on a task that has been interrupted too often
 		goOn = "runs retry"
 	}
 	return fmt.Errorf("%s\n`canvass runs show %s` has the details, and `canvass %s %s` does what is left%w",
-		outcome.Message, summary.ID, goOn, summary.ID, exitCode(launch.WorkflowVerdict(outcome.Status)))
+		outcome.Message, summary.ID, goOn, summary.ID, exitCode(app.WorkflowVerdict(outcome.Status)))
 }

@@ -6,8 +6,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"canvass/cmd/internal/launch"
 	"canvass/cmd/internal/runreport"
+	"canvass/internal/app"
 	"canvass/journal"
 	"canvass/scan/report"
 )
@@ -21,7 +21,7 @@ func runsCommand() *cli.Command {
 			if err := wantArgs(c, 0, 1); err != nil {
 				return err
 			}
-			folder, err := launch.FindRun(c.Args().First(), ".")
+			folder, err := app.FindRun(c.Args().First(), ".")
 			if err != nil {
 				return err
 			}
@@ -40,9 +40,9 @@ func runsCommand() *cli.Command {
 				toggle("ledger", "list its events, artifacts and receipts")),
 			one("wait", "wait for a run to end, and exit as it did", waitRun, &cli.DurationFlag{Name: "timeout", Usage: "give up after `TIME`, with exit 3", DefaultText: "never"}),
 			one("start", "start a draft", startDraft),
-			one("pause", "start no more of a run's agents for now", steer(launch.Pause)),
-			one("resume", "let a paused run go on, or finish one that ended short", steer(launch.Resume)),
-			one("stop", "end a run; what it finished is kept", steer(launch.Stop)),
+			one("pause", "start no more of a run's agents for now", steer(app.Pause)),
+			one("resume", "let a paused run go on, or finish one that ended short", steer(app.Resume)),
+			one("stop", "end a run; what it finished is kept", steer(app.Stop)),
 			one("delete", "remove a run; its cached results stay", deleteRun),
 			one("report", "write a scan's report in any format, or a workflow's as its value, markdown or html", reportRun, outputFlags()...),
 			one("verify", "check that a run's journal is as it was written", verifyRun, append(agentFlags(),
@@ -57,13 +57,13 @@ func listRuns(c *cli.Context) error {
 	if c.Args().Present() {
 		return unknownCommand(c)
 	}
-	runs, err := launch.Runs()
+	runs, err := app.Runs()
 	if err != nil {
 		return err
 	}
 	root := ""
 	if !levelOf(c, "all").Bool("all") {
-		if root, err = launch.RepoRoot("."); err != nil {
+		if root, err = app.RepoRoot("."); err != nil {
 			return err
 		}
 	}

@@ -9,8 +9,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"canvass/cmd/internal/launch"
 	"canvass/cmd/internal/runreport"
+	"canvass/internal/app"
 	"canvass/internal/inert"
 	"canvass/journal"
 	"canvass/scan/report"
@@ -99,7 +99,7 @@ func showCall(c *cli.Context, folder journal.Folder, view *journal.View) error {
 }
 
 func showLedger(c *cli.Context, run journal.Folder) error {
-	entries, err := launch.Ledger(run)
+	entries, err := app.Ledger(run)
 	if err != nil {
 		return err
 	} else if wantsJSON(c) {

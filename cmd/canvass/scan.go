@@ -11,7 +11,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"canvass/cmd/internal/headstart"
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/scan"
 	"canvass/scan/report"
 )
@@ -40,7 +40,7 @@ func scanCommand() *cli.Command {
 // scanFlags are the flags of every command that runs scans.
 func scanFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringSliceFlag{Name: "scan", Usage: "run the scan `NAME` or file; may be repeated", DefaultText: launch.DefaultScan, EnvVars: variable("scan")},
+		&cli.StringSliceFlag{Name: "scan", Usage: "run the scan `NAME` or file; may be repeated", DefaultText: app.DefaultScan, EnvVars: variable("scan")},
 		toggle("all", "make every block of source a site"),
 		setting("Agents", "map-model", "the `MODEL` that reviews sites"),
 		setting("Agents", "verify-model", "the `MODEL` that checks findings"),
@@ -69,7 +69,7 @@ func runScan(c *cli.Context) error {
 			return fmt.Errorf("a dry run has no findings, so it cannot be written as %s; choose text or json", out.format)
 		}
 	}
-	request := launch.Request{Settings: settings, Path: c.Args().First(), Scan: &launch.ScanRequest{
+	request := app.Request{Settings: settings, Path: c.Args().First(), Scan: &app.ScanRequest{
 		Goal: c.String("goal"), Base: c.String("base"), Rev: c.String("rev"), Part: c.String("part"), All: c.Bool("all"), AcceptDismissals: c.Bool("accept-dismissals"), Outputs: outputs.files(),
 	}}
 	if c.Bool("detach") {
@@ -78,7 +78,7 @@ func runScan(c *cli.Context) error {
 		}
 		return detach(request, "")
 	}
-	s, err := launch.OpenScan(c.Context, request)
+	s, err := app.OpenScan(c.Context, request)
 	if err != nil {
 		return err
 	}
@@ -99,10 +99,10 @@ func runScan(c *cli.Context) error {
 	if err := outputs.writeReport(r); err != nil {
 		return fmt.Errorf("%w; `canvass runs report %s` writes it again%w", err, r.Run.ID, afterSpending)
 	}
-	return exitCode(launch.ScanVerdict(r))
+	return exitCode(app.ScanVerdict(r))
 }
 
-func dryRun(c *cli.Context, s *launch.Scan, outputs outputs) error {
+func dryRun(c *cli.Context, s *app.Scan, outputs outputs) error {
 	if s.NeedsPlanning() {
 		return s.NoPlan("a dry run asks no agent, and this goal has no plan yet; `canvass plan GOAL` makes one and shows its cost")
 	}
@@ -117,7 +117,7 @@ func dryRun(c *cli.Context, s *launch.Scan, outputs outputs) error {
 }
 
 // prepareScan prepares a scan. If it has to be planned, that starts its run.
-func prepareScan(ctx context.Context, s *launch.Scan) (_ context.Context, plan *scan.Plan, err error) {
+func prepareScan(ctx context.Context, s *app.Scan) (_ context.Context, plan *scan.Plan, err error) {
 	if !s.NeedsPlanning() {
 		plan, err = s.Prepare(ctx)
 		return ctx, plan, err
@@ -132,7 +132,7 @@ func prepareScan(ctx context.Context, s *launch.Scan) (_ context.Context, plan *
 	return ctx, plan, nil
 }
 
-func executeScan(ctx context.Context, s *launch.Scan) (*report.Report, error) {
+func executeScan(ctx context.Context, s *app.Scan) (*report.Report, error) {
 	ctx, plan, err := prepareScan(ctx, s)
 	if err != nil {
 		return nil, err
@@ -140,7 +140,7 @@ func executeScan(ctx context.Context, s *launch.Scan) (*report.Report, error) {
 	return executePlan(ctx, s, plan)
 }
 
-func executePlan(ctx context.Context, s *launch.Scan, plan *scan.Plan) (r *report.Report, err error) {
+func executePlan(ctx context.Context, s *app.Scan, plan *scan.Plan) (r *report.Report, err error) {
 	if estimate := plan.Estimate(); estimate.OverCap && s.Run.HasAgent() && !confirmOverCap(ctx, estimate) {
 		return nil, errors.New("not started; narrow the scan with a PATH, or raise the cap")
 	}

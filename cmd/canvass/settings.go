@@ -5,7 +5,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/runtime"
 	"canvass/runtime/agent"
 )
@@ -38,14 +38,14 @@ func agentFlags() []cli.Flag {
 }
 
 // settingsFrom reads the settings that flags and variables give.
-func settingsFrom(c *cli.Context) (launch.Settings, error) {
-	settings := launch.Settings{
+func settingsFrom(c *cli.Context) (app.Settings, error) {
+	settings := app.Settings{
 		Agent: c.String("agent"), Cache: c.String("cache"), CacheReadOnly: c.Bool("cache-read-only") || c.Bool("dry-run"), FailOn: c.String("fail-on"), Scans: c.StringSlice("scan"),
 		Model: c.String("model"), MapModel: c.String("map-model"), VerifyModel: c.String("verify-model"), ReduceModel: c.String("reduce-model"),
 		TrustRepo: c.Bool("trust-repo"), Jobs: c.Int("jobs"), MaxTurns: c.Int("max-turns"),
 		MaxUSD: ifSet(c, "max-usd", c.Float64), MaxTokens: ifSet(c, "max-tokens", c.Int64), MaxAgents: ifSet(c, "max-agents", c.Int),
 	}
-	for name, into := range map[string]*launch.Duration{"timeout": &settings.Timeout, "first-token-timeout": &settings.FirstToken} {
+	for name, into := range map[string]*app.Duration{"timeout": &settings.Timeout, "first-token-timeout": &settings.FirstToken} {
 		if text := c.String(name); text != "" {
 			if err := into.UnmarshalText([]byte(text)); err != nil {
 				return settings, fmt.Errorf("--%s: %w", name, err)

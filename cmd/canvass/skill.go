@@ -5,8 +5,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"canvass/cmd/internal/launch"
 	"canvass/cmd/internal/skill"
+	"canvass/internal/app"
 )
 
 func skillCommand() *cli.Command {
@@ -36,7 +36,7 @@ func installSkill(c *cli.Context) error {
 	}
 	install := skill.Client.InstallForUser
 	if c.Bool("project") {
-		root, err := launch.RepoRoot(".")
+		root, err := app.RepoRoot(".")
 		if err != nil {
 			return err
 		}

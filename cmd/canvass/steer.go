@@ -7,7 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/journal"
 	"canvass/scan"
 )
@@ -49,7 +49,7 @@ func waitRun(c *cli.Context, folder journal.Folder) error {
 		ctx, cancel = context.WithTimeout(ctx, timeout)
 		defer cancel()
 	}
-	summary, err := launch.Wait(ctx, folder)
+	summary, err := app.Wait(ctx, folder)
 	if err == nil {
 		err = sayStatus(c, summary)
 	}
@@ -62,9 +62,9 @@ func waitRun(c *cli.Context, folder journal.Folder) error {
 // exitOfRun is the status that a run would have ended its own command with.
 func exitOfRun(folder journal.Folder, status journal.Status) exitCode {
 	if r, err := scan.LoadReport(folder); err == nil && !status.Live() && status != journal.Interrupted {
-		return exitCode(launch.ScanVerdict(r))
+		return exitCode(app.ScanVerdict(r))
 	}
-	return exitCode(launch.WorkflowVerdict(status))
+	return exitCode(app.WorkflowVerdict(status))
 }
 
 func deleteRun(c *cli.Context, folder journal.Folder) error {
@@ -83,7 +83,7 @@ func retryRun(c *cli.Context, run journal.Folder) error {
 	if err != nil {
 		return err
 	}
-	request, err := launch.RetryRequest(run, launch.Changes{Settings: settings})
+	request, err := app.RetryRequest(run, app.Changes{Settings: settings})
 	if err != nil {
 		return err
 	}
@@ -98,15 +98,15 @@ func verifyContract(c *cli.Context, run journal.Folder) error {
 	if err != nil {
 		return err
 	}
-	request, err := launch.VerifyRequest(run, launch.Changes{Settings: settings})
+	request, err := app.VerifyRequest(run, app.Changes{Settings: settings})
 	if err != nil {
 		return err
 	}
-	return carryOut(c, request, run, (*launch.Workflow).VerifyOnly)
+	return carryOut(c, request, run, (*app.Workflow).VerifyOnly)
 }
 
 func acceptRun(c *cli.Context, run journal.Folder) error {
-	if err := launch.Accept(c.Context, run, c.String("reason")); err != nil {
+	if err := app.Accept(c.Context, run, c.String("reason")); err != nil {
 		return err
 	}
 	return sayStatusOf(c, run)

@@ -6,8 +6,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"canvass/cmd/internal/launch"
 	"canvass/cmd/internal/tui"
+	"canvass/internal/app"
 )
 
 func tuiCommand() *cli.Command {
@@ -29,14 +29,14 @@ func runViewer(c *cli.Context) (err error) {
 		return errors.New("the viewer needs a terminal; `canvass runs` lists runs without one")
 	}
 	options := tui.Options{All: c.Bool("all")}
-	if options.Runs, err = launch.Runs(); err != nil {
+	if options.Runs, err = app.Runs(); err != nil {
 		return err
 	}
 	if c.Args().Present() {
-		if options.Open, err = launch.FindRun(c.Args().First(), "."); err != nil {
+		if options.Open, err = app.FindRun(c.Args().First(), "."); err != nil {
 			return err
 		}
 	}
-	options.Repo, _ = launch.RepoRoot(".") // outside a repository, every run is listed
+	options.Repo, _ = app.RepoRoot(".") // outside a repository, every run is listed
 	return tui.Run(c.Context, options)
 }

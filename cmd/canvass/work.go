@@ -11,7 +11,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/internal/inert"
 	"canvass/internal/textfile"
 	"canvass/runtime"
@@ -43,7 +43,7 @@ func nextTask(c *cli.Context) error {
 	if err := wantArgs(c, 0, 1); err != nil {
 		return err
 	}
-	work, err := launch.NextTask(c.Context, c.Args().First(), ".", host.NextInput{Wait: c.Duration("wait"), Lease: c.Duration("lease")})
+	work, err := app.NextTask(c.Context, c.Args().First(), ".", host.NextInput{Wait: c.Duration("wait"), Lease: c.Duration("lease")})
 	switch {
 	case err != nil:
 		return err
@@ -71,7 +71,7 @@ func callTool(c *cli.Context) error {
 	if !json.Valid(args) {
 		return errors.New(`the tool's arguments must be JSON, such as '{"name": "escape"}'`)
 	}
-	text, err := launch.CallTool(c.Context, c.Args().First(), host.CallInput{Tool: c.Args().Get(1), Args: args})
+	text, err := app.CallTool(c.Context, c.Args().First(), host.CallInput{Tool: c.Args().Get(1), Args: args})
 	if err == nil {
 		fmt.Println(inert.Text(strings.TrimRight(text, "\n")))
 	}
@@ -94,7 +94,7 @@ func submitAnswer(c *cli.Context) error {
 			}
 		}
 	}
-	result, err := launch.SubmitAnswer(c.Context, c.Args().First(), answer)
+	result, err := app.SubmitAnswer(c.Context, c.Args().First(), answer)
 	switch {
 	case err != nil:
 		return err

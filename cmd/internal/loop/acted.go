@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/journal"
-	"canvass/runtime/tasks"
+	"canvass/runtime/workflow/tasks"
 	"canvass/scan"
 )
 
@@ -19,10 +19,10 @@ func (l *Loop) acted(s *State, run journal.Folder) bool {
 	if view, err := run.View(); err == nil && slices.ContainsFunc(view.List, func(call *journal.Call) bool { return call.Wrote }) {
 		return true
 	}
-	value, err := launch.LoadResult(run)
+	value, err := app.LoadResult(run)
 	if err != nil {
 		return false
-	} else if l.Request.Workflow.Kind != launch.PlanKind {
+	} else if l.Request.Workflow.Kind != app.PlanKind {
 		return saysSomething(value)
 	}
 	var result tasks.Result

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/internal/yamlfile"
 	"canvass/runtime"
 )
@@ -20,7 +20,7 @@ type Budget struct {
 
 // limit writes the loop's caps into its settings: what the user gives, or else the
 // user's usual caps, lowered by the file.
-func (b Budget) limit(settings *launch.Settings) (warnings []string, err error) {
+func (b Budget) limit(settings *app.Settings) (warnings []string, err error) {
 	_, user, err := settings.WithUserFile()
 	if err != nil {
 		return nil, err
@@ -40,7 +40,7 @@ func lower[T int | int64 | float64](asked *T, usual T, unit string, warnings *[]
 	return &usual
 }
 
-func budgetOf(settings launch.Settings) runtime.Budget {
+func budgetOf(settings app.Settings) runtime.Budget {
 	return runtime.Budget{USD: settings.MaxUSD, Tokens: settings.MaxTokens, Agents: settings.MaxAgents}
 }
 

@@ -33,7 +33,7 @@ import (
 	"slices"
 	"strings"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/internal/yamlfile"
 	"canvass/runtime/workflow"
 )
@@ -98,18 +98,18 @@ func parse(path string, data []byte) (Definition, error) {
 // Loop makes a loop of the definition, for the repository that holds the current
 // folder. A workflow is read now, so that no later commit changes what the loop
 // runs. The warnings are about what was passed over.
-func (d Definition) Loop(settings launch.Settings, per Period) (l *Loop, warnings []string, err error) {
+func (d Definition) Loop(settings app.Settings, per Period) (l *Loop, warnings []string, err error) {
 	l = &Loop{Name: d.Name, Trigger: d.Trigger, Per: per, Objective: strings.TrimSpace(d.Objective)}
 	if err := cmp.Or(checkName(d.Name), l.Trigger.settle(), per.check()); err != nil {
 		return nil, nil, err
 	}
-	if l.Repo, err = launch.RepoRoot("."); err != nil {
+	if l.Repo, err = app.RepoRoot("."); err != nil {
 		return nil, nil, err
 	}
 	if d.Path != "" && !filepath.IsLocal(d.Path) {
 		return nil, nil, fmt.Errorf("%q is outside the repository; a loop's path starts at its root", d.Path)
 	}
-	l.Request = launch.Request{Path: filepath.Join(l.Repo, d.Path), Settings: settings}
+	l.Request = app.Request{Path: filepath.Join(l.Repo, d.Path), Settings: settings}
 	if l.Request.Cwd, err = os.Getwd(); err != nil {
 		return nil, nil, err
 	}
@@ -128,13 +128,13 @@ func (d Definition) chooseWork(l *Loop) (err error) {
 	case d.Args != nil && d.Workflow == "":
 		return errors.New("only a workflow takes args")
 	case scans:
-		request.Settings.Scans, request.Scan = d.Scans, &launch.ScanRequest{Goal: d.Goal}
+		request.Settings.Scans, request.Scan = d.Scans, &app.ScanRequest{Goal: d.Goal}
 		return nil
 	case d.Workflow == "":
-		request.Workflow, err = launch.ResolveWorkflow(launch.WorkflowRef{Kind: launch.PlanKind, Text: objectivePlan(l.Name, l.Objective)}, ".")
+		request.Workflow, err = app.ResolveWorkflow(app.WorkflowRef{Kind: app.PlanKind, Text: objectivePlan(l.Name, l.Objective)}, ".")
 		return err
 	}
-	if request.Workflow, err = launch.ResolveWorkflow(launch.WorkflowRef{Path: d.Workflow}, "."); err != nil || d.Args == nil {
+	if request.Workflow, err = app.ResolveWorkflow(app.WorkflowRef{Path: d.Workflow}, "."); err != nil || d.Args == nil {
 		return err
 	}
 	if request.Workflow.Args, err = json.Marshal(d.Args); err != nil {
@@ -156,14 +156,14 @@ func objectivePlan(name, objective string) string {
 // Check refuses a loop whose run could not start now. It spends nothing.
 func (l *Loop) Check(ctx context.Context) (warnings []string, err error) {
 	if l.Request.Scan != nil {
-		s, err := launch.OpenScan(ctx, l.Request)
+		s, err := app.OpenScan(ctx, l.Request)
 		if err != nil {
 			return nil, err
 		}
 		defer s.Close()
 		return s.Warnings, nil
 	}
-	f, err := launch.OpenWorkflow(ctx, l.Request)
+	f, err := app.OpenWorkflow(ctx, l.Request)
 	if err != nil {
 		return nil, err
 	}

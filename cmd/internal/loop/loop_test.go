@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/journal"
 )
 
@@ -118,7 +118,7 @@ func newStage(t *testing.T, text, now string, usd float64) *stage {
 	when, err := trigger(text)
 	must(t, err)
 	s := &stage{t: t, now: instant(t, now), value: "null", Loop: &Loop{Name: "test", Repo: "/repo", Trigger: when}}
-	s.Request = launch.Request{Settings: launch.Settings{MaxUSD: &usd}, Workflow: &launch.WorkflowRequest{Kind: launch.ScriptKind}}
+	s.Request = app.Request{Settings: app.Settings{MaxUSD: &usd}, Workflow: &app.WorkflowRequest{Kind: app.ScriptKind}}
 	s.Runner = Runner{
 		Now: func() time.Time { return s.now }, Sleep: func(_ context.Context, until time.Time) { s.now = until }, Tell: func(*Loop, string) {},
 		Start: func(folder journal.Folder) error { return s.begin(folder).End(journal.Completed, "") },
@@ -128,7 +128,7 @@ func newStage(t *testing.T, text, now string, usd float64) *stage {
 }
 
 func (s *stage) begin(folder journal.Folder) *journal.Writer {
-	request, err := launch.LoadRequest(folder)
+	request, err := app.LoadRequest(folder)
 	must(s.t, err)
 	s.ran, s.spent = append(s.ran, s.now), append(s.spent, request.Spent.Usage.USD)
 	log, err := folder.Start(journal.Header{})

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/journal"
 )
 
@@ -39,7 +39,7 @@ type Runner struct {
 
 // NewRunner keeps the system's time, and starts each run in a process of its own.
 func NewRunner(tell func(l *Loop, news string)) Runner {
-	return Runner{Now: time.Now, Start: launch.Detach, Tell: tell, Sleep: func(ctx context.Context, until time.Time) {
+	return Runner{Now: time.Now, Start: app.Detach, Tell: tell, Sleep: func(ctx context.Context, until time.Time) {
 		select {
 		case <-time.After(min(time.Until(until), longestSleep)):
 		case <-ctx.Done():
@@ -140,7 +140,7 @@ func (r Runner) inTurn(ctx context.Context, l *Loop, wait bool, act func(*State)
 		}
 		r.Tell(l, "waiting for run "+live.ID)
 		if folder, err := live.Folder(); err == nil {
-			_, _ = launch.Wait(ctx, folder) // the state is read again either way
+			_, _ = app.Wait(ctx, folder) // the state is read again either way
 		}
 	}
 	return nil, ctx.Err()
@@ -164,8 +164,8 @@ func (r Runner) run(ctx context.Context, l *Loop, s *State) (*Run, error) {
 		run.Status, run.Message = journal.Failed, "it could not start: "+err.Error()
 	} else {
 		r.Tell(l, "run "+run.ID+" started")
-		if summary, err := launch.Wait(ctx, folder); err == nil && summary.Status.Live() {
-			_ = launch.Stop(context.WithoutCancel(ctx), folder) // it may have ended just now
+		if summary, err := app.Wait(ctx, folder); err == nil && summary.Status.Live() {
+			_ = app.Stop(context.WithoutCancel(ctx), folder) // it may have ended just now
 		}
 	}
 	l.follow(s, run)

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/journal"
 	"canvass/runtime"
 )
@@ -21,9 +21,9 @@ type State struct {
 	Spent runtime.Spent `json:"spent"`
 	Since time.Time     `json:"since,omitzero"` // when the budget was last renewed
 
-	Interval launch.Duration `json:"interval,omitempty"` // of an adaptive trigger
-	Findings []string        `json:"findings,omitempty"` // the ids that a scan is known to find
-	Runs     []Run           `json:"runs"`               // the latest, oldest first
+	Interval app.Duration `json:"interval,omitempty"` // of an adaptive trigger
+	Findings []string     `json:"findings,omitempty"` // the ids that a scan is known to find
+	Runs     []Run        `json:"runs"`               // the latest, oldest first
 }
 
 // Run is one of a loop's runs. It is on record before it starts, and its journal
@@ -41,7 +41,7 @@ type Run struct {
 }
 
 // Folder is the run's folder, unless that has been deleted.
-func (r Run) Folder() (journal.Folder, error) { return launch.FindRun(r.ID, "") }
+func (r Run) Folder() (journal.Folder, error) { return app.FindRun(r.ID, "") }
 
 // Live is the run that is under way, or nil.
 func (s State) Live() *Run {

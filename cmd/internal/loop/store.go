@@ -20,7 +20,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"canvass/cache"
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/internal/atomicfile"
 	"canvass/internal/yamlfile"
 )
@@ -41,8 +41,8 @@ type Loop struct {
 	Trigger Trigger   `json:"trigger"`
 
 	// Request is each of its runs. Its caps are the budget, which Per renews.
-	Request launch.Request `json:"request"`
-	Per     Period         `json:"per,omitempty"`
+	Request app.Request `json:"request"`
+	Per     Period      `json:"per,omitempty"`
 
 	// Objective is set if the request's workflow was made from one.
 	Objective string `json:"objective,omitempty"`
@@ -60,7 +60,7 @@ func checkName(name string) error {
 
 // repoDir is the folder of a repository's loops.
 func repoDir(repo string) (string, error) {
-	dir, err := launch.LoopsDir()
+	dir, err := app.LoopsDir()
 	return filepath.Join(dir, cache.Sum(repo).String()[:16]), err
 }
 

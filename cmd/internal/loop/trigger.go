@@ -11,7 +11,7 @@ import (
 
 	"github.com/robfig/cron/v3"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/internal/yamlfile"
 )
 
@@ -25,17 +25,17 @@ const (
 	Cron     = "cron"
 )
 
-const shortestInterval = launch.Duration(time.Second)
+const shortestInterval = app.Duration(time.Second)
 
 // Trigger says when a loop runs.
 type Trigger struct {
-	Kind  string          `yaml:"trigger" json:"kind"`
-	Every launch.Duration `yaml:"every" json:"every,omitempty"`
-	Min   launch.Duration `yaml:"min" json:"min,omitempty"`
-	Max   launch.Duration `yaml:"max" json:"max,omitempty"`
-	Daily string          `yaml:"daily" json:"daily,omitempty"`
-	Cron  string          `yaml:"cron" json:"cron,omitempty"`
-	Zone  string          `yaml:"zone" json:"zone,omitempty"`
+	Kind  string       `yaml:"trigger" json:"kind"`
+	Every app.Duration `yaml:"every" json:"every,omitempty"`
+	Min   app.Duration `yaml:"min" json:"min,omitempty"`
+	Max   app.Duration `yaml:"max" json:"max,omitempty"`
+	Daily string       `yaml:"daily" json:"daily,omitempty"`
+	Cron  string       `yaml:"cron" json:"cron,omitempty"`
+	Zone  string       `yaml:"zone" json:"zone,omitempty"`
 }
 
 // settle validates the trigger, and fills in what follows from the rest.
@@ -154,7 +154,7 @@ func firstShowing(face time.Time, zone *time.Location) time.Time {
 }
 
 // adapt is an adaptive trigger's interval after a run.
-func (t Trigger) adapt(interval launch.Duration, acted bool) launch.Duration {
+func (t Trigger) adapt(interval app.Duration, acted bool) app.Duration {
 	if acted {
 		return max(t.Min, interval/2)
 	}

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/journal"
-	"canvass/runtime/flow"
+	"canvass/runtime/workflow/flow"
 )
 
 const hostPatience = 3 * time.Second
@@ -51,7 +51,7 @@ func (s *Server) flow(ctx context.Context, in flowInput) (out flowOutput, err er
 	switch {
 	case err != nil:
 		return out, err
-	case summary.Kind != launch.FlowKind:
+	case summary.Kind != app.FlowKind:
 		return out, fmt.Errorf("run %s is no flow", run.ID())
 	case summary.Status == journal.Draft:
 		out.runState = describe(summary)
@@ -64,23 +64,23 @@ func (s *Server) flow(ctx context.Context, in flowInput) (out flowOutput, err er
 	}
 	turn := 0
 	if in.Words != "" {
-		q, err := launch.OpenQuestion(ctx, run)
+		q, err := app.OpenQuestion(ctx, run)
 		if err != nil {
 			return out, err
 		} else if q == nil {
 			return out, fmt.Errorf("run %s asks nothing now, so the words were not passed on; call flow without words", run.ID())
-		} else if err := launch.RelayToFlow(ctx, run, flow.Reply{Question: q.ID, Words: in.Words}); err != nil {
+		} else if err := app.RelayToFlow(ctx, run, flow.Reply{Question: q.ID, Words: in.Words}); err != nil {
 			return out, err
 		}
 		turn = q.Turn
 	}
 	brief, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	q, err := launch.NextQuestion(brief, run, turn)
+	q, err := app.NextQuestion(brief, run, turn)
 	if err != nil && brief.Err() == nil {
 		return out, err
 	} else if q == nil {
-		summary, err = launch.Wait(brief, run)
+		summary, err = app.Wait(brief, run)
 		return flowOutput{runState: describe(summary), Said: lastSaid(run, summary)}, err
 	}
 	return asking(summary, q), nil
@@ -91,13 +91,13 @@ func (s *Server) startFlow(ctx context.Context, in flowInput) (runState, error) 
 	if err != nil {
 		return runState{}, err
 	}
-	request, err := launch.ResolveWorkflow(launch.WorkflowRef{Path: in.Skill}, dir)
+	request, err := app.ResolveWorkflow(app.WorkflowRef{Path: in.Skill}, dir)
 	if err != nil {
 		return runState{}, err
 	} else if err := request.Tell(in.Words); err != nil {
 		return runState{}, err
 	}
-	p, err := s.propose(ctx, launch.Request{Path: dir, Workflow: request}, edits{}, dir)
+	p, err := s.propose(ctx, app.Request{Path: dir, Workflow: request}, edits{}, dir)
 	if err != nil {
 		return runState{}, err
 	} else if p.writes {
@@ -108,7 +108,7 @@ func (s *Server) startFlow(ctx context.Context, in flowInput) (runState, error) 
 
 func lastSaid(run journal.Folder, summary journal.Summary) string {
 	var result flow.Result
-	if value, err := launch.LoadResult(run); err != nil || summary.Status != journal.Completed || json.Unmarshal(value, &result) != nil {
+	if value, err := app.LoadResult(run); err != nil || summary.Status != journal.Completed || json.Unmarshal(value, &result) != nil {
 		return ""
 	}
 	return clip(strings.Join(result.Said, "\n"), pageBytes/2)

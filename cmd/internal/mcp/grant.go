@@ -5,7 +5,7 @@ import (
 	"context"
 	"fmt"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/journal"
 	"canvass/runtime"
 	"canvass/runtime/agent"
@@ -20,7 +20,7 @@ import (
 //   - A stored run goes on unchanged only within the server's permission and caps.
 //   - A resume never renews a cap: all that the run has spent counts against it.
 type grant struct {
-	given, user launch.Settings // the server's flags and variables, and the user's file
+	given, user app.Settings // the server's flags and variables, and the user's file
 	cwd         string
 }
 
@@ -46,7 +46,7 @@ type choices struct {
 }
 
 // adopt makes a request a client's own. It may be a new one, or one that is stored.
-func (g grant) adopt(request launch.Request, chosen choices) (launch.Request, error) {
+func (g grant) adopt(request app.Request, chosen choices) (app.Request, error) {
 	if chosen.Agent != "" && !chosen.Agent.harmless() {
 		return request, fmt.Errorf("agent can only be %q or %q; any other is the user's to choose, with `canvass serve --agent`", hostAgent, noAgent)
 	}
@@ -67,7 +67,7 @@ func (g grant) adopt(request launch.Request, chosen choices) (launch.Request, er
 		request.Workflow = new(*request.Workflow)
 		request.Workflow.Approved = nil // the user allowed those commands for what has now been changed
 	}
-	request.Cwd, request.Path, request.Settings = g.cwd, launch.Absolute(request.Cwd, request.Path), settings
+	request.Cwd, request.Path, request.Settings = g.cwd, app.Absolute(request.Cwd, request.Path), settings
 	return request, nil
 }
 
@@ -75,12 +75,12 @@ func (g grant) findsNoAgent() bool {
 	if g.given.Agent != "" || g.user.Agent != "" {
 		return false
 	}
-	choice, _ := launch.ChooseAgent("") // one that cannot connect says so when the run opens
+	choice, _ := app.ChooseAgent("") // one that cannot connect says so when the run opens
 	return choice.NotFound
 }
 
 // permissionOf is the permission that a run with these settings has.
-func (g grant) permissionOf(settings launch.Settings) agent.Permission {
+func (g grant) permissionOf(settings app.Settings) agent.Permission {
 	return *cmp.Or(settings.Permission, g.user.Permission, new(agent.Read))
 }
 
@@ -104,7 +104,7 @@ func (g grant) weigh(p *proposal, had agent.Permission) {
 
 // had is the permission that a stored workflow which names none was given. For any
 // other request it is the server's.
-func (g grant) had(ctx context.Context, request launch.Request) agent.Permission {
+func (g grant) had(ctx context.Context, request app.Request) agent.Permission {
 	if request.Workflow.Text != "" {
 		if meta, err := request.Workflow.Check(ctx); err == nil && meta.TakesGrant {
 			return g.permissionOf(request.Settings)
@@ -114,14 +114,14 @@ func (g grant) had(ctx context.Context, request launch.Request) agent.Permission
 }
 
 // bound brings a stored run's limits within the server's, and reports whether one was beyond.
-func (g grant) bound(s launch.Settings) (_ launch.Settings, beyond bool) {
+func (g grant) bound(s app.Settings) (_ app.Settings, beyond bool) {
 	caps, given, user := runtime.DefaultCaps, g.given, g.user
 	s.MaxUSD = boundCap(s.MaxUSD, given.MaxUSD, *cmp.Or(user.MaxUSD, &caps.USD), &beyond)
 	s.MaxTokens = boundCap(s.MaxTokens, given.MaxTokens, *cmp.Or(user.MaxTokens, &caps.UnpricedTokens), &beyond)
 	s.MaxAgents = boundCap(s.MaxAgents, given.MaxAgents, *cmp.Or(user.MaxAgents, &caps.UnreportedAgents), &beyond)
 	s.MaxTurns = boundLimit(s.MaxTurns, given.MaxTurns, cmp.Or(user.MaxTurns, runtime.DefaultMaxTurns))
 	s.Jobs = boundLimit(s.Jobs, given.Jobs, cmp.Or(user.Jobs, runtime.DefaultJobs))
-	s.Timeout = boundLimit(s.Timeout, given.Timeout, cmp.Or(user.Timeout, launch.Duration(runtime.DefaultTimeout)))
+	s.Timeout = boundLimit(s.Timeout, given.Timeout, cmp.Or(user.Timeout, app.Duration(runtime.DefaultTimeout)))
 	return s, beyond
 }
 
@@ -136,7 +136,7 @@ func boundCap[T int | int64 | float64](stored, server *T, fallback T, beyond *bo
 }
 
 // boundLimit is [boundCap] for a limit whose zero stands for the fallback.
-func boundLimit[T int | launch.Duration](stored, server, fallback T) T {
+func boundLimit[T int | app.Duration](stored, server, fallback T) T {
 	if stored == 0 || stored > cmp.Or(server, fallback) {
 		return server
 	}
@@ -144,7 +144,7 @@ func boundLimit[T int | launch.Duration](stored, server, fallback T) T {
 }
 
 // needs is the permission that a stored request amounts to.
-func (g grant) needs(request launch.Request) agent.Permission {
+func (g grant) needs(request app.Request) agent.Permission {
 	switch {
 	case request.Scan != nil:
 		return agent.Read
@@ -155,7 +155,7 @@ func (g grant) needs(request launch.Request) agent.Permission {
 }
 
 // carryOn returns the request with which a client may go on with a stored run as it is.
-func (g grant) carryOn(request launch.Request, summary journal.Summary) (launch.Request, error) {
+func (g grant) carryOn(request app.Request, summary journal.Summary) (app.Request, error) {
 	refuse := func(what string) error {
 		return fmt.Errorf("run %s has %s than this server grants, so only the user can resume it, with `canvass runs resume %s`", summary.ID, what, summary.ID)
 	}

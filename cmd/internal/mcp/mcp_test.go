@@ -7,7 +7,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/journal"
 	"canvass/runtime/agent"
 )
@@ -115,8 +115,8 @@ func TestBadCursorsAreRefused(t *testing.T) {
 }
 
 func TestAClientsEditKeepsNothingThatTheUserGrantedTheRun(t *testing.T) {
-	g := grant{given: launch.Settings{Agent: "exec:./server", MaxAgents: new(9), Permission: new(agent.Edit)}, cwd: "/server"}
-	stored := launch.Request{Cwd: "/project", Workflow: &launch.WorkflowRequest{Approved: []string{"make"}}, Settings: launch.Settings{
+	g := grant{given: app.Settings{Agent: "exec:./server", MaxAgents: new(9), Permission: new(agent.Edit)}, cwd: "/server"}
+	stored := app.Request{Cwd: "/project", Workflow: &app.WorkflowRequest{Approved: []string{"make"}}, Settings: app.Settings{
 		Agent: "exec:./other", Cache: "other", TrustRepo: true, Permission: new(agent.Shell), MaxUSD: new(500.0), MaxAgents: new(3), MaxTurns: 999,
 	}}
 	got, err := g.adopt(stored, choices{})
@@ -127,21 +127,21 @@ func TestAClientsEditKeepsNothingThatTheUserGrantedTheRun(t *testing.T) {
 }
 
 func TestAStoredRunGoesOnWithinTheGrant(t *testing.T) {
-	g := grant{given: launch.Settings{MaxAgents: new(9)}, user: launch.Settings{MaxUSD: new(2.0)}}
+	g := grant{given: app.Settings{MaxAgents: new(9)}, user: app.Settings{MaxUSD: new(2.0)}}
 	for _, c := range []struct {
-		stored   launch.Settings
+		stored   app.Settings
 		approved []string
 		status   journal.Status
 		want     string
 	}{
-		{launch.Settings{Agent: "claude"}, nil, journal.Stopped, `{"agent":"claude","maxAgents":9}`},
-		{launch.Settings{MaxUSD: new(5.0), MaxAgents: new(50), MaxTokens: new(int64(9e9))}, nil, journal.Stopped, `{"maxAgents":9}`},
-		{launch.Settings{MaxUSD: new(1.0), MaxAgents: new(5)}, nil, journal.Paused, `{"maxUsd":1,"maxAgents":5}`},
-		{launch.Settings{}, nil, journal.Paused, "higher caps"},
-		{launch.Settings{Permission: new(agent.Edit)}, nil, journal.Stopped, "more permission"},
-		{launch.Settings{}, []string{"make"}, journal.Blocked, "more permission"},
+		{app.Settings{Agent: "claude"}, nil, journal.Stopped, `{"agent":"claude","maxAgents":9}`},
+		{app.Settings{MaxUSD: new(5.0), MaxAgents: new(50), MaxTokens: new(int64(9e9))}, nil, journal.Stopped, `{"maxAgents":9}`},
+		{app.Settings{MaxUSD: new(1.0), MaxAgents: new(5)}, nil, journal.Paused, `{"maxUsd":1,"maxAgents":5}`},
+		{app.Settings{}, nil, journal.Paused, "higher caps"},
+		{app.Settings{Permission: new(agent.Edit)}, nil, journal.Stopped, "more permission"},
+		{app.Settings{}, []string{"make"}, journal.Blocked, "more permission"},
 	} {
-		request, err := g.carryOn(launch.Request{Settings: c.stored, Workflow: &launch.WorkflowRequest{Approved: c.approved}}, journal.Summary{Status: c.status})
+		request, err := g.carryOn(app.Request{Settings: c.stored, Workflow: &app.WorkflowRequest{Approved: c.approved}}, journal.Summary{Status: c.status})
 		got := string(encode(request.Settings))
 		if err != nil {
 			got = err.Error()
@@ -150,7 +150,7 @@ func TestAStoredRunGoesOnWithinTheGrant(t *testing.T) {
 			t.Errorf("%s, %s: got %s, want %s", encode(c.stored), c.status, got, c.want)
 		}
 	}
-	if _, err := g.carryOn(launch.Request{Fix: &launch.FixRequest{}}, journal.Summary{Status: journal.Stopped}); err == nil {
+	if _, err := g.carryOn(app.Request{Fix: &app.FixRequest{}}, journal.Summary{Status: journal.Stopped}); err == nil {
 		t.Error("a fix, which writes and runs commands, went on")
 	}
 }
@@ -166,7 +166,7 @@ func TestOnlyAWorkflowIsOfferedAnEdit(t *testing.T) {
 // FuzzCursor holds that a cursor reads a kept text, and no other file of its run.
 func FuzzCursor(f *testing.F) {
 	f.Setenv("CANVASS_HOME", f.TempDir())
-	run, err := launch.Request{}.Save("")
+	run, err := app.Request{}.Save("")
 	if err != nil {
 		f.Fatal(err)
 	}

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"strings"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/journal"
 	"canvass/runtime/agent"
 	"canvass/runtime/workflow"
@@ -26,15 +26,15 @@ type reference struct {
 func (in reference) named() bool { return in.Script != "" || in.ScriptPath != "" || in.Name != "" }
 
 // resolve reads the workflow. Text whose kind is not given is of the fallback kind.
-func (in reference) resolve(dir, fallback string) (*launch.WorkflowRequest, error) {
+func (in reference) resolve(dir, fallback string) (*app.WorkflowRequest, error) {
 	if !in.named() {
 		var names []string
-		for _, saved := range launch.SavedWorkflows(dir) {
+		for _, saved := range app.SavedWorkflows(dir) {
 			names = append(names, saved.Name)
 		}
 		return nil, fmt.Errorf("give script, scriptPath or name; the saved workflows are: %s", cmp.Or(strings.Join(names, ", "), "none"))
 	}
-	return launch.ResolveWorkflow(launch.WorkflowRef{Path: in.ScriptPath, Text: in.Script, Name: in.Name, Kind: cmp.Or(in.Kind, fallback)}, dir)
+	return app.ResolveWorkflow(app.WorkflowRef{Path: in.ScriptPath, Text: in.Script, Name: in.Name, Kind: cmp.Or(in.Kind, fallback)}, dir)
 }
 
 // edits are what a call says of a workflow, whether it is new or stored.
@@ -45,7 +45,7 @@ type edits struct {
 }
 
 // apply lays the edits over a request, whose files are found from dir.
-func (e edits) apply(request launch.Request, dir string) (launch.Request, error) {
+func (e edits) apply(request app.Request, dir string) (app.Request, error) {
 	if e.TokenBudget < 0 {
 		return request, errors.New("tokenBudget cannot be negative; leave it out for none")
 	}
@@ -75,12 +75,12 @@ func (e edits) apply(request launch.Request, dir string) (launch.Request, error)
 
 // proposal is a workflow as a client wants it, within the grant.
 type proposal struct {
-	launch.Request
+	app.Request
 	meta   workflow.Meta
 	writes bool
 }
 
-func (s *Server) propose(ctx context.Context, request launch.Request, e edits, dir string) (p proposal, err error) {
+func (s *Server) propose(ctx context.Context, request app.Request, e edits, dir string) (p proposal, err error) {
 	g, err := s.grant()
 	if err != nil {
 		return p, err
@@ -114,7 +114,7 @@ func (p proposal) drafted(run journal.Folder) (runState, error) {
 }
 
 func (p proposal) draft(ctx context.Context) (runState, error) {
-	run, err := launch.NewDraft(ctx, p.Request)
+	run, err := app.NewDraft(ctx, p.Request)
 	if err != nil {
 		return runState{}, err
 	}

@@ -10,7 +10,7 @@ import (
 	"io/fs"
 	"slices"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/internal/atomicfile"
 	"canvass/journal"
 	"canvass/scan"
@@ -65,7 +65,7 @@ func (s *Server) results(_ context.Context, in resultsInput) (resultsOutput, err
 		err = fmt.Errorf("part is %s, %s, %s or %s", resultPart, unreviewedPart, agentsPart, logsPart)
 	case summary.Status.Live() || summary.Status == journal.Draft:
 		err = fmt.Errorf("run %s has no result yet: its status is %s. %s", run.ID(), summary.Status, nextStep(summary))
-	case summary.Kind == launch.ScanKind:
+	case summary.Kind == app.ScanKind:
 		err = out.readReport(run, in)
 	case in.Part == unreviewedPart:
 		err = errors.New(`only a scan has unreviewed sites; part "agents" shows which of a workflow's agents failed`)
@@ -80,11 +80,11 @@ func (s *Server) results(_ context.Context, in resultsInput) (resultsOutput, err
 }
 
 func (out *resultsOutput) readResult(run journal.Folder, cursor string) error {
-	value, err := launch.LoadResult(run)
+	value, err := app.LoadResult(run)
 	if err != nil {
 		return err
 	}
-	out.Files = []string{run.Path(launch.ResultFile)}
+	out.Files = []string{run.Path(app.ResultFile)}
 	return out.show(value, cursor)
 }
 

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/runtime"
 	"canvass/scan/report"
 )
@@ -56,26 +56,26 @@ func (s *Server) scan(ctx context.Context, in scanInput) (out scanOutput, err er
 	return out, err
 }
 
-func (s *Server) scanRequest(in scanInput) (launch.Request, error) {
+func (s *Server) scanRequest(in scanInput) (app.Request, error) {
 	g, err := s.grant()
 	if err != nil {
-		return launch.Request{}, err
+		return app.Request{}, err
 	}
 	dir, err := s.dir(in.Cwd)
 	if err != nil {
-		return launch.Request{}, err
+		return app.Request{}, err
 	}
-	request, err := g.adopt(launch.Request{Path: launch.Absolute(dir, in.Path), Scan: &launch.ScanRequest{Goal: in.Goal, Base: in.Base}}, in.choices)
+	request, err := g.adopt(app.Request{Path: app.Absolute(dir, in.Path), Scan: &app.ScanRequest{Goal: in.Goal, Base: in.Base}}, in.choices)
 	for _, name := range in.Scan {
-		request.Settings.Scans = append(request.Settings.Scans, launch.ScanFrom(dir, name)) // the run stands where the server does
+		request.Settings.Scans = append(request.Settings.Scans, app.ScanFrom(dir, name)) // the run stands where the server does
 	}
 	return request, err
 }
 
 // forecast does the part of a scan that is free. What it selects is kept, so the run need not do it all again.
-func forecast(ctx context.Context, request launch.Request, dryRun bool) (out scanOutput, err error) {
+func forecast(ctx context.Context, request app.Request, dryRun bool) (out scanOutput, err error) {
 	request.Settings.CacheReadOnly = true
-	s, err := launch.OpenScan(ctx, request)
+	s, err := app.OpenScan(ctx, request)
 	if err != nil {
 		return out, err
 	}

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/runtime/source"
 	"canvass/secret"
 	"canvass/selectq"
@@ -51,7 +51,7 @@ func (s *Server) selectLines(ctx context.Context, in selectInput) (out selectOut
 	if err != nil {
 		return out, err
 	}
-	repo, err := launch.OpenRepo(dir)
+	repo, err := app.OpenRepo(dir)
 	if err != nil {
 		return out, err
 	}

@@ -17,7 +17,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/server"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/journal"
 )
 
@@ -28,7 +28,7 @@ const instructions = "canvass reviews whole repositories (scan) and runs scripts
 // Options are what the user starts a server with.
 type Options struct {
 	// Settings are those of every run that a client starts, and the most that it can have.
-	Settings launch.Settings
+	Settings app.Settings
 
 	// Aggressive makes the user's opt-in to workflows a standing one.
 	Aggressive bool
@@ -58,7 +58,7 @@ func New(options Options) (*Server, error) {
 	if _, err := s.grant(); err != nil {
 		return nil, err
 	}
-	s.protocol = server.NewMCPServer("canvass", launch.Version(), server.WithToolCapabilities(false), server.WithInstructions(instructions), server.WithRecovery())
+	s.protocol = server.NewMCPServer("canvass", app.Version(), server.WithToolCapabilities(false), server.WithInstructions(instructions), server.WithRecovery())
 	s.protocol.AddTools(s.tools()...)
 	return s, nil
 }
@@ -95,7 +95,7 @@ func (s *Server) dir(cwd string) (string, error) {
 	if !filepath.IsAbs(cwd) && s.standsNowhere() {
 		return "", fmt.Errorf("the server was started in %s, which is no project; give cwd, the project's absolute path", s.cwd)
 	}
-	dir := launch.Absolute(s.cwd, cwd)
+	dir := app.Absolute(s.cwd, cwd)
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 		return "", fmt.Errorf("cwd: there is no folder %s; give the project's absolute path", dir)
 	}
@@ -123,7 +123,7 @@ func (s *Server) find(id string) (journal.Folder, journal.Summary, error) {
 	if id == "" {
 		return "", journal.Summary{}, errors.New("runId is empty; workflow_status lists the runs")
 	}
-	run, err := launch.FindRun(id, s.cwd)
+	run, err := app.FindRun(id, s.cwd)
 	if err != nil {
 		return "", journal.Summary{}, fmt.Errorf("%w (workflow_status without runId lists the runs)", err)
 	}

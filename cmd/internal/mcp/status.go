@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"time"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/journal"
 )
 
@@ -41,7 +41,7 @@ func nextStep(s journal.Summary) string {
 	switch {
 	case s.Status == journal.Draft:
 		return "It has spent nothing. " + askToStart(s.ID)
-	case s.Status == journal.Running && s.Kind == launch.FlowKind:
+	case s.Status == journal.Running && s.Kind == app.FlowKind:
 		return "Call flow with its runId for its next question. If its agent is host, first answer any task from work_next."
 	case s.Status == journal.Running && s.Agent == string(hostAgent):
 		return "You are its agent: take tasks with work_next and answer them with work_submit, until it has ended."
@@ -55,7 +55,7 @@ func nextStep(s journal.Summary) string {
 		return "Its contract does not pass, and it waits for the user. Tell them why; workflow_results has the details."
 	case s.Status == journal.Incomplete && s.Agent == string(noAgent):
 		return "It had no agent, so only what needs none was done. workflow_results has that."
-	case s.Status == journal.Failed && launch.IsWorkflow(s.Kind):
+	case s.Status == journal.Failed && app.IsWorkflow(s.Kind):
 		return "Mend it, and call workflow with resumeFromRunId; finished agents are not paid for again."
 	case s.Status == journal.Incomplete:
 		return "Its work is not all done. workflow_results has what there is. workflow_resume does the rest, with what is left of its cap. " +
@@ -131,10 +131,10 @@ func (s *Server) list(in statusInput) (out statusOutput, err error) {
 	if in.VerifyIntegrity {
 		return out, errors.New("verifyIntegrity checks one run; give its runId")
 	}
-	runs, err := launch.Runs()
+	runs, err := app.Runs()
 	root := ""
 	if err == nil && in.Cwd != "" {
-		root, err = launch.RepoRoot(launch.Absolute(s.cwd, in.Cwd))
+		root, err = app.RepoRoot(app.Absolute(s.cwd, in.Cwd))
 	}
 	if err != nil {
 		return out, err
@@ -177,7 +177,7 @@ func progressOf(run journal.Folder, s journal.Summary) (progress, error) {
 			keep(&p.Failures, fmt.Sprintf("agent %d: %s", event.Call, event.Outcome.Error))
 		}
 	})
-	if value, err := launch.LoadResult(run); err == nil && len(value) <= inlineBytes && !s.Status.Live() {
+	if value, err := app.LoadResult(run); err == nil && len(value) <= inlineBytes && !s.Status.Live() {
 		if p.Result = value; s.Status == journal.Completed {
 			p.Next = ""
 		}
@@ -199,7 +199,7 @@ func (s *Server) wait(ctx context.Context, in waitInput) (progress, error) {
 	defer done()
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	summary, err := launch.Wait(ctx, run)
+	summary, err := app.Wait(ctx, run)
 	if err != nil {
 		return progress{}, err
 	}

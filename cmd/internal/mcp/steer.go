@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/journal"
 	"canvass/runtime/control"
 )
@@ -18,7 +18,7 @@ func (s *Server) pause(ctx context.Context, in runInput) (runState, error) {
 	if !summary.Status.Live() {
 		return runState{}, fmt.Errorf("run %s is %s; only one that is running can be paused", run.ID(), summary.Status)
 	}
-	if err := launch.Pause(ctx, run); err != nil {
+	if err := app.Pause(ctx, run); err != nil {
 		return runState{}, err
 	}
 	return stateOf(run)
@@ -32,7 +32,7 @@ func (s *Server) stop(ctx context.Context, in runInput) (runState, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, maxWait)
 	defer cancel()
-	if err := launch.Stop(ctx, run); err != nil && !errors.Is(err, control.ErrNotRunning) {
+	if err := app.Stop(ctx, run); err != nil && !errors.Is(err, control.ErrNotRunning) {
 		return runState{}, err
 	}
 	return stateOf(run)
@@ -61,7 +61,7 @@ func (s *Server) carryOn(ctx context.Context, run journal.Folder, summary journa
 	if err != nil {
 		return runState{}, err
 	}
-	stored, err := launch.LoadRequest(run)
+	stored, err := app.LoadRequest(run)
 	if err != nil {
 		return runState{}, err
 	}
@@ -72,7 +72,7 @@ func (s *Server) carryOn(ctx context.Context, run journal.Folder, summary journa
 	if !summary.Status.Live() {
 		return start(request, run)
 	}
-	// Not launch.Resume, which would start the run afresh if it has ended meanwhile.
+	// Not app.Resume, which would start the run afresh if it has ended meanwhile.
 	if _, err := control.Resume.Call(ctx, run, control.Nothing{}); err != nil {
 		return runState{}, err
 	}
@@ -80,7 +80,7 @@ func (s *Server) carryOn(ctx context.Context, run journal.Folder, summary journa
 }
 
 // start starts a request, in the given run or else a new one.
-func start(request launch.Request, run journal.Folder) (runState, error) {
+func start(request app.Request, run journal.Folder) (runState, error) {
 	run, err := request.DetachWithinCaps(run)
 	if err != nil {
 		return runState{}, err

@@ -3,7 +3,7 @@ package mcp
 import (
 	"context"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/journal"
 )
 
@@ -34,7 +34,7 @@ func (s *Server) validate(ctx context.Context, in validateInput) (out validateOu
 	if err != nil {
 		return out, err
 	}
-	p, err := s.propose(ctx, launch.Request{Path: dir, Workflow: &launch.WorkflowRequest{}}, edits{reference: in.reference}, dir)
+	p, err := s.propose(ctx, app.Request{Path: dir, Workflow: &app.WorkflowRequest{}}, edits{reference: in.reference}, dir)
 	if err != nil {
 		return out, err
 	}
@@ -45,7 +45,7 @@ func (s *Server) validate(ctx context.Context, in validateInput) (out validateOu
 	if !in.Rehearse {
 		return out, nil
 	}
-	rehearsal, err := launch.Rehearse(ctx, p.Request)
+	rehearsal, err := app.Rehearse(ctx, p.Request)
 	if err == nil {
 		out.Rehearsal = &rehearsed{len(rehearsal.Calls), rehearsal.Outcome.Status, clip(rehearsal.Outcome.Message, 1000)}
 	}

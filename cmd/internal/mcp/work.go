@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"canvass/cache"
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/internal/atomicfile"
 	"canvass/journal"
 	"canvass/runtime/agent"
@@ -43,7 +43,7 @@ func (s *Server) nextTask(ctx context.Context, in nextInput) (workOutput, error)
 	}
 	patience, done := s.patience(in.TimeoutSeconds, taskWait)
 	defer done()
-	work, err := launch.NextTask(ctx, in.RunID, s.cwd, host.NextInput{Wait: patience})
+	work, err := app.NextTask(ctx, in.RunID, s.cwd, host.NextInput{Wait: patience})
 	if err != nil {
 		return workOutput{}, err
 	}
@@ -86,7 +86,7 @@ func (out *workOutput) turnTo(task, name, text, at string) (err error) {
 
 func keptText(task, name string) (string, error) {
 	id, _, _ := strings.Cut(task, ".")
-	run, err := launch.FindRun(id, "")
+	run, err := app.FindRun(id, "")
 	return filepath.Join(run.Path("pages"), name), err
 }
 
@@ -115,7 +115,7 @@ type callInput struct {
 }
 
 func (s *Server) callTool(ctx context.Context, in callInput) (out workOutput, err error) {
-	text, err := launch.CallTool(ctx, in.Task, host.CallInput{Tool: in.Tool, Args: json.RawMessage(in.Args)})
+	text, err := app.CallTool(ctx, in.Task, host.CallInput{Tool: in.Tool, Args: json.RawMessage(in.Args)})
 	if err == nil {
 		err = out.show(in.Task, text)
 	}
@@ -143,7 +143,7 @@ type submitOutput struct {
 }
 
 func (s *Server) submit(ctx context.Context, in submitInput) (submitOutput, error) {
-	result, err := launch.SubmitAnswer(ctx, in.Task, string(in.Answer))
+	result, err := app.SubmitAnswer(ctx, in.Task, string(in.Answer))
 	problems := strings.Join(result.Problems, "\n")
 	switch {
 	case err != nil:

@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"slices"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/journal"
 	"canvass/runtime/workflow"
 )
@@ -31,7 +31,7 @@ func (s *Server) workflow(ctx context.Context, in workflowInput) (runState, erro
 	if err != nil {
 		return runState{}, err
 	}
-	p, err := s.propose(ctx, launch.Request{Path: dir, Workflow: &launch.WorkflowRequest{Demo: in.Demo}}, in.edits, dir)
+	p, err := s.propose(ctx, app.Request{Path: dir, Workflow: &app.WorkflowRequest{Demo: in.Demo}}, in.edits, dir)
 	switch {
 	case err != nil:
 		return runState{}, err
@@ -41,7 +41,7 @@ func (s *Server) workflow(ctx context.Context, in workflowInput) (runState, erro
 	return start(p.Request, "")
 }
 
-func dirOf(request launch.Request) string { return launch.Absolute(request.Cwd, request.Path) }
+func dirOf(request app.Request) string { return app.Absolute(request.Cwd, request.Path) }
 
 // resumeWorkflow goes on with a run. Edits that need review leave it as it is, and make a repair of it.
 func (s *Server) resumeWorkflow(ctx context.Context, in workflowInput) (runState, error) {
@@ -53,16 +53,16 @@ func (s *Server) resumeWorkflow(ctx context.Context, in workflowInput) (runState
 		return runState{}, err
 	case summary.Status == journal.Draft:
 		return runState{}, errDraft(run.ID())
-	case summary.Kind == launch.ScanKind:
+	case summary.Kind == app.ScanKind:
 		return runState{}, errScan(run.ID())
 	case in.Demo && !summary.Demo:
 		return runState{}, errors.New("a real run cannot go on as a demo; leave out demo or resumeFromRunId")
 	}
-	stored, err := launch.ResumeRequest(run, launch.Changes{})
+	stored, err := app.ResumeRequest(run, app.Changes{})
 	if err != nil {
 		return runState{}, err
 	}
-	dir := launch.Absolute(dirOf(stored), in.Cwd)
+	dir := app.Absolute(dirOf(stored), in.Cwd)
 	edited, err := in.apply(stored, dir)
 	if err != nil {
 		return runState{}, err
@@ -70,7 +70,7 @@ func (s *Server) resumeWorkflow(ctx context.Context, in workflowInput) (runState
 	if edited.Digest() == stored.Digest() && !in.Review {
 		return s.carryOn(ctx, run, summary)
 	}
-	if _, err := launch.ResumeRequest(run, launch.Changes{Source: edited.Workflow}); err != nil { // some kinds cannot be edited under way
+	if _, err := app.ResumeRequest(run, app.Changes{Source: edited.Workflow}); err != nil { // some kinds cannot be edited under way
 		return runState{}, err
 	}
 	p, err := s.propose(ctx, stored, in.edits, dir)
@@ -101,13 +101,13 @@ func (s *Server) update(ctx context.Context, in updateInput) (runState, error) {
 	if summary.Status != journal.Draft {
 		return runState{}, fmt.Errorf("run %s is no draft: it is %s; workflow_repair makes a draft of a run that has ended", run.ID(), summary.Status)
 	}
-	stored, err := launch.LoadRequest(run)
+	stored, err := app.LoadRequest(run)
 	if err != nil {
 		return runState{}, err
 	}
 	p, err := s.propose(ctx, stored, in.edits, dirOf(stored))
 	if err == nil {
-		err = launch.UpdateDraft(ctx, run, p.Request)
+		err = app.UpdateDraft(ctx, run, p.Request)
 	}
 	if err != nil {
 		return runState{}, err
@@ -136,10 +136,10 @@ func (s *Server) repair(ctx context.Context, in repairInput) (out repairOutput, 
 	switch {
 	case summary.Status == journal.Draft:
 		return out, fmt.Errorf("run %s is a draft, with no results to reuse; edit it with workflow_update", run.ID())
-	case summary.Kind == launch.ScanKind:
+	case summary.Kind == app.ScanKind:
 		return out, errScan(run.ID())
 	}
-	stored, err := launch.RepairRequest(run, in.Without)
+	stored, err := app.RepairRequest(run, in.Without)
 	if err != nil {
 		return out, err
 	}
@@ -147,7 +147,7 @@ func (s *Server) repair(ctx context.Context, in repairInput) (out repairOutput, 
 	if err != nil {
 		return out, err
 	}
-	rehearsal, err := launch.Rehearse(ctx, p.Request)
+	rehearsal, err := app.Rehearse(ctx, p.Request)
 	if err != nil {
 		return out, err
 	}

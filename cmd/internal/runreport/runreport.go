@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/internal/inert"
 	"canvass/journal"
 	"canvass/scan"
@@ -27,8 +27,8 @@ func Open(run journal.Folder, format report.Format) (Writer, error) {
 	if err != nil {
 		return nil, err
 	}
-	if summary.Kind != launch.ScanKind {
-		value, err := launch.LoadResult(run)
+	if summary.Kind != app.ScanKind {
+		value, err := app.LoadResult(run)
 		switch format {
 		case report.Text, report.JSON:
 			if errors.Is(err, fs.ErrNotExist) {

@@ -40,12 +40,12 @@ func (s *agentScreen) actions() []action {
 		on("e", expand, func() tea.Cmd { s.expanded = !s.expanded; return nil }),
 		on("o", "origin", func() tea.Cmd { return s.openOrigin(call) }).when(call.FromRun != ""),
 		s.nextFailure(),
-	}, scroll, s.agents.moves(len(s.group().Calls)), s.app.runActions(s.view.Summary))
+	}, scroll, s.agents.moves(len(s.group().Calls)), s.viewer.runActions(s.view.Summary))
 }
 
 // openOrigin shows the agent that first produced a reused result.
 func (s *agentScreen) openOrigin(call *journal.Call) tea.Cmd {
-	a, id, number := s.app, call.FromRun, call.FromCall
+	a, id, number := s.viewer, call.FromRun, call.FromCall
 	folder, err := a.runs.Find(id)
 	if err != nil {
 		a.fail(fmt.Errorf("run %s is not stored on this machine", id))

@@ -83,7 +83,7 @@ func openInEditor(path string, line int, back func(error) tea.Cmd) tea.Cmd {
 }
 
 // editText lets the user edit a text, as a file of that name.
-func (a *app) editText(name, text string, saved func(string) tea.Cmd) tea.Cmd {
+func (a *viewer) editText(name, text string, saved func(string) tea.Cmd) tea.Cmd {
 	dir, err := os.MkdirTemp("", "canvass-")
 	if err != nil {
 		a.fail(err)

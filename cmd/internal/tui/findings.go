@@ -9,7 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/journal"
 	"canvass/scan"
 	"canvass/scan/dismissal"
@@ -18,7 +18,7 @@ import (
 
 // findingsScreen is a scan's open findings, and after them the dismissed and the refuted.
 type findingsScreen struct {
-	app      *app
+	viewer   *viewer
 	run      journal.Summary
 	stored   *scan.Stored
 	findings []report.Finding
@@ -28,7 +28,7 @@ type findingsScreen struct {
 	pager pager
 }
 
-func (a *app) openFindings(run journal.Summary) tea.Cmd {
+func (a *viewer) openFindings(run journal.Summary) tea.Cmd {
 	a.wait("Reading the report…")
 	return a.meanwhile(func() then {
 		s, err := loadFindings(a, run)
@@ -42,7 +42,7 @@ func (a *app) openFindings(run journal.Summary) tea.Cmd {
 	})
 }
 
-func loadFindings(a *app, run journal.Summary) (*findingsScreen, error) {
+func loadFindings(a *viewer, run journal.Summary) (*findingsScreen, error) {
 	stored, err := scan.Load(a.folder(run.ID))
 	if errors.Is(err, fs.ErrNotExist) {
 		err = errors.New("this run ended before it had a report")
@@ -51,8 +51,8 @@ func loadFindings(a *app, run journal.Summary) (*findingsScreen, error) {
 		return nil, err
 	}
 	r := stored.Report
-	s := &findingsScreen{app: a, run: run, stored: stored, findings: slices.Concat(r.Findings, r.Dismissed, r.Refuted)}
-	now, err := launch.Dismissals(run.Repo)
+	s := &findingsScreen{viewer: a, run: run, stored: stored, findings: slices.Concat(r.Findings, r.Dismissed, r.Refuted)}
+	now, err := app.Dismissals(run.Repo)
 	if err != nil { // findings then show as the scan left them, and the next dismissal names the fault
 		return s, nil
 	}
@@ -81,7 +81,7 @@ func (s *findingsScreen) actions() []action {
 	return slices.Concat([]action{
 		on("o enter", "open in editor", func() tea.Cmd { return s.edit(f) }),
 		on("d", "dismiss", func() tea.Cmd {
-			return s.app.ask("Why may this finding stand?", func(reason string) tea.Cmd { return s.dismiss(f, reason) })
+			return s.viewer.ask("Why may this finding stand?", func(reason string) tea.Cmd { return s.dismiss(f, reason) })
 		}).when(isOpen(*f)),
 	}, scroll, s.cursor.moves(len(s.findings)))
 }
@@ -89,7 +89,7 @@ func (s *findingsScreen) actions() []action {
 func (s *findingsScreen) edit(f *report.Finding) tea.Cmd {
 	back := func(err error) tea.Cmd {
 		if err != nil {
-			s.app.fail(err)
+			s.viewer.fail(err)
 		}
 		return nil
 	}
@@ -101,12 +101,12 @@ func (s *findingsScreen) edit(f *report.Finding) tea.Cmd {
 }
 
 func (s *findingsScreen) dismiss(f *report.Finding, reason string) tea.Cmd {
-	if err := launch.Dismiss(s.run.Repo, reason, []dismissal.Entry{s.stored.Trail.Findings[f.ID]}, nil); err != nil {
-		s.app.fail(err)
+	if err := app.Dismiss(s.run.Repo, reason, []dismissal.Entry{s.stored.Trail.Findings[f.ID]}, nil); err != nil {
+		s.viewer.fail(err)
 		return nil
 	}
 	f.Dismissal = &report.Dismissal{Reason: reason}
-	s.app.tell("Dismissed. Commit " + dismissal.Path + " to share this.")
+	s.viewer.tell("Dismissed. Commit " + dismissal.Path + " to share this.")
 	return nil
 }
 

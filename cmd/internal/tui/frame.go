@@ -11,7 +11,7 @@ import (
 const leastWidth, leastHeight = 40, 12
 
 // View draws a frame only if something has changed since the last one.
-func (a *app) View() tea.View {
+func (a *viewer) View() tea.View {
 	if a.drawn.IsZero() {
 		var out strings.Builder
 		for i, l := range a.draw() {
@@ -25,7 +25,7 @@ func (a *app) View() tea.View {
 	return tea.View{Content: a.frame, AltScreen: true}
 }
 
-func (a *app) draw() []line {
+func (a *viewer) draw() []line {
 	if a.width < leastWidth || a.height < leastHeight {
 		return padded(paragraphs(plain, "The window is too small.", a.width), a.height)
 	}
@@ -36,7 +36,7 @@ func (a *app) draw() []line {
 }
 
 // head is the way to this screen, and what must never be overlooked.
-func (a *app) head() line {
+func (a *viewer) head() line {
 	var badges line
 	if s := a.top().subject(); s != nil && s.Demo {
 		badges = append(badges, demoBadge())
@@ -56,7 +56,7 @@ func (a *app) head() line {
 }
 
 // foot is a question, or else the keys, below a notice if there is one.
-func (a *app) foot() []line {
+func (a *viewer) foot() []line {
 	if a.question != nil {
 		return a.question.draw(a.width)
 	}
@@ -79,9 +79,9 @@ type notice struct {
 	text string
 }
 
-func (a *app) tell(text string) { a.notice = notice{green, text} }
-func (a *app) wait(text string) { a.notice = notice{faint, text} }
-func (a *app) fail(err error)   { a.notice = notice{red, err.Error()} }
+func (a *viewer) tell(text string) { a.notice = notice{green, text} }
+func (a *viewer) wait(text string) { a.notice = notice{faint, text} }
+func (a *viewer) fail(err error)   { a.notice = notice{red, err.Error()} }
 
 // question takes every key until it is answered.
 type question struct {
@@ -91,17 +91,17 @@ type question struct {
 	then    func(typed string) tea.Cmd
 }
 
-func (a *app) confirm(text string, yes func() tea.Cmd) tea.Cmd {
+func (a *viewer) confirm(text string, yes func() tea.Cmd) tea.Cmd {
 	a.question = &question{text: text, then: func(string) tea.Cmd { return yes() }}
 	return nil
 }
 
-func (a *app) ask(text string, then func(typed string) tea.Cmd) tea.Cmd {
+func (a *viewer) ask(text string, then func(typed string) tea.Cmd) tea.Cmd {
 	a.question = &question{text: text, wording: true, then: then}
 	return nil
 }
 
-func (a *app) answer(pressed tea.KeyPressMsg) tea.Cmd {
+func (a *viewer) answer(pressed tea.KeyPressMsg) tea.Cmd {
 	q, name := a.question, pressed.String()
 	typed := strings.TrimSpace(string(q.typed))
 	switch {

@@ -6,8 +6,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"canvass/cmd/internal/launch"
 	"canvass/cmd/internal/runreport"
+	"canvass/internal/app"
 	"canvass/journal"
 )
 
@@ -16,10 +16,10 @@ type text func(width int) []line
 
 // page is a screen of text about a run, which is read again when the run moves on.
 type page struct {
-	app  *app
-	name string
-	run  journal.Summary
-	read func(journal.Folder) (text, error)
+	viewer *viewer
+	name   string
+	run    journal.Summary
+	read   func(journal.Folder) (text, error)
 
 	text    text
 	reading bool
@@ -37,7 +37,7 @@ func (p *page) refresh() (changed, live bool, next tea.Cmd) {
 	if p.reading {
 		return false, false, nil
 	}
-	folder := p.app.folder(p.run.ID)
+	folder := p.viewer.folder(p.run.ID)
 	run, err := folder.Summary()
 	if p.text != nil && (err != nil || run.Events == p.run.Events && run.Status == p.run.Status) {
 		return false, false, nil
@@ -45,7 +45,7 @@ func (p *page) refresh() (changed, live bool, next tea.Cmd) {
 	if p.reading = true; err == nil {
 		p.run = run
 	}
-	return false, false, p.app.meanwhile(func() then {
+	return false, false, p.viewer.meanwhile(func() then {
 		content, err := p.read(folder)
 		if err != nil {
 			content = func(width int) []line { return paragraphs(red, err.Error(), width) }
@@ -67,10 +67,10 @@ func (p *page) draw(width, height int) []line {
 	}))
 }
 
-func (a *app) logScreen(run journal.Summary) screen {
-	return &page{app: a, name: "Log", run: run, read: func(folder journal.Folder) (text, error) {
+func (a *viewer) logScreen(run journal.Summary) screen {
+	return &page{viewer: a, name: "Log", run: run, read: func(folder journal.Folder) (text, error) {
 		view, err := folder.View()
-		value, _ := launch.LoadResult(folder) // many runs have none
+		value, _ := app.LoadResult(folder) // many runs have none
 		return func(width int) []line {
 			var logs []line
 			for _, entry := range view.Logs {
@@ -85,9 +85,9 @@ func (a *app) logScreen(run journal.Summary) screen {
 	}}
 }
 
-func (a *app) ledgerScreen(run journal.Summary) screen {
-	return &page{app: a, name: "Ledger", run: run, read: func(folder journal.Folder) (text, error) {
-		entries, err := launch.Ledger(folder)
+func (a *viewer) ledgerScreen(run journal.Summary) screen {
+	return &page{viewer: a, name: "Ledger", run: run, read: func(folder journal.Folder) (text, error) {
+		entries, err := app.Ledger(folder)
 		return func(width int) (lines []line) {
 			for _, entry := range entries {
 				lines = append(lines, ledgerLines(entry, width)...)
@@ -97,7 +97,7 @@ func (a *app) ledgerScreen(run journal.Summary) screen {
 	}}
 }
 
-func ledgerLines(entry launch.LedgerEntry, width int) []line {
+func ledgerLines(entry app.LedgerEntry, width int) []line {
 	pen := faint
 	switch entry.Kind {
 	case journal.Receipt:

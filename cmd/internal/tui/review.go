@@ -10,8 +10,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"canvass/cmd/internal/launch"
 	"canvass/cmd/internal/runreport"
+	"canvass/internal/app"
 	"canvass/journal"
 	"canvass/runtime/workflow"
 	"canvass/scan/report"
@@ -19,15 +19,15 @@ import (
 
 // reviewScreen shows a draft, to be edited and started. A repair is a draft too.
 type reviewScreen struct {
-	app    *app
+	viewer *viewer
 	folder journal.Folder
 	run    journal.Summary
 
 	// The draft as it is shown. It can be started only once it has been rehearsed,
 	// since the rehearsal says what it would be allowed.
-	request   launch.Request
+	request   app.Request
 	digest    string
-	rehearsal *launch.Rehearsal
+	rehearsal *app.Rehearsal
 	err       error
 	busy      bool
 
@@ -39,12 +39,12 @@ type reviewScreen struct {
 
 	tab    tab
 	pagers [tabs]pager
-	texts  [tabs]wrapped[*launch.Rehearsal]
+	texts  [tabs]wrapped[*app.Rehearsal]
 	fates  list
 }
 
-func newReviewScreen(a *app, run journal.Summary) *reviewScreen {
-	return &reviewScreen{app: a, folder: a.folder(run.ID), run: run, refused: map[string]string{}}
+func newReviewScreen(a *viewer, run journal.Summary) *reviewScreen {
+	return &reviewScreen{viewer: a, folder: a.folder(run.ID), run: run, refused: map[string]string{}}
 }
 
 func (s *reviewScreen) title() string             { return s.run.Title }
@@ -56,9 +56,9 @@ func (s *reviewScreen) refresh() (changed, live bool, next tea.Cmd) {
 	}
 	run, err := s.folder.Summary()
 	if err == nil && run.Status != journal.Draft {
-		return true, true, s.app.replace(s, s.app.screenOf(run))
+		return true, true, s.viewer.replace(s, s.viewer.screenOf(run))
 	}
-	request, unread := launch.LoadWorkflow(s.folder)
+	request, unread := app.LoadWorkflow(s.folder)
 	switch err = cmp.Or(err, unread); {
 	case err != nil:
 		changed, s.err, s.rehearsal, s.digest = s.err == nil, err, nil, ""
@@ -66,14 +66,14 @@ func (s *reviewScreen) refresh() (changed, live bool, next tea.Cmd) {
 	case request.Digest() == s.digest:
 		return false, false, nil
 	case s.digest != "":
-		s.app.notice, s.app.question = notice{yellow, "This draft has just been edited elsewhere. Review it again."}, nil
+		s.viewer.notice, s.viewer.question = notice{yellow, "This draft has just been edited elsewhere. Review it again."}, nil
 	case s.request.Workflow == nil && request.Workflow.Repair != nil:
 		s.tab = reuseTab
 	}
-	s.run, s.request, s.digest, s.busy, s.texts = run, request, request.Digest(), true, [tabs]wrapped[*launch.Rehearsal]{}
+	s.run, s.request, s.digest, s.busy, s.texts = run, request, request.Digest(), true, [tabs]wrapped[*app.Rehearsal]{}
 	s.pagers[commandsTab] = pager{}
-	return true, false, s.app.meanwhile(func() then {
-		rehearsal, err := launch.Rehearse(s.app.ctx, request)
+	return true, false, s.viewer.meanwhile(func() then {
+		rehearsal, err := app.Rehearse(s.viewer.ctx, request)
 		return func() tea.Cmd {
 			s.rehearsal, s.err, s.busy, s.commandsRead = rehearsal, err, false, false
 			if !slices.Contains(s.tabs(), s.tab) {
@@ -136,29 +136,29 @@ func (s *reviewScreen) toggle(fate workflow.Fate) tea.Cmd {
 	if repair.Without = slices.DeleteFunc(slices.Clone(repair.Without), func(call int) bool { return call == fate.Call }); fate.Reused {
 		repair.Without = append(repair.Without, fate.Call)
 	}
-	return s.save(func(flow *launch.WorkflowRequest) { flow.Repair = &repair }, func(err error) error { return err })
+	return s.save(func(flow *app.WorkflowRequest) { flow.Repair = &repair }, func(err error) error { return err })
 }
 
 func (s *reviewScreen) editScript() tea.Cmd {
 	flow := s.request.Workflow
-	return s.edit("e", "workflow"+flow.Extension(), flow.Text, func(flow *launch.WorkflowRequest, text string) { flow.Text = text })
+	return s.edit("e", "workflow"+flow.Extension(), flow.Text, func(flow *app.WorkflowRequest, text string) { flow.Text = text })
 }
 
 func (s *reviewScreen) editInput() tea.Cmd {
-	return s.edit("i", "input.json", runreport.Indented(s.request.Workflow.Args)+"\n", func(flow *launch.WorkflowRequest, text string) {
+	return s.edit("i", "input.json", runreport.Indented(s.request.Workflow.Args)+"\n", func(flow *app.WorkflowRequest, text string) {
 		if flow.Args = nil; strings.TrimSpace(text) != "" {
 			flow.Args = json.RawMessage(text)
 		}
 	})
 }
 
-func (s *reviewScreen) edit(key, name, stored string, set func(*launch.WorkflowRequest, string)) tea.Cmd {
-	return s.app.editText(name, cmp.Or(s.refused[name], stored), func(text string) tea.Cmd {
+func (s *reviewScreen) edit(key, name, stored string, set func(*app.WorkflowRequest, string)) tea.Cmd {
+	return s.viewer.editText(name, cmp.Or(s.refused[name], stored), func(text string) tea.Cmd {
 		if delete(s.refused, name); text == stored {
-			s.app.wait("Nothing was changed.")
+			s.viewer.wait("Nothing was changed.")
 			return nil
 		}
-		return s.save(func(flow *launch.WorkflowRequest) { set(flow, text) }, func(err error) error {
+		return s.save(func(flow *app.WorkflowRequest) { set(flow, text) }, func(err error) error {
 			s.refused[name] = text
 			return fmt.Errorf("not saved; %s opens your edit again: %w", key, err)
 		})
@@ -166,19 +166,19 @@ func (s *reviewScreen) edit(key, name, stored string, set func(*launch.WorkflowR
 }
 
 // save stores a change to the draft that is shown, which is then read and rehearsed anew.
-func (s *reviewScreen) save(change func(*launch.WorkflowRequest), refused func(error) error) tea.Cmd {
+func (s *reviewScreen) save(change func(*app.WorkflowRequest), refused func(error) error) tea.Cmd {
 	request, flow := s.request, *s.request.Workflow
 	change(&flow)
 	request.Workflow, s.busy = &flow, true
-	return s.app.meanwhile(func() then {
-		err := launch.UpdateDraft(s.app.ctx, s.folder, request)
+	return s.viewer.meanwhile(func() then {
+		err := app.UpdateDraft(s.viewer.ctx, s.folder, request)
 		return func() tea.Cmd {
 			if s.busy = false; err != nil {
-				s.app.fail(refused(err))
+				s.viewer.fail(refused(err))
 				return nil
 			}
 			s.digest = ""
-			return s.app.refresh()
+			return s.viewer.refresh()
 		}
 	})
 }
@@ -186,7 +186,7 @@ func (s *reviewScreen) save(change func(*launch.WorkflowRequest), refused func(e
 func (s *reviewScreen) start() tea.Cmd {
 	terms, seen, commands := s.rehearsal.Terms, s.digest, s.commands()
 	if len(commands) > 0 && !s.commandsRead {
-		s.tab, s.app.notice = commandsTab, notice{yellow, "Read these commands to their end, then press S again."}
+		s.tab, s.viewer.notice = commandsTab, notice{yellow, "Read these commands to their end, then press S again."}
 		return nil
 	}
 	text := fmt.Sprintf("Start %s, with %s permission and a cap of %s?", s.run.Title, terms.Permission, terms.Cap)
@@ -199,23 +199,23 @@ func (s *reviewScreen) start() tea.Cmd {
 	if len(s.refused) > 0 {
 		text = "Your last edit was not saved. " + text
 	}
-	return s.app.confirm(text, func() tea.Cmd {
-		s.app.wait("Starting…")
+	return s.viewer.confirm(text, func() tea.Cmd {
+		s.viewer.wait("Starting…")
 		s.busy = true
-		return s.app.meanwhile(func() then {
-			err := launch.StartDraft(s.folder, seen, commands...)
+		return s.viewer.meanwhile(func() then {
+			err := app.StartDraft(s.folder, seen, commands...)
 			return func() tea.Cmd {
-				if s.busy, s.app.notice = false, (notice{}); err != nil {
-					s.app.fail(err)
+				if s.busy, s.viewer.notice = false, (notice{}); err != nil {
+					s.viewer.fail(err)
 				}
-				return s.app.refresh()
+				return s.viewer.refresh()
 			}
 		})
 	})
 }
 
 func (s *reviewScreen) discard() tea.Cmd {
-	return s.app.confirm("Discard this draft?", func() tea.Cmd {
+	return s.viewer.confirm("Discard this draft?", func() tea.Cmd {
 		run, err := s.folder.Summary()
 		if err == nil && run.Status != journal.Draft {
 			err = errors.New("it is no draft any more: it has been started")
@@ -223,10 +223,10 @@ func (s *reviewScreen) discard() tea.Cmd {
 			err = s.folder.Delete()
 		}
 		if err != nil {
-			s.app.fail(err)
+			s.viewer.fail(err)
 			return nil
 		}
-		s.app.tell("The draft is discarded.")
-		return s.app.back()
+		s.viewer.tell("The draft is discarded.")
+		return s.viewer.back()
 	})
 }

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"canvass/cmd/internal/launch"
 	"canvass/cmd/internal/runreport"
+	"canvass/internal/app"
 	"canvass/journal"
 	"canvass/runtime/agent"
 	"canvass/scan/report"
@@ -157,7 +157,7 @@ func numbered(text string, width int) (lines []line) {
 }
 
 // rehearsed is the agents that a rehearsal called, each with those that it builds on.
-func rehearsed(r *launch.Rehearsal, width int) []line {
+func rehearsed(r *app.Rehearsal, width int) []line {
 	if r == nil {
 		return nil
 	}

@@ -56,9 +56,9 @@ func (s *runScreen) actions() []action {
 	actions := append(s.phases.moves(len(s.groups)), on("enter right tab", "agents", focus(true)).when(len(calls) > 0))
 	if s.onAgents {
 		actions = append(s.agents.moves(len(calls)), on("esc left h tab", "", focus(false)),
-			on("enter right", "open", func() tea.Cmd { return s.app.open(&agentScreen{runScreen: s}) }).when(len(calls) > 0))
+			on("enter right", "open", func() tea.Cmd { return s.viewer.open(&agentScreen{runScreen: s}) }).when(len(calls) > 0))
 	}
-	return slices.Concat(s.steering(append(actions, s.nextFailure())), s.app.runActions(s.view.Summary))
+	return slices.Concat(s.steering(append(actions, s.nextFailure())), s.viewer.runActions(s.view.Summary))
 }
 
 // steering makes actions take the cursor over, and start each phase at its top.

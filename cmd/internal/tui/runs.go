@@ -13,7 +13,7 @@ import (
 
 // runsScreen lists runs, newest first.
 type runsScreen struct {
-	app     *app
+	viewer  *viewer
 	listing *journal.Listing
 	repo    string
 	all     bool
@@ -23,8 +23,8 @@ type runsScreen struct {
 	cursor list
 }
 
-func newRunsScreen(a *app, repo string, all bool) *runsScreen {
-	return &runsScreen{app: a, listing: a.runs.Follow(), repo: repo, all: all || repo == ""}
+func newRunsScreen(a *viewer, repo string, all bool) *runsScreen {
+	return &runsScreen{viewer: a, listing: a.runs.Follow(), repo: repo, all: all || repo == ""}
 }
 
 func (s *runsScreen) title() string             { return "Runs" }
@@ -58,13 +58,13 @@ func (s *runsScreen) selected() journal.Summary {
 func (s *runsScreen) actions() []action {
 	actions, scope := s.cursor.moves(len(s.runs)), "all repositories"
 	if run := s.selected(); run.ID != "" {
-		actions = append(actions, on("enter right", "open", func() tea.Cmd { return s.app.open(s.app.screenOf(run)) }))
-		actions = append(actions, s.app.runActions(run)...)
+		actions = append(actions, on("enter right", "open", func() tea.Cmd { return s.viewer.open(s.viewer.screenOf(run)) }))
+		actions = append(actions, s.viewer.runActions(run)...)
 	}
 	if s.all {
 		scope = "this repository"
 	}
-	return append(actions, on("a", scope, func() tea.Cmd { s.all = !s.all; s.relist(); return s.app.refresh() }).when(s.repo != ""))
+	return append(actions, on("a", scope, func() tea.Cmd { s.all = !s.all; s.relist(); return s.viewer.refresh() }).when(s.repo != ""))
 }
 
 // column is a figure of a run, shown where the row is at least from cells wide.

@@ -7,15 +7,15 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/journal"
 )
 
-func (a *app) folder(id string) journal.Folder {
+func (a *viewer) folder(id string) journal.Folder {
 	return journal.Folder(filepath.Join(string(a.runs), id))
 }
 
-func (a *app) screenOf(run journal.Summary) screen {
+func (a *viewer) screenOf(run journal.Summary) screen {
 	if run.Status == journal.Draft {
 		return newReviewScreen(a, run)
 	}
@@ -24,19 +24,19 @@ func (a *app) screenOf(run journal.Summary) screen {
 
 // runActions are what can be done with a run as it stands. A key that changes a
 // run is a capital, and one that ends work or spends anew asks first.
-func (a *app) runActions(run journal.Summary) []action {
+func (a *viewer) runActions(run journal.Summary) []action {
 	live := run.Status.Live()
 	ended := !live && run.Status != journal.Draft
 	short := ended && run.Status != journal.Completed
-	pause := func() tea.Cmd { return a.steer(run, launch.Pause, "Paused. Agents at work finish; no more start.") }
-	resume := func() tea.Cmd { return a.steer(run, launch.Resume, "Resumed.") }
-	stop := func() tea.Cmd { return a.steer(run, launch.Stop, "Stopped. What was finished is kept.") }
+	pause := func() tea.Cmd { return a.steer(run, app.Pause, "Paused. Agents at work finish; no more start.") }
+	resume := func() tea.Cmd { return a.steer(run, app.Resume, "Resumed.") }
+	stop := func() tea.Cmd { return a.steer(run, app.Stop, "Stopped. What was finished is kept.") }
 	asking := func(text string, do func() tea.Cmd) func() tea.Cmd {
 		return func() tea.Cmd { return a.confirm(text, do) }
 	}
 	return []action{
-		on("f", "findings", func() tea.Cmd { return a.openFindings(run) }).when(ended && run.Kind == launch.ScanKind),
-		on("r", "repair", func() tea.Cmd { return a.repair(run) }).when(short && launch.IsWorkflow(run.Kind)),
+		on("f", "findings", func() tea.Cmd { return a.openFindings(run) }).when(ended && run.Kind == app.ScanKind),
+		on("r", "repair", func() tea.Cmd { return a.repair(run) }).when(short && app.IsWorkflow(run.Kind)),
 		on("P", "pause", pause).when(run.Status == journal.Running),
 		on("R", "resume", resume).when(run.Status == journal.Paused),
 		on("R", "resume", asking(fmt.Sprintf("Resume %s? It does what is left, with a cap of %s.", run.Title, run.Cap), resume)).when(short),
@@ -46,7 +46,7 @@ func (a *app) runActions(run journal.Summary) []action {
 	}
 }
 
-func (a *app) steer(run journal.Summary, act func(context.Context, journal.Folder) error, done string) tea.Cmd {
+func (a *viewer) steer(run journal.Summary, act func(context.Context, journal.Folder) error, done string) tea.Cmd {
 	a.wait("One moment…")
 	return a.meanwhile(func() then {
 		err := act(a.ctx, a.folder(run.ID))
@@ -60,10 +60,10 @@ func (a *app) steer(run journal.Summary, act func(context.Context, journal.Folde
 }
 
 // repair opens a new draft that takes what it can from a run.
-func (a *app) repair(run journal.Summary) tea.Cmd {
+func (a *viewer) repair(run journal.Summary) tea.Cmd {
 	a.wait("Drafting a repair…")
 	return a.meanwhile(func() then {
-		draft, err := launch.DraftRepair(a.ctx, a.folder(run.ID))
+		draft, err := app.DraftRepair(a.ctx, a.folder(run.ID))
 		return func() tea.Cmd {
 			if err != nil {
 				a.fail(err)

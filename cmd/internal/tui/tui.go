@@ -97,7 +97,7 @@ type then func() tea.Cmd
 // tick is the time passing.
 type tick time.Time
 
-type app struct {
+type viewer struct {
 	ctx     context.Context
 	runs    journal.Runs
 	working sync.WaitGroup
@@ -114,8 +114,8 @@ type app struct {
 	drawn         time.Time // zero when the frame is out of date
 }
 
-func newApp(ctx context.Context, options Options) *app {
-	a := &app{ctx: ctx, runs: options.Runs}
+func newApp(ctx context.Context, options Options) *viewer {
+	a := &viewer{ctx: ctx, runs: options.Runs}
 	a.stack = []screen{newRunsScreen(a, options.Repo, options.All)}
 	if options.Open != "" {
 		if summary, err := options.Open.Summary(); err != nil {
@@ -127,13 +127,13 @@ func newApp(ctx context.Context, options Options) *app {
 	return a
 }
 
-func (a *app) top() screen { return a.stack[len(a.stack)-1] }
+func (a *viewer) top() screen { return a.stack[len(a.stack)-1] }
 
-func (a *app) Init() tea.Cmd { return tea.Batch(a.refresh(), tea.RequestBackgroundColor) }
+func (a *viewer) Init() tea.Cmd { return tea.Batch(a.refresh(), tea.RequestBackgroundColor) }
 
 // sift lets a tick through only if it has brought news, since any message keeps
 // the renderer awake for a while.
-func (a *app) sift(_ tea.Model, msg tea.Msg) tea.Msg {
+func (a *viewer) sift(_ tea.Model, msg tea.Msg) tea.Msg {
 	now, isTick := msg.(tick)
 	if !isTick {
 		return msg
@@ -147,7 +147,7 @@ func (a *app) sift(_ tea.Model, msg tea.Msg) tea.Msg {
 	return nil
 }
 
-func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+func (a *viewer) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var next tea.Cmd
 	switch msg := msg.(type) {
 	case then:
@@ -167,7 +167,7 @@ func (a *app) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	return a, next
 }
 
-func (a *app) press(pressed tea.KeyPressMsg) tea.Cmd {
+func (a *viewer) press(pressed tea.KeyPressMsg) tea.Cmd {
 	if pressed.String() == "ctrl+c" {
 		return tea.Quit
 	}
@@ -182,7 +182,7 @@ func (a *app) press(pressed tea.KeyPressMsg) tea.Cmd {
 	return nil
 }
 
-func (a *app) actions() []action {
+func (a *viewer) actions() []action {
 	_, helping := a.top().(helpScreen)
 	return append(a.top().actions(),
 		on("esc left h", "back", a.back).when(len(a.stack) > 1),
@@ -195,7 +195,7 @@ func (a *app) actions() []action {
 }
 
 // refresh brings the screen up to date, and sets the next time to do so.
-func (a *app) refresh() tea.Cmd {
+func (a *viewer) refresh() tea.Cmd {
 	changed, live, next := a.top().refresh()
 	now := time.Now()
 	if changed || live && now.Unix() != a.drawn.Unix() { // its clocks have moved on
@@ -211,18 +211,18 @@ func (a *app) refresh() tea.Cmd {
 	return next
 }
 
-func (a *app) open(s screen) tea.Cmd {
+func (a *viewer) open(s screen) tea.Cmd {
 	a.stack = append(a.stack, s)
 	return a.refresh()
 }
 
-func (a *app) back() tea.Cmd {
+func (a *viewer) back() tea.Cmd {
 	a.stack = a.stack[:len(a.stack)-1]
 	return a.refresh()
 }
 
 // replace swaps a screen for another, if it is still there.
-func (a *app) replace(old, with screen) tea.Cmd {
+func (a *viewer) replace(old, with screen) tea.Cmd {
 	if at := slices.Index(a.stack, old); at >= 0 {
 		a.stack[at] = with
 	}
@@ -231,7 +231,7 @@ func (a *app) replace(old, with screen) tea.Cmd {
 
 // meanwhile does slow work while keys are still answered. The work must not touch
 // any state; what it returns may.
-func (a *app) meanwhile(work func() then) tea.Cmd {
+func (a *viewer) meanwhile(work func() then) tea.Cmd {
 	done := make(chan then, 1)
 	a.working.Go(func() { done <- work() })
 	return func() tea.Msg { return <-done }

@@ -16,7 +16,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 	"pgregory.net/rapid"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/journal"
 	"canvass/scan"
 	"canvass/scan/report"
@@ -25,23 +25,23 @@ import (
 // hostile would clear the screen, set the title, reverse what follows and break the layout.
 const hostile = "<b>\x1b[2J\x1b]2;x\a\u009b31m\u202e\r\n\t漢字👩‍👩‍👧\xff"
 
-// viewer drives the model without a terminal, and without the clock.
-type viewer struct{ *app }
+// driver drives the model without a terminal, and without the clock.
+type driver struct{ *viewer }
 
-func openViewer(t *testing.T, runs journal.Runs) viewer {
-	v := viewer{newApp(t.Context(), Options{Runs: runs})}
+func openViewer(t *testing.T, runs journal.Runs) driver {
+	v := driver{newApp(t.Context(), Options{Runs: runs})}
 	v.follow(v.Init())
 	v.send(tea.WindowSizeMsg{Width: 80, Height: 24})
 	return v
 }
 
-func (v viewer) send(msg tea.Msg) {
+func (v driver) send(msg tea.Msg) {
 	_, next := v.Update(msg)
 	v.follow(next)
 	v.View()
 }
 
-func (v viewer) follow(cmd tea.Cmd) {
+func (v driver) follow(cmd tea.Cmd) {
 	if cmd == nil {
 		return
 	}
@@ -55,7 +55,7 @@ func (v viewer) follow(cmd tea.Cmd) {
 	}
 }
 
-func (v viewer) press(keys ...string) viewer {
+func (v driver) press(keys ...string) driver {
 	named := map[string]rune{"enter": tea.KeyEnter, "esc": tea.KeyEscape, "tab": tea.KeyTab, "pgdown": tea.KeyPgDown, "pgup": tea.KeyPgUp}
 	for _, name := range keys {
 		if code, ok := named[name]; ok {
@@ -67,7 +67,7 @@ func (v viewer) press(keys ...string) viewer {
 	return v
 }
 
-func (v viewer) sees(t *testing.T, texts ...string) viewer {
+func (v driver) sees(t *testing.T, texts ...string) driver {
 	t.Helper()
 	for _, text := range texts {
 		if screen := ansi.Strip(v.View().Content); !strings.Contains(screen, text) {
@@ -100,7 +100,7 @@ func ask(log *journal.Writer, phase, text, failure string) {
 
 func TestAnyKeysAtAnySizeGiveAWholeAndInertScreen(t *testing.T) {
 	runs, long := journal.Runs(t.TempDir()), strings.Repeat(hostile, 12)
-	log := start(t, runs, journal.Header{Kind: launch.ScanKind, Title: hostile, Repo: filepath.Join(t.TempDir(), "gone"), Agent: hostile, Cap: hostile})
+	log := start(t, runs, journal.Header{Kind: app.ScanKind, Title: hostile, Repo: filepath.Join(t.TempDir(), "gone"), Agent: hostile, Cap: hostile})
 	log.Append(journal.Event{Type: journal.Phase, Message: "empty"})
 	log.Append(journal.Event{Type: journal.Log, Message: long})
 	for i := range 30 {

@@ -11,7 +11,7 @@ import (
 
 // watched is a run that screens follow together.
 type watched struct {
-	app    *app
+	viewer *viewer
 	folder journal.Folder
 
 	// Until the journal has been read, the view holds only the summary.
@@ -22,8 +22,8 @@ type watched struct {
 	err     error
 }
 
-func (a *app) watch(run journal.Summary) *watched {
-	return &watched{app: a, folder: a.folder(run.ID), view: &journal.View{Summary: run}}
+func (a *viewer) watch(run journal.Summary) *watched {
+	return &watched{viewer: a, folder: a.folder(run.ID), view: &journal.View{Summary: run}}
 }
 
 func (w *watched) subject() *journal.Summary { return &w.view.Summary }
@@ -37,7 +37,7 @@ func (w *watched) refresh() (changed, live bool, next tea.Cmd) {
 		}
 		changed = changed || (before == nil) != (w.err == nil)
 	case !w.reading:
-		w.reading, next = true, w.app.meanwhile(w.read)
+		w.reading, next = true, w.viewer.meanwhile(w.read)
 	}
 	return changed, w.view.Status.Live(), next
 }
@@ -49,7 +49,7 @@ func (w *watched) read() then {
 	return func() tea.Cmd {
 		if w.err, w.reading = err, false; err == nil {
 			w.reader, w.view, w.groups = reader, &reader.View, journal.Groups(reader.Phases, reader.List)
-			return w.app.refresh()
+			return w.viewer.refresh()
 		}
 		return nil
 	}

@@ -7,8 +7,8 @@ import (
 	"net/http"
 	"strconv"
 
-	"canvass/cmd/internal/launch"
 	"canvass/cmd/internal/runreport"
+	"canvass/internal/app"
 	"canvass/journal"
 	"canvass/scan"
 	"canvass/scan/report"
@@ -50,7 +50,7 @@ func (s *Server) agent(r *http.Request, run journal.Folder) (detail agentDetail,
 }
 
 func result(_ *http.Request, run journal.Folder) ([]runreport.Node, error) {
-	value, err := launch.LoadResult(run)
+	value, err := app.LoadResult(run)
 	if err != nil {
 		return nil, err
 	}

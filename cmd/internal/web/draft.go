@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"strings"
 
-	"canvass/cmd/internal/launch"
 	"canvass/cmd/internal/runreport"
+	"canvass/internal/app"
 	"canvass/journal"
 	"canvass/runtime/agent"
 )
@@ -38,7 +38,7 @@ type draft struct {
 }
 
 func showDraft(_ *http.Request, run journal.Folder) (draft, error) {
-	request, err := launch.LoadWorkflow(run)
+	request, err := app.LoadWorkflow(run)
 	if err != nil {
 		return draft{}, err
 	}
@@ -58,7 +58,7 @@ func editDraft(r *http.Request, run journal.Folder) (draft, error) {
 	if err := readJSON(r, &edited); err != nil {
 		return draft{}, err
 	}
-	request, err := launch.LoadAsSeen(run, edited.Digest)
+	request, err := app.LoadAsSeen(run, edited.Digest)
 	if err != nil {
 		return draft{}, err
 	}
@@ -71,15 +71,15 @@ func editDraft(r *http.Request, run journal.Folder) (draft, error) {
 	if flow.Repair != nil {
 		flow.Repair.Without = edited.Without
 	}
-	if err := launch.UpdateDraft(r.Context(), run, request); err != nil {
+	if err := app.UpdateDraft(r.Context(), run, request); err != nil {
 		return draft{}, err
 	}
 	return showDraft(r, run)
 }
 
-// rehearsal is a [launch.Rehearsal] with its calls as the graph takes them.
+// rehearsal is a [app.Rehearsal] with its calls as the graph takes them.
 type rehearsal struct {
-	*launch.Rehearsal
+	*app.Rehearsal
 	Calls []agentRow `json:"calls"`
 
 	// Commands are those that starting the draft lets run, whatever its permission.
@@ -87,11 +87,11 @@ type rehearsal struct {
 }
 
 func rehearse(r *http.Request, run journal.Folder) (shown rehearsal, err error) {
-	request, err := launch.LoadAsSeen(run, r.FormValue("digest"))
+	request, err := app.LoadAsSeen(run, r.FormValue("digest"))
 	if err != nil {
 		return shown, err
 	}
-	if shown.Rehearsal, err = launch.Rehearse(r.Context(), request); err != nil {
+	if shown.Rehearsal, err = app.Rehearse(r.Context(), request); err != nil {
 		return shown, err
 	}
 	if shown.Commands, err = request.UnseenCommands(r.Context()); err != nil {

@@ -6,9 +6,9 @@ import (
 	"reflect"
 	"time"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/journal"
-	"canvass/runtime/flow"
+	"canvass/runtime/workflow/flow"
 )
 
 const questionPause = 200 * time.Millisecond
@@ -18,8 +18,8 @@ func (s *Server) routeFlows(api *http.ServeMux) {
 	for pattern, handle := range map[string]http.HandlerFunc{
 		"GET /api/approvals":          s.streamApprovals,
 		"GET /api/runs/{id}/question": s.withRun(streamQuestion),
-		"POST /api/runs/{id}/answer":  s.withRun(asJSON(replyWith(launch.AnswerFlow))),
-		"POST /api/runs/{id}/approve": s.withRun(asJSON(replyWith(launch.ApproveFlow))),
+		"POST /api/runs/{id}/answer":  s.withRun(asJSON(replyWith(app.AnswerFlow))),
+		"POST /api/runs/{id}/approve": s.withRun(asJSON(replyWith(app.ApproveFlow))),
 	} {
 		api.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			if s.mayAct(r) {
@@ -44,16 +44,16 @@ func replyWith(deliver func(context.Context, journal.Folder, flow.Reply) error) 
 // streamQuestion sends the open question, and null while there is none.
 func streamQuestion(w http.ResponseWriter, r *http.Request, run journal.Folder) error {
 	streamChanges(newStream(w, r), questionPause, func() *flow.Question {
-		q, _ := launch.OpenQuestion(r.Context(), run) // a run that cannot say has none
+		q, _ := app.OpenQuestion(r.Context(), run) // a run that cannot say has none
 		return q
 	})
 	return nil
 }
 
 func (s *Server) streamApprovals(w http.ResponseWriter, r *http.Request) {
-	streamChanges(newStream(w, r), listPause, func() []launch.WaitingFlow {
+	streamChanges(newStream(w, r), listPause, func() []app.WaitingFlow {
 		summaries, _ := s.catalog.since(-1, "")
-		return launch.Approvals(r.Context(), s.runs, summaries)
+		return app.Approvals(r.Context(), s.runs, summaries)
 	})
 }
 

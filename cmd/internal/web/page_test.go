@@ -14,7 +14,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 
 	ct "canvass/cmd/internal/canvasstest"
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/journal"
 )
 
@@ -154,7 +154,7 @@ func TestReview(t *testing.T) {
 	// An edit from elsewhere, such as an MCP client's, takes the start away until it has been seen.
 	t.Setenv("CANVASS_HOME", w.State)
 	run := journal.Folder(filepath.Join(w.State, "runs", id))
-	request, err := launch.LoadRequest(run)
+	request, err := app.LoadRequest(run)
 	b.check(err)
 	request.Workflow.Args = []byte(`["b", "elsewhere"]`)
 	log, err := run.Hold()

@@ -9,8 +9,8 @@ import (
 	"net/http"
 	"strings"
 
-	"canvass/cmd/internal/launch"
 	"canvass/cmd/internal/loopback"
+	"canvass/internal/app"
 	"canvass/journal"
 )
 
@@ -42,9 +42,9 @@ func (s *Server) routes() http.Handler {
 		"PUT /api/runs/{id}/draft":           asJSON(editDraft),
 		"POST /api/runs/{id}/start":          asJSON(startDraft),
 		"POST /api/runs/{id}/repair":         asJSON(repair),
-		"POST /api/runs/{id}/pause":          asJSON(steer(launch.Pause)),
-		"POST /api/runs/{id}/resume":         asJSON(steer(launch.Resume)),
-		"POST /api/runs/{id}/stop":           asJSON(steer(launch.Stop)),
+		"POST /api/runs/{id}/pause":          asJSON(steer(app.Pause)),
+		"POST /api/runs/{id}/resume":         asJSON(steer(app.Resume)),
+		"POST /api/runs/{id}/stop":           asJSON(steer(app.Stop)),
 	} {
 		api.HandleFunc(pattern, s.withRun(handle))
 	}

@@ -6,7 +6,7 @@ import (
 	"os"
 	"time"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/journal"
 	"canvass/scan"
 )
@@ -108,7 +108,7 @@ func (s *Server) streamRun(w http.ResponseWriter, r *http.Request, run journal.F
 func withFiles(run journal.Folder, u update) update {
 	if !u.Summary.Status.Live() {
 		_, noScan := os.Stat(run.Path(scan.ReportFile))
-		_, noResult := os.Stat(run.Path(launch.ResultFile))
+		_, noResult := os.Stat(run.Path(app.ResultFile))
 		u.HasScan, u.HasResult = noScan == nil, noResult == nil
 	}
 	return u

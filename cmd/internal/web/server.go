@@ -14,8 +14,8 @@ import (
 	"net/url"
 	"time"
 
-	"canvass/cmd/internal/launch"
 	"canvass/cmd/internal/loopback"
+	"canvass/internal/app"
 	"canvass/journal"
 )
 
@@ -40,7 +40,7 @@ type Server struct {
 
 // Start serves the dashboard until ctx ends.
 func Start(ctx context.Context, options Options) (*Server, error) {
-	runs, err := launch.Runs()
+	runs, err := app.Runs()
 	if err != nil {
 		return nil, err
 	}

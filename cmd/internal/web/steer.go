@@ -4,7 +4,7 @@ import (
 	"context"
 	"net/http"
 
-	"canvass/cmd/internal/launch"
+	"canvass/internal/app"
 	"canvass/journal"
 )
 
@@ -19,7 +19,7 @@ func steer(act func(context.Context, journal.Folder) error) func(*http.Request, 
 }
 
 func repair(r *http.Request, run journal.Folder) (journal.Summary, error) {
-	return launch.DraftRepair(r.Context(), run)
+	return app.DraftRepair(r.Context(), run)
 }
 
 // startDraft takes the digest of the draft that the user saw, and the commands that were shown with it.
@@ -31,7 +31,7 @@ func startDraft(r *http.Request, run journal.Folder) (journal.Summary, error) {
 	if err := readJSON(r, &seen); err != nil {
 		return journal.Summary{}, err
 	}
-	if err := launch.StartDraft(run, seen.Digest, seen.Commands...); err != nil {
+	if err := app.StartDraft(run, seen.Digest, seen.Commands...); err != nil {
 		return journal.Summary{}, err
 	}
 	return run.Summary()

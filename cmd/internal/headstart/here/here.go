@@ -8,7 +8,7 @@ import (
 	"os"
 	"sync"
 
-	"canvass/cmd/internal/userdir"
+	"canvass/internal/userdir"
 	"canvass/selectq"
 )
 

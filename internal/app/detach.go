@@ -1,0 +1,110 @@
+package app
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"canvass/journal"
+)
+
+// ExecuteCommand is the hidden command by which a detached process calls
+// [Execute]. It prints [StartedLine] once the run is live.
+const (
+	ExecuteCommand = "_execute"
+	SameCapsFlag   = "same-caps"
+	StartedLine    = "started"
+)
+
+const outputFile = "output"
+
+// Detach starts or resumes a run, whose request has been saved, in a process
+// that outlives this one. It returns once the run is live, or with the reason why
+// it could not start. A resume has the whole of its caps again.
+func Detach(run journal.Folder) error { return detach(run) }
+
+// Detach saves the request, in the given run or else a new one, and starts it as
+// [Detach] does. If it cannot start, a run keeps the request that it had.
+func (r Request) Detach(run journal.Folder) (journal.Folder, error) { return r.detach(run) }
+
+// DetachWithinCaps is [Request.Detach] for what no person asked for. A resume has
+// only what the run's earlier attempts have left of its caps.
+func (r Request) DetachWithinCaps(run journal.Folder) (journal.Folder, error) {
+	return r.detach(run, "--"+SameCapsFlag)
+}
+
+func (r Request) detach(run journal.Folder, flags ...string) (_ journal.Folder, err error) {
+	if run == "" {
+		if run, err = r.Save(""); err != nil {
+			return "", err
+		}
+		return run, detach(run)
+	}
+	stored, err := LoadRequest(run)
+	if err != nil {
+		return run, err
+	}
+	if _, err := r.Save(run); err != nil {
+		return run, err
+	}
+	if err := detach(run, flags...); err != nil {
+		_, unsaved := stored.Save(run)
+		return run, errors.Join(err, unsaved)
+	}
+	return run, nil
+}
+
+func detach(run journal.Folder, flags ...string) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	output, err := os.Create(run.Path(outputFile))
+	if err != nil {
+		return err
+	}
+	defer output.Close()
+	cmd := exec.Command(self, slices.Concat([]string{ExecuteCommand}, flags, []string{string(run)})...)
+	cmd.Stderr, cmd.SysProcAttr = output, detached()
+	ready, err := cmd.StdoutPipe()
+	if err != nil {
+		return err
+	}
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	if line, _ := bufio.NewReader(ready).ReadString('\n'); strings.TrimSpace(line) == StartedLine {
+		go func() { _ = cmd.Wait() }() // a server that lives long must not collect zombies
+		return nil
+	}
+	ended := cmd.Wait()
+	said, _ := os.ReadFile(output.Name())
+	if _, err := run.Summary(); err != nil {
+		_ = run.Delete() // it never became a run
+	}
+	if message := strings.TrimSpace(strings.TrimPrefix(string(said), "canvass: ")); message != "" {
+		return errors.New(message)
+	}
+	return fmt.Errorf("the run's process ended before the run began: %w", ended)
+}
+
+// Wait returns the run's summary once it is no longer live, or as it stands when ctx ends.
+func Wait(ctx context.Context, run journal.Folder) (journal.Summary, error) {
+	for pause := 2 * time.Millisecond; ; pause = min(pause+pause/8, 100*time.Millisecond) { // so it is late by about an eighth at most
+		summary, err := run.Summary()
+		if err != nil || !summary.Status.Live() {
+			return summary, err
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return summary, nil
+		}
+	}
+}

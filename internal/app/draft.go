@@ -1,0 +1,141 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"canvass/cache"
+	"canvass/journal"
+	"canvass/runtime/backend/demo"
+)
+
+func errDraft(run journal.Folder) error {
+	return fmt.Errorf("run %s is a draft; review it and start it with `canvass runs start %s`", run.ID(), run.ID())
+}
+
+// Digest stands for all that a stored request says.
+func (r Request) Digest() string {
+	encoded, _ := json.Marshal(r) // it was read from JSON
+	return cache.Sum(string(encoded)).String()
+}
+
+// LoadAsSeen reads a draft's request, if it still has the [Request.Digest] of what was shown.
+func LoadAsSeen(run journal.Folder, seen string) (Request, error) {
+	request, err := LoadWorkflow(run)
+	if err == nil && seen != request.Digest() {
+		err = fmt.Errorf("draft %s has been edited since it was shown; review it again", run.ID())
+	}
+	return request, err
+}
+
+// NewDraft makes a run of a workflow that spends nothing until [StartDraft].
+func NewDraft(ctx context.Context, request Request) (journal.Folder, error) {
+	header, err := draftHeader(ctx, request)
+	if err != nil {
+		return "", err
+	}
+	run, err := request.Save("")
+	if err != nil {
+		return "", err
+	}
+	log, err := run.Hold()
+	if err != nil {
+		return "", err
+	}
+	return run, cmp.Or(request.Workflow.saveSource(run), log.Draft(header))
+}
+
+// DraftRepair makes a draft that reuses what it can of a run, which stays as it is.
+func DraftRepair(ctx context.Context, run journal.Folder) (journal.Summary, error) {
+	request, err := RepairRequest(run, nil)
+	if err != nil {
+		return journal.Summary{}, err
+	}
+	draft, err := NewDraft(ctx, request)
+	if err != nil {
+		return journal.Summary{}, err
+	}
+	return draft.Summary()
+}
+
+// UpdateDraft replaces a draft's request, if the new one is valid.
+func UpdateDraft(ctx context.Context, run journal.Folder, request Request) error {
+	header, err := draftHeader(ctx, request)
+	if err != nil {
+		return err
+	}
+	log, err := holdDraft(run)
+	if err != nil {
+		return err
+	}
+	_, err = request.Save(run)
+	return cmp.Or(err, request.Workflow.saveSource(run), log.Draft(header))
+}
+
+// StartDraft starts a draft in a process of its own. Seen is the [Request.Digest]
+// of what the user reviewed, so that an edit made since is not started unseen.
+// Shown are the commands that the user was shown, which a plan's checks may then
+// run: give all of [Request.UnseenCommands], or of its meta's, or it is refused.
+func StartDraft(run journal.Folder, seen string, shown ...string) error {
+	log, err := holdDraft(run)
+	if err != nil {
+		return err
+	}
+	header := log.Summary().Header
+	request, err := LoadAsSeen(run, seen)
+	if err == nil && len(shown) > 0 {
+		approved := request
+		approved.Workflow = new(*request.Workflow)
+		approved.Workflow.Approve(shown)
+		_, err = approved.Save(run)
+	}
+	if err != nil {
+		return errors.Join(err, log.Release())
+	}
+	// From here on it is no draft, so nothing can edit it.
+	if err := log.End(journal.Stopped, "approved, and about to start"); err != nil {
+		return err
+	}
+	if err = Detach(run); err != nil {
+		if log, holdErr := run.Hold(); holdErr == nil {
+			_, saveErr := request.Save(run) // as it was shown
+			err = errors.Join(err, saveErr, log.Draft(header))
+		}
+	}
+	return err
+}
+
+func holdDraft(run journal.Folder) (*journal.Writer, error) {
+	summary, err := run.Summary()
+	if err == nil && summary.Status == journal.Draft {
+		log, err := run.Hold()
+		if err != nil || log.Summary().Status == journal.Draft {
+			return log, err
+		}
+		_ = log.Release() // nothing was written
+	}
+	return nil, cmp.Or(err, fmt.Errorf("run %s is no draft: it has been started", run.ID()))
+}
+
+// draftHeader checks a request as starting it would.
+func draftHeader(ctx context.Context, request Request) (journal.Header, error) {
+	if request.Workflow == nil {
+		return journal.Header{}, errors.New("only a workflow can be a draft; `canvass scan --dry-run` shows what a scan would do")
+	}
+	if err := request.Workflow.pin(request.fromAnywhere().Path); err != nil { // an edit may name another contract
+		return journal.Header{}, err
+	}
+	f, err := openWorkflow(ctx, request.fromAnywhere())
+	if err != nil {
+		return journal.Header{}, err
+	}
+	defer f.Close()
+	header := f.header(request.Workflow.Kind, f.Meta.Name)
+	if header.Demo {
+		header.Agent = demo.Kind
+	}
+	return header, nil
+}

@@ -1,0 +1,219 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"canvass/internal/userdir"
+	"canvass/journal"
+	"canvass/runtime/agent"
+	"canvass/runtime/source"
+	"canvass/scan"
+	"canvass/scan/fix"
+	"canvass/scan/report"
+)
+
+// FixRequest is the part of a [Request] that only a fix has.
+type FixRequest struct {
+	// Run is the scan whose findings to fix; "" is the repository's last. The
+	// next three narrow them down.
+	Run   string   `json:"run,omitempty"`
+	IDs   []string `json:"ids,omitempty"`
+	Rules []string `json:"rules,omitempty"`
+	Paths []string `json:"paths,omitempty"`
+
+	Branch       string `json:"branch,omitempty"`
+	Instructions string `json:"instructions,omitempty"`
+	Setup        string `json:"setup,omitempty"`
+	Check        string `json:"check,omitempty"`
+}
+
+// Fix is a fix that has been laid out, and has changed nothing yet.
+type Fix struct {
+	*Workspace
+	*fix.Job
+	scan *Scan
+}
+
+// OpenFix finds the findings, the scan that made them, and the branch.
+func OpenFix(ctx context.Context, request Request) (*Fix, error) {
+	asked := *request.Fix
+	stored, err := FindScan(asked.Run, cmp.Or(request.Path, "."), func(s StoredScan) bool {
+		return !slices.ContainsFunc(asked.IDs, func(id string) bool { return len(s.FindingsByID(id)) == 0 })
+	})
+	if err != nil {
+		return nil, err
+	}
+	part := stored.Report.Scope.Part
+	if part != "" && asked.Run == "" && len(asked.IDs) == 0 {
+		return nil, fmt.Errorf("the last scan is partial: it has the findings of part %s alone; scan without --part first, or take those with --run %s", part, stored.Folder.ID())
+	}
+	asked.Run, asked.Branch = stored.Folder.ID(), cmp.Or(asked.Branch, fix.DefaultBranch)
+	request.Fix, request.Path = &asked, stored.Root
+	if request.Settings.Permission = cmp.Or(request.Settings.Permission, new(agent.Edit)); *request.Settings.Permission == agent.Read {
+		return nil, errors.New("an agent that can only read fixes nothing; give --permission edit or shell")
+	}
+	f := &Fix{}
+	if f.scan, err = reopenScan(ctx, request, stored); err != nil {
+		return nil, err
+	}
+	if f.Workspace = f.scan.Workspace; part != "" {
+		f.Warnings = append(f.Warnings, fmt.Sprintf("run %s is partial: it has the findings of part %s alone", asked.Run, part))
+	}
+	if err := f.plan(ctx, asked, stored); err != nil {
+		f.Close()
+		return nil, err
+	}
+	return f, nil
+}
+
+// reopenScan opens the scans of a stored run with this request's agent and caps.
+func reopenScan(ctx context.Context, request Request, stored StoredScan) (*Scan, error) {
+	original, err := LoadRequest(stored.Folder)
+	if err != nil {
+		return nil, err
+	}
+	again := request
+	again.Settings.Scans, again.Scan = slices.Clone(original.Settings.Scans), &ScanRequest{Goal: original.Scan.Goal, All: original.Scan.All}
+	for i, name := range again.Settings.Scans {
+		again.Settings.Scans[i] = ScanFrom(original.Cwd, name)
+	}
+	s, err := OpenScan(ctx, again)
+	if err != nil {
+		return nil, err
+	}
+	if s.request = request; s.NeedsPlanning() {
+		s.Close()
+		return nil, s.NoPlan("the plan of that scan is no longer kept, so a fix could not be checked; scan again first")
+	}
+	return s, nil
+}
+
+func (f *Fix) plan(ctx context.Context, asked FixRequest, stored StoredScan) (err error) {
+	options := fix.Options{
+		Repo: f.Repo.Root(), Branch: asked.Branch, Instructions: asked.Instructions, Setup: asked.Setup, Check: asked.Check,
+		OpenDesk: f.openDesk, Rescan: f.rescan, Holds: f.holder(),
+	}
+	if options.Dir, err = userdir.State("worktrees"); err != nil {
+		return err
+	}
+	for _, found := range slices.Concat(stored.Report.Findings, stored.Report.Dismissed) {
+		options.Known = append(options.Known, found.ID)
+	}
+	if options.Findings, err = f.choose(asked, stored); err != nil {
+		return err
+	}
+	f.Job, err = fix.Plan(ctx, options)
+	return err
+}
+
+func (f *Fix) choose(asked FixRequest, stored StoredScan) ([]report.Finding, error) {
+	findings := slices.Clone(stored.Report.Findings)
+	if len(asked.IDs) > 0 {
+		findings = nil
+	}
+	for _, id := range asked.IDs {
+		found := stored.FindingsByID(id)
+		if len(found) != 1 || found[0].Status == report.Refuted {
+			return nil, fmt.Errorf("%q names no one finding that stands in run %s", id, asked.Run)
+		}
+		if !slices.ContainsFunc(findings, func(other report.Finding) bool { return other.ID == found[0].ID }) {
+			findings = append(findings, found[0])
+		}
+	}
+	for _, rule := range asked.Rules {
+		if !slices.ContainsFunc(stored.Report.Rules, func(known report.Rule) bool { return known.ID == rule }) {
+			return nil, fmt.Errorf("run %s has no rule %q", asked.Run, rule)
+		}
+	}
+	var folders []string
+	for _, path := range asked.Paths {
+		if _, err := os.Stat(path); err != nil {
+			path = filepath.Join(stored.Root, path) // as a report prints it
+		}
+		folder, err := f.Repo.Rel(path)
+		if _, missing := os.Stat(path); err != nil || missing != nil {
+			return nil, cmp.Or(err, missing)
+		}
+		folders = append(folders, folder)
+	}
+	return slices.DeleteFunc(findings, func(found report.Finding) bool {
+		return len(asked.Rules) > 0 && !slices.Contains(asked.Rules, found.Rule) ||
+			len(folders) > 0 && !slices.ContainsFunc(folders, func(folder string) bool { return scan.IsUnder(found.Path, folder) })
+	}), nil
+}
+
+func (f *Fix) holder() func(context.Context, string, report.Finding) bool {
+	var mu sync.Mutex
+	trees := map[string]*source.Tree{}
+	return func(ctx context.Context, commit string, found report.Finding) bool {
+		mu.Lock()
+		defer mu.Unlock()
+		if trees[commit] == nil {
+			if trees[commit], _ = f.scan.commit(ctx, commit); trees[commit] == nil {
+				return false
+			}
+		}
+		if found.Quote == found.Path { // the file itself is the finding
+			_, ok := trees[commit].Lookup(found.Path)
+			return ok
+		}
+		doc, err := trees[commit].Doc(found.Path)
+		return err == nil && strings.Contains(doc.Source(), found.Quote)
+	}
+}
+
+func (f *Fix) rescan(ctx context.Context, base, head string, paths []string) (_ *report.Report, err error) {
+	options := f.scan.options
+	options.Insist, options.SkipReduce = paths, true
+	if options.Base, err = f.scan.commit(ctx, base); err != nil {
+		return nil, err
+	}
+	if options.Head, err = f.scan.commit(ctx, head); err != nil {
+		return nil, err
+	}
+	plan, err := scan.Prepare(ctx, f.Workspace.Run, options)
+	if err != nil {
+		return nil, err
+	}
+	return plan.Execute(ctx)
+}
+
+// Start makes the fix a run, in the given folder or else a new one.
+func (f *Fix) Start(ctx context.Context, folder journal.Folder) (context.Context, error) {
+	if !f.Workspace.Run.HasAgent() {
+		return nil, errors.New("fixing needs an agent; set ANTHROPIC_API_KEY or OPENAI_API_KEY, or choose one with --agent")
+	}
+	return f.start(ctx, folder, "fix", report.Count(len(f.Findings), "finding")+" on "+f.Branch)
+}
+
+// Execute makes the fixes, stores what came of them, and ends the run.
+func (f *Fix) Execute(ctx context.Context) (*fix.Result, error) {
+	if err := f.Job.Run(ctx, f.Workspace.Run); err != nil {
+		return nil, f.Fail(err)
+	}
+	result, err := f.Result(context.WithoutCancel(ctx))
+	if err != nil {
+		return nil, f.Fail(err)
+	}
+	status := journal.Completed
+	if !result.Complete {
+		status = journal.Incomplete
+	} else if len(result.Unfixed) > 0 {
+		status = journal.Failed
+	}
+	outcome := fmt.Sprintf("%d fixed, %d not", len(result.Fixed), len(result.Unfixed))
+	return result, cmp.Or(f.Workspace.Run.Journal().Save(ResultFile, result), f.End(status, outcome))
+}
+
+func (f *Fix) finish(ctx context.Context) error {
+	_, err := f.Execute(ctx)
+	return err
+}

@@ -1,0 +1,134 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"canvass/journal"
+	"canvass/runtime"
+	"canvass/runtime/agent"
+	"canvass/runtime/workflow/flow"
+	"canvass/scan"
+)
+
+// flowHost runs those of a flow's tools that are canvass itself.
+type flowHost struct {
+	*Workflow
+	nested []journal.Summary // the runs that its tools have been
+}
+
+// attachFlow opens a flow to the faces. It does nothing for another kind of workflow.
+func (f *Workflow) attachFlow() {
+	if program, ok := f.program.(*flow.Program); ok {
+		host := &flowHost{Workflow: f}
+		program.Host = flow.Host{Self: host.self, Nest: host.nest}
+		program.Serve(f.Control)
+	}
+}
+
+// self hands on the run's settings as variables, but not its permission.
+func (h *flowHost) self(args []string) (*exec.Cmd, error) {
+	settings := h.request.Settings
+	here, _ := os.Getwd() // the run has opened its cache from here
+	settings.Permission, settings.Cache = nil, settings.cacheFrom(here)
+	var given map[string]json.RawMessage
+	program, err := os.Executable()
+	encoded, encodeErr := json.Marshal(settings)
+	if err = cmp.Or(err, encodeErr, json.Unmarshal(encoded, &given)); err != nil {
+		return nil, err
+	}
+	cmd := exec.Command(program, args...)
+	cmd.Env = os.Environ()
+	capital := regexp.MustCompile(`[A-Z]`)
+	for name, value := range given {
+		text := string(value)
+		_ = json.Unmarshal(value, &text) // a number stays as it is written
+		cmd.Env = append(cmd.Env, "CANVASS_"+strings.ToUpper(capital.ReplaceAllString(name, "_$0"))+"="+text)
+	}
+	return cmd, nil
+}
+
+// nest runs a scan or a workflow under what is left of the flow's caps. As a run
+// of its own, a scan can be shown, explained and fixed like any other.
+func (h *flowHost) nest(ctx context.Context, tool flow.Nested) (value json.RawMessage, whole bool, err error) {
+	request, err := h.nestedRequest(tool)
+	if err != nil {
+		return nil, true, err
+	}
+	run, err := request.Save("")
+	if err != nil {
+		return nil, true, err
+	}
+	err = execute(ctx, request, run, func() {})
+	summary, unstarted := run.Summary()
+	if unstarted != nil {
+		return nil, true, errors.Join(cmp.Or(err, unstarted), run.Delete())
+	}
+	h.nested = append(h.nested, summary)
+	tool.Spent(summary.Usage)
+	if summary.Status != journal.Completed {
+		return nil, summary.Status == journal.Failed, fmt.Errorf("run %s is %s: %s", run.ID(), summary.Status, summary.Message)
+	}
+	if request.Scan != nil {
+		value, err = scanValue(run)
+	} else {
+		value, err = LoadResult(run)
+	}
+	return value, true, err
+}
+
+func (h *flowHost) nestedRequest(tool flow.Nested) (request Request, err error) {
+	request = Request{Cwd: h.request.Cwd, Path: h.Repo.Root(), Settings: h.request.Settings, Spent: h.spent()}
+	if tool.ReadOnly {
+		request.Settings.Permission = new(agent.Read)
+	}
+	if tool.Scan != "" {
+		var inputs struct{ Path, Base string }
+		if err := json.Unmarshal(tool.Inputs, &inputs); err != nil {
+			return request, err
+		} else if inputs.Path != "" && !filepath.IsLocal(inputs.Path) {
+			return request, fmt.Errorf("the path %s leaves the repository", inputs.Path)
+		}
+		request.Path, request.Scan = filepath.Join(request.Path, inputs.Path), &ScanRequest{Base: inputs.Base}
+		request.Settings.Scans = []string{ScanFrom(tool.Dir, tool.Scan)}
+		return request, nil
+	}
+	if isWorkflowFile(tool.Workflow) {
+		tool.Workflow = Absolute(tool.Dir, tool.Workflow)
+	}
+	if request.Workflow, err = ResolveWorkflow(WorkflowRef{Path: tool.Workflow}, request.Path); err != nil {
+		return request, err
+	} else if request.Workflow.Kind == FlowKind {
+		return request, errors.New("a flow cannot be another's tool")
+	}
+	request.Workflow.Args = tool.Inputs
+	return request, nil
+}
+
+func (h *flowHost) spent() runtime.Spent {
+	spent := h.Run.Spent()
+	for _, run := range h.nested {
+		spent = spent.Plus(runtime.SpentBy(run))
+	}
+	return spent
+}
+
+func scanValue(run journal.Folder) (json.RawMessage, error) {
+	r, err := scan.LoadReport(run)
+	if err != nil {
+		return nil, err
+	}
+	findings := []map[string]string{}
+	for _, f := range r.Findings {
+		findings = append(findings, map[string]string{"id": f.ID, "title": fmt.Sprintf("%s  %s:%d  %s", f.Severity, f.Path, f.Line, f.Title)})
+	}
+	return json.Marshal(map[string]any{"run": run.ID(), "complete": r.Complete, "findings": findings})
+}

@@ -1,0 +1,145 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"canvass/journal"
+	"canvass/runtime"
+)
+
+const (
+	requestFile    = "request.json"
+	requestVersion = 1
+)
+
+// Request is a run as a user asks for it. It is kept in the run's folder, so that
+// any process can start the run, or resume it.
+type Request struct {
+	Version int `json:"version"`
+
+	// Cwd is where the user stood, which relative paths start from, and Path is
+	// a place in the repository to work on.
+	Cwd  string `json:"cwd"`
+	Path string `json:"path,omitempty"`
+
+	Settings Settings `json:"settings"`
+
+	// Spent is what earlier runs have used of the same caps.
+	Spent runtime.Spent `json:"spent,omitzero"`
+
+	// carried is what this run's earlier attempts have used, if its caps are not
+	// granted anew. That holds for one start, so it is not stored.
+	carried runtime.Spent
+
+	// One of these says what to run.
+	Scan     *ScanRequest     `json:"scan,omitempty"`
+	Fix      *FixRequest      `json:"fix,omitempty"`
+	Workflow *WorkflowRequest `json:"workflow,omitempty"`
+
+	// Loop names the loop that made the request, if one did.
+	Loop string `json:"loop,omitempty"`
+}
+
+// LoadRequest reads what a run was asked to do.
+func LoadRequest(run journal.Folder) (request Request, err error) {
+	if err := run.Load(requestFile, &request); err != nil {
+		return request, fmt.Errorf("run %s does not say what it was asked to do: %w", run.ID(), err)
+	}
+	if request.Version > requestVersion {
+		return request, fmt.Errorf("run %s was made by a newer canvass; upgrade to go on with it", run.ID())
+	}
+	return request, nil
+}
+
+// LoadWorkflow is [LoadRequest] for a run that must be a workflow.
+func LoadWorkflow(run journal.Folder) (Request, error) {
+	request, err := LoadRequest(run)
+	if err == nil && request.Workflow == nil {
+		err = fmt.Errorf("run %s is no workflow; `canvass runs resume` goes on with it", run.ID())
+	}
+	return request, err
+}
+
+// Save keeps the request in a run's folder, which is made if run is "".
+func (r Request) Save(run journal.Folder) (_ journal.Folder, err error) {
+	if r.Version = requestVersion; r.Cwd == "" {
+		if r.Cwd, err = os.Getwd(); err != nil {
+			return "", err
+		}
+	}
+	if err := r.Workflow.HideSecrets(); err != nil {
+		return "", err
+	}
+	if run == "" {
+		runs, err := Runs()
+		if err != nil {
+			return "", err
+		}
+		if run, err = runs.New(); err != nil {
+			return "", err
+		}
+	}
+	return run, run.Save(requestFile, r)
+}
+
+// fromAnywhere makes a request's paths absolute, for a process that stands elsewhere.
+func (r Request) fromAnywhere() Request {
+	if r.Cwd != "" {
+		r.Path, r.Settings.Cache = Absolute(r.Cwd, r.Path), r.Settings.cacheFrom(r.Cwd)
+	}
+	return r
+}
+
+// Execute carries out a run's stored request in this process, which it moves to
+// the folder that the request was made in. It calls started once the run is live.
+// With sameCaps, what the run has spent already counts against its caps.
+func Execute(ctx context.Context, run journal.Folder, sameCaps bool, started func()) error {
+	request, err := LoadRequest(run)
+	if err != nil {
+		return err
+	}
+	if sameCaps {
+		summary, err := run.Summary()
+		if err != nil {
+			return err
+		}
+		request.carried = runtime.SpentBy(summary)
+	}
+	if err := os.Chdir(request.Cwd); err != nil {
+		return err
+	}
+	return execute(ctx, request, run, started)
+}
+
+// job is a request that has been opened.
+type job interface {
+	Start(context.Context, journal.Folder) (context.Context, error)
+	finish(context.Context) error // does the work with nobody watching, and ends the run
+	Close()
+}
+
+func execute(ctx context.Context, request Request, run journal.Folder, started func()) (err error) {
+	var j job
+	switch {
+	case request.Scan != nil:
+		j, err = OpenScan(ctx, request)
+	case request.Fix != nil:
+		j, err = OpenFix(ctx, request)
+	case request.Workflow != nil:
+		j, err = OpenWorkflow(ctx, request)
+	default:
+		err = errors.New("the run's request names nothing to run")
+	}
+	if err != nil {
+		return err
+	}
+	defer j.Close()
+	if ctx, err = j.Start(ctx, run); err != nil {
+		return err
+	}
+	started()
+	return j.finish(ctx)
+}

@@ -1,0 +1,229 @@
+package app
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"math"
+	"os"
+	"strings"
+	"time"
+
+	"canvass/internal/userdir"
+	"canvass/internal/yamlfile"
+	"canvass/runtime"
+	"canvass/runtime/agent"
+	"canvass/runtime/price"
+	"canvass/scan/rules"
+)
+
+// repoConfig is where a repository keeps its settings.
+const repoConfig = ".canvass/config.yaml"
+
+// Settings are what flags, variables and config files can all say. A zero field
+// says nothing.
+type Settings struct {
+	Agent       string `yaml:"agent" json:"agent,omitempty"`
+	Model       string `yaml:"model" json:"model,omitempty"`
+	MapModel    string `yaml:"mapModel" json:"mapModel,omitempty"`
+	VerifyModel string `yaml:"verifyModel" json:"verifyModel,omitempty"`
+	ReduceModel string `yaml:"reduceModel" json:"reduceModel,omitempty"`
+	Cache       string `yaml:"cache" json:"cache,omitempty"`
+
+	// CacheReadOnly keeps results from being sent to a shared cache.
+	CacheReadOnly bool `yaml:"cacheReadOnly" json:"cacheReadOnly,omitempty"`
+
+	// remote is the shared cache, once Cache has become the folder in front of it.
+	remote string
+
+	// TrustRepo lets an agent that cannot be confined review a change.
+	TrustRepo bool `yaml:"trustRepo" json:"trustRepo,omitempty"`
+
+	// Permission is the most that a workflow's agents may do.
+	Permission *agent.Permission `yaml:"permission" json:"permission,omitempty"`
+
+	MaxUSD     *float64 `yaml:"maxUsd" json:"maxUsd,omitempty"`
+	MaxTokens  *int64   `yaml:"maxTokens" json:"maxTokens,omitempty"`
+	MaxAgents  *int     `yaml:"maxAgents" json:"maxAgents,omitempty"`
+	MaxTurns   int      `yaml:"maxTurns" json:"maxTurns,omitempty"`
+	Jobs       int      `yaml:"jobs" json:"jobs,omitempty"`
+	Timeout    Duration `yaml:"timeout" json:"timeout,omitempty"`
+	FirstToken Duration `yaml:"firstTokenTimeout" json:"firstTokenTimeout,omitempty"`
+
+	Scans  []string    `yaml:"scans" json:"scans,omitempty"`
+	FailOn string      `yaml:"failOn" json:"failOn,omitempty"`
+	Prices price.Table `yaml:"prices" json:"prices,omitempty"`
+}
+
+// Duration is a length of time, written as 90s or 10m, or as a number of seconds.
+type Duration time.Duration
+
+// UnmarshalText reads a duration.
+func (d *Duration) UnmarshalText(text []byte) error {
+	parsed, err := time.ParseDuration(string(text))
+	if err != nil {
+		parsed, err = time.ParseDuration(string(text) + "s")
+	}
+	if err != nil || parsed <= 0 {
+		return fmt.Errorf("%q is no length of time; write it as 90s or 10m", text)
+	}
+	*d = Duration(parsed)
+	return nil
+}
+
+// MarshalText writes a duration.
+func (d Duration) MarshalText() ([]byte, error) { return []byte(time.Duration(d).String()), nil }
+
+func (s Settings) budget() runtime.Budget {
+	return runtime.Budget{USD: s.MaxUSD, Tokens: s.MaxTokens, Agents: s.MaxAgents}
+}
+
+func (s Settings) check() error {
+	negative := s.MaxUSD != nil && !(*s.MaxUSD >= 0) || s.MaxTokens != nil && *s.MaxTokens < 0 || s.MaxAgents != nil && *s.MaxAgents < 0
+	if negative || s.Jobs < 0 || s.MaxTurns < 0 {
+		return errors.New("a cap, or a number of jobs or turns, cannot be negative")
+	}
+	if s.MaxUSD != nil && math.IsInf(*s.MaxUSD, 1) {
+		return errors.New("every run has a cap; give a number of dollars")
+	}
+	if s.FailOn != "" {
+		if _, err := rules.ParseSeverity(s.FailOn); err != nil {
+			return err
+		}
+	}
+	for _, model := range []string{s.Model, s.MapModel, s.VerifyModel, s.ReduceModel} {
+		if _, err := agent.ParseModel(model); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func readSettings(name string, read func(string) ([]byte, error)) (settings Settings, err error) {
+	data, err := read(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return settings, nil
+	} else if err != nil {
+		return settings, err
+	}
+	if err := yamlfile.Decode(name, data, &settings); err != nil {
+		return settings, err
+	}
+	if err := settings.check(); err != nil {
+		return settings, fmt.Errorf("%s: %w", name, err)
+	}
+	return settings, nil
+}
+
+// WithUserFile fills in from the user's config file what a repository cannot set,
+// and so what is known before one is opened.
+func (s Settings) WithUserFile() (filled, user Settings, err error) {
+	if err := s.check(); err != nil {
+		return s, user, err
+	}
+	path, err := userdir.Config("config.yaml")
+	if err != nil {
+		return s, user, err
+	}
+	if user, err = readSettings(path, os.ReadFile); err != nil {
+		return s, user, err
+	}
+	s.Agent, s.Cache = cmp.Or(s.Agent, user.Agent), cmp.Or(s.Cache, user.Cache)
+	s.CacheReadOnly = s.CacheReadOnly || user.CacheReadOnly
+	if isURL(s.Cache) {
+		s.remote, s.Cache = s.Cache, ""
+	}
+	if s.Cache = expandHome(s.Cache); s.Cache == "" {
+		s.Cache, err = userdir.Cache()
+	}
+	s.Prices = price.Builtin()
+	maps.Copy(s.Prices, user.Prices)
+	return s, user, err
+}
+
+// HasSharedCache reports, after [Settings.WithUserFile], whether a bucket stands behind Cache.
+func (s Settings) HasSharedCache() bool { return s.remote != "" }
+
+// isURL also holds for a mistyped address, such as s3:/bucket, which must be refused
+// rather than made a folder. One letter before a colon is a drive.
+func isURL(cache string) bool {
+	scheme, _, found := strings.Cut(cache, ":")
+	return found && len(scheme) > 1 && !strings.ContainsAny(scheme, `/\`) || strings.Contains(cache, "://") || strings.HasPrefix(strings.ToLower(cache), "s3//")
+}
+
+// cacheFrom is the cache, with a relative folder taken from dir.
+func (s Settings) cacheFrom(dir string) string {
+	if s.Cache == "" || isURL(s.Cache) {
+		return s.Cache
+	}
+	return Absolute(dir, expandHome(s.Cache))
+}
+
+// layers are the three places that settings come from, the strongest first.
+type layers struct{ given, repo, user Settings }
+
+// ignored lists what the repository's file says and may not. The scanned
+// repository is data: it does not choose who reads it, or where results go.
+func (l layers) ignored() (warnings []string) {
+	for _, setting := range []struct {
+		key string
+		set bool
+	}{{"agent", l.repo.Agent != ""}, {"cache", l.repo.Cache != "" || l.repo.CacheReadOnly}, {"permission", l.repo.Permission != nil}, {"prices", len(l.repo.Prices) > 0}, {"trustRepo", l.repo.TrustRepo}} {
+		if setting.set {
+			warnings = append(warnings, fmt.Sprintf("%s cannot set %q; give it as a flag, a CANVASS_ variable or in your own config file", repoConfig, setting.key))
+		}
+	}
+	return warnings
+}
+
+// config merges the layers. Of limits, the repository can only lower the user's.
+func (l layers) config(backend agent.Backend) runtime.Config {
+	config := runtime.Config{
+		Backend:    backend,
+		Prices:     l.given.Prices,
+		Permission: *cmp.Or(l.given.Permission, l.user.Permission, new(agent.Read)),
+		Caps:       runtime.DefaultCaps.Set(l.user.budget()).Lower(l.repo.budget()).Set(l.given.budget()),
+		Jobs:       limit(l.given.Jobs, l.repo.Jobs, l.user.Jobs, runtime.DefaultJobs),
+		MaxTurns:   limit(l.given.MaxTurns, l.repo.MaxTurns, l.user.MaxTurns, runtime.DefaultMaxTurns),
+		Timeout:    time.Duration(limit(l.given.Timeout, l.repo.Timeout, l.user.Timeout, Duration(runtime.DefaultTimeout))),
+		FirstToken: time.Duration(limit(l.given.FirstToken, l.repo.FirstToken, l.user.FirstToken, Duration(runtime.DefaultFirstToken))),
+	}
+	model := func(of func(Settings) string) agent.Model {
+		chosen, _ := agent.ParseModel(cmp.Or(of(l.given), of(l.repo), of(l.user))) // each layer has been checked
+		return chosen
+	}
+	config.Model = model(func(s Settings) string { return s.Model })
+	config.RoleModels = map[agent.Role]agent.Model{
+		agent.Map:    model(func(s Settings) string { return s.MapModel }),
+		agent.Verify: model(func(s Settings) string { return s.VerifyModel }),
+		agent.Reduce: model(func(s Settings) string { return s.ReduceModel }),
+	}
+	return config
+}
+
+// limit is zero if no layer has a say, which leaves the default to the run.
+func limit[T int | Duration](given, repo, user, fallback T) T {
+	if repo > cmp.Or(user, fallback) {
+		repo = 0
+	}
+	return cmp.Or(given, repo, user)
+}
+
+// dropUnpricedModels forgets a model that the repository names if it has no price
+// where the user's own has one, since that would swap a cap in dollars for one in tokens.
+func (l *layers) dropUnpricedModels(models agent.Models) (warnings []string) {
+	priced := func(text string) bool {
+		model, _ := agent.ParseModel(text)
+		_, ok := l.given.Prices.Lookup(models.Resolve(model).Name)
+		return ok
+	}
+	for _, model := range []*string{&l.repo.Model, &l.repo.MapModel, &l.repo.VerifyModel, &l.repo.ReduceModel} {
+		if *model != "" && *model != l.given.Model && !priced(*model) && priced(cmp.Or(l.given.Model, l.user.Model)) {
+			warnings = append(warnings, fmt.Sprintf("%s names the model %q, whose price is not known; pass it with --model to use it", repoConfig, *model))
+			*model = ""
+		}
+	}
+	return warnings
+}

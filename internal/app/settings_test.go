@@ -1,0 +1,47 @@
+package app
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+func TestACacheUnderTheHomeFolder(t *testing.T) {
+	_, state := scriptRequest(t, "")
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	t.Setenv("USERPROFILE", home)
+	if err := os.WriteFile(filepath.Join(state, "config.yaml"), []byte("cache: ~/kept\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for given, want := range map[string]string{"": filepath.Join(home, "kept"), "~": home, "~/a": filepath.Join(home, "a"), "~a": "~a"} {
+		if filled, _, err := (Settings{Cache: given}).WithUserFile(); filled.Cache != want || err != nil {
+			t.Errorf("%q gives %q, %v", given, filled.Cache, err)
+		}
+	}
+	if got := (Settings{Cache: "~/a"}).cacheFrom(state); got != filepath.Join(home, "a") {
+		t.Errorf("a detached run would use %s", got)
+	}
+}
+
+// FuzzSettings holds that whatever a config file may say can be stored with a run, and read again.
+func FuzzSettings(f *testing.F) {
+	f.Add("model: opus?effort=max\nmaxUsd: 2.5\ntimeout: 90\npermission: Edit\nfailOn: High\nscans: [a]\n")
+	f.Add("maxUsd: inf\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		settings, err := readSettings("config.yaml", func(string) ([]byte, error) { return []byte(text), nil })
+		if err != nil {
+			return
+		}
+		settings.Prices = nil // they are read from the file each time
+		stored, err := json.Marshal(settings)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var again Settings
+		if err := json.Unmarshal(stored, &again); err != nil || again.check() != nil || again.Timeout != settings.Timeout {
+			t.Errorf("%s reads as %+v, %v", stored, again, err)
+		}
+	})
+}

@@ -1,0 +1,88 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"canvass/journal"
+	"canvass/runtime"
+	"canvass/runtime/control"
+)
+
+// start makes the workspace's run live, in the given folder or else a new one,
+// once it is sure that results can be kept. The context that it returns also ends
+// when someone stops the run.
+func (w *Workspace) start(ctx context.Context, folder journal.Folder, kind, title string) (context.Context, error) {
+	if w.Run.HasAgent() {
+		if err := w.Run.Cache().CheckWritable(); err != nil {
+			return nil, fmt.Errorf("results could not be kept: %w; give --cache a folder that can be written to", err)
+		}
+	}
+	if err := w.refuseLeftovers(folder); err != nil {
+		return nil, err
+	}
+	err := w.takeTurn()
+	if err != nil {
+		return nil, err
+	}
+	if folder == "" {
+		if folder, err = w.request.Save(""); err != nil {
+			return nil, err
+		}
+	}
+	log, err := folder.Start(w.header(kind, title))
+	if err != nil {
+		return nil, err
+	}
+	w.Run.Start(log)
+	w.recordLeftovers(folder)
+	if w.Control, err = control.Listen(folder); err != nil {
+		return nil, w.Fail(err)
+	}
+	ctx, stop := context.WithCancel(ctx)
+	w.stop = stop
+	for op, act := range map[control.Op[control.Nothing, control.Nothing]]func(){control.Pause: w.Run.Pause, control.Resume: w.Run.Resume, control.Stop: stop} {
+		op.Handle(w.Control, func(context.Context, control.Nothing) (control.Nothing, error) {
+			act()
+			return control.Nothing{}, nil
+		})
+	}
+	if attended, ok := w.Agent.Backend.(interface{ Serve(*control.Server) }); ok {
+		attended.Serve(w.Control)
+	}
+	return ctx, nil
+}
+
+func (w *Workspace) header(kind, title string) journal.Header {
+	return journal.Header{
+		Kind: kind, Title: title, Repo: w.Repo.Root(), Agent: w.Run.Agent().Kind, Model: w.Run.Model(runtime.Call{}).String(), Cap: w.Run.Cap(),
+		Demo: w.request.Workflow != nil && w.request.Workflow.Demo,
+	}
+}
+
+// End ends the run, if it is live. No agent or socket outlasts its journal.
+func (w *Workspace) End(status journal.Status, message string) error {
+	if w.Run == nil || w.Run.Journal() == nil || w.ended {
+		return nil
+	}
+	w.ended = true
+	w.closeAgent()
+	if w.Control != nil {
+		w.stop()
+		w.Control.Close()
+	}
+	w.endTurn() // first, since the loop may start its next run once this one is seen to end
+	defer w.trim()
+	return w.Run.Journal().End(status, message)
+}
+
+// Fail ends the run because of err, and returns err.
+func (w *Workspace) Fail(err error) error {
+	status := journal.Failed
+	if errors.Is(err, context.Canceled) {
+		status = journal.Stopped
+	}
+	_ = w.End(status, err.Error()) // the first error is the one worth telling
+	return err
+}

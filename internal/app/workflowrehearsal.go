@@ -1,0 +1,92 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"os"
+	"path/filepath"
+	"time"
+
+	"canvass/journal"
+	"canvass/runtime"
+	"canvass/runtime/agent"
+	"canvass/runtime/workflow"
+)
+
+const rehearsalTime = 10 * time.Second
+
+// Rehearsal is one possible path through a workflow, found with made-up answers.
+type Rehearsal struct {
+	Meta   workflow.Meta `json:"meta"`
+	Phases []string      `json:"phases"`
+	Terms  Terms         `json:"terms"`
+
+	// Calls have their labels, phases and needs. One whose status is
+	// [journal.Reused] would cost nothing, and names the run that it comes from.
+	Calls []*journal.Call `json:"calls"`
+
+	// Outcome is how this path ended. Real answers may take another.
+	Outcome workflow.Outcome `json:"outcome"`
+
+	// Fates says, for a repair, which of the earlier run's results would be
+	// reused, and why each other one would not.
+	Fates []workflow.Fate `json:"fates,omitempty"`
+}
+
+// Terms are what a run would be allowed, were this process to start it.
+type Terms struct {
+	Agent      string           `json:"agent"`
+	Model      string           `json:"model,omitempty"`
+	Cap        string           `json:"cap"`
+	Permission agent.Permission `json:"permission"`
+	Warnings   []string         `json:"warnings,omitempty"`
+}
+
+// Rehearse runs a request against an agent that makes its answers up. It spends
+// nothing, changes no file, leaves no run or cache entry, and ends within seconds.
+func Rehearse(ctx context.Context, request Request) (*Rehearsal, error) {
+	if request.Workflow == nil {
+		return nil, errors.New("only a workflow can be rehearsed")
+	}
+	request = request.fromAnywhere()
+	f, err := openWorkflow(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	spender := f.Run
+	terms := Terms{f.Agent.Name, spender.Model(runtime.Call{}).String(), spender.Cap(), spender.Permission(), f.Warnings}
+	if err := f.makeUp(0); err != nil {
+		return nil, err
+	}
+	folder := journal.Folder(filepath.Join(f.scratch, "rehearsal"))
+	if err := os.Mkdir(string(folder), 0o700); err != nil {
+		return nil, err
+	}
+	log, err := folder.Start(journal.Header{Kind: request.Workflow.Kind, Title: f.Meta.Name, Demo: true})
+	if err != nil {
+		return nil, err
+	}
+	f.Run.Start(log)
+	f.ended = true // it is ended here, as nothing listens for it and nothing is to be trimmed
+
+	r := &Rehearsal{Meta: f.Meta, Terms: terms}
+	env := f.env()
+	if env.Redo = nil; !request.Workflow.Demo {
+		env.Real = spender
+	}
+	if env.Reuse != nil {
+		env.Reuse.Explain = func(fates []workflow.Fate) { r.Fates = fates }
+	}
+	bounded, cancel := context.WithTimeout(ctx, rehearsalTime)
+	defer cancel()
+	if r.Outcome = f.program.Run(bounded, env); bounded.Err() != nil {
+		r.Outcome.Message = "the rehearsal was cut short after " + rehearsalTime.String()
+	}
+	if err := errors.Join(log.End(r.Outcome.Status, r.Outcome.Message), ctx.Err()); err != nil {
+		return nil, err
+	}
+	view, err := folder.View()
+	r.Phases, r.Calls = view.Phases, view.List
+	return r, err
+}

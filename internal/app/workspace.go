@@ -1,0 +1,157 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/gofrs/flock"
+
+	"canvass/cache"
+	"canvass/cache/s3"
+	"canvass/internal/userdir"
+	"canvass/journal"
+	"canvass/runtime"
+	"canvass/runtime/control"
+	"canvass/runtime/source"
+	"canvass/selectq"
+)
+
+// Workspace is a repository, opened for a run.
+type Workspace struct {
+	Repo  *selectq.Repo
+	Head  *source.Tree
+	Agent Choice
+	Run   *runtime.Run
+
+	// Warnings are about settings that were passed over.
+	Warnings []string
+
+	// Control is the run's socket, once it has started.
+	Control *control.Server
+
+	request  Request
+	settings layers
+	ceiling  runtime.Budget // what a workflow asks for, which can only lower the caps
+	omitted  []string       // what the run itself writes in the work tree
+
+	turn               *flock.Flock // among the runs of a loop
+	stop               context.CancelFunc
+	ended, agentClosed bool
+}
+
+// OpenRepo opens the repository that holds path as a run sees it.
+func OpenRepo(path string) (*selectq.Repo, error) {
+	store, err := userdir.Matches()
+	if err != nil {
+		return nil, err
+	}
+	return selectq.Open(path, selectq.Options{StoreDir: store, MaxFileSize: source.MaxFileSize})
+}
+
+// openWorkspace pins the work tree, less what the run itself writes.
+func openWorkspace(ctx context.Context, request Request, outputs []string) (*Workspace, error) {
+	w, err := openUnpinned(request)
+	if err != nil {
+		return nil, err
+	}
+	if err := w.pin(ctx, outputs); err != nil {
+		w.Close()
+		return nil, err
+	}
+	return w, nil
+}
+
+// openUnpinned opens a workspace that has no Head yet.
+func openUnpinned(request Request) (*Workspace, error) {
+	w, path := &Workspace{request: request}, cmp.Or(request.Path, ".")
+	_, err := os.Stat(path)
+	if err != nil {
+		return nil, fmt.Errorf("there is nothing at %s: %w", path, errors.Unwrap(err))
+	}
+	if w.settings.given, w.settings.user, err = request.Settings.WithUserFile(); err != nil {
+		return nil, err
+	}
+	if w.Agent, err = chooseAgentIn(request.Cwd, w.settings.given.Agent); err != nil {
+		return nil, err
+	}
+	if w.Repo, err = OpenRepo(path); err != nil {
+		return nil, err
+	}
+	if err := w.refusePlantedAgent(); err != nil {
+		w.Close()
+		return nil, err
+	}
+	return w, nil
+}
+
+// configure reads the repository's settings from a tree, and builds the run.
+// A base whose file is broken must not keep out the change that mends it.
+func (w *Workspace) configure(from *source.Tree) error {
+	if _, err := readSettings(repoConfig, from.Read); err != nil && from != w.Head {
+		w.Warnings = append(w.Warnings, fmt.Sprintf("the base's settings were passed over: %v", err))
+		return w.configureFrom(func(string) ([]byte, error) { return nil, os.ErrNotExist })
+	}
+	return w.configureFrom(from.Read)
+}
+
+func (w *Workspace) configureFrom(read func(string) ([]byte, error)) (err error) {
+	if w.settings.repo, err = readSettings(repoConfig, read); err != nil {
+		return err
+	}
+	w.Warnings = append(w.Warnings, w.settings.ignored()...)
+	if w.Agent.Backend != nil {
+		w.Warnings = append(w.Warnings, w.settings.dropUnpricedModels(w.Agent.Backend.Info().Models)...)
+	}
+	config := w.settings.config(w.Agent.Backend)
+	config.Cache, config.Spent = cache.Open(w.settings.given.Cache), w.request.Spent.Plus(w.request.carried)
+	config.Caps = config.Caps.Lower(w.ceiling.After(w.request.Spent))
+	if flow := w.request.Workflow; flow != nil {
+		config.OutputTokens = flow.OutputTokens
+	}
+	if address := w.settings.given.remote; address != "" {
+		bucket, err := s3.Open(address)
+		if err != nil {
+			return err
+		}
+		config.Cache.Behind(bucket, w.settings.given.CacheReadOnly)
+	}
+	w.Run = runtime.New(config)
+	return nil
+}
+
+// Intro is the run's first line: which agent, and why.
+func (w *Workspace) Intro() string {
+	intro := "agent " + w.Agent.Name
+	if w.Agent.Why != "" {
+		intro += " (" + w.Agent.Why + ")"
+	}
+	if model := w.Run.Model(runtime.Call{}).String(); model != "" && w.Run.HasAgent() {
+		intro += ", model " + model
+	}
+	if w.Run.HasAgent() {
+		intro += ", cap " + w.Run.Cap()
+	}
+	return intro
+}
+
+// closeAgent ends whatever a backend keeps running between tasks.
+func (w *Workspace) closeAgent() {
+	if closer, ok := w.Agent.Backend.(io.Closer); ok && !w.agentClosed {
+		w.agentClosed = true
+		if err := closer.Close(); err != nil && w.Run != nil {
+			w.Run.Logf("%v", err)
+		}
+	}
+}
+
+// Close lets go of the agent and the repository, and ends a run that is still live.
+func (w *Workspace) Close() {
+	_ = w.End(journal.Stopped, "")
+	w.endTurn()
+	w.closeAgent()
+	_ = w.Repo.Close() // it only flushes a store that saves time
+}
