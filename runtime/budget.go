@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"canvass/internal/words"
 	"canvass/journal"
 	"canvass/runtime/agent"
 )
@@ -111,11 +112,11 @@ func (c Caps) Lower(budget Budget) Caps {
 func (c Caps) reached(spent journal.Usage) *agent.Error {
 	switch {
 	case spent.USD >= c.USD:
-		return capped(dollars(c.USD), "--max-usd")
+		return capped(words.Dollars(c.USD), "--max-usd")
 	case spent.Tokens() >= c.Tokens:
-		return capped(tokens(c.Tokens), "--max-tokens")
+		return capped(words.Tokens(c.Tokens), "--max-tokens")
 	case spent.Unpriced >= c.UnpricedTokens:
-		return capped(tokens(c.UnpricedTokens), "--max-tokens")
+		return capped(words.Tokens(c.UnpricedTokens), "--max-tokens")
 	}
 	return nil
 }
@@ -124,9 +125,9 @@ func (c Caps) reached(spent journal.Usage) *agent.Error {
 func (c Caps) agentsReached(started, unreported int) *agent.Error {
 	switch {
 	case started >= c.Agents:
-		return capped(fmt.Sprintf("%d agents", c.Agents), "--max-agents")
+		return capped(words.Count(c.Agents, "agent"), "--max-agents")
 	case unreported >= c.UnreportedAgents:
-		return capped(fmt.Sprintf("%d agents that report no usage", c.UnreportedAgents), "--max-agents")
+		return capped(words.Number(c.UnreportedAgents)+" agents that report no usage", "--max-agents")
 	}
 	return nil
 }
@@ -135,36 +136,25 @@ func capped(amount, flag string) *agent.Error {
 	return agent.Errorf(agent.Capped, "the run reached its cap of %s; run it again to go on, or raise %s", amount, flag)
 }
 
-func dollars(usd float64) string {
-	if usd > 0 && usd < 0.01 {
-		return fmt.Sprintf("$%g", usd)
-	}
-	return fmt.Sprintf("$%.2f", usd)
-}
-
-func tokens(n int64) string {
-	if n > 0 && n%1_000_000 == 0 {
-		return fmt.Sprintf("%dM tokens", n/1_000_000)
-	}
-	return fmt.Sprintf("%d tokens", n)
-}
-
 // Cap puts in words the caps that bind this run.
 func (r *Run) Cap() string {
 	caps := r.config.Caps
 	if r.info.NoUsage {
-		return fmt.Sprintf("%d agents", caps.unreportedAgents())
+		return words.Count(caps.unreportedAgents(), "agent")
 	}
-	var words []string
+	var parts []string
 	if _, priced := r.config.Prices.Lookup(r.Model(Call{}).Name); !priced {
-		words = append(words, tokens(caps.UnpricedTokens))
-	} else if words = append(words, dollars(caps.USD)); caps.Tokens != DefaultCaps.Tokens {
-		words = append(words, tokens(caps.Tokens))
+		parts = append(parts, words.Tokens(caps.UnpricedTokens))
+	} else {
+		parts = append(parts, words.Dollars(caps.USD))
+		if caps.Tokens != DefaultCaps.Tokens {
+			parts = append(parts, words.Tokens(caps.Tokens))
+		}
 	}
 	if caps.Agents != DefaultCaps.Agents {
-		words = append(words, fmt.Sprintf("%d agents", caps.Agents))
+		parts = append(parts, words.Count(caps.Agents, "agent"))
 	}
-	return strings.Join(words, " or ")
+	return strings.Join(parts, " or ")
 }
 
 // warnOfUncounted says once that the caps on money and tokens do not see an agent

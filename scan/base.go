@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"canvass/internal/parallel"
+	"canvass/internal/words"
 	"canvass/scan/change"
 	"canvass/scan/report"
 	"canvass/scan/rules"
@@ -83,7 +84,7 @@ func (p *Plan) findAtBase(ctx context.Context, w *sweep, keys twinKeys) ([]*find
 		}
 	}
 	if unfinished > 0 {
-		p.undone = append(p.undone, fmt.Sprintf("%s could not be reviewed at the base, so some findings that count as new may be older.", report.Count(unfinished, "shard")))
+		p.undone = append(p.undone, fmt.Sprintf("%s could not be reviewed at the base, so some findings that count as new may be older.", words.Count(unfinished, "shard")))
 	}
 	return atBase, err
 }

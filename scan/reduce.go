@@ -9,6 +9,7 @@ import (
 
 	"canvass/cache"
 	"canvass/internal/parallel"
+	"canvass/internal/words"
 	"canvass/runtime"
 	"canvass/runtime/agent"
 	"canvass/runtime/source"
@@ -96,7 +97,7 @@ func (p *Plan) reduceGroup(ctx context.Context, findings []*finding) (overview, 
 	}
 	sentBack := false
 	result, _, err := p.run.AskOnce(ctx, cache.Sum(ids...), runtime.Call{
-		Role: agent.Reduce, Label: report.Count(len(ids), "finding"), Phase: "Reduce", Needs: slices.Compact(needs),
+		Role: agent.Reduce, Label: words.Count(len(ids), "finding"), Phase: "Reduce", Needs: slices.Compact(needs),
 		System: systemPrompt(reducePrompt, p.options.Scans...), Prompt: text.String(), Input: input,
 		Schema: json.RawMessage(reduceSchema), Tools: p.head.tools,
 		// Wrong ids go back once. After that they are mended here, which loses nothing.

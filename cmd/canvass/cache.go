@@ -1,14 +1,13 @@
 package main
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/urfave/cli/v2"
 
 	"canvass/cache"
 	"canvass/internal/app"
-	"canvass/scan/report"
+	"canvass/internal/words"
 )
 
 func cacheCommand() *cli.Command {
@@ -64,14 +63,14 @@ func cacheStatus(c *cli.Context, dir string) error {
 			LocalBytes int64 `json:"localBytes"`
 		}{dir, cache.Version, size, local})
 	}
-	return table([][]string{{"Folder", dir}, {"Results", describeSize(size)}, {"Local", megabytes(local) + " of matches, names and sites"}})
+	return table([][]string{{"Folder", dir}, {"Results", describeSize(size)}, {"Local", words.Size(local) + " of matches, names and sites"}})
 }
 
 func cachePrune(c *cli.Context, dir string) error {
 	limits := cache.Limits{Unused: time.Duration(min(c.Uint("days"), 100*365)) * 24 * time.Hour, Bytes: int64(min(c.Uint64("max-mb"), 1<<40)) << 20}
 	removed, runs, err := app.Prune(dir, limits)
 	if err == nil {
-		say("Removed %s, and %s.", describeSize(removed), report.Count(runs, "run"))
+		say("Removed %s, and %s.", describeSize(removed), words.Count(runs, "run"))
 	}
 	return err
 }
@@ -86,7 +85,5 @@ func cacheClear(_ *cli.Context, dir string) error {
 }
 
 func describeSize(size cache.Size) string {
-	return report.Count(size.Entries, "result") + " in " + megabytes(size.Bytes)
+	return words.Count(size.Entries, "result") + " in " + words.Size(size.Bytes)
 }
-
-func megabytes(bytes int64) string { return fmt.Sprintf("%.1f MB", float64(bytes)/(1<<20)) }

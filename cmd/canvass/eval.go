@@ -12,9 +12,9 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"canvass/internal/app"
+	"canvass/internal/words"
 	"canvass/runtime"
 	"canvass/scan/eval"
-	"canvass/scan/report"
 )
 
 func evalCommand() *cli.Command {
@@ -149,7 +149,7 @@ func printScores(scores []eval.Score, total eval.Score) error {
 		if r := s.Review; r != nil {
 			cost := "unknown"
 			if r.Usage.USD != nil {
-				cost = report.Dollars(*r.Usage.USD)
+				cost = words.Dollars(*r.Usage.USD)
 			}
 			row = append(row, ratio(r.Found, s.Labels), ratio(r.Labelled, r.Findings), strconv.Itoa(r.Usage.Agents), cost)
 		}

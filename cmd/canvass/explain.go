@@ -13,6 +13,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"canvass/internal/app"
+	"canvass/internal/words"
 	"canvass/runtime"
 	"canvass/runtime/agent"
 	"canvass/scan"
@@ -227,5 +228,5 @@ func whyReused(shard *scan.ShardTrail) string {
 	case runtime.Unfinished:
 		return "partly reused: an earlier run had left its shard unfinished"
 	}
-	return fmt.Sprintf("not reused: new code; its shard of %s had not been reviewed as it stands", report.Count(len(shard.Sites), "site"))
+	return fmt.Sprintf("not reused: new code; its shard of %s had not been reviewed as it stands", words.Count(len(shard.Sites), "site"))
 }

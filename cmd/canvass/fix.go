@@ -9,8 +9,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"canvass/internal/app"
+	"canvass/internal/words"
 	"canvass/scan/fix"
-	"canvass/scan/report"
 )
 
 func fixCommand() *cli.Command {
@@ -98,9 +98,9 @@ func printFix(c *cli.Context, result *fix.Result) error {
 			say("           %s", line)
 		}
 	}
-	switch total := report.Count(len(result.Fixed)+len(result.Unfixed), "finding"); {
+	switch total := words.Count(len(result.Fixed)+len(result.Unfixed), "finding"); {
 	case c.Bool("dry-run"):
-		say("Dry run: %s would work on %s.", report.Count(len(result.Groups), "agent"), report.Count(len(slices.Concat(result.Groups...)), "finding"))
+		say("Dry run: %s would work on %s.", words.Count(len(result.Groups), "agent"), words.Count(len(slices.Concat(result.Groups...)), "finding"))
 	case len(result.Fixed) > 0:
 		say("%d of %s fixed on %s. Review them with `git log -p HEAD..%s`.", len(result.Fixed), total, result.Branch, result.Branch)
 	default:

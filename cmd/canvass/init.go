@@ -12,6 +12,7 @@ import (
 
 	"canvass/cmd/internal/scaffold"
 	"canvass/internal/app"
+	"canvass/internal/words"
 	"canvass/runtime"
 	"canvass/runtime/agent"
 	"canvass/runtime/backend/anthropic"
@@ -169,7 +170,7 @@ func sayFirstCost(dry *report.DryRun, jobs scaffold.Jobs) {
 		say("No code here needs an agent yet, so the first scan is free. The model is %s.", jobs.Model)
 	} else {
 		say("The first scan reviews %s with %s, for about %s. Later scans pay only for what changed.",
-			report.Count(len(dry.Sites), "site"), jobs.Model, cost)
+			words.Count(len(dry.Sites), "site"), jobs.Model, cost)
 	}
 	say("A job stops at %s on the default branch, and at %s on a change.", jobs.Full, jobs.Change)
 }

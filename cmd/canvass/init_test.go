@@ -12,6 +12,7 @@ import (
 	"github.com/goccy/go-yaml"
 
 	ct "canvass/cmd/internal/canvasstest"
+	"canvass/internal/words"
 	"canvass/scan/report"
 )
 
@@ -49,7 +50,7 @@ func TestInitPinsTheModelAndCaps(t *testing.T) {
 	agent := keyed.Connect(ct.Messages, ct.Reviewer)
 	var dry report.DryRun
 	keyed.Run("scan", "--dry-run", "--format", "json").Want(0).JSON(&dry)
-	printed.Want(0, "for about "+report.Dollars(*dry.Estimate.USD))
+	printed.Want(0, "for about "+words.Dollars(*dry.Estimate.USD))
 	equal(t, "models", []string{change["model"], full["model"]}, []string{dry.Estimate.Model, dry.Estimate.Model})
 	equal(t, "the full scan's cap", full["max-usd"], fmt.Sprint(int(2**dry.Estimate.USD)+1))
 

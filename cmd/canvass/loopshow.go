@@ -10,7 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"canvass/cmd/internal/loop"
-	"canvass/scan/report"
+	"canvass/internal/words"
 )
 
 // loopStatus is a loop as it is listed.
@@ -51,11 +51,11 @@ func (s loopStatus) next() string {
 // spending names each cap that the user gave, or that the loop has drawn on.
 func (s loopStatus) spending() string {
 	caps, given, spent := s.Caps(), s.Request.Settings, s.Spent
-	parts := []string{report.Dollars(spent.Usage.USD) + " of " + report.Dollars(caps.USD)}
+	parts := []string{words.Dollars(spent.Usage.USD) + " of " + words.Dollars(caps.USD)}
 	if given.MaxTokens != nil {
-		parts = append(parts, fmt.Sprintf("%d of %d tokens", spent.Usage.Tokens(), caps.Tokens))
+		parts = append(parts, words.Number(spent.Usage.Tokens())+" of "+words.Tokens(caps.Tokens))
 	} else if spent.Usage.Unpriced > 0 {
-		parts = append(parts, fmt.Sprintf("%d of %d tokens with no price", spent.Usage.Unpriced, caps.UnpricedTokens))
+		parts = append(parts, words.Number(spent.Usage.Unpriced)+" of "+words.Tokens(caps.UnpricedTokens)+" with no price")
 	}
 	if given.MaxAgents != nil {
 		parts = append(parts, fmt.Sprintf("%d of %d agents", spent.Agents, caps.Agents))

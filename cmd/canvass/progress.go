@@ -10,8 +10,8 @@ import (
 
 	"canvass/internal/app"
 	"canvass/internal/inert"
+	"canvass/internal/words"
 	"canvass/journal"
-	"canvass/scan/report"
 )
 
 const barCells = 20
@@ -65,7 +65,7 @@ func progressLine(s journal.Summary, elapsed time.Duration, withBar bool) string
 		parts[0] += fmt.Sprintf(" %d/%d %s", work.Done, work.Total, work.Unit)
 		if work.Done > 0 {
 			left := elapsed / time.Duration(work.Done) * time.Duration(work.Total-work.Done)
-			parts = append(parts, left.Round(time.Second).String()+" left")
+			parts = append(parts, words.Duration(left.Round(time.Second))+" left")
 		}
 	}
 	parts = append(parts, fmt.Sprintf("%d running", s.Calls.Running))
@@ -82,11 +82,11 @@ func progressLine(s journal.Summary, elapsed time.Duration, withBar bool) string
 func costOf(s journal.Summary) string {
 	switch usd := s.USD(); {
 	case usd != nil:
-		return report.Dollars(*usd)
+		return words.Dollars(*usd)
 	case s.Calls.Unreported > 0:
 		return "unknown"
 	}
-	return report.Count(int(s.Usage.Tokens()), "token")
+	return words.Tokens(s.Usage.Tokens())
 }
 
 // showLog writes a workflow's line in place of the progress line, which is drawn again below it.

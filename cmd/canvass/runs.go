@@ -8,6 +8,7 @@ import (
 
 	"canvass/cmd/internal/runreport"
 	"canvass/internal/app"
+	"canvass/internal/words"
 	"canvass/journal"
 	"canvass/scan/report"
 )
@@ -84,7 +85,7 @@ func listRuns(c *cli.Context) error {
 		if root == "" {
 			what += " (" + s.Repo + ")"
 		}
-		rows = append(rows, []string{s.ID, string(s.Status), what, strconv.Itoa(s.Calls.Started), strconv.Itoa(s.Calls.Reused), costOf(s), runreport.Took(s.Started, s.Updated), s.Message})
+		rows = append(rows, []string{s.ID, string(s.Status), what, strconv.Itoa(s.Calls.Started), strconv.Itoa(s.Calls.Reused), costOf(s), words.Took(s.Started, s.Updated), s.Message})
 	}
 	return table(rows)
 }

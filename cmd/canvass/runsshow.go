@@ -9,11 +9,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"canvass/cmd/internal/runreport"
 	"canvass/internal/app"
 	"canvass/internal/inert"
+	"canvass/internal/words"
 	"canvass/journal"
-	"canvass/scan/report"
 )
 
 func showRun(c *cli.Context, folder journal.Folder) error {
@@ -34,7 +33,7 @@ func showRun(c *cli.Context, folder journal.Folder) error {
 		{"Status", strings.TrimSuffix(string(view.Status)+": "+view.Message, ": ")},
 		{"Repository", view.Repo},
 		{"Agent", strings.TrimSpace(view.Agent + " " + view.Model)},
-		{"Started", view.Started.Local().Format(time.DateTime) + ", for " + runreport.Took(view.Started, view.Updated)},
+		{"Started", view.Started.Local().Format(time.DateTime) + ", for " + words.Took(view.Started, view.Updated)},
 		{"Agents", fmt.Sprintf("%d done, %d failed, %d reused", view.Calls.Done, view.Calls.Failed, view.Calls.Reused)},
 		{"Cost", costOf(view.Summary) + ", with a cap of " + view.Cap},
 		{"Folder", string(folder)},
@@ -52,7 +51,7 @@ func showRun(c *cli.Context, folder journal.Folder) error {
 			tokens = strconv.FormatInt(call.Usage.Tokens(), 10)
 		}
 		label := strings.TrimSuffix(call.Label+": "+call.Error, ": ")
-		rows = append(rows, []string{strconv.Itoa(call.Number), call.Phase, string(call.Status), strconv.Itoa(len(call.Tools)), tokens, cmp.Or(runreport.Took(call.Started, call.Ended), "-"), label})
+		rows = append(rows, []string{strconv.Itoa(call.Number), call.Phase, string(call.Status), strconv.Itoa(len(call.Tools)), tokens, cmp.Or(words.Took(call.Started, call.Ended), "-"), label})
 	}
 	if len(rows) == 2 {
 		return err
@@ -63,7 +62,7 @@ func showRun(c *cli.Context, folder journal.Folder) error {
 func showCall(c *cli.Context, folder journal.Folder, view *journal.View) error {
 	number := c.Int("call")
 	if number < 1 || number > len(view.List) {
-		return fmt.Errorf("run %s has no agent %d: it has %s", view.ID, number, report.Count(len(view.List), "agent"))
+		return fmt.Errorf("run %s has no agent %d: it has %s", view.ID, number, words.Count(len(view.List), "agent"))
 	}
 	call := view.List[number-1]
 	system, systemErr := folder.Read(call.System)

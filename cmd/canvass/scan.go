@@ -12,6 +12,7 @@ import (
 
 	"canvass/cmd/internal/headstart"
 	"canvass/internal/app"
+	"canvass/internal/words"
 	"canvass/scan"
 	"canvass/scan/report"
 )
@@ -159,14 +160,14 @@ func executePlan(ctx context.Context, s *app.Scan, plan *scan.Plan) (r *report.R
 // confirmOverCap asks only at a terminal. Elsewhere the cap itself is the answer.
 func confirmOverCap(ctx context.Context, estimate report.Estimate) bool {
 	tell("this scan needs about %s and %s, which is past the cap of %s; if it stops there, the next run goes on",
-		report.Count(estimate.Agents, "agent"), likelyCost(estimate), estimate.Cap)
+		words.Count(estimate.Agents, "agent"), likelyCost(estimate), estimate.Cap)
 	return !canAsk() || confirm(ctx, "Start it?")
 }
 
 // likelyCost is in tokens where no price is known.
 func likelyCost(estimate report.Estimate) string {
 	if estimate.USD != nil {
-		return report.Dollars(*estimate.USD)
+		return words.Dollars(*estimate.USD)
 	}
-	return report.Count(int(estimate.InputTokens+estimate.OutputTokens), "token")
+	return words.Tokens(estimate.InputTokens + estimate.OutputTokens)
 }

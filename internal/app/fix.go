@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"canvass/internal/userdir"
+	"canvass/internal/words"
 	"canvass/journal"
 	"canvass/runtime/agent"
 	"canvass/runtime/source"
@@ -191,7 +192,7 @@ func (f *Fix) Start(ctx context.Context, folder journal.Folder) (context.Context
 	if !f.Workspace.Run.HasAgent() {
 		return nil, errors.New("fixing needs an agent; set ANTHROPIC_API_KEY or OPENAI_API_KEY, or choose one with --agent")
 	}
-	return f.start(ctx, folder, "fix", report.Count(len(f.Findings), "finding")+" on "+f.Branch)
+	return f.start(ctx, folder, "fix", words.Count(len(f.Findings), "finding")+" on "+f.Branch)
 }
 
 // Execute makes the fixes, stores what came of them, and ends the run.

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"canvass/internal/words"
 	"canvass/journal"
 	"canvass/runtime/source"
 	"canvass/scan"
@@ -272,7 +273,7 @@ func (s *Scan) Execute(ctx context.Context, plan *scan.Plan) (*report.Report, er
 			r.Notices = append(r.Notices, "The run was interrupted. What it finished is kept, and the same command does the rest.")
 		}
 	}
-	outcome := fmt.Sprintf("%s, %s unreviewed", report.Count(len(r.Findings), "finding"), report.Count(len(r.Coverage.Unreviewed), "site"))
+	outcome := fmt.Sprintf("%s, %s unreviewed", words.Count(len(r.Findings), "finding"), words.Count(len(r.Coverage.Unreviewed), "site"))
 	// The report has been paid for, so a run that cannot be stored still gives it.
 	if err := cmp.Or(err, log.Save(scan.ReportFile, r), s.End(status, outcome)); err != nil {
 		r.Notices = append(r.Notices, fmt.Sprintf("The run could not be stored: %v", err))

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"canvass/internal/inert"
+	"canvass/internal/words"
 )
 
 // Bounds on what a summary lists, whatever the repository's size.
@@ -66,7 +67,7 @@ func largest(shares []Share, n int) []Share {
 	if len(shares) <= n {
 		return shares
 	}
-	rest := Share{Name: number(len(shares)-n+1) + " others"}
+	rest := Share{Name: words.Number(len(shares)-n+1) + " others"}
 	for _, s := range shares[n-1:] {
 		rest.Files += s.Files
 		rest.Bytes += s.Bytes
@@ -100,7 +101,7 @@ func noRuleText(c Coverage) string {
 	if len(languages) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("There is no rule for %s (%s), so this scan says little about that code.", names(languages, maxShares), Count(files, "file"))
+	return fmt.Sprintf("There is no rule for %s (%s), so this scan says little about that code.", names(languages, maxShares), words.Count(files, "file"))
 }
 
 // chartRow is a line of the blind-spot chart, in aligned columns.
@@ -123,7 +124,7 @@ func charts(c Coverage) [][]chartRow {
 				inside:  strings.Repeat("━", filled),
 				outside: strings.Repeat("┄", barWidth-filled),
 				percent: fmt.Sprintf("%4s", s.percent()),
-				note:    "of " + byteSize(s.Bytes),
+				note:    "of " + words.Size(s.Bytes),
 			}
 			if s.NoRule {
 				row.note += ", no rule"

@@ -6,6 +6,8 @@ import (
 	"io"
 	"slices"
 	"strings"
+
+	"canvass/internal/words"
 )
 
 // maxPlanned bounds the sites, and the rules, that a dry run's text lists.
@@ -39,7 +41,7 @@ func (p *printer) plannedSites(sites []PlannedSite) {
 	if len(sites) == 0 {
 		return
 	}
-	p.heading(plain, "Sites", number(len(sites)))
+	p.heading(plain, "Sites", words.Number(len(sites)))
 	shown, rest := first(sites, maxPlanned)
 	places, width := make([]string, len(shown)), 0
 	for i, site := range shown {
@@ -80,7 +82,7 @@ func (p *printer) plannedRules(all []Rule) {
 		width = max(width, cells(name(rule)))
 	}
 	for _, rule := range shown {
-		p.line(margin(2), severityLabel(rule.Severity), plain.of(pad(name(rule), width)), faint.of("  "+Count(rule.Sites, "site")))
+		p.line(margin(2), severityLabel(rule.Severity), plain.of(pad(name(rule), width)), faint.of("  "+words.Count(rule.Sites, "site")))
 	}
 	p.more(rest, "active rule")
 	p.prose(faint, names(idle, maxBrief), factLabel("idle"))
@@ -92,9 +94,9 @@ func dryRunFacts(d *DryRun) []fact {
 	for _, site := range d.Sites {
 		bytes += int64(site.Bytes)
 	}
-	sites := fact{"Sites", Count(len(d.Sites), "site") + " in " + Count(d.Coverage.Files, "file") + " · " + byteSize(bytes), neutral}
+	sites := fact{"Sites", words.Count(len(d.Sites), "site") + " in " + words.Count(d.Coverage.Files, "file") + " · " + words.Size(bytes), neutral}
 	if len(d.Sites) == 0 {
-		sites = fact{"Sites", "none: no rule selected any code in " + Count(d.Coverage.Files, "file"), caution}
+		sites = fact{"Sites", "none: no rule selected any code in " + words.Count(d.Coverage.Files, "file"), caution}
 	}
 	limit := fact{"Cap", e.Cap, neutral}
 	if e.OverCap {
@@ -103,7 +105,7 @@ func dryRunFacts(d *DryRun) []fact {
 	return withoutEmpty(
 		sites,
 		fact{"Skipped", skippedText(d.Coverage.Skipped), neutral},
-		fact{"Shards", join(": ", Count(d.Shards, "shard"), tallies(tally{d.CachedShards, "cached"}, tally{d.Shards - d.CachedShards, "not cached"})), neutral},
+		fact{"Shards", join(": ", words.Count(d.Shards, "shard"), tallies(tally{d.CachedShards, "cached"}, tally{d.Shards - d.CachedShards, "not cached"})), neutral},
 		fact{"Misses", tallies(
 			tally{e.Misses.NewCode, "with new code"},
 			tally{e.Misses.Evidence, "with changed evidence"},
@@ -123,7 +125,7 @@ func estimateText(e Estimate) string {
 	}
 	price := "price unknown"
 	if e.USD != nil {
-		price = "about " + Dollars(*e.USD)
+		price = "about " + words.Dollars(*e.USD)
 	}
-	return join(" · ", price, Count(e.Agents, "agent"), tokensText(e.InputTokens, e.OutputTokens))
+	return join(" · ", price, words.Count(e.Agents, "agent"), tokensText(e.InputTokens, e.OutputTokens))
 }

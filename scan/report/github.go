@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"canvass/internal/inert"
+	"canvass/internal/words"
 	"canvass/scan/rules"
 )
 
@@ -40,7 +41,7 @@ func writeGitHub(w io.Writer, r *Report) error {
 	}
 	failing, causes := failingIDs(r), byCause(alerts(r))
 	if len(causes) >= githubMaxAnnotations {
-		annotate("notice", "", "canvass", fmt.Sprintf("GitHub may show only %d annotations of each level. The job's log has all %s.", githubMaxAnnotations, number(len(causes))))
+		annotate("notice", "", "canvass", fmt.Sprintf("GitHub may show only %d annotations of each level. The job's log has all %s.", githubMaxAnnotations, words.Number(len(causes))))
 	}
 	for _, c := range causes {
 		level, title := "warning", string(c.Severity)+": "+c.Title

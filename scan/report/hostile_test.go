@@ -17,6 +17,8 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/text"
 	"golang.org/x/net/html"
+
+	"canvass/internal/words"
 )
 
 // hostileReports have the fixed hostile text, then random ones.
@@ -142,7 +144,7 @@ func TestMarkdownFitsInAComment(t *testing.T) {
 		r.Findings, r.Dismissed = slices.Repeat(r.Findings, n), slices.Repeat(append(r.Dismissed, accepted), n)
 		r.Refuted, r.Fixed, r.Chains, r.Notices = slices.Repeat(r.Refuted, n), slices.Repeat(r.Fixed, n), slices.Repeat(r.Chains, n), slices.Repeat(r.Notices, n)
 		for i := range n {
-			r.Coverage.Unreviewed = append(r.Coverage.Unreviewed, Place{Path: s, Line: 1, Reason: number(i) + s})
+			r.Coverage.Unreviewed = append(r.Coverage.Unreviewed, Place{Path: s, Line: 1, Reason: words.Number(i) + s})
 		}
 		r.Coverage.Waived, r.Coverage.Skipped = r.Coverage.Unreviewed, r.Coverage.Unreviewed
 		comment := render(t, Markdown, r)

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"canvass/internal/inert"
+	"canvass/internal/words"
 )
 
 var (
@@ -22,9 +23,9 @@ var (
 
 	pageTemplate = sync.OnceValue(func() *template.Template {
 		return template.Must(template.New("page").Funcs(template.FuncMap{
-			"count":    Count,
-			"number":   number[int],
-			"size":     byteSize,
+			"count":    words.Count[int],
+			"number":   words.Number[int],
+			"size":     words.Size,
 			"location": location,
 			"percent":  Share.percent,
 			"width":    func(s Share) string { return fmt.Sprintf("%.1f%%", 100*s.fraction()) },

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"io"
 	"strings"
+
+	"canvass/internal/words"
 )
 
 // markdownMarker opens the comment, so that a job can find and update its own.
@@ -49,7 +51,7 @@ func writeMarkdown(w io.Writer, r *Report) error {
 	blocks = append(append(blocks, chains...), mdMore(len(moreChains), "chain"))
 
 	for _, a := range asides(r) {
-		blocks = append(blocks, details(a.Title+" · "+Count(len(a.Findings), "finding"), a.Urgent, bullets(a.Findings, roomList, "finding", mdBrief)))
+		blocks = append(blocks, details(a.Title+" · "+words.Count(len(a.Findings), "finding"), a.Urgent, bullets(a.Findings, roomList, "finding", mdBrief)))
 	}
 	blocks = append(blocks,
 		mdPlaces("Not reviewed", r.Coverage.Unreviewed),
@@ -83,7 +85,7 @@ func mdMore(n int, noun string) string {
 	if n == 0 {
 		return ""
 	}
-	return "There is no room here for " + Count(n, "more "+noun) + "; `--format html` has them all."
+	return "There is no room here for " + words.Count(n, "more "+noun) + "; `--format html` has them all."
 }
 
 // details folds a body under a title, which must be canvass's own words.
@@ -120,7 +122,7 @@ func mdFrame(frame []codeLine) string {
 		lines = append(lines, strings.TrimRight(fmt.Sprintf("%s %*s │ %s", marker, gutterWidth(shown), line.Number, clip(line.Code, maxFencedLine)), " "))
 	}
 	if rest > 0 {
-		lines = append(lines, "  … "+Count(rest, "more line"))
+		lines = append(lines, "  … "+words.Count(rest, "more line"))
 	}
 	return fence("diff", lines)
 }
@@ -145,8 +147,8 @@ func mdChain(c Chain, steps []*Finding) string {
 }
 
 func mdPlaces(title string, sites []Place) string {
-	return details(title+" · "+Count(len(sites), "site"), true, bullets(byReason(sites), roomList, "reason", func(g reasonGroup) string {
-		return "**" + Count(len(g.Places), "site") + ":** " + mdLine(g.Reason, roomTitle) + " · " + mdCode(g.examples(), roomPlace)
+	return details(title+" · "+words.Count(len(sites), "site"), true, bullets(byReason(sites), roomList, "reason", func(g reasonGroup) string {
+		return "**" + words.Count(len(g.Places), "site") + ":** " + mdLine(g.Reason, roomTitle) + " · " + mdCode(g.examples(), roomPlace)
 	}))
 }
 

@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
+	"canvass/internal/words"
 	"canvass/scan/rules"
 )
 
@@ -37,10 +39,10 @@ type headline struct {
 func headlineOf(r *Report) headline {
 	found := ""
 	if fresh, _ := splitByAge(r); len(fresh) > 0 {
-		found = Count(len(fresh), findingNoun(r)) + ": " + bySeverity(fresh)
+		found = words.Count(len(fresh), findingNoun(r)) + ": " + bySeverity(fresh)
 	}
 	if waiting := len(pendingDismissals(r)); waiting > 0 {
-		found = join("; ", found, Count(waiting, "dismissal")+" awaiting approval")
+		found = join("; ", found, words.Count(waiting, "dismissal")+" awaiting approval")
 	}
 	mood := caution
 	if len(r.Gate.Failing) > 0 {
@@ -59,7 +61,7 @@ func headlineOf(r *Report) headline {
 	case reviewed == 0:
 		return headline{Text: "Nothing reviewed: no site is in scope", Tone: caution}
 	}
-	return headline{Text: "No findings in " + Count(reviewed, "site"), Tone: good}
+	return headline{Text: "No findings in " + words.Count(reviewed, "site"), Tone: good}
 }
 
 func findingNoun(r *Report) string {
@@ -73,10 +75,10 @@ func findingNoun(r *Report) string {
 func shortfall(r *Report) string {
 	var missing []string
 	if n := len(r.Coverage.Unreviewed); n > 0 {
-		missing = append(missing, fmt.Sprintf("%s of %s not reviewed", number(n), Count(r.Coverage.Sites-r.Coverage.OutOfScope, "site")))
+		missing = append(missing, fmt.Sprintf("%s of %s not reviewed", words.Number(n), words.Count(r.Coverage.Sites-r.Coverage.OutOfScope, "site")))
 	}
 	if n := len(unverified(r)); n > 0 {
-		missing = append(missing, Count(n, "finding")+" not verified")
+		missing = append(missing, words.Count(n, "finding")+" not verified")
 	}
 	if len(missing) == 0 {
 		return "Incomplete: some code was not reviewed"
@@ -106,7 +108,7 @@ func facts(r *Report) []fact {
 		agent = join(" ", r.Run.Agent, r.Run.Model)
 	}
 	return withoutEmpty(
-		fact{"Scan", join(" · ", strings.Join(r.Scans, ", "), scopeText(r.Scope), agent, duration(r.Run.Seconds)), neutral},
+		fact{"Scan", join(" · ", strings.Join(r.Scans, ", "), scopeText(r.Scope), agent, words.Duration(time.Duration(r.Run.Seconds*float64(time.Second)))), neutral},
 		fact{"Coverage", coverageText(r.Coverage), neutral},
 		fact{"Skipped", skippedText(r.Coverage.Skipped), neutral},
 		fact{"Cost", costText(r.Usage), neutral},
@@ -131,7 +133,7 @@ func (s Scope) Partial() string {
 }
 
 func coverageText(c Coverage) string {
-	return join(": ", Count(c.Sites, "site")+" in "+Count(c.Files, "file"), tallies(
+	return join(": ", words.Count(c.Sites, "site")+" in "+words.Count(c.Files, "file"), tallies(
 		tally{c.Reviewed, "reviewed"},
 		tally{c.Cached, "cached"},
 		tally{c.OutOfScope, "out of scope"},
@@ -151,7 +153,7 @@ func skippedText(skipped []Place) string {
 		counts = append(counts, tally{len(group.Places), group.Reason})
 		others -= len(group.Places)
 	}
-	return Count(len(skipped), "file") + ": " + tallies(append(counts, tally{others, "for other reasons"})...)
+	return words.Count(len(skipped), "file") + ": " + tallies(append(counts, tally{others, "for other reasons"})...)
 }
 
 // costText never shows an unknown cost as zero, nor a part as the total.
@@ -162,22 +164,22 @@ func costText(u Usage) string {
 	price := "unknown"
 	switch {
 	case u.USD != nil && u.Unreported == 0:
-		price = Dollars(*u.USD)
+		price = words.Dollars(*u.USD)
 	case u.USD != nil && *u.USD > 0:
-		price = "at least " + Dollars(*u.USD)
+		price = "at least " + words.Dollars(*u.USD)
 	}
 	silent := ""
 	if u.Unreported > 0 {
-		silent = number(u.Unreported) + " reported no usage"
+		silent = words.Number(u.Unreported) + " reported no usage"
 	}
-	return join(" · ", price, join(", ", Count(u.Agents, "agent"), silent), tokensText(u.InputTokens, u.OutputTokens))
+	return join(" · ", price, join(", ", words.Count(u.Agents, "agent"), silent), tokensText(u.InputTokens, u.OutputTokens))
 }
 
 func tokensText(in, out int64) string {
 	if in == 0 && out == 0 {
 		return ""
 	}
-	return number(in) + " tokens in, " + number(out) + " out"
+	return words.Number(in) + " tokens in, " + words.Number(out) + " out"
 }
 
 func gateFact(r *Report) fact {
@@ -185,7 +187,7 @@ func gateFact(r *Report) fact {
 	threshold := " at or above " + string(r.Gate.FailOn)
 	switch {
 	case len(r.Gate.Failing) > 0:
-		return fact{"Gate", "failed: " + Count(len(r.Gate.Failing), noun) + threshold, bad}
+		return fact{"Gate", "failed: " + words.Count(len(r.Gate.Failing), noun) + threshold, bad}
 	case r.Gate.FailOn == rules.None || r.Gate.FailOn == "":
 		return fact{"Gate", "off; --fail-on sets one", neutral}
 	case !r.Complete:

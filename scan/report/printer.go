@@ -136,7 +136,7 @@ func wrap(text string, width int) []string {
 		paragraph = strings.ReplaceAll(paragraph, "\t", "    ")
 		indent := paragraph[:min(indentation(paragraph), max(width/2, 0))]
 		line, used := "", 0
-		for _, word := range words(paragraph) {
+		for _, word := range splitWords(paragraph) {
 			size := cells(word)
 			if line != "" && used+1+size <= width {
 				line, used = line+" "+word, used+1+size
@@ -152,8 +152,8 @@ func wrap(text string, width int) []string {
 	return lines
 }
 
-// words splits text at white space, but keeps a count with what it counts.
-func words(text string) []string {
+// splitWords splits text at white space, but keeps a count with what it counts.
+func splitWords(text string) []string {
 	var all []string
 	afterCount := false
 	for word := range strings.FieldsSeq(text) {

@@ -55,9 +55,6 @@ func TestFormatNames(t *testing.T) {
 
 func TestWords(t *testing.T) {
 	for _, c := range [][2]string{
-		{Count(1, "site"), "1 site"}, {Count(0, "site"), "0 sites"}, {Count(1234567, "site"), "1,234,567 sites"},
-		{Count(2, "entry"), "2 entries"}, {Count(2, "day"), "2 days"}, {Count(2, "miss"), "2 misses"},
-		{Dollars(0), "$0.00"}, {Dollars(0.00001), "<$0.0001"}, {Dollars(0.0042), "$0.0042"}, {Dollars(999.999), "$1,000.00"},
 		{clip("ééééé", 8), "éé…"},
 		{Share{Bytes: 1000, SiteBytes: 999}.percent(), "99%"}, {Share{Bytes: 1000, SiteBytes: 1}.percent(), "<1%"}, {Share{}.percent(), "0%"},
 		{costText(Usage{Agents: 2, InputTokens: 5}), "unknown · 2 agents · 5 tokens in, 0 out"},

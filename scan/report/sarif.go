@@ -18,6 +18,7 @@ import (
 	"strings"
 
 	"canvass/internal/inert"
+	"canvass/internal/words"
 	"canvass/scan/rules"
 )
 
@@ -175,10 +176,10 @@ func notifications(r *Report, kept, cut int) []sarifNotification {
 	}
 	groups, _ := first(byReason(r.Coverage.Unreviewed), maxReasons)
 	for _, group := range groups {
-		add("warning", fmt.Sprintf("%s not reviewed (%s): %s", Count(len(group.Places), "site"), group.examples(), group.Reason))
+		add("warning", fmt.Sprintf("%s not reviewed (%s): %s", words.Count(len(group.Places), "site"), group.examples(), group.Reason))
 	}
 	if cut > 0 {
-		add("warning", fmt.Sprintf("To stay within GitHub's limits, this run keeps the %s most severe of %s. The json format has them all.", number(kept), Count(kept+cut, "result")))
+		add("warning", fmt.Sprintf("To stay within GitHub's limits, this run keeps the %s most severe of %s. The json format has them all.", words.Number(kept), words.Count(kept+cut, "result")))
 	}
 	for _, notice := range r.Notices {
 		add("warning", notice)

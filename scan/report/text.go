@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"canvass/internal/words"
 	"canvass/scan/rules"
 )
 
@@ -106,7 +107,7 @@ func (p *printer) aside(a aside) {
 	if a.Urgent {
 		color, limit = yellow, len(a.Findings)
 	}
-	p.heading(color, a.Title, Count(len(a.Findings), "finding"))
+	p.heading(color, a.Title, words.Count(len(a.Findings), "finding"))
 	shown, rest := first(a.Findings, limit)
 	for _, f := range shown {
 		lead := severityLabel(f.Severity)
@@ -125,7 +126,7 @@ func severityLabel(s rules.Severity) span {
 
 func (p *printer) more(n int, noun string) {
 	if n > 0 {
-		p.line(margin(2), faint.of("and "+Count(n, "more "+noun)+"; --format json has them all"))
+		p.line(margin(2), faint.of("and "+words.Count(n, "more "+noun)+"; --format json has them all"))
 	}
 }
 
@@ -133,11 +134,11 @@ func (p *printer) places(title string, color ink, sites []Place) {
 	if len(sites) == 0 {
 		return
 	}
-	p.heading(color, title, Count(len(sites), "site"))
+	p.heading(color, title, words.Count(len(sites), "site"))
 	groups, rest := first(byReason(sites), maxReasons)
-	width := len(number(len(groups[0].Places)))
+	width := len(words.Number(len(groups[0].Places)))
 	for _, group := range groups {
-		p.phrase(plain, clip(group.Reason, 300), margin(2), color.of(fmt.Sprintf("%*s  ", width, number(len(group.Places)))))
+		p.phrase(plain, clip(group.Reason, 300), margin(2), color.of(fmt.Sprintf("%*s  ", width, words.Number(len(group.Places)))))
 		p.phrase(faint, group.examples(), margin(2+width+2))
 	}
 	p.more(rest, "reason")

@@ -1,72 +1,15 @@
 package report
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
-	"time"
 	"unicode"
 	"unicode/utf8"
 
 	"canvass/internal/chars"
 	"canvass/internal/inert"
+	"canvass/internal/words"
 )
-
-// Count writes a number with its noun, whose plural must be regular:
-// "1 site", "1,204 sites", "2 entries".
-func Count(n int, noun string) string {
-	stem, endsInY := strings.CutSuffix(noun, "y")
-	switch {
-	case n == 1:
-	case endsInY && strings.TrimRight(stem, "aeiou") == stem:
-		noun = stem + "ies"
-	case strings.HasSuffix(noun, "s"), strings.HasSuffix(noun, "x"), strings.HasSuffix(noun, "ch"), strings.HasSuffix(noun, "sh"):
-		noun += "es"
-	default:
-		noun += "s"
-	}
-	return number(n) + " " + noun
-}
-
-// Dollars writes an amount of money. One that is not zero never reads as zero.
-func Dollars(usd float64) string {
-	switch {
-	case usd > 0 && usd < 0.0001:
-		return "<$0.0001"
-	case usd > 0 && usd < 0.01:
-		return fmt.Sprintf("$%.4f", usd)
-	}
-	whole, cents, _ := strings.Cut(fmt.Sprintf("%.2f", usd), ".")
-	return "$" + thousands(whole) + "." + cents
-}
-
-func number[N int | int64](n N) string {
-	return thousands(strconv.FormatInt(int64(n), 10))
-}
-
-func thousands(digits string) string {
-	for i := len(digits) - 3; i > 0 && digits[i-1] != '-'; i -= 3 {
-		digits = digits[:i] + "," + digits[i:]
-	}
-	return digits
-}
-
-func byteSize(n int64) string {
-	switch {
-	case n < 1000:
-		return fmt.Sprintf("%d B", n)
-	case n < 999_500:
-		return fmt.Sprintf("%.0f KB", float64(n)/1e3)
-	}
-	return fmt.Sprintf("%.1f MB", float64(n)/1e6)
-}
-
-func duration(seconds float64) string {
-	if seconds < 60 {
-		return fmt.Sprintf("%.1fs", seconds)
-	}
-	return (time.Duration(seconds) * time.Second).String()
-}
 
 // tally is a count with a word that does not change: "3 cached".
 type tally struct {
@@ -79,7 +22,7 @@ func tallies(all ...tally) string {
 	var parts []string
 	for _, t := range all {
 		if t.n > 0 {
-			parts = append(parts, number(t.n)+" "+t.what)
+			parts = append(parts, words.Number(t.n)+" "+t.what)
 		}
 	}
 	return strings.Join(parts, ", ")
@@ -122,7 +65,7 @@ func first[T any](items []T, n int) ([]T, int) {
 func names(all []string, n int) string {
 	shown, rest := first(all, n)
 	if rest > 0 {
-		shown = append(shown[:n:n], number(rest)+" more")
+		shown = append(shown[:n:n], words.Number(rest)+" more")
 	}
 	last := len(shown) - 1
 	if last < 1 {

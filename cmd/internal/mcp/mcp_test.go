@@ -57,7 +57,7 @@ func TestArgsSentAsTextAreDecodedOnce(t *testing.T) {
 }
 
 func TestListsSentAsTextAreDecoded(t *testing.T) {
-	for sent, want := range map[string]words{
+	for sent, want := range map[string]stringList{
 		`["a", "b"]`:             {"a", "b"},
 		`"[\"*.py\", \"*.go\"]"`: {"*.py", "*.go"},
 		`["[\"key\"]"]`:          {`["key"]`},
@@ -68,7 +68,7 @@ func TestListsSentAsTextAreDecoded(t *testing.T) {
 		`"[]"`:                   nil,
 		`""`:                     nil,
 	} {
-		var got words
+		var got stringList
 		if err := json.Unmarshal([]byte(sent), &got); err != nil || !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, want %q: %v", sent, got, want, err)
 		}

@@ -12,6 +12,7 @@ import (
 
 	"canvass/internal/app"
 	"canvass/internal/atomicfile"
+	"canvass/internal/words"
 	"canvass/journal"
 	"canvass/scan"
 	"canvass/scan/report"
@@ -118,7 +119,7 @@ func (out *resultsOutput) readJournal(run journal.Folder, in resultsInput) error
 	switch {
 	case err != nil:
 	case in.Call < 0 || in.Call > len(view.List):
-		err = fmt.Errorf(`run %s has %s; part "agents" lists them`, run.ID(), report.Count(len(view.List), "agent"))
+		err = fmt.Errorf(`run %s has %s; part "agents" lists them`, run.ID(), words.Count(len(view.List), "agent"))
 	case in.Call != 0:
 		call := view.List[in.Call-1]
 		answer, err := run.Read(call.Answer)

@@ -10,12 +10,12 @@ import (
 )
 
 type scanInput struct {
-	Cwd    string `json:"cwd,omitempty" jsonschema:"the project's absolute path"`
-	Path   string `json:"path,omitempty" jsonschema:"review only this folder or file"`
-	Scan   words  `json:"scan,omitempty" jsonschema:"a scan's name or YAML file. Default: security"`
-	Goal   string `json:"goal,omitempty" jsonschema:"a question to plan a scan for"`
-	Base   string `json:"base,omitempty" jsonschema:"a git revision"`
-	DryRun bool   `json:"dryRun,omitempty"`
+	Cwd    string     `json:"cwd,omitempty" jsonschema:"the project's absolute path"`
+	Path   string     `json:"path,omitempty" jsonschema:"review only this folder or file"`
+	Scan   stringList `json:"scan,omitempty" jsonschema:"a scan's name or YAML file. Default: security"`
+	Goal   string     `json:"goal,omitempty" jsonschema:"a question to plan a scan for"`
+	Base   string     `json:"base,omitempty" jsonschema:"a git revision"`
+	DryRun bool       `json:"dryRun,omitempty"`
 	choices
 }
 

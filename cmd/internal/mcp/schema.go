@@ -38,7 +38,7 @@ func schemaOf[T any]() *schema {
 		reflect.TypeFor[json.RawMessage](): anyOf("object", "array", "string", "number", "boolean", "null"),
 		reflect.TypeFor[payload]():         anyOf("object", "string"), // some clients refuse an array whose items have no type
 		reflect.TypeFor[answerText]():      anyOf("object", "string"),
-		reflect.TypeFor[words]():           {AnyOf: []*jsonschema.Schema{{Type: "string"}, {Type: "array", Items: &jsonschema.Schema{Type: "string"}}}},
+		reflect.TypeFor[stringList]():      {AnyOf: []*jsonschema.Schema{{Type: "string"}, {Type: "array", Items: &jsonschema.Schema{Type: "string"}}}},
 		reflect.TypeFor[agentName]():       {Type: "string", Enum: []any{hostAgent, noAgent}},
 		reflect.TypeFor[part]():            {Type: "string", Enum: []any{resultPart, unreviewedPart, agentsPart, logsPart}},
 	}})

@@ -15,14 +15,14 @@ import (
 )
 
 type selectInput struct {
-	Cwd         string `json:"cwd,omitempty"`
-	Grep        words  `json:"grep,omitempty" jsonschema:"RE2 patterns, for lines"`
-	Files       words  `json:"files,omitempty" jsonschema:"globs, for paths"`
-	Changed     string `json:"changed,omitempty" jsonschema:"a revision, for the paths changed since"`
-	Glob        words  `json:"glob,omitempty" jsonschema:"only in these files"`
-	IgnoreCase  bool   `json:"ignoreCase,omitempty"`
-	FixedString bool   `json:"fixedString,omitempty"`
-	Cursor      string `json:"cursor,omitempty"`
+	Cwd         string     `json:"cwd,omitempty"`
+	Grep        stringList `json:"grep,omitempty" jsonschema:"RE2 patterns, for lines"`
+	Files       stringList `json:"files,omitempty" jsonschema:"globs, for paths"`
+	Changed     string     `json:"changed,omitempty" jsonschema:"a revision, for the paths changed since"`
+	Glob        stringList `json:"glob,omitempty" jsonschema:"only in these files"`
+	IgnoreCase  bool       `json:"ignoreCase,omitempty"`
+	FixedString bool       `json:"fixedString,omitempty"`
+	Cursor      string     `json:"cursor,omitempty"`
 }
 
 type selectOutput struct {

@@ -111,10 +111,10 @@ func (p *payload) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
-// words is a list that may be written as its one member, or sent as JSON text.
-type words []string
+// stringList is a list that may be written as its one member, or sent as JSON text.
+type stringList []string
 
-func (w *words) UnmarshalJSON(data []byte) error {
+func (w *stringList) UnmarshalJSON(data []byte) error {
 	var one string
 	if json.Unmarshal(data, &one) != nil {
 		return json.Unmarshal(data, (*[]string)(w))
@@ -124,7 +124,7 @@ func (w *words) UnmarshalJSON(data []byte) error {
 	case isList && !slices.Contains(list, ""): // [null] is a pattern
 		*w = list
 	case one != "":
-		*w = words{one}
+		*w = stringList{one}
 	}
 	return nil
 }

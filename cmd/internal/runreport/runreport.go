@@ -12,6 +12,7 @@ import (
 
 	"canvass/internal/app"
 	"canvass/internal/inert"
+	"canvass/internal/words"
 	"canvass/journal"
 	"canvass/scan"
 	"canvass/scan/report"
@@ -92,15 +93,15 @@ func statement(lead, rest string) Node {
 func facts(s journal.Summary) Node {
 	cost := "unknown"
 	if usd := s.USD(); usd != nil {
-		cost = report.Dollars(*usd)
+		cost = words.Dollars(*usd)
 	}
 	list := branch(Bullets)
 	for _, fact := range [][2]string{
 		{"Run:", fmt.Sprintf("%s, %s", s.ID, s.Status)},
-		{"Started:", fmt.Sprintf("%s, for %s", s.Started.UTC().Format("2 January 2006, 15:04 MST"), Took(s.Started, s.Updated))},
+		{"Started:", fmt.Sprintf("%s, for %s", s.Started.UTC().Format("2 January 2006, 15:04 MST"), words.Took(s.Started, s.Updated))},
 		{"Agent:", strings.TrimSpace(s.Agent + " " + s.Model)},
 		{"Agents:", fmt.Sprintf("%d done, %d reused, %d failed", s.Calls.Done, s.Calls.Reused, s.Calls.Failed)},
-		{"Cost:", cost + ", " + report.Count(int(s.Usage.Tokens()), "token")},
+		{"Cost:", cost + ", " + words.Tokens(s.Usage.Tokens())},
 	} {
 		list.Children = append(list.Children, branch(Item, statement(fact[0], fact[1])))
 	}
@@ -119,7 +120,7 @@ func agents(calls []*journal.Call) Node {
 		} else if call.FromRun != "" {
 			outcome += " from run " + call.FromRun
 		}
-		table.Children = append(table.Children, row(Cell, strconv.Itoa(call.Number), call.Phase, cmp.Or(call.Label, call.Role), tokens, Took(call.Started, call.Ended), outcome))
+		table.Children = append(table.Children, row(Cell, strconv.Itoa(call.Number), call.Phase, cmp.Or(call.Label, call.Role), tokens, words.Took(call.Started, call.Ended), outcome))
 	}
 	return table
 }

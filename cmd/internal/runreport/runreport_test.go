@@ -6,7 +6,6 @@ import (
 	"regexp"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
@@ -76,18 +75,4 @@ func FuzzReportsAreInert(f *testing.F) {
 			return ast.WalkContinue, nil
 		})
 	})
-}
-
-func TestTook(t *testing.T) {
-	start := time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC)
-	for elapsed, want := range map[time.Duration]string{
-		time.Millisecond: "<0.1s", 1234 * time.Millisecond: "1.2s", 59900 * time.Millisecond: "59s", 61 * time.Second: "1m01s", 25 * time.Hour: "25h00m",
-	} {
-		if got := Took(start, start.Add(elapsed)); got != want {
-			t.Errorf("%v is %q, want %q", elapsed, got, want)
-		}
-	}
-	if got := Took(start, time.Time{}); got != "" {
-		t.Errorf("what has not ended took %q", got)
-	}
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"text/template"
 
+	"canvass/internal/words"
 	"canvass/scan/report"
 )
 
@@ -65,9 +66,9 @@ type Cap struct {
 
 func (c Cap) String() string {
 	if c.Flag == "max-usd" {
-		return report.Dollars(float64(c.Amount))
+		return words.Dollars(float64(c.Amount))
 	}
-	return report.Count(int(c.Amount), "token")
+	return words.Count(int64(c.Amount), "token")
 }
 
 // CapsFor gives a full scan twice its estimate, and a change a quarter of that.

@@ -9,8 +9,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"canvass/cmd/internal/runreport"
+	"canvass/internal/words"
 	"canvass/journal"
-	"canvass/scan/report"
 )
 
 // How much of a prompt and of the tool calls is shown until they are expanded.
@@ -98,7 +98,7 @@ func (s *agentScreen) describe(call *journal.Call, width int) []line {
 	if s.expanded {
 		system = read(&s.system, call.System, faint, strings.TrimSpace)
 	} else {
-		prompt = clipped(prompt, promptLines, "e shows all "+report.Count(len(prompt), "line"))
+		prompt = clipped(prompt, promptLines, "e shows all "+words.Count(len(prompt), "line"))
 	}
 	answerTitle := "Result"
 	if call.Failure != "" {
@@ -125,11 +125,11 @@ func facts(call *journal.Call, width int) []line {
 	case usage == nil:
 		lines = append(lines, dotted(faint.of("tokens and cost unknown"), plain.of(callTime(call))))
 	default:
-		cost := plain.of(report.Dollars(usage.USD))
+		cost := plain.of(words.Dollars(usage.USD))
 		if usage.Unpriced > 0 {
 			cost = faint.of("cost unknown")
 		}
-		lines = append(lines, dotted(plain.f("%s in, %s out", tokens(usage.InputTokens), tokens(usage.OutputTokens)), cost, plain.of(callTime(call))))
+		lines = append(lines, dotted(plain.f("%s in, %s out", words.Short(usage.InputTokens), words.Short(usage.OutputTokens)), cost, plain.of(callTime(call))))
 	}
 	if call.Wrote {
 		lines = append(lines, line{yellow.of("It may have changed the work tree.")})
@@ -155,5 +155,5 @@ func (s *agentScreen) activity(call *journal.Call, width int) []line {
 			lines = append(lines, line{lead, pen.inline(brief(tool))})
 		}
 	}
-	return section("Activity", report.Count(len(call.Tools), "tool call"), lines)
+	return section("Activity", words.Count(len(call.Tools), "tool call"), lines)
 }

@@ -10,6 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"canvass/internal/app"
+	"canvass/internal/words"
 	"canvass/journal"
 	"canvass/scan"
 	"canvass/scan/dismissal"
@@ -124,8 +125,8 @@ func (s *findingsScreen) banner(width int) []line {
 	if !s.stored.Report.Complete {
 		incomplete = (yellow | bold).of("! incomplete")
 	}
-	found := dotted(incomplete, bold.of(report.Count(open, "open finding")), counted(faint, len(s.findings)-open-refuted, "dismissed"), counted(faint, refuted, "refuted"))
-	covered := append(line{faint.of(report.Count(c.Sites, "site") + "  ")}, dotted(counted(yellow, len(c.Unreviewed), "unreviewed"),
+	found := dotted(incomplete, bold.of(words.Count(open, "open finding")), counted(faint, len(s.findings)-open-refuted, "dismissed"), counted(faint, refuted, "refuted"))
+	covered := append(line{faint.of(words.Count(c.Sites, "site") + "  ")}, dotted(counted(yellow, len(c.Unreviewed), "unreviewed"),
 		counted(plain, c.Reviewed, "reviewed"), counted(blue, c.Cached, "cached"), counted(plain, c.OutOfScope, "out of scope"))...)
 	if found.width()+covered.width()+4 > width {
 		return hanging(line{gap(1)}, []line{found, covered})

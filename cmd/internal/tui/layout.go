@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
+
+	"canvass/internal/words"
 )
 
 // Below twoPanes columns, a screen shows only the pane that has the focus.
@@ -99,7 +101,7 @@ func (l *list) draw(count, width, height int, focused bool, row func(i, width in
 func (l *list) in(p pane, title string, count int, row func(i, width int) line) []line {
 	body, place := l.draw(count, p.columns(), p.rows(), p.focused, row), ""
 	if count > l.rows {
-		place = number(l.at+1) + " of " + number(count)
+		place = words.Number(l.at+1) + " of " + words.Number(count)
 	}
 	return p.draw(title, place, body)
 }
@@ -124,7 +126,7 @@ func (p *pager) in(frame pane, title string, lines []line) []line {
 	p.top = max(min(p.top, len(lines)-p.rows), 0)
 	place := ""
 	if len(lines) > p.rows {
-		place = "lines " + number(p.top+1) + "–" + number(p.top+p.rows) + " of " + number(len(lines))
+		place = "lines " + words.Number(p.top+1) + "–" + words.Number(p.top+p.rows) + " of " + words.Number(len(lines))
 	}
 	return frame.draw(title, place, lines[p.top:])
 }

@@ -12,9 +12,9 @@ import (
 
 	"canvass/cmd/internal/runreport"
 	"canvass/internal/app"
+	"canvass/internal/words"
 	"canvass/journal"
 	"canvass/runtime/workflow"
-	"canvass/scan/report"
 )
 
 // reviewScreen shows a draft, to be edited and started. A repair is a draft too.
@@ -194,7 +194,7 @@ func (s *reviewScreen) start() tea.Cmd {
 		text = fmt.Sprintf("Start %s as a demo, on made-up answers?", s.run.Title)
 	}
 	if len(commands) > 0 {
-		text += " It runs " + report.Count(len(commands), "command") + " on this machine."
+		text += " It runs " + words.Count(len(commands), "command") + " on this machine."
 	}
 	if len(s.refused) > 0 {
 		text = "Your last edit was not saved. " + text

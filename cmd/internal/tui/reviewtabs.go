@@ -9,9 +9,9 @@ import (
 
 	"canvass/cmd/internal/runreport"
 	"canvass/internal/app"
+	"canvass/internal/words"
 	"canvass/journal"
 	"canvass/runtime/agent"
-	"canvass/scan/report"
 )
 
 // tab is one side of a draft.
@@ -80,14 +80,14 @@ func (s *reviewScreen) banner(width int) []line {
 	}
 	var runs span
 	if commands := s.commands(); len(commands) > 0 {
-		runs = (yellow | bold).of("it runs " + report.Count(len(commands), "command"))
+		runs = (yellow | bold).of("it runs " + words.Count(len(commands), "command"))
 	}
 	limits := line{plain.of(terms.Cap)}
 	if minutes := meta.Budget.Minutes; minutes != nil {
 		limits = append(limits, plain.f(" or %g minutes", *minutes))
 	}
 	if budget := s.request.Workflow.OutputTokens; budget > 0 {
-		limits = append(limits, plain.f(" or %s output tokens", tokens(budget)))
+		limits = append(limits, plain.f(" or %s output tokens", words.Short(budget)))
 	}
 	who := dotted(plain.of(terms.Agent), plain.of(terms.Model))
 	if s.run.Demo {
@@ -164,7 +164,7 @@ func rehearsed(r *app.Rehearsal, width int) []line {
 	var calls []line
 	reused, digits := 0, len(fmt.Sprint(len(r.Calls)))
 	for _, g := range journal.Groups(r.Phases, r.Calls) {
-		calls = append(calls, nil, line{bold.inline(phaseName(g)), gap(2), faint.of(report.Count(len(g.Calls), "agent"))})
+		calls = append(calls, nil, line{bold.inline(phaseName(g)), gap(2), faint.of(words.Count(len(g.Calls), "agent"))})
 		reused += g.Counts.Reused
 		for _, call := range g.Calls {
 			sign, free := faint.of("○"), span{}
@@ -175,7 +175,7 @@ func rehearsed(r *app.Rehearsal, width int) []line {
 			calls = append(calls, spread(name, dotted(yellow.of(call.Permission), free, faint.of(builtOn(call))), width))
 		}
 	}
-	lines := []line{dotted(plain.of(report.Count(len(r.Calls), "agent")), counted(blue, reused, "cached"), faint.of("real answers may take another path"))}
+	lines := []line{dotted(plain.of(words.Count(len(r.Calls), "agent")), counted(blue, reused, "cached"), faint.of("real answers may take another path"))}
 	if r.Outcome.Status != journal.Completed {
 		lines = append(lines, paragraphs(yellow, fmt.Sprintf("This path ended as %s: %s", r.Outcome.Status, r.Outcome.Message), width)...)
 	}
@@ -225,5 +225,5 @@ func (s *reviewScreen) drawFates(frame pane) []line {
 	if fate := fates[s.fates.at]; !fate.Reused {
 		body = slices.Concat(body, []line{nil}, paragraphs(plain, "Not reused: "+fate.Why, width))
 	}
-	return frame.draw(fmt.Sprintf("%s of %s would be reused", number(reused), report.Count(len(fates), "result")), "", body)
+	return frame.draw(fmt.Sprintf("%s of %s would be reused", words.Number(reused), words.Count(len(fates), "result")), "", body)
 }

@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"canvass/internal/words"
 	"canvass/journal"
 )
 
@@ -116,7 +117,7 @@ func (s *runScreen) phaseRow(i, width int) line {
 }
 
 func callName(call *journal.Call) line {
-	return line{mark(call.Status), gap(1), plain.inline(cmp.Or(call.Label, "agent "+number(call.Number)))}
+	return line{mark(call.Status), gap(1), plain.inline(cmp.Or(call.Label, "agent "+words.Number(call.Number)))}
 }
 
 func (s *runScreen) agentRow(i, width int) line {
@@ -128,7 +129,7 @@ func (s *runScreen) agentRow(i, width int) line {
 	case call.Status == journal.Queued:
 		used = faint.of("queued")
 	case call.Usage != nil:
-		used = faint.of(tokens(call.Usage.Tokens()) + " tok")
+		used = faint.of(words.Short(call.Usage.Tokens()) + " tok")
 	}
 	if call.Status == journal.Working && len(call.Tools) > 0 {
 		name = append(name, gap(2), cyan.inline(brief(call.Tools[len(call.Tools)-1])))

@@ -7,8 +7,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"canvass/internal/words"
 	"canvass/journal"
-	"canvass/scan/report"
 )
 
 // runsScreen lists runs, newest first.
@@ -125,7 +125,7 @@ func (s *runsScreen) draw(width, height int) []line {
 	heading := tableRow(faint.of("STATUS"), line{faint.of("RUN")}, frame.columns()-2, func(c column) span { return faint.of(c.name) })
 	rows := s.cursor.draw(len(s.runs), frame.columns(), frame.rows()-1, true, s.row)
 	run := s.selected()
-	return append(frame.draw(title, report.Count(len(s.runs), "run"), append([]line{append(line{gap(2)}, heading...)}, rows...)),
+	return append(frame.draw(title, words.Count(len(s.runs), "run"), append([]line{append(line{gap(2)}, heading...)}, rows...)),
 		append(line{gap(2)}, dotted(faint.of(run.ID), faint.of(startedAt(run.Started)), faint.of(runTokens(run)+" tokens"), faint.of(run.Agent), faint.of(run.Model))...),
 		append(line{gap(2)}, standing(run)...))
 }

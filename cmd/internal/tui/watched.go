@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"canvass/internal/words"
 	"canvass/journal"
 )
 
@@ -94,5 +95,5 @@ func standing(run journal.Summary) line {
 	const cells = 12
 	filled := cells * work.Done / work.Total
 	return append(line{cyan.of(strings.Repeat("━", filled)), faint.of(strings.Repeat("─", cells-filled)),
-		plain.f(" %s/%s %s  ", number(work.Done), number(work.Total), work.Unit)}, story...)
+		plain.f(" %s/%s %s  ", words.Number(work.Done), words.Number(work.Total), work.Unit)}, story...)
 }

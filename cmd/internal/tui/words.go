@@ -1,22 +1,17 @@
 package tui
 
 import (
-	"fmt"
 	"strings"
 	"time"
 
-	"github.com/dustin/go-humanize"
 	"github.com/tidwall/gjson"
 
-	"canvass/cmd/internal/runreport"
+	"canvass/internal/words"
 	"canvass/journal"
-	"canvass/scan/report"
 	"canvass/scan/rules"
 )
 
 const unknown = "unknown"
-
-func number(n int) string { return humanize.Comma(int64(n)) }
 
 // mark is a status's sign and colour. Runs and calls share most of their statuses.
 func mark[Status journal.Status | journal.CallStatus](status Status) span {
@@ -62,26 +57,16 @@ func severityInk(severity rules.Severity) ink {
 
 func demoBadge() span { return (yellow | reverse | bold).of(" DEMO ") }
 
-func fraction(c journal.Counts) string { return number(c.Answered()) + "/" + number(c.Total()) }
+func fraction(c journal.Counts) string {
+	return words.Number(c.Answered()) + "/" + words.Number(c.Total())
+}
 
 // counted is a number of something, or nothing if there is none.
 func counted(i ink, n int, what string) span {
 	if n == 0 {
 		return span{}
 	}
-	return i.inline(number(n) + " " + what)
-}
-
-func tokens(n int64) string {
-	switch {
-	case n < 1000:
-		return fmt.Sprint(n)
-	case n < 99_950:
-		return fmt.Sprintf("%.1fk", float64(n)/1e3)
-	case n < 999_500:
-		return fmt.Sprintf("%.0fk", float64(n)/1e3)
-	}
-	return fmt.Sprintf("%.1fM", float64(n)/1e6)
+	return i.inline(words.Number(n) + " " + what)
 }
 
 // silent reports whether agents are at work, and none has yet said what it uses.
@@ -91,23 +76,23 @@ func silent(s journal.Summary) bool { return s.Calls.Running > 0 && s.Usage.Toke
 func runTokens(s journal.Summary) string {
 	switch {
 	case s.Calls.Unreported == 0 && !silent(s):
-		return tokens(s.Usage.Tokens())
+		return words.Short(s.Usage.Tokens())
 	case s.Usage.Tokens() == 0:
 		return "?"
 	}
-	return "≥" + tokens(s.Usage.Tokens())
+	return "≥" + words.Short(s.Usage.Tokens())
 }
 
 func runCost(s journal.Summary) string {
 	if usd := s.USD(); usd != nil && !silent(s) {
-		return report.Dollars(*usd)
+		return words.Dollars(*usd)
 	}
 	return unknown
 }
 
 // ticking is the time since a start, in the whole seconds that the screen is redrawn for.
 func ticking(start time.Time) string {
-	return runreport.Duration(max(time.Since(start), 0).Truncate(time.Second))
+	return words.Duration(max(time.Since(start), 0).Truncate(time.Second))
 }
 
 func runTime(s journal.Summary) string {
@@ -117,14 +102,14 @@ func runTime(s journal.Summary) string {
 	case s.Status.Live():
 		return ticking(s.Started)
 	}
-	return runreport.Took(s.Started, s.Updated)
+	return words.Took(s.Started, s.Updated)
 }
 
 func callTime(call *journal.Call) string {
 	if call.Status == journal.Working {
 		return ticking(call.Started)
 	}
-	return runreport.Took(call.Started, call.Ended)
+	return words.Took(call.Started, call.Ended)
 }
 
 // startedAt is the time of day for today, and otherwise the day.

@@ -1,0 +1,23 @@
+package runreport
+
+import (
+	"bytes"
+	"encoding/json"
+)
+
+// Readable is a value as people read it: text without its quotes, other JSON indented, and the rest as it is.
+func Readable(value json.RawMessage) string {
+	if text, ok := asText(value); ok {
+		return text
+	}
+	return Indented(value)
+}
+
+// Indented lays JSON out on lines, and leaves anything else as it is.
+func Indented(value json.RawMessage) string {
+	var out bytes.Buffer
+	if json.Indent(&out, value, "", "  ") != nil {
+		return string(value)
+	}
+	return out.String()
+}
