@@ -18,6 +18,7 @@ import (
 	"canvass/runtime/source"
 	"canvass/scan/change"
 	"canvass/scan/dismissal"
+	"canvass/scan/planner"
 	"canvass/scan/report"
 	"canvass/scan/rules"
 	"canvass/selectq"
@@ -28,6 +29,12 @@ type Options struct {
 	Repo  *selectq.Repo
 	Head  *source.Tree
 	Scans []*rules.Scan
+
+	// Goal is one that an agent must first plan a scan for.
+	Goal string
+
+	// Approve, if not nil, is shown the likely cost before agents are asked. Its error ends the scan.
+	Approve func(report.Estimate) error
 
 	// Base, if not nil, makes the scan a review of the change from it to Head.
 	Base             *source.Tree
@@ -276,4 +283,38 @@ func (p *Plan) collect() ([]*finding, error) {
 		findings = append(findings, exact...)
 	}
 	return merge(findings), nil
+}
+
+// DryRun says what a scan would do. It asks no agent.
+func DryRun(ctx context.Context, run *runtime.Run, options Options) (*report.DryRun, error) {
+	p, err := Prepare(ctx, run, options)
+	if err != nil {
+		return nil, err
+	}
+	return p.DryRun(), nil
+}
+
+// Run plans a scan if it has to, and carries it out.
+func Run(ctx context.Context, run *runtime.Run, options Options) (*report.Report, error) {
+	if options.Approve == nil {
+		options.Approve = func(report.Estimate) error { return nil }
+	}
+	if options.Goal != "" {
+		if err := options.Approve(report.Estimate{}); err != nil {
+			return nil, err
+		}
+		planned, err := planner.Plan(ctx, run, options.Head, options.Goal)
+		if err != nil {
+			return nil, err
+		}
+		options.Scans = append([]*rules.Scan{planned}, options.Scans...)
+	}
+	p, err := Prepare(ctx, run, options)
+	if err != nil {
+		return nil, err
+	}
+	if err := options.Approve(p.Estimate()); err != nil {
+		return nil, err
+	}
+	return p.Execute(ctx)
 }

@@ -1,11 +1,7 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
-	"os"
-	"path"
-	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -13,7 +9,6 @@ import (
 
 	"canvass/internal/app"
 	"canvass/internal/words"
-	"canvass/runtime"
 	"canvass/scan/eval"
 )
 
@@ -41,31 +36,11 @@ func runEval(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	file, err := os.Open(c.Args().First())
+	var out console
+	request := app.Request{Settings: settings, Scan: &app.ScanRequest{All: c.Bool("all")}}
+	scores, err := app.Eval(c.Context, request, app.EvalRequest{Labels: c.Args().First(), Repos: c.String("repos"), DryRun: c.Bool("dry-run")}, out.handler(c))
 	if err != nil {
-		return err
-	}
-	defer file.Close()
-	trees, err := eval.ReadLabels(file.Name(), file)
-	if err != nil {
-		return err
-	}
-	requests := make([]app.Request, len(trees))
-	for i, tree := range trees {
-		requests[i] = app.Request{Settings: settings, Scan: &app.ScanRequest{All: c.Bool("all")}}
-		if requests[i].Path, requests[i].Scan.Rev, err = findTree(cmp.Or(c.String("repos"), filepath.Dir(file.Name())), tree); err != nil {
-			return err
-		}
-	}
-	var scores []eval.Score
-	var spent runtime.Spent
-	for i, tree := range trees {
-		requests[i].Spent = spent // one cap holds for all the trees
-		score, used, err := scoreTree(c, requests[i], tree, i == 0)
-		if err != nil {
-			return fmt.Errorf("%s: %w", requests[i].Path, err)
-		}
-		scores, spent = append(scores, score), used
+		return out.failure(err)
 	}
 	total := eval.Total(scores)
 	if c.Bool("json") {
@@ -81,56 +56,6 @@ func runEval(c *cli.Context) error {
 		return exitIncomplete
 	}
 	return err
-}
-
-// findTree returns the folder of a labelled tree, and its commit if the folder is
-// a repository rather than an export of that commit.
-func findTree(repos string, tree eval.Tree) (dir, rev string, err error) {
-	if tree.Repo == "" {
-		return ".", tree.Commit, nil
-	}
-	dir = filepath.Join(repos, tree.Repo)
-	if _, err := os.Stat(filepath.Join(dir, tree.Commit)); err == nil {
-		return filepath.Join(dir, tree.Commit), "", nil
-	} else if _, err := os.Stat(dir); err != nil {
-		return "", "", fmt.Errorf("%s is not at %s; clone it there, or give --repos", tree.Repo, dir)
-	}
-	for _, marker := range []string{".git", "HEAD"} {
-		if _, err := os.Stat(filepath.Join(dir, marker)); err == nil {
-			rev = tree.Commit
-		}
-	}
-	return dir, rev, nil
-}
-
-func scoreTree(c *cli.Context, request app.Request, tree eval.Tree, first bool) (eval.Score, runtime.Spent, error) {
-	s, err := app.OpenScan(c.Context, request)
-	if err != nil {
-		return eval.Score{}, request.Spent, err
-	}
-	defer s.Close()
-	if first {
-		introduce(c, s.Workspace)
-	}
-	for i, label := range tree.Labels {
-		tree.Labels[i].Path = path.Join(s.Path(), label.Path)
-		if _, ok := s.Head.Lookup(tree.Labels[i].Path); !ok {
-			tell("%s has no file %s, so its label counts as missed", request.Path, label.Path)
-		}
-	}
-	plan, err := s.Prepare(c.Context)
-	if err != nil {
-		return eval.Score{}, request.Spent, err
-	}
-	score := eval.Selection(tree.Labels, plan.DryRun())
-	if score.Repo = cmp.Or(tree.Repo, "."); !s.Run.HasAgent() || c.Bool("dry-run") {
-		return score, request.Spent, nil
-	}
-	r, err := executePlan(c.Context, s, plan)
-	if err == nil {
-		score.Review = eval.Findings(tree.Labels, r)
-	}
-	return score, s.Run.Spent(), err
 }
 
 func printScores(scores []eval.Score, total eval.Score) error {

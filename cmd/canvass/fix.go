@@ -42,37 +42,19 @@ func runFix(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	f, err := app.OpenFix(c.Context, app.Request{Settings: settings, Fix: &app.FixRequest{
-		Run: c.String("run"), IDs: c.Args().Slice(), Rules: c.StringSlice("rule"), Paths: c.StringSlice("path"),
+	var out console
+	result, err := app.Fix(c.Context, app.Request{Settings: settings, Fix: &app.FixRequest{
+		Run: c.String("run"), IDs: c.Args().Slice(), Rules: c.StringSlice("rule"), Paths: c.StringSlice("path"), DryRun: c.Bool("dry-run"),
 		Branch: c.String("branch"), Instructions: c.String("instructions"), Setup: c.String("setup"), Check: c.String("check"),
-	}})
-	if err != nil {
-		return err
-	}
-	defer f.Close()
-	introduce(c, f.Workspace)
-	if c.Bool("dry-run") {
-		result, err := f.Result(c.Context)
-		if err != nil {
-			return err
-		}
-		return printFix(c, result)
-	}
-	ctx, err := f.Start(c.Context, "")
-	if err != nil {
-		return err
-	}
-	stopProgress := showProgress(f.Workspace.Run.Journal())
-	result, err := f.Execute(ctx)
-	stopProgress()
+	}}, out.handler(c))
 	if result != nil {
 		err = errors.Join(err, printFix(c, result))
 	}
 	switch {
 	case errors.Is(err, fix.ErrBaseFails):
 		return fmt.Errorf("mend the check or the set-up first: %w", err)
-	case err != nil:
-		return fmt.Errorf("%w%w", err, afterSpending)
+	case err != nil || c.Bool("dry-run"):
+		return out.failure(err)
 	case !result.Complete:
 		return exitIncomplete
 	case len(result.Unfixed) > 0:

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -13,7 +12,6 @@ import (
 	"canvass/cmd/internal/scaffold"
 	"canvass/internal/app"
 	"canvass/internal/words"
-	"canvass/runtime"
 	"canvass/runtime/agent"
 	"canvass/runtime/backend/anthropic"
 	"canvass/runtime/backend/openai"
@@ -85,7 +83,7 @@ func initCI(c *cli.Context, platform scaffold.Platform) error {
 	if err != nil {
 		return err
 	}
-	dry, model, err := firstScan(c.Context, project.Root, backend.Info().Models, cmp.Or(flag("model"), os.Getenv("CANVASS_MODEL")))
+	dry, model, err := app.FirstScan(c.Context, project.Root, backend.Info().Models, cmp.Or(flag("model"), os.Getenv("CANVASS_MODEL")))
 	if err != nil {
 		return err
 	}
@@ -134,31 +132,6 @@ func ciBackend(named string) (agent.Backend, error) {
 		return openai.New(openai.Config{APIKey: noKey})
 	}
 	return nil, fmt.Errorf("init writes jobs for --agent anthropic or openai, not %q; for another agent, edit what it writes", named)
-}
-
-// firstScan is a dry run with an empty cache, as CI's will be, and the model that
-// it is priced for. With no agent, no cache is read and no model's alias resolved.
-func firstScan(ctx context.Context, root string, models agent.Models, model string) (*report.DryRun, string, error) {
-	request := app.Request{Path: root, Settings: app.Settings{Agent: "none", Model: model}, Scan: &app.ScanRequest{}}
-	settings := &request.Settings
-	asked, err := app.OpenScan(ctx, request)
-	if err != nil {
-		return nil, "", err
-	}
-	defer asked.Close()
-	for role, name := range map[agent.Role]*string{"": &settings.Model, agent.Map: &settings.MapModel, agent.Verify: &settings.VerifyModel, agent.Reduce: &settings.ReduceModel} {
-		*name = models.Resolve(asked.Run.Model(runtime.Call{Role: role})).String()
-	}
-	pinned, err := app.OpenScan(ctx, request)
-	if err != nil {
-		return nil, "", err
-	}
-	defer pinned.Close()
-	plan, err := pinned.Prepare(ctx)
-	if err != nil {
-		return nil, "", err
-	}
-	return plan.DryRun(), settings.Model, nil
 }
 
 func sayFirstCost(dry *report.DryRun, jobs scaffold.Jobs) {

@@ -10,7 +10,6 @@ import (
 
 	"canvass/internal/app"
 	"canvass/internal/atomicfile"
-	"canvass/journal"
 	"canvass/scan/report"
 	"canvass/scan/rules"
 )
@@ -45,17 +44,11 @@ func runPlan(c *cli.Context) error {
 			return err
 		}
 	}
-	s, err := app.OpenScan(c.Context, app.Request{Settings: settings, Scan: &app.ScanRequest{Goal: goal, PlanOnly: true}})
+	var out console
+	planned, dry, err := app.Plan(c.Context, app.Request{Settings: settings, Scan: &app.ScanRequest{Goal: goal, PlanOnly: true}}, out.handler(c))
 	if err != nil {
-		return err
+		return out.failure(err)
 	}
-	defer s.Close()
-	introduce(c, s.Workspace)
-	_, plan, err := prepareScan(c.Context, s)
-	if err != nil {
-		return err
-	}
-	planned := s.Scans()[0]
 	written, err := planned.YAML()
 	if err != nil {
 		return err
@@ -66,9 +59,7 @@ func runPlan(c *cli.Context) error {
 	} else {
 		next, err = "run it with `canvass scan --scan "+file+"`", atomicfile.Write(file, written, 0o644)
 	}
-	dry := plan.DryRun()
-	dry.Planned = true
-	err = errors.Join(err, report.WriteDryRun(os.Stderr, report.Text, dry, styleOf(os.Stderr)), s.End(journal.Completed, "planned "+planned.Name))
+	err = errors.Join(err, report.WriteDryRun(os.Stderr, report.Text, dry, styleOf(os.Stderr)))
 	if err != nil {
 		return fmt.Errorf("%w%w", err, afterSpending)
 	}

@@ -6,53 +6,47 @@ import (
 	"strings"
 	"time"
 
-	"github.com/urfave/cli/v2"
-
-	"canvass/internal/app"
 	"canvass/internal/inert"
 	"canvass/internal/words"
 	"canvass/journal"
 )
 
-const barCells = 20
+const (
+	barCells    = 20
+	logInterval = 15 * time.Second
+)
 
-// showProgress keeps one line up to date at a terminal, and in a log writes one
-// now and then. It has cleaned up once stop returns.
-func showProgress(log *journal.Writer) (stop func()) {
-	live := drawsInPlace()
-	interval := 15 * time.Second
-	if live {
-		interval = 100 * time.Millisecond
+// progress keeps one line up to date at a terminal, and in a log writes one now and then.
+type progress struct {
+	phase        string
+	since, shown time.Time // when the phase began, and when a line was last logged
+	drawn        bool
+}
+
+func (p *progress) show(summary journal.Summary) {
+	now := time.Now()
+	if p.since.IsZero() {
+		p.since, p.shown = now, now
 	}
-	stopping, stopped := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(stopped)
-		var phase string
-		since := time.Now()
-		for ticks := time.Tick(interval); ; {
-			select {
-			case <-stopping:
-				if live {
-					fmt.Fprint(os.Stderr, "\r\x1b[K")
-				}
-				return
-			case <-ticks:
-			}
-			summary := log.Summary()
-			if summary.Phase != phase {
-				phase, since = summary.Phase, time.Now().Add(-interval)
-			}
-			line := []rune(inert.Line(progressLine(summary, time.Since(since), live)))
-			if live {
-				fmt.Fprint(os.Stderr, "\r", string(line[:min(len(line), max(1, styleOf(os.Stderr).Width-1))]), "\x1b[K")
-			} else {
-				tell("%s", string(line))
-			}
-		}
-	}()
-	return func() {
-		close(stopping)
-		<-stopped
+	if summary.Phase != p.phase {
+		p.phase, p.since = summary.Phase, now
+	}
+	live := drawsInPlace()
+	line := []rune(inert.Line(progressLine(summary, now.Sub(p.since), live)))
+	if live {
+		p.drawn = true
+		fmt.Fprint(os.Stderr, "\r", string(line[:min(len(line), max(1, styleOf(os.Stderr).Width-1))]), "\x1b[K")
+	} else if now.Sub(p.shown) >= logInterval {
+		p.shown = now
+		tell("%s", string(line))
+	}
+}
+
+// clear takes the line away, to make room for another.
+func (p *progress) clear() {
+	if p.drawn {
+		p.drawn = false
+		fmt.Fprint(os.Stderr, "\r\x1b[K")
 	}
 }
 
@@ -87,23 +81,4 @@ func costOf(s journal.Summary) string {
 		return "unknown"
 	}
 	return words.Tokens(s.Usage.Tokens())
-}
-
-// showLog writes a workflow's line in place of the progress line, which is drawn again below it.
-func showLog(line string) {
-	if drawsInPlace() {
-		fmt.Fprint(os.Stderr, "\r\x1b[K")
-	}
-	tell("%s", line)
-}
-
-func introduce(c *cli.Context, w *app.Workspace) {
-	tell("%s", w.Intro())
-	w.Run.OnWarning(showLog)
-	if w.Run.Agent().Attended && !c.Bool("dry-run") {
-		tell("tasks wait for you: take them with `canvass work next`")
-	}
-	for _, warning := range w.Warnings {
-		tell("%s", warning)
-	}
 }

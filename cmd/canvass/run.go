@@ -63,12 +63,11 @@ func runWorkflow(c *cli.Context) error {
 		}
 		return detach(request, run)
 	}
-	return carryOut(c, request, run, nil)
+	return carryOut(c, request, run)
 }
 
 // carryOut runs a workflow in this process, in the given run or else a new one.
-// Started, if not nil, is called once the run is live.
-func carryOut(c *cli.Context, request app.Request, run journal.Folder, started func(*app.Workflow)) error {
+func carryOut(c *cli.Context, request app.Request, run journal.Folder) error {
 	if err := askAboutCommands(c, request); err != nil {
 		return err
 	}
@@ -77,32 +76,15 @@ func carryOut(c *cli.Context, request app.Request, run journal.Folder, started f
 			return err
 		}
 	}
-	f, err := app.OpenWorkflow(c.Context, request)
+	var out console
+	request.Folder = run
+	outcome, err := app.Run(c.Context, request, out.handler(c))
 	if err != nil {
 		return err
 	}
-	defer f.Close()
-	ctx, err := f.Start(c.Context, run)
-	if err != nil {
-		return err
-	}
-	if started != nil {
-		started(f)
-	}
-	introduce(c, f.Workspace)
-	f.OnLog = showLog
-	before := f.Run.Journal().Summary().Calls
-	var stop func()
-	if request.Workflow.Kind == app.FlowKind {
-		stop = attend(ctx, f.Run.Journal().Folder)
-	} else {
-		stop = showProgress(f.Run.Journal())
-	}
-	outcome := f.Execute(ctx)
-	stop()
-	summary := f.Run.Journal().Summary()
-	summary.Calls.Started -= before.Started // what a resume did is what matters now
-	summary.Calls.Reused -= before.Reused
+	summary := out.atEnd
+	summary.Calls.Started -= out.atStart.Calls.Started // what a resume did is what matters now
+	summary.Calls.Reused -= out.atStart.Calls.Reused
 	return conclude(summary, outcome)
 }
 

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -13,7 +12,6 @@ import (
 	"canvass/cmd/internal/headstart"
 	"canvass/internal/app"
 	"canvass/internal/words"
-	"canvass/scan"
 	"canvass/scan/report"
 )
 
@@ -79,18 +77,21 @@ func runScan(c *cli.Context) error {
 		}
 		return detach(request, "")
 	}
-	s, err := app.OpenScan(c.Context, request)
-	if err != nil {
-		return err
-	}
-	defer s.Close()
-	introduce(c, s.Workspace)
+	var out console
 	if c.Bool("dry-run") {
-		return dryRun(c, s, outputs)
+		dry, err := app.DryRun(c.Context, request, out.handler(c))
+		if errors.Is(err, app.ErrNoPlan) {
+			return fmt.Errorf("%w; `canvass plan GOAL` makes one and shows its cost", err)
+		} else if err != nil {
+			return err
+		}
+		return outputs.write(func(w io.Writer, format report.Format, style report.Style) error {
+			return report.WriteDryRun(w, format, dry, style)
+		})
 	}
-	r, err := executeScan(c.Context, s)
+	r, err := app.Scan(c.Context, request, out.handler(c))
 	if err != nil {
-		return err
+		return out.failure(err)
 	}
 	for _, notice := range r.Notices {
 		if !outputs.showsText() {
@@ -101,67 +102,6 @@ func runScan(c *cli.Context) error {
 		return fmt.Errorf("%w; `canvass runs report %s` writes it again%w", err, r.Run.ID, afterSpending)
 	}
 	return exitCode(app.ScanVerdict(r))
-}
-
-func dryRun(c *cli.Context, s *app.Scan, outputs outputs) error {
-	if s.NeedsPlanning() {
-		return s.NoPlan("a dry run asks no agent, and this goal has no plan yet; `canvass plan GOAL` makes one and shows its cost")
-	}
-	plan, err := s.Prepare(c.Context)
-	if err != nil {
-		return err
-	}
-	dry := plan.DryRun()
-	return outputs.write(func(w io.Writer, format report.Format, style report.Style) error {
-		return report.WriteDryRun(w, format, dry, style)
-	})
-}
-
-// prepareScan prepares a scan. If it has to be planned, that starts its run.
-func prepareScan(ctx context.Context, s *app.Scan) (_ context.Context, plan *scan.Plan, err error) {
-	if !s.NeedsPlanning() {
-		plan, err = s.Prepare(ctx)
-		return ctx, plan, err
-	}
-	if ctx, err = s.Start(ctx, ""); err != nil {
-		return nil, nil, err
-	}
-	defer showProgress(s.Run.Journal())()
-	if plan, err = s.Prepare(ctx); err != nil {
-		return nil, nil, fmt.Errorf("%w%w", err, afterSpending)
-	}
-	return ctx, plan, nil
-}
-
-func executeScan(ctx context.Context, s *app.Scan) (*report.Report, error) {
-	ctx, plan, err := prepareScan(ctx, s)
-	if err != nil {
-		return nil, err
-	}
-	return executePlan(ctx, s, plan)
-}
-
-func executePlan(ctx context.Context, s *app.Scan, plan *scan.Plan) (r *report.Report, err error) {
-	if estimate := plan.Estimate(); estimate.OverCap && s.Run.HasAgent() && !confirmOverCap(ctx, estimate) {
-		return nil, errors.New("not started; narrow the scan with a PATH, or raise the cap")
-	}
-	if s.Run.Journal() == nil {
-		if ctx, err = s.Start(ctx, ""); err != nil {
-			return nil, err
-		}
-	}
-	defer showProgress(s.Run.Journal())()
-	if r, err = s.Execute(ctx, plan); err != nil {
-		return nil, fmt.Errorf("%w%w", err, afterSpending)
-	}
-	return r, nil
-}
-
-// confirmOverCap asks only at a terminal. Elsewhere the cap itself is the answer.
-func confirmOverCap(ctx context.Context, estimate report.Estimate) bool {
-	tell("this scan needs about %s and %s, which is past the cap of %s; if it stops there, the next run goes on",
-		words.Count(estimate.Agents, "agent"), likelyCost(estimate), estimate.Cap)
-	return !canAsk() || confirm(ctx, "Start it?")
 }
 
 // likelyCost is in tokens where no price is known.

@@ -90,7 +90,7 @@ func retryRun(c *cli.Context, run journal.Folder) error {
 	if c.Bool("detach") {
 		return detach(request, run)
 	}
-	return carryOut(c, request, run, nil)
+	return carryOut(c, request, run)
 }
 
 func verifyContract(c *cli.Context, run journal.Folder) error {
@@ -102,7 +102,7 @@ func verifyContract(c *cli.Context, run journal.Folder) error {
 	if err != nil {
 		return err
 	}
-	return carryOut(c, request, run, (*app.Workflow).VerifyOnly)
+	return carryOut(c, request, run)
 }
 
 func acceptRun(c *cli.Context, run journal.Folder) error {

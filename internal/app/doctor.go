@@ -122,7 +122,8 @@ func checkCall(ctx context.Context, request Request) Check {
 	}
 	defer w.Close()
 	if err = w.configure(w.Head); err == nil {
-		ctx, err = w.start(ctx, "", "doctor", "one tiny call")
+		ctx, _ = w.announce(ctx, nil) // with no handler, nobody can refuse
+		err = w.start(ctx, "doctor", "one tiny call")
 	}
 	started := time.Now()
 	if err == nil {

@@ -34,17 +34,43 @@ type FixRequest struct {
 	Instructions string `json:"instructions,omitempty"`
 	Setup        string `json:"setup,omitempty"`
 	Check        string `json:"check,omitempty"`
+
+	// DryRun only says what each agent would get.
+	DryRun bool `json:"-"`
 }
 
-// Fix is a fix that has been laid out, and has changed nothing yet.
-type Fix struct {
+// fixJob is a fix that has been laid out, and has changed nothing yet.
+type fixJob struct {
 	*Workspace
 	*fix.Job
-	scan *Scan
+	scan *scanJob
 }
 
-// OpenFix finds the findings, the scan that made them, and the branch.
-func OpenFix(ctx context.Context, request Request) (*Fix, error) {
+// Fix has agents fix a stored scan's findings, on a branch of their own. It may
+// return a result together with an error, if only storing the run failed.
+func Fix(ctx context.Context, request Request, handle Handler) (*fix.Result, error) {
+	f, err := openFix(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	ctx, err = f.announce(ctx, handle)
+	switch {
+	case err != nil:
+		return nil, err
+	case request.Fix.DryRun:
+		return f.Result(ctx)
+	case !f.Workspace.Run.HasAgent():
+		return nil, errors.New("fixing needs an agent; set ANTHROPIC_API_KEY or OPENAI_API_KEY, or choose one with --agent")
+	}
+	if err := f.start(ctx, "fix", words.Count(len(f.Findings), "finding")+" on "+f.Branch); err != nil {
+		return nil, err
+	}
+	return f.execute(ctx)
+}
+
+// openFix finds the findings, the scan that made them, and the branch.
+func openFix(ctx context.Context, request Request) (*fixJob, error) {
 	asked := *request.Fix
 	stored, err := FindScan(asked.Run, cmp.Or(request.Path, "."), func(s StoredScan) bool {
 		return !slices.ContainsFunc(asked.IDs, func(id string) bool { return len(s.FindingsByID(id)) == 0 })
@@ -58,17 +84,19 @@ func OpenFix(ctx context.Context, request Request) (*Fix, error) {
 	}
 	asked.Run, asked.Branch = stored.Folder.ID(), cmp.Or(asked.Branch, fix.DefaultBranch)
 	request.Fix, request.Path = &asked, stored.Root
-	if request.Settings.Permission = cmp.Or(request.Settings.Permission, new(agent.Edit)); *request.Settings.Permission == agent.Read {
+	request.Settings.Permission = cmp.Or(request.Settings.Permission, new(agent.Edit))
+	if *request.Settings.Permission == agent.Read {
 		return nil, errors.New("an agent that can only read fixes nothing; give --permission edit or shell")
 	}
-	f := &Fix{}
+	f := &fixJob{}
 	if f.scan, err = reopenScan(ctx, request, stored); err != nil {
 		return nil, err
 	}
-	if f.Workspace = f.scan.Workspace; part != "" {
+	f.Workspace = f.scan.Workspace
+	if part != "" {
 		f.Warnings = append(f.Warnings, fmt.Sprintf("run %s is partial: it has the findings of part %s alone", asked.Run, part))
 	}
-	if err := f.plan(ctx, asked, stored); err != nil {
+	if err := f.layOut(ctx, asked, stored); err != nil {
 		f.Close()
 		return nil, err
 	}
@@ -76,7 +104,7 @@ func OpenFix(ctx context.Context, request Request) (*Fix, error) {
 }
 
 // reopenScan opens the scans of a stored run with this request's agent and caps.
-func reopenScan(ctx context.Context, request Request, stored StoredScan) (*Scan, error) {
+func reopenScan(ctx context.Context, request Request, stored StoredScan) (*scanJob, error) {
 	original, err := LoadRequest(stored.Folder)
 	if err != nil {
 		return nil, err
@@ -86,18 +114,19 @@ func reopenScan(ctx context.Context, request Request, stored StoredScan) (*Scan,
 	for i, name := range again.Settings.Scans {
 		again.Settings.Scans[i] = ScanFrom(original.Cwd, name)
 	}
-	s, err := OpenScan(ctx, again)
+	s, err := openScan(ctx, again)
 	if err != nil {
 		return nil, err
 	}
-	if s.request = request; s.NeedsPlanning() {
+	s.request = request
+	if s.options.Goal != "" {
 		s.Close()
-		return nil, s.NoPlan("the plan of that scan is no longer kept, so a fix could not be checked; scan again first")
+		return nil, s.noPlan(errors.New("the plan of that scan is no longer kept, so a fix could not be checked; scan again first"))
 	}
 	return s, nil
 }
 
-func (f *Fix) plan(ctx context.Context, asked FixRequest, stored StoredScan) (err error) {
+func (f *fixJob) layOut(ctx context.Context, asked FixRequest, stored StoredScan) (err error) {
 	options := fix.Options{
 		Repo: f.Repo.Root(), Branch: asked.Branch, Instructions: asked.Instructions, Setup: asked.Setup, Check: asked.Check,
 		OpenDesk: f.openDesk, Rescan: f.rescan, Holds: f.holder(),
@@ -115,7 +144,7 @@ func (f *Fix) plan(ctx context.Context, asked FixRequest, stored StoredScan) (er
 	return err
 }
 
-func (f *Fix) choose(asked FixRequest, stored StoredScan) ([]report.Finding, error) {
+func (f *fixJob) choose(asked FixRequest, stored StoredScan) ([]report.Finding, error) {
 	findings := slices.Clone(stored.Report.Findings)
 	if len(asked.IDs) > 0 {
 		findings = nil
@@ -151,7 +180,7 @@ func (f *Fix) choose(asked FixRequest, stored StoredScan) ([]report.Finding, err
 	}), nil
 }
 
-func (f *Fix) holder() func(context.Context, string, report.Finding) bool {
+func (f *fixJob) holder() func(context.Context, string, report.Finding) bool {
 	var mu sync.Mutex
 	trees := map[string]*source.Tree{}
 	return func(ctx context.Context, commit string, found report.Finding) bool {
@@ -171,7 +200,7 @@ func (f *Fix) holder() func(context.Context, string, report.Finding) bool {
 	}
 }
 
-func (f *Fix) rescan(ctx context.Context, base, head string, paths []string) (_ *report.Report, err error) {
+func (f *fixJob) rescan(ctx context.Context, base, head string, paths []string) (_ *report.Report, err error) {
 	options := f.scan.options
 	options.Insist, options.SkipReduce = paths, true
 	if options.Base, err = f.scan.commit(ctx, base); err != nil {
@@ -180,23 +209,11 @@ func (f *Fix) rescan(ctx context.Context, base, head string, paths []string) (_ 
 	if options.Head, err = f.scan.commit(ctx, head); err != nil {
 		return nil, err
 	}
-	plan, err := scan.Prepare(ctx, f.Workspace.Run, options)
-	if err != nil {
-		return nil, err
-	}
-	return plan.Execute(ctx)
+	return scan.Run(ctx, f.Workspace.Run, options)
 }
 
-// Start makes the fix a run, in the given folder or else a new one.
-func (f *Fix) Start(ctx context.Context, folder journal.Folder) (context.Context, error) {
-	if !f.Workspace.Run.HasAgent() {
-		return nil, errors.New("fixing needs an agent; set ANTHROPIC_API_KEY or OPENAI_API_KEY, or choose one with --agent")
-	}
-	return f.start(ctx, folder, "fix", words.Count(len(f.Findings), "finding")+" on "+f.Branch)
-}
-
-// Execute makes the fixes, stores what came of them, and ends the run.
-func (f *Fix) Execute(ctx context.Context) (*fix.Result, error) {
+// execute makes the fixes, stores what came of them, and ends the run.
+func (f *fixJob) execute(ctx context.Context) (*fix.Result, error) {
 	if err := f.Job.Run(ctx, f.Workspace.Run); err != nil {
 		return nil, f.Fail(err)
 	}
@@ -212,9 +229,4 @@ func (f *Fix) Execute(ctx context.Context) (*fix.Result, error) {
 	}
 	outcome := fmt.Sprintf("%d fixed, %d not", len(result.Fixed), len(result.Unfixed))
 	return result, cmp.Or(f.Workspace.Run.Journal().Save(ResultFile, result), f.End(status, outcome))
-}
-
-func (f *Fix) finish(ctx context.Context) error {
-	_, err := f.Execute(ctx)
-	return err
 }

@@ -67,7 +67,8 @@ func (h *flowHost) nest(ctx context.Context, tool flow.Nested) (value json.RawMe
 	if err != nil {
 		return nil, true, err
 	}
-	err = execute(ctx, request, run, func() {})
+	request.Folder = run
+	err = execute(ctx, request, nil)
 	summary, unstarted := run.Summary()
 	if unstarted != nil {
 		return nil, true, errors.Join(cmp.Or(err, unstarted), run.Delete())

@@ -93,8 +93,8 @@ func RetryRequest(run journal.Folder, changes Changes) (Request, error) {
 	return request, errors.Join(err, log.Release())
 }
 
-// VerifyRequest is the request of a run that has a contract. Start it in the same
-// run, and call [Workflow.VerifyOnly].
+// VerifyRequest is a request to judge a run's contract afresh, and do no task.
+// Carry it out in the same run.
 func VerifyRequest(run journal.Folder, changes Changes) (Request, error) {
 	summary, err := run.Summary()
 	if err != nil {
@@ -105,15 +105,13 @@ func VerifyRequest(run journal.Folder, changes Changes) (Request, error) {
 		if err != nil {
 			return request, err
 		}
+		request.verifyOnly = true
 		if plan, err := tasks.Parse(request.Workflow.Source); err != nil || plan.HasContract() {
 			return request, err
 		}
 	}
 	return Request{}, fmt.Errorf("run %s has no contract; without --contract, `runs verify` checks its journal", run.ID())
 }
-
-// VerifyOnly makes a started plan judge its contract afresh, and do no task.
-func (f *Workflow) VerifyOnly() { tasks.VerifyOnly(f.Run.Journal()) }
 
 // Accept completes a blocked run on a person's word. The receipt holds the reason,
 // and the digest of the work tree as it stands.

@@ -34,6 +34,11 @@ type Request struct {
 	// granted anew. That holds for one start, so it is not stored.
 	carried runtime.Spent
 
+	verifyOnly bool // see [VerifyRequest]
+
+	// Folder is the run to go on with, or "" for a new one.
+	Folder journal.Folder `json:"-"`
+
 	// One of these says what to run.
 	Scan     *ScanRequest     `json:"scan,omitempty"`
 	Fix      *FixRequest      `json:"fix,omitempty"`
@@ -111,35 +116,41 @@ func Execute(ctx context.Context, run journal.Folder, sameCaps bool, started fun
 	if err := os.Chdir(request.Cwd); err != nil {
 		return err
 	}
-	return execute(ctx, request, run, started)
+	request.Folder = run
+	return execute(ctx, request, func(event Event) error {
+		if event.Kind == Started {
+			started()
+		}
+		return nil
+	})
 }
 
-// job is a request that has been opened.
-type job interface {
-	Start(context.Context, journal.Folder) (context.Context, error)
-	finish(context.Context) error // does the work with nobody watching, and ends the run
-	Close()
+// Validate says on what terms a request would run, or why it could not. It spends nothing.
+func Validate(ctx context.Context, request Request) (terms Terms, err error) {
+	checked := errors.New("checked")
+	err = execute(ctx, request, func(opened Event) error {
+		terms = opened.Terms
+		return checked
+	})
+	if errors.Is(err, checked) {
+		return terms, nil
+	}
+	return terms, err
 }
 
-func execute(ctx context.Context, request Request, run journal.Folder, started func()) (err error) {
-	var j job
+// execute carries out a request of any kind. What came of it is in the run's folder.
+func execute(ctx context.Context, request Request, handle Handler) (err error) {
 	switch {
+	case request.Scan != nil && request.Scan.PlanOnly:
+		_, _, err = Plan(ctx, request, handle)
 	case request.Scan != nil:
-		j, err = OpenScan(ctx, request)
+		_, err = Scan(ctx, request, handle)
 	case request.Fix != nil:
-		j, err = OpenFix(ctx, request)
+		_, err = Fix(ctx, request, handle)
 	case request.Workflow != nil:
-		j, err = OpenWorkflow(ctx, request)
+		_, err = Run(ctx, request, handle)
 	default:
 		err = errors.New("the run's request names nothing to run")
 	}
-	if err != nil {
-		return err
-	}
-	defer j.Close()
-	if ctx, err = j.Start(ctx, run); err != nil {
-		return err
-	}
-	started()
-	return j.finish(ctx)
+	return err
 }

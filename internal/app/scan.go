@@ -8,16 +8,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
-	"canvass/internal/words"
-	"canvass/journal"
 	"canvass/runtime/source"
 	"canvass/scan"
 	"canvass/scan/planner"
-	"canvass/scan/report"
 	"canvass/scan/rules"
 )
 
@@ -41,23 +36,18 @@ type ScanRequest struct {
 	Outputs []string `json:"outputs,omitempty"`
 }
 
-// Scan is a scan that has been checked, and has spent nothing yet.
-type Scan struct {
+// scanJob is a scan whose settings, rules and snapshots have been read.
+type scanJob struct {
 	*Workspace
 	options scan.Options
-	started time.Time
-
-	// unplanned is a goal that no kept plan serves.
-	unplanned string
 }
 
-// OpenScan reads the settings, the scans and the snapshots.
-func OpenScan(ctx context.Context, request Request) (*Scan, error) {
-	s := &Scan{started: time.Now()}
-	var err error
-	if s.Workspace, err = openWorkspace(ctx, request, request.Scan.Outputs); err != nil {
+func openScan(ctx context.Context, request Request) (*scanJob, error) {
+	w, err := openWorkspace(ctx, request, request.Scan.Outputs)
+	if err != nil {
 		return nil, err
 	}
+	s := &scanJob{Workspace: w}
 	if err := s.read(ctx, *request.Scan); err != nil {
 		s.Close()
 		return nil, err
@@ -65,16 +55,7 @@ func OpenScan(ctx context.Context, request Request) (*Scan, error) {
 	return s, nil
 }
 
-func (s *Scan) finish(ctx context.Context) error {
-	plan, err := s.Prepare(ctx)
-	if err != nil || s.request.Scan.PlanOnly {
-		return cmp.Or(err, s.End(journal.Completed, "planned"))
-	}
-	_, err = s.Execute(ctx, plan)
-	return err
-}
-
-func (s *Scan) read(ctx context.Context, request ScanRequest) (err error) {
+func (s *scanJob) read(ctx context.Context, request ScanRequest) (err error) {
 	if request.Rev != "" {
 		if s.Head, err = s.commit(ctx, request.Rev); err != nil {
 			return err
@@ -121,9 +102,11 @@ func (s *Scan) read(ctx context.Context, request ScanRequest) (err error) {
 		if kept, ok := planner.Kept(s.Run.Cache(), s.Head, goal); ok && !request.PlanOnly {
 			s.options.Scans = append(s.options.Scans, kept)
 		} else if request.Part != "" {
-			return s.NoPlan("parts that each planned this goal would not agree; run `canvass plan GOAL` once, and give the parts its file or its cache")
-		} else if s.unplanned = goal; !s.Run.HasAgent() {
-			return s.NoPlan("a goal needs an agent to plan its scan; set ANTHROPIC_API_KEY or OPENAI_API_KEY, or choose one with --agent")
+			return s.noPlan(errors.New("parts that each planned this goal would not agree; run `canvass plan GOAL` once, and give the parts its file or its cache"))
+		} else if !s.Run.HasAgent() {
+			return s.noPlan(errors.New("a goal needs an agent to plan its scan; set ANTHROPIC_API_KEY or OPENAI_API_KEY, or choose one with --agent"))
+		} else {
+			s.options.Goal = goal
 		}
 	}
 	for _, name := range names {
@@ -140,7 +123,7 @@ func (s *Scan) read(ctx context.Context, request ScanRequest) (err error) {
 	return nil
 }
 
-func (s *Scan) commit(ctx context.Context, rev string) (*source.Tree, error) {
+func (s *scanJob) commit(ctx context.Context, rev string) (*source.Tree, error) {
 	snapshot, err := s.Repo.Commit(ctx, rev)
 	if err != nil {
 		return nil, err
@@ -164,7 +147,7 @@ func isScanFile(name string) bool {
 
 // loadScan finds a scan by name, or reads it from a file. A file that the
 // repository's own settings name must be one of its files.
-func (s *Scan) loadScan(name string, governing rules.Files, byRepo bool) (*rules.Scan, error) {
+func (s *scanJob) loadScan(name string, governing rules.Files, byRepo bool) (*rules.Scan, error) {
 	if !isScanFile(name) {
 		loaded, err := rules.Load(name, governing)
 		if err != nil && s.options.Base != nil { // or the change that adds or mends it could never pass
@@ -186,97 +169,11 @@ func (s *Scan) loadScan(name string, governing rules.Files, byRepo bool) (*rules
 	return rules.Parse(name, data, governing)
 }
 
-// NeedsPlanning reports whether an agent must write the scan first, so that the
-// run has to be started before it can be prepared.
-func (s *Scan) NeedsPlanning() bool { return s.unplanned != "" }
-
-// NoPlan is the error for a goal that lacks a plan which it cannot do without: the
+// noPlan is the error for a goal that lacks a plan which it cannot do without: the
 // advice, unless the plan may be in a shared cache that has failed.
-func (s *Scan) NoPlan(advice string) error {
+func (s *scanJob) noPlan(advice error) error {
 	if err := s.Run.Cache().RemoteTrouble(); err != nil {
 		return fmt.Errorf("this goal's plan was not found, because the shared cache failed: %w; `canvass doctor` checks it", err)
 	}
-	return errors.New(advice)
-}
-
-// Scans are the scans that will run.
-func (s *Scan) Scans() []*rules.Scan { return s.options.Scans }
-
-// Path is the folder or file that the sites are limited to, from the root.
-func (s *Scan) Path() string { return s.options.Path }
-
-// Prepare plans the scan if it has to, and then does all that is free.
-func (s *Scan) Prepare(ctx context.Context) (*scan.Plan, error) {
-	if s.NeedsPlanning() {
-		s.Run.Emit(journal.Event{Type: journal.Phase, Message: "Plan"})
-		planned, err := planner.Plan(ctx, s.Run, s.Head, s.unplanned)
-		if err != nil {
-			return nil, s.Fail(fmt.Errorf("no scan could be planned: %w", cmp.Or(ctx.Err(), err)))
-		}
-		s.options.Scans, s.unplanned = append([]*rules.Scan{planned}, s.options.Scans...), ""
-	}
-	plan, err := scan.Prepare(ctx, s.Run, s.options)
-	if err != nil {
-		return nil, s.Fail(err)
-	}
-	return plan, nil
-}
-
-// Start makes the scan a run, in the given folder or else a new one. The context
-// that it returns also ends when someone stops the run.
-func (s *Scan) Start(ctx context.Context, folder journal.Folder) (context.Context, error) {
-	var title []string
-	if s.NeedsPlanning() {
-		title = append(title, strconv.Quote(s.unplanned))
-	}
-	for _, loaded := range s.options.Scans {
-		title = append(title, loaded.Name)
-	}
-	if s.options.Path != "" {
-		title = append(title, "in", s.options.Path)
-	}
-	if s.options.Base != nil {
-		title = append(title, "since", string(s.options.BaseCommit[:7]))
-	}
-	if s.options.Part.N != 0 {
-		title = append(title, "(partial: part "+s.options.Part.String()+")")
-	}
-	return s.start(ctx, folder, ScanKind, strings.Join(title, " "))
-}
-
-// Execute carries out the plan, stores the report and ends the run.
-func (s *Scan) Execute(ctx context.Context, plan *scan.Plan) (*report.Report, error) {
-	log := s.Run.Journal()
-	r, err := plan.Execute(ctx)
-	if r == nil {
-		return nil, s.Fail(err)
-	}
-	summary := log.Summary()
-	head, _ := s.Repo.Resolve("HEAD") // a plain folder has none
-	r.Run = report.Run{
-		ID: summary.ID, Canvass: Version(), Agent: summary.Agent, Model: summary.Model, Commit: string(head),
-		ExactOnly: !s.Run.HasAgent() && !s.Agent.NotFound,
-		Started:   s.started.UTC(), Seconds: time.Since(s.started).Round(time.Millisecond).Seconds(),
-	}
-	r.Usage = report.Usage{
-		Agents: summary.Calls.Started, InputTokens: summary.Usage.InputTokens, OutputTokens: summary.Usage.OutputTokens,
-		USD: summary.USD(), Unreported: summary.Calls.Unreported,
-	}
-	status := journal.Completed
-	if !r.Complete {
-		status = journal.Incomplete
-		if s.Agent.NotFound {
-			r.Notices = append(r.Notices, noAgentNotice)
-		}
-		if ctx.Err() != nil {
-			status = journal.Stopped
-			r.Notices = append(r.Notices, "The run was interrupted. What it finished is kept, and the same command does the rest.")
-		}
-	}
-	outcome := fmt.Sprintf("%s, %s unreviewed", words.Count(len(r.Findings), "finding"), words.Count(len(r.Coverage.Unreviewed), "site"))
-	// The report has been paid for, so a run that cannot be stored still gives it.
-	if err := cmp.Or(err, log.Save(scan.ReportFile, r), s.End(status, outcome)); err != nil {
-		r.Notices = append(r.Notices, fmt.Sprintf("The run could not be stored: %v", err))
-	}
-	return r, nil
+	return advice
 }

@@ -10,39 +10,54 @@ import (
 	"canvass/runtime/control"
 )
 
-// start makes the workspace's run live, in the given folder or else a new one,
-// once it is sure that results can be kept. The context that it returns also ends
-// when someone stops the run.
-func (w *Workspace) start(ctx context.Context, folder journal.Folder, kind, title string) (context.Context, error) {
+// announce tells a handler that the request is valid, and sends it all later
+// events. The context that it returns also ends when someone stops the run.
+func (w *Workspace) announce(ctx context.Context, handle Handler) (context.Context, error) {
+	ctx, stop := context.WithCancel(ctx)
+	w.events = &events{handle: handle, stop: stop}
+	w.Run.OnWarning(w.events.notice)
+	return ctx, w.events.emit(Event{Kind: Opened, Terms: w.terms()})
+}
+
+// start makes an announced run live, and says so.
+func (w *Workspace) start(ctx context.Context, kind, title string) error {
+	err := w.goLive(kind, title)
+	if err == nil {
+		w.events.follow(ctx, w.Run.Journal())
+	}
+	return err
+}
+
+// goLive gives the run its journal and its socket, once it is sure that results can be kept.
+func (w *Workspace) goLive(kind, title string) error {
+	folder := w.request.Folder
 	if w.Run.HasAgent() {
 		if err := w.Run.Cache().CheckWritable(); err != nil {
-			return nil, fmt.Errorf("results could not be kept: %w; give --cache a folder that can be written to", err)
+			return fmt.Errorf("results could not be kept: %w; give --cache a folder that can be written to", err)
 		}
 	}
 	if err := w.refuseLeftovers(folder); err != nil {
-		return nil, err
+		return err
 	}
 	err := w.takeTurn()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if folder == "" {
 		if folder, err = w.request.Save(""); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	log, err := folder.Start(w.header(kind, title))
 	if err != nil {
-		return nil, err
+		return err
 	}
 	w.Run.Start(log)
 	w.recordLeftovers(folder)
 	if w.Control, err = control.Listen(folder); err != nil {
-		return nil, w.Fail(err)
+		return w.Fail(err)
 	}
-	ctx, stop := context.WithCancel(ctx)
-	w.stop = stop
-	for op, act := range map[control.Op[control.Nothing, control.Nothing]]func(){control.Pause: w.Run.Pause, control.Resume: w.Run.Resume, control.Stop: stop} {
+	for op, act := range map[control.Op[control.Nothing, control.Nothing]]func(){control.Pause: w.Run.Pause, control.Resume: w.Run.Resume, control.Stop: w.events.stop} {
 		op.Handle(w.Control, func(context.Context, control.Nothing) (control.Nothing, error) {
 			act()
 			return control.Nothing{}, nil
@@ -51,7 +66,7 @@ func (w *Workspace) start(ctx context.Context, folder journal.Folder, kind, titl
 	if attended, ok := w.Agent.Backend.(interface{ Serve(*control.Server) }); ok {
 		attended.Serve(w.Control)
 	}
-	return ctx, nil
+	return nil
 }
 
 func (w *Workspace) header(kind, title string) journal.Header {
@@ -69,11 +84,12 @@ func (w *Workspace) End(status journal.Status, message string) error {
 	w.ended = true
 	w.closeAgent()
 	if w.Control != nil {
-		w.stop()
+		w.events.stop()
 		w.Control.Close()
 	}
 	w.endTurn() // first, since the loop may start its next run once this one is seen to end
 	defer w.trim()
+	defer w.events.tell(Ended, w.Run.Journal())
 	return w.Run.Journal().End(status, message)
 }
 

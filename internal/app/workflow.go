@@ -15,6 +15,7 @@ import (
 	"canvass/runtime/agent"
 	"canvass/runtime/backend/demo"
 	"canvass/runtime/workflow"
+	"canvass/runtime/workflow/tasks"
 )
 
 // ResultFile holds, in a run's folder, the value that it ended with.
@@ -55,30 +56,34 @@ type Workflow struct {
 	*Workspace
 	Meta workflow.Meta
 
-	// OnLog, if not nil, is shown each line that the workflow logs.
-	OnLog func(line string)
-
 	program workflow.Program
 	reuse   *workflow.Reuse
 	scratch string // a folder that is removed at the end
 }
 
-// OpenWorkflow reads the settings and the workflow. It takes no snapshot.
-func OpenWorkflow(ctx context.Context, request Request) (*Workflow, error) {
+// Run carries a workflow out and stores its value. The error is only for one that
+// could not start; how any other ended is in the outcome.
+func Run(ctx context.Context, request Request, handle Handler) (outcome workflow.Outcome, err error) {
 	f, err := openWorkflow(ctx, request)
 	if err != nil {
-		return nil, err
+		return outcome, err
 	}
+	defer f.Close()
 	if request.Workflow.Demo {
 		err = f.makeUp(demoPace)
 	} else {
 		err = f.refuseUnseenCommands()
 	}
 	if err != nil {
-		f.Close()
-		return nil, err
+		return outcome, err
 	}
-	return f, nil
+	if ctx, err = f.announce(ctx, handle); err != nil {
+		return outcome, err
+	}
+	if err := f.begin(ctx); err != nil {
+		return outcome, err
+	}
+	return f.execute(ctx), nil
 }
 
 func openWorkflow(ctx context.Context, request Request) (*Workflow, error) {
@@ -153,27 +158,30 @@ func (f *Workflow) Close() {
 	}
 }
 
-// Start makes the workflow a run, in the given folder or else a new one. The
-// context that it returns also ends when someone stops the run.
-func (f *Workflow) Start(ctx context.Context, folder journal.Folder) (context.Context, error) {
-	ctx, err := f.start(ctx, folder, f.request.Workflow.Kind, f.Meta.Name)
+// begin makes the workflow a run, and puts its request and source in the run's folder.
+func (f *Workflow) begin(ctx context.Context) error {
+	err := f.goLive(f.request.Workflow.Kind, f.Meta.Name)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	f.attachFlow()
 	run := f.Run.Journal().Folder
-	if folder != "" { // only now, with the run's lock held
+	if f.request.Folder != "" { // only now, with the run's lock held
 		_, err = f.request.Save(run)
 		_ = os.Remove(run.Path(ResultFile)) // an earlier attempt's, if there is one
 	}
 	if err = cmp.Or(err, f.request.Workflow.saveSource(run)); err != nil {
-		return nil, f.Fail(err)
+		return f.Fail(err)
 	}
-	return ctx, nil
+	if f.request.verifyOnly {
+		tasks.VerifyOnly(f.Run.Journal())
+	}
+	f.events.follow(ctx, f.Run.Journal())
+	return nil
 }
 
-// Execute carries the workflow out, stores its value and ends the run.
-func (f *Workflow) Execute(ctx context.Context) workflow.Outcome {
+// execute carries the workflow out, stores its value and ends the run.
+func (f *Workflow) execute(ctx context.Context) workflow.Outcome {
 	if minutes := f.Meta.Budget.Minutes; minutes != nil {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, time.Duration(min(*minutes, 1e7)*float64(time.Minute)))
@@ -199,11 +207,6 @@ func (f *Workflow) Execute(ctx context.Context) workflow.Outcome {
 		outcome.Status, outcome.Message = journal.Incomplete, fmt.Sprintf("the run could not be stored: %v", err)
 	}
 	return outcome
-}
-
-func (f *Workflow) finish(ctx context.Context) error {
-	f.Execute(ctx)
-	return nil
 }
 
 // LoadResult reads the value that a workflow ended with. If it has none, the

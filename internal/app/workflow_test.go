@@ -96,19 +96,15 @@ func TestRehearsalOfARepair(t *testing.T) {
 	t.Setenv("ANTHROPIC_API_KEY", "test-key")
 	t.Setenv("ANTHROPIC_BASE_URL", server.URL)
 	request.Settings.Agent = "anthropic"
-	f, err := OpenWorkflow(t.Context(), request)
-	if err != nil {
-		t.Fatal(err)
+	var run journal.Folder
+	outcome, err := Run(t.Context(), request, func(event Event) error {
+		run = event.Folder
+		return nil
+	})
+	if err != nil || outcome.Status != journal.Completed {
+		t.Fatalf("%+v, %v", outcome, err)
 	}
-	defer f.Close()
-	ctx, err := f.Start(t.Context(), "")
-	if err != nil {
-		t.Fatal(err)
-	}
-	if outcome := f.Execute(ctx); outcome.Status != journal.Completed {
-		t.Fatalf("%+v", outcome)
-	}
-	repair, err := RepairRequest(f.Run.Journal().Folder, []int{3})
+	repair, err := RepairRequest(run, []int{3})
 	if err != nil {
 		t.Fatal(err)
 	}

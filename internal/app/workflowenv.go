@@ -15,6 +15,7 @@ import (
 	"canvass/runtime/source"
 	"canvass/runtime/tools"
 	"canvass/runtime/workflow"
+	"canvass/scan"
 	"canvass/scan/report"
 	"canvass/scan/rules"
 	"canvass/selectq"
@@ -27,7 +28,7 @@ func (f *Workflow) env() workflow.Env {
 		Run: f.Run, Repo: f.Repo, Desk: f.lazyDesk(), Folder: log.Folder, Control: f.Control,
 		Args:    request.Args,
 		Resumed: log.Summary().Attempts > 1, Redo: request.Redo, Reuse: f.reuse, MadeUp: f.scratch != "",
-		OpenDesk: f.openDesk, Find: f.find, AgentDirs: savedDirs(f.dir(), f.Repo.Root(), "agents"), OnLog: f.OnLog,
+		OpenDesk: f.openDesk, Find: f.find, AgentDirs: savedDirs(f.dir(), f.Repo.Root(), "agents"), OnLog: f.events.notice,
 	}
 	env.MaxAgents = *cmp.Or(f.settings.given.MaxAgents, f.settings.user.MaxAgents, new(0))
 	env.WorktreeDir, _ = userdir.State("worktrees") // beside the runs
@@ -87,7 +88,6 @@ func (f *Workflow) scan(ctx context.Context, desk *tools.Desk, options workflow.
 		return nil, err
 	}
 	part := *f.Workspace
-	part.ended = true // a scan that fails does not end the workflow
 	part.Head, part.request.Path = box.Tree(), filepath.Join(f.Repo.Root(), options.Path)
 	part.settings.given.Scans, part.settings.given.FailOn = slices.Clone(options.Scans), options.FailOn
 	if err := part.settings.given.check(); err != nil {
@@ -105,21 +105,16 @@ func (f *Workflow) scan(ctx context.Context, desk *tools.Desk, options workflow.
 			return nil, fmt.Errorf("the scan %s is no file of the repository", name)
 		}
 	}
-	s := &Scan{Workspace: &part}
+	s := &scanJob{Workspace: &part}
 	if err := s.read(ctx, ScanRequest{Goal: options.Goal, Base: options.Base, All: options.All}); err != nil {
 		return nil, err
 	}
 	if f.scratch != "" {
 		return madeUpReport(), nil
 	}
-	s.Run = f.Run
-	plan, err := s.Prepare(ctx)
-	if err != nil {
-		return nil, err
-	}
 	phase := f.Run.Journal().Summary().Phase
 	defer f.Run.Emit(journal.Event{Type: journal.Phase, Message: phase})
-	r, err := plan.Execute(ctx)
+	r, err := scan.Run(ctx, f.Run, s.options)
 	if r == nil {
 		return nil, cmp.Or(ctx.Err(), err)
 	}

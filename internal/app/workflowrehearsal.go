@@ -8,8 +8,6 @@ import (
 	"time"
 
 	"canvass/journal"
-	"canvass/runtime"
-	"canvass/runtime/agent"
 	"canvass/runtime/workflow"
 )
 
@@ -33,15 +31,6 @@ type Rehearsal struct {
 	Fates []workflow.Fate `json:"fates,omitempty"`
 }
 
-// Terms are what a run would be allowed, were this process to start it.
-type Terms struct {
-	Agent      string           `json:"agent"`
-	Model      string           `json:"model,omitempty"`
-	Cap        string           `json:"cap"`
-	Permission agent.Permission `json:"permission"`
-	Warnings   []string         `json:"warnings,omitempty"`
-}
-
 // Rehearse runs a request against an agent that makes its answers up. It spends
 // nothing, changes no file, leaves no run or cache entry, and ends within seconds.
 func Rehearse(ctx context.Context, request Request) (*Rehearsal, error) {
@@ -54,8 +43,7 @@ func Rehearse(ctx context.Context, request Request) (*Rehearsal, error) {
 		return nil, err
 	}
 	defer f.Close()
-	spender := f.Run
-	terms := Terms{f.Agent.Name, spender.Model(runtime.Call{}).String(), spender.Cap(), spender.Permission(), f.Warnings}
+	spender, terms := f.Run, f.terms()
 	if err := f.makeUp(0); err != nil {
 		return nil, err
 	}

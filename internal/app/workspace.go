@@ -39,7 +39,7 @@ type Workspace struct {
 	omitted  []string       // what the run itself writes in the work tree
 
 	turn               *flock.Flock // among the runs of a loop
-	stop               context.CancelFunc
+	events             *events
 	ended, agentClosed bool
 }
 
@@ -67,7 +67,7 @@ func openWorkspace(ctx context.Context, request Request, outputs []string) (*Wor
 
 // openUnpinned opens a workspace that has no Head yet.
 func openUnpinned(request Request) (*Workspace, error) {
-	w, path := &Workspace{request: request}, cmp.Or(request.Path, ".")
+	w, path := &Workspace{request: request, events: &events{stop: func() {}}}, cmp.Or(request.Path, ".")
 	_, err := os.Stat(path)
 	if err != nil {
 		return nil, fmt.Errorf("there is nothing at %s: %w", path, errors.Unwrap(err))
@@ -123,21 +123,6 @@ func (w *Workspace) configureFrom(read func(string) ([]byte, error)) (err error)
 	return nil
 }
 
-// Intro is the run's first line: which agent, and why.
-func (w *Workspace) Intro() string {
-	intro := "agent " + w.Agent.Name
-	if w.Agent.Why != "" {
-		intro += " (" + w.Agent.Why + ")"
-	}
-	if model := w.Run.Model(runtime.Call{}).String(); model != "" && w.Run.HasAgent() {
-		intro += ", model " + model
-	}
-	if w.Run.HasAgent() {
-		intro += ", cap " + w.Run.Cap()
-	}
-	return intro
-}
-
 // closeAgent ends whatever a backend keeps running between tasks.
 func (w *Workspace) closeAgent() {
 	if closer, ok := w.Agent.Backend.(io.Closer); ok && !w.agentClosed {
@@ -151,6 +136,7 @@ func (w *Workspace) closeAgent() {
 // Close lets go of the agent and the repository, and ends a run that is still live.
 func (w *Workspace) Close() {
 	_ = w.End(journal.Stopped, "")
+	w.events.stop()
 	w.endTurn()
 	w.closeAgent()
 	_ = w.Repo.Close() // it only flushes a store that saves time

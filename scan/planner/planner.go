@@ -2,12 +2,14 @@
 package planner
 
 import (
+	"cmp"
 	"context"
 	_ "embed" // the prompt
 	"encoding/json"
 	"fmt"
 
 	"canvass/cache"
+	"canvass/journal"
 	"canvass/runtime"
 	"canvass/runtime/agent"
 	"canvass/runtime/source"
@@ -33,6 +35,7 @@ const scanSchema = `{"type":"object","required":["rules"],"properties":{"name":{
 // it for [Kept]. Selectors that are invalid, or match nothing or nearly
 // everything, go back to the agent.
 func Plan(ctx context.Context, run *runtime.Run, tree *source.Tree, goal string) (*rules.Scan, error) {
+	run.Emit(journal.Event{Type: journal.Phase, Message: "Plan"})
 	survey := surveyOf(tree)
 	input, err := json.Marshal(struct {
 		Goal      string         `json:"goal"`
@@ -55,7 +58,7 @@ func Plan(ctx context.Context, run *runtime.Run, tree *source.Tree, goal string)
 		},
 	})
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("no scan could be planned: %w", cmp.Or(ctx.Err(), err))
 	}
 	written, err := planned.YAML()
 	if err != nil {

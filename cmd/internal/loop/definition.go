@@ -155,21 +155,9 @@ func objectivePlan(name, objective string) string {
 
 // Check refuses a loop whose run could not start now. It spends nothing.
 func (l *Loop) Check(ctx context.Context) (warnings []string, err error) {
-	if l.Request.Scan != nil {
-		s, err := app.OpenScan(ctx, l.Request)
-		if err != nil {
-			return nil, err
-		}
-		defer s.Close()
-		return s.Warnings, nil
-	}
-	f, err := app.OpenWorkflow(ctx, l.Request)
-	if err != nil {
+	terms, err := app.Validate(ctx, l.Request)
+	if l.Objective != "" { // it asks to write only so that the user's grant decides
 		return nil, err
 	}
-	defer f.Close()
-	if l.Objective != "" { // it asks to write only so that the user's grant decides
-		return nil, nil
-	}
-	return f.Warnings, nil
+	return terms.Warnings, err
 }

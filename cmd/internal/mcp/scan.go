@@ -2,10 +2,11 @@ package mcp
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 
 	"canvass/internal/app"
-	"canvass/runtime"
 	"canvass/scan/report"
 )
 
@@ -74,28 +75,26 @@ func (s *Server) scanRequest(in scanInput) (app.Request, error) {
 
 // forecast does the part of a scan that is free. What it selects is kept, so the run need not do it all again.
 func forecast(ctx context.Context, request app.Request, dryRun bool) (out scanOutput, err error) {
-	request.Settings.CacheReadOnly = true
-	s, err := app.OpenScan(ctx, request)
-	if err != nil {
-		return out, err
-	}
-	defer s.Close()
-	out.Agent, out.Model, out.Cap = s.Run.Agent().Kind, s.Run.Model(runtime.Call{}).String(), s.Run.Cap()
-	if s.NeedsPlanning() {
-		if dryRun {
-			return out, s.NoPlan("a dry run asks no agent, and this goal has no plan yet; leave out dryRun, or write the scan as YAML and give its file as scan")
+	var terms app.Terms
+	dry, err := app.DryRun(ctx, request, func(event app.Event) error {
+		if event.Kind == app.Opened {
+			terms = event.Terms
 		}
-		out.Notices = briefly(append(s.Warnings, "An agent must plan this goal first, so there is no estimate. The cap holds."))
+		return nil
+	})
+	out.Agent, out.Model, out.Cap = terms.Backend.Kind, terms.Model, terms.Cap
+	switch unplanned := errors.Is(err, app.ErrNoPlan); {
+	case unplanned && !dryRun:
+		out.Notices = briefly(append(terms.Warnings, "An agent must plan this goal first, so there is no estimate. The cap holds."))
 		return out, nil
-	}
-	plan, err := s.Prepare(ctx)
-	if err != nil {
+	case unplanned:
+		return out, fmt.Errorf("%w; leave out dryRun, or write the scan as YAML and give its file as scan", err)
+	case err != nil:
 		return out, err
 	}
-	dry := plan.DryRun()
 	e := dry.Estimate
 	out.Estimate = &estimate{len(dry.Sites), dry.Shards, dry.CachedShards, e.Agents, e.OverCap, usage{e.InputTokens, e.OutputTokens, e.USD}}
-	out.Notices = briefly(slices.Concat(s.Warnings, dry.Notices))
+	out.Notices = briefly(slices.Concat(terms.Warnings, dry.Notices))
 	if e.OverCap {
 		out.Notices = append(out.Notices, "It is likely to reach the cap and stop there, incomplete. Narrow it with path or base, or tell the user.")
 	}

@@ -1,0 +1,185 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"canvass/internal/words"
+	"canvass/journal"
+	"canvass/runtime"
+	"canvass/runtime/agent"
+	"canvass/scan"
+	"canvass/scan/planner"
+	"canvass/scan/report"
+	"canvass/scan/rules"
+)
+
+// ErrNoPlan is the error of a dry run whose goal has not been planned.
+var ErrNoPlan = errors.New("a dry run asks no agent, and this goal has no plan yet")
+
+// Scan runs a scan and stores its report. If ctx ends or a cap is reached, the
+// report is of what was done, and says that it is incomplete.
+func Scan(ctx context.Context, request Request, handle Handler) (*report.Report, error) {
+	began := time.Now()
+	s, err := openScan(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	defer s.Close()
+	if ctx, err = s.announce(ctx, handle); err != nil {
+		return nil, err
+	}
+	return s.run(ctx, began)
+}
+
+// DryRun says what a scan would review and what that would cost. It asks no agent.
+func DryRun(ctx context.Context, request Request, handle Handler) (*report.DryRun, error) {
+	request.Settings.CacheReadOnly = true
+	s, err := openScan(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	defer s.Close()
+	if ctx, err = s.announce(ctx, handle); err != nil {
+		return nil, err
+	}
+	if s.options.Goal != "" {
+		return nil, s.noPlan(ErrNoPlan)
+	}
+	return scan.DryRun(ctx, s.Run, s.options)
+}
+
+// Plan has an agent write a scan for the request's goal, and says what it would do.
+func Plan(ctx context.Context, request Request, handle Handler) (*rules.Scan, *report.DryRun, error) {
+	s, err := openScan(ctx, request)
+	if err != nil {
+		return nil, nil, err
+	}
+	defer s.Close()
+	if ctx, err = s.announce(ctx, handle); err != nil {
+		return nil, nil, err
+	}
+	if err := s.start(ctx, ScanKind, s.title()); err != nil {
+		return nil, nil, err
+	}
+	planned, err := planner.Plan(ctx, s.Run, s.Head, s.options.Goal)
+	if err != nil {
+		return nil, nil, s.Fail(err)
+	}
+	s.options.Goal, s.options.Scans = "", append([]*rules.Scan{planned}, s.options.Scans...)
+	dry, err := scan.DryRun(ctx, s.Run, s.options)
+	if err != nil {
+		return nil, nil, s.Fail(err)
+	}
+	dry.Planned = true
+	return planned, dry, s.End(journal.Completed, "planned "+planned.Name)
+}
+
+// FirstScan is a dry run with an empty cache, as a new CI job's would be, priced
+// for a backend that is not connected here. It also names the model.
+func FirstScan(ctx context.Context, root string, models agent.Models, model string) (*report.DryRun, string, error) {
+	s, err := openScan(ctx, Request{Path: root, Settings: Settings{Agent: "none", Model: model}, Scan: &ScanRequest{}})
+	if err != nil {
+		return nil, "", err
+	}
+	defer s.Close()
+	given := &s.settings.given
+	for role, name := range map[agent.Role]*string{"": &given.Model, agent.Map: &given.MapModel, agent.Verify: &given.VerifyModel, agent.Reduce: &given.ReduceModel} {
+		*name = models.Resolve(s.Run.Model(runtime.Call{Role: role})).String()
+	}
+	if err := s.configure(s.Head); err != nil {
+		return nil, "", err
+	}
+	dry, err := scan.DryRun(ctx, s.Run, s.options)
+	return dry, given.Model, err
+}
+
+// run starts the run only once there is an estimate, so that a scan which is
+// refused leaves none. One that has its folder already is being waited for.
+func (s *scanJob) run(ctx context.Context, began time.Time) (*report.Report, error) {
+	start := func() error {
+		if s.Run.Journal() != nil {
+			return nil
+		}
+		return s.start(ctx, ScanKind, s.title())
+	}
+	if s.request.Folder != "" {
+		if err := start(); err != nil {
+			return nil, err
+		}
+	}
+	s.options.Approve = func(estimate report.Estimate) error {
+		if err := s.events.emit(Event{Kind: Estimated, Estimate: estimate}); err != nil {
+			return declined{err}
+		}
+		return start()
+	}
+	r, err := scan.Run(ctx, s.Run, s.options)
+	if refusal, ok := errors.AsType[declined](err); ok {
+		return nil, refusal.error
+	} else if r == nil {
+		return nil, s.Fail(err)
+	}
+	s.store(ctx, r, began, err)
+	return r, nil
+}
+
+// declined is a handler's refusal of an estimate, which stops a run and does not fail it.
+type declined struct{ error }
+
+func (s *scanJob) title() string {
+	var title []string
+	if s.options.Goal != "" {
+		title = append(title, strconv.Quote(s.options.Goal))
+	}
+	for _, loaded := range s.options.Scans {
+		title = append(title, loaded.Name)
+	}
+	if s.options.Path != "" {
+		title = append(title, "in", s.options.Path)
+	}
+	if s.options.Base != nil {
+		title = append(title, "since", string(s.options.BaseCommit[:7]))
+	}
+	if s.options.Part.N != 0 {
+		title = append(title, "(partial: part "+s.options.Part.String()+")")
+	}
+	return strings.Join(title, " ")
+}
+
+// store adds what the run knows to its report, saves that, and ends the run. The
+// report has been paid for, so a failure to store it is only a notice.
+func (s *scanJob) store(ctx context.Context, r *report.Report, began time.Time, unstored error) {
+	log := s.Run.Journal()
+	summary := log.Summary()
+	head, _ := s.Repo.Resolve("HEAD") // a plain folder has none
+	r.Run = report.Run{
+		ID: summary.ID, Canvass: Version(), Agent: summary.Agent, Model: summary.Model, Commit: string(head),
+		ExactOnly: !s.Run.HasAgent() && !s.Agent.NotFound,
+		Started:   began.UTC(), Seconds: time.Since(began).Round(time.Millisecond).Seconds(),
+	}
+	r.Usage = report.Usage{
+		Agents: summary.Calls.Started, InputTokens: summary.Usage.InputTokens, OutputTokens: summary.Usage.OutputTokens,
+		USD: summary.USD(), Unreported: summary.Calls.Unreported,
+	}
+	status := journal.Completed
+	if !r.Complete {
+		status = journal.Incomplete
+		if s.Agent.NotFound {
+			r.Notices = append(r.Notices, noAgentNotice)
+		}
+		if ctx.Err() != nil {
+			status = journal.Stopped
+			r.Notices = append(r.Notices, "The run was interrupted. What it finished is kept, and the same command does the rest.")
+		}
+	}
+	outcome := fmt.Sprintf("%s, %s unreviewed", words.Count(len(r.Findings), "finding"), words.Count(len(r.Coverage.Unreviewed), "site"))
+	if err := cmp.Or(unstored, log.Save(scan.ReportFile, r), s.End(status, outcome)); err != nil {
+		r.Notices = append(r.Notices, fmt.Sprintf("The run could not be stored: %v", err))
+	}
+}

@@ -1,0 +1,37 @@
+package app
+
+import (
+	"canvass/runtime"
+	"canvass/runtime/agent"
+)
+
+// Terms are what a run may use.
+type Terms struct {
+	Agent      string           `json:"agent"` // as it was named
+	Model      string           `json:"model,omitempty"`
+	Cap        string           `json:"cap"`
+	Permission agent.Permission `json:"permission"`
+	Warnings   []string         `json:"warnings,omitempty"` // about settings that were passed over
+
+	Backend agent.Info `json:"-"`
+	Why     string     `json:"-"` // how the agent was chosen, if nobody named it
+}
+
+func (w *Workspace) terms() Terms {
+	return Terms{w.Agent.Name, w.Run.Model(runtime.Call{}).String(), w.Run.Cap(), w.Run.Permission(), w.Warnings, w.Run.Agent(), w.Agent.Why}
+}
+
+// String is a run's first line: which agent, and why.
+func (t Terms) String() string {
+	line := "agent " + t.Agent
+	if t.Why != "" {
+		line += " (" + t.Why + ")"
+	}
+	if t.Backend.Kind == "none" {
+		return line
+	}
+	if t.Model != "" {
+		line += ", model " + t.Model
+	}
+	return line + ", cap " + t.Cap
+}
