@@ -45,13 +45,13 @@ func (r *WorkflowRequest) pin(dir string) (err error) {
 
 // asksAgentsToWrite is false for a plan whose checks alone run commands.
 func (f *Workflow) asksAgentsToWrite() bool {
-	plan, ok := f.program.(*tasks.Plan)
+	plan, ok := f.program.(*tasks.Graph)
 	return f.Meta.Writes && f.request.Workflow.Kind != FlowKind && (!ok || plan.AgentsWrite())
 }
 
 // checkPlanScans refuses a plan whose checks name a scan or a rule that is not there.
 func (f *Workflow) checkPlanScans() error {
-	plan, ok := f.program.(*tasks.Plan)
+	plan, ok := f.program.(*tasks.Graph)
 	if !ok {
 		return nil
 	}

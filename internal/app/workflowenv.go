@@ -40,7 +40,7 @@ func (f *Workflow) env() workflow.Env {
 		}
 		var encoded bytes.Buffer
 		err = report.Write(&encoded, report.JSON, r, report.Style{})
-		return workflow.ScanResult{Report: encoded.Bytes(), Complete: ScanVerdict(r) != Incomplete, Findings: len(r.Findings)}, err
+		return workflow.ScanResult{Report: encoded.Bytes(), Complete: ScanVerdict(r) != Incomplete}, err
 	}
 	return env
 }

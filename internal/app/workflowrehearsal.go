@@ -60,11 +60,9 @@ func Rehearse(ctx context.Context, request Request) (*Rehearsal, error) {
 
 	r := &Rehearsal{Meta: f.Meta, Terms: terms}
 	env := f.env()
-	if env.Redo = nil; !request.Workflow.Demo {
+	env.Redo = nil
+	if !request.Workflow.Demo {
 		env.Real = spender
-	}
-	if env.Reuse != nil {
-		env.Reuse.Explain = func(fates []workflow.Fate) { r.Fates = fates }
 	}
 	bounded, cancel := context.WithTimeout(ctx, rehearsalTime)
 	defer cancel()
@@ -75,6 +73,6 @@ func Rehearse(ctx context.Context, request Request) (*Rehearsal, error) {
 		return nil, err
 	}
 	view, err := folder.View()
-	r.Phases, r.Calls = view.Phases, view.List
+	r.Phases, r.Calls, r.Fates = view.Phases, view.List, r.Outcome.Fates
 	return r, err
 }

@@ -40,8 +40,11 @@ type CallID struct {
 // History returns what earlier attempts at this run did. Ask before the first call.
 func (e Env) History() History { return newHistory(e.Folder, e.Run.Journal().Calls(), e.Redo) }
 
-// History reads the run whose results may be taken.
+// History reads the run whose results may be taken. It is empty if r is nil.
 func (r *Reuse) History() (History, error) {
+	if r == nil {
+		return History{}, nil
+	}
 	view, err := r.Folder.View()
 	calls := make([]journal.Call, len(view.List))
 	for i, call := range view.List {

@@ -122,15 +122,23 @@ func (e Env) SitOutPause(ctx context.Context) {
 // ErrNoAgent is why a workflow's call fails in a run that has nobody to ask.
 var ErrNoAgent = errors.New("there is no agent; set ANTHROPIC_API_KEY or OPENAI_API_KEY, or choose one with --agent")
 
+// Ask is [runtime.Run.Ask], which goes no further once answers cannot be kept.
+func (e Env) Ask(ctx context.Context, call runtime.Call) (runtime.Result, error) {
+	if !e.Run.HasAgent() {
+		return runtime.Result{}, ErrNoAgent
+	}
+	if err := e.Run.Journal().Err(); err != nil {
+		e.Run.Halt(agent.Errorf(agent.Stopped, "results can no longer be stored: %v", err))
+	}
+	return e.Run.Ask(ctx, call)
+}
+
 // Reuse names an earlier run to take results from.
 type Reuse struct {
 	Folder journal.Folder
 
 	// Without lists calls of that run to make again, with all that builds on them.
 	Without []int
-
-	// Explain, if not nil, is told the fate of each of that run's calls.
-	Explain func([]Fate)
 }
 
 // Fate says whether an earlier call's result is reused, or why not.
@@ -156,7 +164,6 @@ type ScanOptions struct {
 type ScanResult struct {
 	Report   json.RawMessage // as --format json gives it
 	Complete bool
-	Findings int
 }
 
 // Outcome is how a workflow ended.
@@ -164,6 +171,9 @@ type Outcome struct {
 	Value   json.RawMessage `json:"value,omitempty"` // nil if it did not reach its end
 	Status  journal.Status  `json:"status"`
 	Message string          `json:"message,omitempty"`
+
+	// Fates says what became of each call of the run in [Env.Reuse].
+	Fates []Fate `json:"-"`
 }
 
 // Interrupted is the outcome of a workflow that was stopped.

@@ -12,7 +12,6 @@ import (
 
 	"canvass/runtime"
 	"canvass/runtime/agent"
-	"canvass/runtime/workflow"
 	"canvass/runtime/workflow/script/sandbox"
 )
 
@@ -65,9 +64,9 @@ func (a *attempt) startCall(ctx context.Context, message sandbox.Message) {
 	if c.independent {
 		chain = "independent"
 	}
-	twins := digest(chain, c.Content, c.System)
-	c.Key = digest(twins, strconv.Itoa(a.seen[twins]))
-	a.seen[twins]++
+	identical := digest(chain, c.Content, c.System)
+	c.Key = digest(identical, strconv.Itoa(a.seen[identical]))
+	a.seen[identical]++
 	c.join, c.passTurn = a.joins[c.lineage.Join], sync.OnceFunc(func() { close(c.journaled) })
 	if len(c.dependsOn) == 0 { // one that waits for others holds up no one
 		if a.last != nil {
@@ -97,19 +96,16 @@ func (a *attempt) answer(ctx context.Context, c *call) error {
 		<-earlier.done
 		c.Key, c.lineage.Written = digest(c.Key, earlier.Key, string(earlier.value)), max(c.lineage.Written, earlier.written)
 	}
-	var shelf *shelf
+	var slot *cacheSlot
 	if c.independent && a.Real != nil {
 		var err error
-		if shelf, err = a.shelfFor(ctx, c); err != nil {
+		if slot, err = a.lookUpCache(ctx, c); err != nil {
 			return err
 		}
 	}
 	c.awaitTurn()
 	c.setNeeds()
-	earlier, err := a.history.take(c, shelf)
-	if earlier != nil {
-		c.written = earlier.written
-	}
+	earlier, err := a.history.take(c, slot)
 	if err != nil {
 		return err
 	} else if earlier != nil {
@@ -124,8 +120,9 @@ func (a *attempt) answer(ctx context.Context, c *call) error {
 	if err != nil {
 		return err
 	}
-	if c.value = result.Value; shelf != nil && !a.MadeUp {
-		err = shelf.put(ctx, c, result)
+	c.value = result.Value
+	if slot != nil && !a.MadeUp {
+		err = slot.put(ctx, c, result)
 	}
 	if err = errors.Join(err, a.Run.Journal().Err()); err != nil {
 		a.leaveUndone(0, "results can no longer be stored", err.Error())
@@ -138,7 +135,8 @@ func (c *call) setNeeds() {
 	c.Needs = c.lineage.Needs
 	if c.join != nil {
 		c.join.mu.Lock()
-		if c.Needs, c.NeedsAs = c.join.needs, c.join.first; c.NeedsAs != 0 {
+		c.Needs, c.NeedsAs = c.join.needs, c.join.first
+		if c.NeedsAs != 0 {
 			c.Needs = c.Needs[:sandbox.WideJoin]
 		}
 		c.join.mu.Unlock()
@@ -152,7 +150,8 @@ func (c *call) setNeeds() {
 
 // entered notes that the call has its number in the journal.
 func (c *call) entered(number int) {
-	if c.number = number; c.join != nil && c.NeedsAs == 0 && len(c.dependsOn) == 0 {
+	c.number = number
+	if c.join != nil && c.NeedsAs == 0 && len(c.dependsOn) == 0 {
 		c.join.mu.Lock()
 		c.join.first = number
 		c.join.mu.Unlock()
@@ -183,7 +182,7 @@ func (a *attempt) ask(ctx context.Context, c *call) (runtime.Result, error) {
 		}
 		return err
 	}
-	return a.Run.Ask(ctx, c.Call)
+	return a.Ask(ctx, c.Call)
 }
 
 // settle decides what the script sees of a call: its value, null, or a throw.
@@ -196,9 +195,6 @@ func (a *attempt) settle(id int, c *call, err error) sandbox.Reply {
 		return reply
 	}
 	failure := agent.AsError(err)
-	if !a.Run.HasAgent() {
-		failure = agent.AsError(workflow.ErrNoAgent)
-	}
 	if a.over.Err() == nil || failure.Kind != agent.Stopped {
 		a.leaveUndone(1, strconv.Quote(c.Label), failure.Error())
 	}

@@ -13,16 +13,16 @@ import (
 	"canvass/runtime/workflow/script/sandbox"
 )
 
-// words is a list that may be written as its one member.
-type words []string
+// stringList is a list that may be written as its one member.
+type stringList []string
 
-func (w *words) UnmarshalJSON(data []byte) error {
+func (w *stringList) UnmarshalJSON(data []byte) error {
 	var one string
 	if err := json.Unmarshal(data, &one); err != nil {
 		return json.Unmarshal(data, (*[]string)(w))
 	}
 	if one != "" {
-		*w = words{one}
+		*w = stringList{one}
 	}
 	return nil
 }

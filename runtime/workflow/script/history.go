@@ -3,7 +3,6 @@ package script
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -14,208 +13,172 @@ import (
 	"canvass/runtime/workflow"
 )
 
-// history is what earlier attempts at this run did, and the run that it repairs.
+// history decides which calls need no agent. It knows the earlier attempts at this
+// run, and the run that this one repairs.
 type history struct {
-	own, repaired *ledger
+	own, repaired *pastRun
 
 	mu               sync.Mutex
 	contents, labels map[string]bool // of the calls that this attempt has made
 }
 
-// ledger is one run's calls of agent().
-type ledger struct {
-	folder  journal.Folder
+// pastRun is one run's calls of agent().
+type pastRun struct {
+	workflow.History
 	records []*record
-	byKey   map[string]*record   // the last with an answer, or that wrote
-	writers map[string][]*record // by content
-	dropped map[place]bool
-}
-
-// place names a call of any run.
-type place struct {
-	run  string
-	call int
+	byKey   map[string]*record       // the last with an answer, or that wrote
+	writers map[string][]*record     // by content
+	dropped map[workflow.CallID]bool // to be made again
 }
 
 // record is a call, which also stands for the later ones that reused it.
 type record struct {
-	journal.Call
-	origin place
-	wrote  bool // or may have
-
-	// actedOn is set if an agent that wrote builds on this answer.
-	actedOn bool
-
-	taken bool
-	why   string // it is not reused
+	workflow.Call
+	wrote   bool // or may have
+	actedOn bool // an agent that wrote builds on this answer
+	taken   bool
+	why     string // it is not reused
 }
 
-// earlier is a result that is reused.
-type earlier struct {
-	value   json.RawMessage
-	origin  cache.Origin
-	written int
+// reused is an earlier result that answers a call.
+type reused struct {
+	value  json.RawMessage
+	origin cache.Origin
 }
 
 func readHistory(env workflow.Env) (*history, error) {
-	h := &history{own: newLedger(env.Folder, env.Run.Journal().Calls(), env.Redo), repaired: &ledger{}, contents: map[string]bool{}, labels: map[string]bool{}}
-	if env.Reuse == nil {
-		return h, nil
-	}
-	view, err := env.Reuse.Folder.View()
-	if err != nil {
-		return nil, err
-	}
-	calls := make([]journal.Call, len(view.List))
-	for i, call := range view.List {
-		calls[i] = *call
-	}
-	h.repaired = newLedger(env.Reuse.Folder, calls, env.Reuse.Without)
-	return h, nil
+	repaired, err := env.Reuse.History()
+	return &history{own: newPastRun(env.History()), repaired: newPastRun(repaired), contents: map[string]bool{}, labels: map[string]bool{}}, err
 }
 
-func newLedger(folder journal.Folder, calls []journal.Call, without []int) *ledger {
-	l := &ledger{folder: folder, byKey: map[string]*record{}, writers: map[string][]*record{}, dropped: map[place]bool{}}
-	originOf := func(call journal.Call) place {
-		return place{cmp.Or(call.FromRun, folder.ID()), cmp.Or(call.FromCall, call.Number)}
+func newPastRun(h workflow.History) *pastRun {
+	p := &pastRun{History: h, byKey: map[string]*record{}, writers: map[string][]*record{}, dropped: map[workflow.CallID]bool{}}
+	byOrigin := map[workflow.CallID]*record{}
+	follows := map[int]bool{} // by number: it builds on a call that is to be made again
+	outdated := func(number int) bool {
+		return number >= 1 && number <= len(h.Calls) && (follows[number] || h.Calls[number-1].Redo)
 	}
-	unticked := map[place]bool{}
-	for _, number := range without {
-		if number >= 1 && number <= len(calls) {
-			unticked[originOf(calls[number-1])] = true
-		}
-	}
-	known, recordOf := map[place]*record{}, make([]*record, len(calls)+1)
-	// tainted[n] is set if call n is unticked or builds on one that is, and
-	// follows[n] only in the second case.
-	tainted, follows := make([]bool, len(calls)+1), make([]bool, len(calls)+1)
-	isTainted := func(number int) bool { return number >= 1 && number <= len(calls) && tainted[number] }
-	for i, call := range calls {
-		n, origin := i+1, originOf(call)
-		follows[n] = slices.ContainsFunc(call.Needs, isTainted) || call.NeedsAs > 0 && call.NeedsAs < n && follows[call.NeedsAs]
-		if tainted[n] = follows[n] || unticked[origin]; call.Key == "" { // one of a scan's
+	for _, call := range h.Calls {
+		follows[call.Number] = slices.ContainsFunc(call.Needs, outdated) || follows[call.NeedsAs]
+		if call.Key == "" { // one of a scan's
 			continue
 		}
-		r := known[origin]
+		r := byOrigin[call.Origin]
 		if r == nil {
-			r = &record{Call: call, origin: origin, wrote: mayHaveWritten(call)}
-			known[origin], l.records = r, append(l.records, r)
+			r = &record{Call: call, wrote: mayHaveWritten(call)}
+			byOrigin[call.Origin], p.records = r, append(p.records, r)
 			if r.wrote {
-				l.writers[r.Content] = append(l.writers[r.Content], r)
+				p.writers[r.Content] = append(p.writers[r.Content], r)
 			}
 		}
-		if unticked[origin] {
-			r.why, l.dropped[origin] = "it is unticked", true
-		} else if follows[n] && !r.wrote {
-			r.why, l.dropped[origin] = "it builds on a result that is unticked", true
+		if call.Redo {
+			r.why, p.dropped[r.Origin] = "it is unticked", true
+		} else if follows[call.Number] && !r.wrote {
+			r.why, p.dropped[r.Origin] = "it builds on a result that is unticked", true
 		}
 		if r.wrote || r.Failure == "" {
-			l.byKey[call.Key] = r
+			p.byKey[call.Key] = r
 		}
-		recordOf[n] = r
 	}
-	l.markActedOn(calls, recordOf)
-	return l
+	p.markActedOn(byOrigin)
+	return p
 }
 
 // markActedOn walks back from each writer through all that it needed.
-func (l *ledger) markActedOn(calls []journal.Call, recordOf []*record) {
-	// needed[n] is set if a writer builds on call n, and listed[n] if it builds on
-	// the needs that call n holds for a wide join.
-	needed, listed := make([]bool, len(calls)+1), make([]bool, len(calls)+1)
-	for n := len(calls); n >= 1; n-- {
-		call, r := calls[n-1], recordOf[n]
-		if r != nil && needed[n] {
+func (p *pastRun) markActedOn(byOrigin map[workflow.CallID]*record) {
+	// A writer builds on the calls in needed, and on the needs of those in listed.
+	needed, listed := map[int]bool{}, map[int]bool{}
+	for _, call := range slices.Backward(p.Calls) {
+		r := byOrigin[call.Origin]
+		if r != nil && needed[call.Number] {
 			r.actedOn = true
 		}
-		if wrote := r != nil && r.wrote && !l.dropped[r.origin]; !wrote && !needed[n] && !listed[n] {
-			continue
-		}
-		for _, need := range call.Needs {
-			if need >= 1 && need < n {
+		if needed[call.Number] || listed[call.Number] || r != nil && r.wrote && !p.dropped[r.Origin] {
+			listed[call.NeedsAs] = true
+			for _, need := range call.Needs {
 				needed[need] = true
 			}
-		}
-		if call.NeedsAs >= 1 && call.NeedsAs < n {
-			listed[call.NeedsAs] = true
 		}
 	}
 }
 
 // mayHaveWritten errs toward yes: nobody saw how a killed process's agent
 // ended, and a command that was cut short may have done anything.
-func mayHaveWritten(call journal.Call) bool {
-	if call.Wrote || call.Permission == "" || call.Started.IsZero() {
+func mayHaveWritten(call workflow.Call) bool {
+	if call.Wrote || call.Granted == agent.Read || call.Started.IsZero() {
 		return call.Wrote
 	}
 	cutShort := call.Failure == string(agent.Stopped) || call.Failure == string(agent.TimedOut)
-	return call.Failure == string(journal.Interrupted) || cutShort && call.Permission == agent.Shell.String()
+	return call.Failure == string(journal.Interrupted) || cutShort && call.Granted == agent.Shell
 }
 
 // take returns the result to reuse for a call, or nil. An error means that the
 // call has no result and must not be made either.
-func (h *history) take(c *call, shelf *shelf) (*earlier, error) {
+func (h *history) take(c *call, slot *cacheSlot) (*reused, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.contents[c.Content], h.labels[c.Label] = true, true
 	if r := h.own.writer(c); r != nil {
-		r.taken = true
+		r.taken, c.written = true, r.Attempt
 		found, err := h.own.read(r)
 		if r.Failure != "" {
 			err = fmt.Errorf("it failed earlier (%s)", r.Error)
 		}
-		if found.written = r.Attempt; err != nil {
-			err = fmt.Errorf("%w and may have made changes, so it is not run again unasked; look at its work, and then resume with --redo %d", err, r.Number)
+		if err != nil {
+			return nil, fmt.Errorf("%w and may have made changes, so it is not run again unasked; look at its work, and then resume with --redo %d", err, r.Number)
 		}
-		return found, err
+		return found, nil
 	}
-	if r := h.own.byKey[c.Key]; r != nil && h.own.stands(r, c, shelf != nil) {
+	if r := h.own.byKey[c.Key]; r != nil && h.own.stands(r, c, slot != nil) {
 		if found, err := h.own.read(r); err == nil { // a damaged answer is asked for again
 			return found, nil
 		}
 	}
-	old := h.repaired.byKey[c.Key]
-	if shelf != nil {
-		return h.fromShelf(shelf, old), nil
+	if slot != nil {
+		return h.fromCache(c, slot), nil
 	}
-	if old == nil || h.own.dropped[old.origin] {
-		return nil, nil
-	}
-	if old.why = h.repaired.objection(old, c, 0); old.why != "" {
-		return nil, nil
-	}
-	found, err := h.repaired.read(old)
-	if old.taken = err == nil; err != nil {
-		old.why = err.Error()
-		return nil, nil
-	}
-	return found, nil
+	return h.fromRepaired(c), nil
 }
 
-func (h *history) fromShelf(shelf *shelf, old *record) *earlier {
-	if old == nil {
-		old = &record{}
+func (h *history) fromRepaired(c *call) *reused {
+	old := h.repaired.byKey[c.Key]
+	if old == nil || h.own.dropped[old.Origin] {
+		return nil
 	}
-	entry := shelf.found
+	if old.why = h.repaired.objection(old, c, 0); old.why != "" {
+		return nil
+	}
+	found, err := h.repaired.read(old)
+	if err != nil {
+		old.why = err.Error()
+		return nil
+	}
+	old.taken = true
+	return found
+}
+
+func (h *history) fromCache(c *call, slot *cacheSlot) *reused {
+	old := cmp.Or(h.repaired.byKey[c.Key], &record{})
+	entry := slot.found
 	if entry == nil {
-		old.why = cmp.Or(old.why, shelf.whyEmpty())
+		old.why = cmp.Or(old.why, slot.whyEmpty)
 		return nil
 	}
-	if origin := (place{entry.Origin.Run, entry.Origin.Call}); h.own.dropped[origin] || h.repaired.dropped[origin] {
+	if origin := (workflow.CallID{Run: entry.Origin.Run, Number: entry.Origin.Call}); h.own.dropped[origin] || h.repaired.dropped[origin] {
 		return nil
 	}
-	old.taken = entry.Origin.Run == old.origin.run
-	return &earlier{value: entry.Result, origin: entry.Origin}
+	old.taken = entry.Origin.Run == old.Origin.Run
+	return &reused{entry.Result, entry.Origin}
 }
 
 // writer finds the agent that has already done a call's writing.
-func (l *ledger) writer(c *call) *record {
-	free := func(r *record) bool { return r != nil && r.wrote && !r.taken && !l.dropped[r.origin] }
-	if r := l.byKey[c.Key]; free(r) {
+func (p *pastRun) writer(c *call) *record {
+	free := func(r *record) bool { return r != nil && r.wrote && !r.taken && !p.dropped[r.Origin] }
+	if r := p.byKey[c.Key]; free(r) {
 		return r
 	}
-	if at := slices.IndexFunc(l.writers[c.Content], free); at >= 0 {
-		return l.writers[c.Content][at]
+	if at := slices.IndexFunc(p.writers[c.Content], free); at >= 0 {
+		return p.writers[c.Content][at]
 	}
 	return nil
 }
@@ -224,38 +187,33 @@ func (l *ledger) writer(c *call) *record {
 // decides for a call that has a place in it, with two exceptions. What a writer
 // has acted on stays as it was, since the write itself breaks its evidence, and a
 // new answer would start the writer anew. And one with a shell is never cached.
-func (l *ledger) stands(r *record, c *call, shelved bool) bool {
-	if shelved && r.actedOn {
-		return !r.wrote && !l.dropped[r.origin]
+func (p *pastRun) stands(r *record, c *call, cached bool) bool {
+	if cached && r.actedOn {
+		return !r.wrote && !p.dropped[r.Origin]
 	}
-	return (!shelved || c.Permission == agent.Shell) && l.objection(r, c, r.Attempt) == ""
+	return (!cached || c.Permission == agent.Shell) && p.objection(r, c, r.Attempt) == ""
 }
 
 const wroteFiles = "it wrote files, and only its own run may build on that"
 
 // objection is why a record with a call's key cannot answer it, or "".
-func (l *ledger) objection(r *record, c *call, attempt int) string {
-	var had agent.Permission
-	_ = had.UnmarshalText([]byte(r.Permission)) // none is read
+func (p *pastRun) objection(r *record, c *call, attempt int) string {
 	switch {
-	case l.dropped[r.origin]:
+	case p.dropped[r.Origin]:
 		return r.why
 	case r.wrote:
 		return wroteFiles
 	case attempt < c.lineage.Written:
 		return "an agent before it writes again"
-	case had < c.Permission:
+	case r.Granted < c.Permission:
 		return "it had a lower permission"
 	}
 	return ""
 }
 
-func (l *ledger) read(r *record) (*earlier, error) {
-	text, err := l.folder.Read(r.Answer)
-	if err == nil && text == "" {
-		err = errors.New("its answer is lost")
-	}
-	return &earlier{value: json.RawMessage(text), origin: cache.Origin{Run: r.origin.run, Call: r.origin.call}}, err
+func (p *pastRun) read(r *record) (*reused, error) {
+	value, err := p.Answer(r.Call)
+	return &reused{value, cache.Origin{Run: r.Origin.Run, Call: r.Origin.Number}}, err
 }
 
 // fates says what became of each call of the repaired run.

@@ -31,11 +31,11 @@ type options struct {
 	Isolation     string
 	AgentType     string
 	CacheMode     string
-	DependsOn     words
+	DependsOn     stringList
 	Permission    *agent.Permission
 	StallMs       float64
 
-	DisallowedTools  words
+	DisallowedTools  stringList
 	BashCommandClamp json.RawMessage
 }
 
@@ -69,10 +69,11 @@ func (a *attempt) newCall(message sandbox.Message) (*call, error) {
 	c.Permission = allowedBy(c.Permission, kind.tools, slices.Concat(kind.disallowed, o.DisallowedTools))
 
 	isolation := cmp.Or(o.Isolation, kind.isolation)
-	if c.isolated = isolation == "worktree"; !c.isolated && isolation != "" {
+	c.isolated, c.independent = isolation == "worktree", o.CacheMode == "independent"
+	if !c.isolated && isolation != "" {
 		return nil, typeErrorf("agent(): isolation can only be 'worktree', not %q", isolation)
 	}
-	if c.independent = o.CacheMode == "independent"; !c.independent && o.CacheMode != "" && o.CacheMode != "chained" {
+	if !c.independent && o.CacheMode != "" && o.CacheMode != "chained" {
 		return nil, typeErrorf("agent(): cacheMode is 'chained' or 'independent', not %q", o.CacheMode)
 	}
 	var schema checkedSchema

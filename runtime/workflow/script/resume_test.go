@@ -245,12 +245,11 @@ func TestRepair(t *testing.T) {
 	}
 	first := w.run(body("old", "() => agent('gone', { cacheMode: 'independent' })"))
 	fates := map[string]string{}
-	w.brain, w.env.Reuse = nil, &workflow.Reuse{Folder: first.folder, Without: []int{first.call("unticked").Number}, Explain: func(list []workflow.Fate) {
-		for _, fate := range list {
-			fates[fate.Label] = fmt.Sprint(fate.Reused, " ", fate.Why)
-		}
-	}}
+	w.brain, w.env.Reuse = nil, &workflow.Reuse{Folder: first.folder, Without: []int{first.call("unticked").Number}}
 	second := w.run(body("new", "")).asks("unticked", "after unticked", "new", "after edited", "fails", "cached")
+	for _, fate := range second.Fates {
+		fates[fate.Label] = fmt.Sprint(fate.Reused, " ", fate.Why)
+	}
 	for label, want := range map[string]string{
 		"kept": "true", "after kept": "true", "unticked": "false it is unticked", "after unticked": "false it builds on", "cached": "false it builds on",
 		"edited": "false its prompt", "after edited": "false a call before it", "fails": "false it failed", "gone": "false",

@@ -81,14 +81,14 @@ func (p *program) Run(ctx context.Context, env workflow.Env) workflow.Outcome {
 
 	last := a.serve(ctx)
 	p.kill()
-	if end(); last.Op == sandbox.Returned {
+	end()
+	if last.Op == sandbox.Returned {
 		endWithValue()
 	}
 	a.working.Wait()
-	if env.Reuse != nil && env.Reuse.Explain != nil {
-		env.Reuse.Explain(a.history.fates())
-	}
-	return a.outcome(ctx, last)
+	outcome := a.outcome(ctx, last)
+	outcome.Fates = a.history.fates()
+	return outcome
 }
 
 // serve answers the script until it ends, and returns its last message.
@@ -100,7 +100,8 @@ func (a *attempt) serve(ctx context.Context) sandbox.Message {
 		case sandbox.Phase:
 			a.Run.Emit(journal.Event{Type: journal.Phase, Message: message.Text})
 		case sandbox.Agent:
-			if a.calls++; a.calls-a.maxCalls > maxRefusals {
+			a.calls++
+			if a.calls-a.maxCalls > maxRefusals {
 				return sandbox.Message{Op: sandbox.Failed, Text: "the script goes on calling agent(), though every call is refused"}
 			}
 			a.startCall(ctx, message)
@@ -140,7 +141,7 @@ func (a *attempt) lookUp(message sandbox.Message) (any, error) {
 func (a *attempt) scan(ctx context.Context, input json.RawMessage) (json.RawMessage, error) {
 	var options struct {
 		workflow.ScanOptions
-		Scan words
+		Scan stringList
 	}
 	if err := decodeKnown("scan", input, &options, "scan", "goal", "path", "base", "all", "failOn"); err != nil {
 		return nil, err
@@ -189,7 +190,7 @@ func (a *attempt) outcome(ctx context.Context, last sandbox.Message) workflow.Ou
 	case last.Name == sandbox.BudgetError || last.Name == sandbox.CapError:
 		outcome.Status, parts = journal.Incomplete, []string{last.Text}
 	case a.misuse != nil && a.failed == 1 && len(a.causes) == 1 && strings.HasSuffix(last.Text, a.misuse.Error()):
-		return workflow.Outcome{Status: journal.Failed, Message: last.Text} // the script's own fault, which no resume mends
+		return workflow.Outcome{Status: journal.Failed, Message: last.Text} // the script's own fault, which no resume fixes
 	default:
 		outcome.Status, parts = journal.Failed, []string{last.Text}
 	}

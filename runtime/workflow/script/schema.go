@@ -26,7 +26,8 @@ func (a *attempt) checkSchema(text json.RawMessage) checkedSchema {
 		return checked
 	}
 	var root map[string]any
-	if checked.text = text; json.Unmarshal(text, &root) != nil {
+	checked.text = text
+	if json.Unmarshal(text, &root) != nil {
 		checked.err = errors.New("it must be an object that holds a JSON Schema")
 	} else if _, checked.err = runtime.CompileSchema(text); checked.err == nil {
 		checked.err = contradiction(root)

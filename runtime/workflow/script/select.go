@@ -19,7 +19,7 @@ const (
 
 // query is the argument of select().
 type query struct {
-	Grep, Files, Glob       words
+	Grep, Files, Glob       stringList
 	Changed                 string
 	IgnoreCase, FixedString bool
 	MaxMatches              *int

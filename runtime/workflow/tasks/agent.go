@@ -9,7 +9,6 @@ import (
 	"canvass/journal"
 	"canvass/runtime"
 	"canvass/runtime/agent"
-	"canvass/runtime/workflow"
 )
 
 // permission is the lowest of what the task, the plan and the user allow.
@@ -17,29 +16,19 @@ func (a *attempt) permission(t *Task) agent.Permission {
 	if t.Mode != workMode {
 		return agent.Read
 	}
-	return min(a.plan.permission, a.Run.Permission())
+	return min(a.graph.permission, a.Run.Permission())
 }
 
 // describe is a task's call, less its prompt.
 func (a *attempt) describe(t *Task) runtime.Call {
 	call := runtime.Call{
 		Role: agent.Workflow, Label: t.ID, Phase: a.phase, Key: t.ID, Content: t.digest(),
-		Model: t.model, Desk: a.Desk, Permission: a.permission(t),
+		Model: t.model, Desk: a.Desk, Permission: a.permission(t), Needs: a.callsOf(t.needs),
 	}
 	if t.Kind == checkKind {
 		call.Role = journal.CheckRole
 	}
-	call.Needs = a.callsOf(t.needs)
 	return call
-}
-
-func (a *attempt) callsOf(tasks []*Task) (calls []int) {
-	for _, t := range tasks {
-		if shown := a.records[t.ID].shown; shown != 0 {
-			calls = append(calls, shown)
-		}
-	}
-	return calls
 }
 
 func (a *attempt) noteReuse(call runtime.Call, r *record) int {
@@ -50,21 +39,21 @@ func (a *attempt) noteReuse(call runtime.Call, r *record) int {
 // ask has an agent do a task, and records how that went.
 func (a *attempt) ask(ctx context.Context, t *Task) {
 	r, call := a.records[t.ID], a.describe(t)
-	call.System, call.Prompt = a.plan.system(), a.prompt(t, r)
+	call.System, call.Prompt = a.graph.system(), a.prompt(t, r)
 	var before snapshot
 	release := func() {}
 	defer func() { release() }()
 	call.Begin = func(*runtime.Call) (err error) {
 		if call.Permission > agent.Read {
-			if release, err = a.holdWorkTree(ctx, alone); err != nil {
+			if release, err = a.tree.lock(ctx, alone); err != nil {
 				return err
 			}
 			a.Desk.Touch() // another run may have had it meanwhile
 		}
-		before, err = a.snapshots.current(ctx)
+		before, err = a.tree.current(ctx)
 		return err
 	}
-	result, err := a.call(ctx, call)
+	result, err := a.Ask(ctx, call)
 	if err != nil {
 		r.status, r.problem, r.call = Unfinished, err.Error(), 0
 		return
@@ -72,21 +61,11 @@ func (a *attempt) ask(ctx context.Context, t *Task) {
 	*r = record{status: Done, call: result.Call, shown: result.Call, content: call.Content, permission: call.Permission, text: textOf(result.Value)}
 	receipt := journal.Entry{Kind: journal.Receipt, Title: "task " + t.ID + " done", Snapshot: before.digest}
 	if result.Wrote {
-		after, _ := a.snapshots.current(context.WithoutCancel(ctx)) // without one, the receipt names none
-		if receipt.Snapshot = after.digest; after.tree != nil {
+		after, _ := a.tree.current(context.WithoutCancel(ctx)) // without one, the receipt names none
+		receipt.Snapshot = after.digest
+		if after.tree != nil {
 			receipt.Detail = strings.TrimSuffix("changed "+before.changes(after), "changed ")
 		}
 	}
 	a.Run.Emit(journal.Event{Type: journal.Noted, Entry: &receipt})
-}
-
-// call is [runtime.Run.Ask], which goes no further once answers cannot be kept.
-func (a *attempt) call(ctx context.Context, call runtime.Call) (runtime.Result, error) {
-	if !a.Run.HasAgent() {
-		return runtime.Result{}, workflow.ErrNoAgent
-	}
-	if err := a.Run.Journal().Err(); err != nil {
-		a.Run.Halt(agent.Errorf(agent.Stopped, "results can no longer be stored: %v", err))
-	}
-	return a.Run.Ask(ctx, call)
 }

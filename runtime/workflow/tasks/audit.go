@@ -24,17 +24,17 @@ const auditSchema = `{"type":"object","required":["verdicts"],"properties":{"ver
 
 // audit has a read-only agent judge the criteria that no check covers. The same
 // work on the same snapshot is not put to it twice, unless the user asks.
-func (a *attempt) audit(ctx context.Context, on snapshot) ([]Verdict, error) {
-	criteria := slices.DeleteFunc(slices.Clone(a.plan.contract.Criteria), func(c *criterion) bool { return len(c.checks) > 0 })
+func (a *attempt) audit(ctx context.Context, on snapshot) ([]CriterionResult, error) {
+	criteria := slices.DeleteFunc(slices.Clone(a.graph.contract.Criteria), func(c *criterion) bool { return len(c.checks) > 0 })
 	if len(criteria) == 0 {
 		return nil, nil
 	}
 	call := a.auditCall(criteria, on)
 	r := a.records[auditKey]
-	if a.recall(r) && r.call != 0 && r.content == call.Content {
+	if r.call != 0 && r.content == call.Content {
 		a.noteReuse(call, r)
 	} else {
-		result, err := a.call(ctx, call)
+		result, err := a.Ask(ctx, call)
 		if err != nil {
 			return nil, err
 		}
@@ -44,28 +44,25 @@ func (a *attempt) audit(ctx context.Context, on snapshot) ([]Verdict, error) {
 	if a.MadeUp {
 		verdicts = nil
 		for _, c := range criteria {
-			verdicts = append(verdicts, Verdict{c.ID, true, "A made-up verdict."})
+			verdicts = append(verdicts, CriterionResult{c.ID, true, "A made-up verdict."})
 		}
 	}
 	return verdicts, nil
 }
 
 func (a *attempt) auditCall(criteria []*criterion, on snapshot) runtime.Call {
-	type shownCriterion struct {
-		ID   string `json:"id"`
-		Text string `json:"text"`
-	}
 	var input struct {
-		Criteria []shownCriterion `json:"criteria"`
+		Criteria []*criterion `json:"criteria"`
 	}
+	input.Criteria = criteria
 	var ids []string
 	var prompt strings.Builder
 	prompt.WriteString("Give one verdict for each of these criteria.\n")
 	for _, c := range criteria {
-		ids, input.Criteria = append(ids, c.ID), append(input.Criteria, shownCriterion{c.ID, c.Text})
+		ids = append(ids, c.ID)
 		fmt.Fprintf(&prompt, "\n## Criterion %s\n%s\n", c.ID, c.Text)
 	}
-	agents := slices.DeleteFunc(slices.Clone(a.plan.tasks), func(t *Task) bool { return t.Kind != agentKind || a.records[t.ID].status != Done })
+	agents := slices.DeleteFunc(slices.Clone(a.graph.tasks), func(t *Task) bool { return t.Kind != agentKind || a.records[t.ID].status != Done })
 	prompt.WriteString(a.results("What the tasks report", agents))
 	latest := 0
 	for _, t := range agents {
@@ -74,10 +71,11 @@ func (a *attempt) auditCall(criteria []*criterion, on snapshot) runtime.Call {
 	enum, _ := json.Marshal(ids) // text
 	call := runtime.Call{
 		Role: agent.Workflow, Label: "audit", Phase: a.phase, Key: auditKey, Content: sum(prompt.String(), on.digest, strconv.Itoa(latest)),
-		Needs:  a.callsOf(slices.DeleteFunc(slices.Clone(a.plan.tasks), func(t *Task) bool { return len(t.neededBy) > 0 })),
-		System: auditorSystem + a.plan.objectiveLine(), Prompt: prompt.String(), Schema: fmt.Appendf(nil, auditSchema, enum), Desk: a.Desk,
+		Needs:  a.callsOf(slices.DeleteFunc(slices.Clone(a.graph.tasks), func(t *Task) bool { return len(t.neededBy) > 0 })),
+		System: auditorSystem + a.graph.objectiveLine(), Prompt: prompt.String(), Schema: fmt.Appendf(nil, auditSchema, enum), Desk: a.Desk,
 	}
-	if call.Input, _ = json.Marshal(input); !a.MadeUp {
+	call.Input, _ = json.Marshal(input) // text
+	if !a.MadeUp {
 		call.Check = func(value json.RawMessage) []string {
 			_, problems := readVerdicts(value, criteria)
 			return problems
@@ -88,10 +86,10 @@ func (a *attempt) auditCall(criteria []*criterion, on snapshot) runtime.Call {
 
 // readVerdicts gives one verdict for each criterion, in their order. One that
 // the auditor has not clearly found met is not.
-func readVerdicts(value json.RawMessage, criteria []*criterion) (verdicts []Verdict, problems []string) {
-	var answer struct{ Verdicts []Verdict }
+func readVerdicts(value json.RawMessage, criteria []*criterion) (verdicts []CriterionResult, problems []string) {
+	var answer struct{ Verdicts []CriterionResult }
 	_ = json.Unmarshal(value, &answer) // what is not there is missed below
-	given := map[string][]Verdict{}
+	given := map[string][]CriterionResult{}
 	for _, v := range answer.Verdicts {
 		given[v.Criterion] = append(given[v.Criterion], v)
 	}
@@ -100,7 +98,7 @@ func readVerdicts(value json.RawMessage, criteria []*criterion) (verdicts []Verd
 			verdicts = append(verdicts, own[0])
 			continue
 		}
-		verdicts = append(verdicts, Verdict{c.ID, false, "the auditor gave no verdict"})
+		verdicts = append(verdicts, CriterionResult{c.ID, false, "the auditor gave no verdict"})
 		problems = append(problems, fmt.Sprintf("give exactly one verdict, with its reason, for the criterion %q", c.ID))
 	}
 	return verdicts, problems

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"canvass/internal/words"
 	"canvass/journal"
 	"canvass/runtime/agent"
 	"canvass/runtime/tools"
@@ -74,12 +75,12 @@ func (a *attempt) check(ctx context.Context, t *Task) {
 // runCheck returns an error if it cannot tell whether the check passes.
 func (a *attempt) runCheck(ctx context.Context, t *Task, number int) (found checked, on snapshot, err error) {
 	a.SitOutPause(ctx)
-	release, err := a.holdWorkTree(ctx, shared)
+	release, err := a.tree.lock(ctx, shared)
 	if err != nil {
 		return found, on, err
 	}
 	defer release()
-	if on, err = a.snapshots.fresh(ctx); err != nil {
+	if on, err = a.tree.fresh(ctx); err != nil {
 		return found, on, err
 	}
 	a.Run.Emit(journal.Event{Type: journal.CallStarted, Call: number})
@@ -109,10 +110,10 @@ func (a *attempt) runCommand(ctx context.Context, t *Task) (checked, error) {
 
 // runScan passes if the scan is complete, and has no finding of the task's rule.
 func (a *attempt) runScan(ctx context.Context, t *Task, on snapshot) (checked, error) {
-	now, err := newGuard(ctx, on.tree, a.plan)
+	now, err := readScanInputs(ctx, on.tree, a.graph)
 	if err != nil {
 		return checked{}, err
-	} else if breach := a.guard.breach(now); breach != "" {
+	} else if breach := a.scanInputs.breach(now); breach != "" {
 		return checked{problem: breach}, nil
 	}
 	result, err := a.Scan(ctx, workflow.ScanOptions{Scans: []string{t.Scan}, Path: t.Path})
@@ -135,10 +136,8 @@ func (a *attempt) runScan(ctx context.Context, t *Task, on snapshot) (checked, e
 		}
 	}
 	switch {
-	case len(lines) == 1:
-		return checked{lines[0], "1 finding"}, nil
-	case len(lines) > 1:
-		return checked{list(lines, listedFindings, "\n"), fmt.Sprintf("%d findings", len(lines))}, nil
+	case len(lines) > 0:
+		return checked{list(lines, listedFindings, "\n"), words.Count(len(lines), "finding")}, nil
 	case !result.Complete:
 		return checked{}, fmt.Errorf("the scan %s left sites unreviewed, so it cannot show that none has a finding", t.Scan)
 	}

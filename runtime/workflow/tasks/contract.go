@@ -37,11 +37,12 @@ type contract struct {
 	covering []*Task // the checks that some criterion lists
 }
 
+// criterion is one demand of a contract. Its JSON is what the auditor is given.
 type criterion struct {
-	ID     string   `yaml:"id"`
-	Text   string   `yaml:"text"`
-	Checks []string `yaml:"checks"`
-	Owners []string `yaml:"owners"`
+	ID     string   `yaml:"id" json:"id"`
+	Text   string   `yaml:"text" json:"text"`
+	Checks []string `yaml:"checks" json:"-"`
+	Owners []string `yaml:"owners" json:"-"`
 
 	checks, owners []*Task
 }
@@ -49,11 +50,12 @@ type criterion struct {
 // Pin reads the contract that a plan names into its source, from the first of dirs
 // that has it. From then on the file may change, and the plan will not see it.
 // Faults in the plan itself are left for [Parse] to tell.
-func Pin(plan workflow.Source, dirs []string) (workflow.Source, error) {
-	file, _, _ := readPlan[any](plan)
+func Pin(source workflow.Source, dirs []string) (workflow.Source, error) {
+	file, _, _ := readFile[any](source)
 	name, _ := file.Contract.(string)
-	if name = strings.TrimSpace(name); !isID(name) || pinned(plan, name) != "" {
-		return plan, nil
+	name = strings.TrimSpace(name)
+	if !isID(name) || pinned(source, name) != "" {
+		return source, nil
 	}
 	for _, dir := range dirs {
 		for _, path := range contractFiles(name) {
@@ -61,13 +63,13 @@ func Pin(plan workflow.Source, dirs []string) (workflow.Source, error) {
 			if errors.Is(err, fs.ErrNotExist) {
 				continue
 			} else if err != nil {
-				return plan, fmt.Errorf("the contract in %s cannot be read: %w", dir, err)
+				return source, fmt.Errorf("the contract in %s cannot be read: %w", dir, err)
 			}
-			plan.Includes = map[string]string{path: text}
-			return plan, nil
+			source.Includes = map[string]string{path: text}
+			return source, nil
 		}
 	}
-	return plan, nil
+	return source, nil
 }
 
 func contractFiles(name string) []string {
@@ -75,9 +77,9 @@ func contractFiles(name string) []string {
 }
 
 // pinned is the file that the source holds for a contract's name, or "".
-func pinned(plan workflow.Source, name string) string {
+func pinned(source workflow.Source, name string) string {
 	for _, path := range contractFiles(name) {
-		if _, ok := plan.Includes[path]; ok {
+		if _, ok := source.Includes[path]; ok {
 			return path
 		}
 	}
@@ -94,70 +96,73 @@ func readWithin(dir, path string) (string, error) {
 	return workflow.ReadText(path, file)
 }
 
-func (p *Plan) readContract(plan workflow.Source, written any, place yamlfile.Place) error {
+func (g *Graph) readContract(source workflow.Source, written any, place yamlfile.Place) error {
 	name, isName := written.(string)
 	if !isName {
-		file, _, err := readPlan[*contract](plan)
-		if p.contract = file.Contract; err != nil {
+		file, _, err := readFile[*contract](source)
+		if err != nil {
 			return err
 		}
-		return p.validateContract(place)
+		g.contract = file.Contract
+		return g.validateContract(place)
 	}
 	name = strings.TrimSpace(name)
-	path := pinned(plan, name)
+	path := pinned(source, name)
 	if !isID(name) {
 		return place.Errorf("%.40q is no contract's name; the name NAME stands for contracts/NAME.json", name)
 	} else if path == "" {
 		return place.Errorf("there is no contracts/%s.json beside the plan, in .canvass or at the repository's root", name)
 	}
-	p.contract = &contract{}
-	top, err := yamlfile.Read(path, []byte(plan.Includes[path]), p.contract)
+	g.contract = &contract{}
+	top, err := yamlfile.Read(path, []byte(source.Includes[path]), g.contract)
 	if err != nil {
 		return err
 	}
-	return p.validateContract(top)
+	return g.validateContract(top)
 }
 
-func (p *Plan) validateContract(top yamlfile.Place) error {
-	c := p.contract
-	if c.Repairs = cmp.Or(c.Repairs, new(defaultRepairs)); *c.Repairs < 0 || *c.Repairs > maxRepairs {
+func (g *Graph) validateContract(top yamlfile.Place) error {
+	c := g.contract
+	c.Repairs = cmp.Or(c.Repairs, new(defaultRepairs))
+	if *c.Repairs < 0 || *c.Repairs > maxRepairs {
 		return top.Key("repairs").Errorf(`"repairs" must be from 0 to %d`, maxRepairs)
 	}
 	if len(c.Criteria) == 0 {
 		return top.Key("criteria").Errorf(`a contract needs "criteria", such as [{"id": "docs", "text": "…"}]`)
 	}
-	if err := p.declare(c.Checks, top.Key("checks")); err != nil {
+	if err := g.declare(c.Checks, top.Key("checks")); err != nil {
 		return err
 	}
-	workers := slices.DeleteFunc(slices.Clone(p.tasks), func(t *Task) bool { return t.Mode != workMode })
-	ids, covered := map[string]bool{}, map[*Task]bool{}
+	workers := slices.DeleteFunc(slices.Clone(g.tasks), func(t *Task) bool { return t.Mode != workMode })
+	ids := map[string]bool{}
 	for i, criterion := range c.Criteria {
 		place := top.Key("criteria").Index(i)
-		if err := p.validateCriterion(criterion, place); err != nil {
+		if err := g.validateCriterion(criterion, place); err != nil {
 			return err
 		} else if ids[criterion.ID] {
 			return place.Key("id").Errorf("two criteria have the id %q", criterion.ID)
 		}
-		if ids[criterion.ID] = true; len(criterion.owners) == 0 {
+		ids[criterion.ID] = true
+		if len(criterion.owners) == 0 {
 			criterion.owners = workers
 		}
 		for _, check := range criterion.checks {
-			if !covered[check] {
-				covered[check], c.covering = true, append(c.covering, check)
+			if !slices.Contains(c.covering, check) {
+				c.covering = append(c.covering, check)
 			}
 		}
 	}
 	for _, check := range c.Checks {
 		if check.Kind != checkKind || len(check.Needs) > 0 {
 			return check.place.Errorf(`%q needs a "command" or a "scan", and takes no "needs": a contract's checks run after every task`, check.ID)
-		} else if !covered[check] {
+		} else if !slices.Contains(c.covering, check) {
 			return check.place.Errorf(`no criterion lists %q in its "checks", so it would never run`, check.ID)
 		}
 	}
 	return nil
 }
 
-func (p *Plan) validateCriterion(c *criterion, place yamlfile.Place) (err error) {
+func (g *Graph) validateCriterion(c *criterion, place yamlfile.Place) (err error) {
 	c.ID, c.Text = strings.TrimSpace(c.ID), strings.TrimSpace(c.Text)
 	if err := checkID(c.ID, place.Key("id")); err != nil {
 		return err
@@ -165,10 +170,10 @@ func (p *Plan) validateCriterion(c *criterion, place yamlfile.Place) (err error)
 	if c.Text == "" && len(c.Checks) == 0 {
 		return place.Errorf(`the criterion %q needs "checks", or a "text" for the auditor to judge`, c.ID)
 	}
-	if c.checks, err = p.find(c.Checks, checkKind, place.Key("checks")); err != nil {
+	if c.checks, err = g.find(c.Checks, checkKind, place.Key("checks")); err != nil {
 		return err
 	}
-	c.owners, err = p.find(c.Owners, agentKind, place.Key("owners"))
+	c.owners, err = g.find(c.Owners, agentKind, place.Key("owners"))
 	return err
 }
 

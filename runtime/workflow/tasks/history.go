@@ -1,12 +1,13 @@
 package tasks
 
 import (
+	"cmp"
 	"encoding/json"
-	"slices"
 
 	"canvass/cache"
 	"canvass/journal"
 	"canvass/runtime/agent"
+	"canvass/runtime/workflow"
 )
 
 // Status is where a task stands.
@@ -29,7 +30,6 @@ type record struct {
 	call       int
 	content    string
 	permission agent.Permission
-	answer     journal.Text
 
 	text     string // its last answer, or a check's output
 	shown    int    // the call that stands for it in this attempt
@@ -40,14 +40,14 @@ type record struct {
 	feedback string // why the contract sent it back, until it has answered
 }
 
-// mark is the data of a ledger entry that bears on how a run goes on.
-type mark struct {
-	Contract string            `json:"contract,omitempty"` // the digest of the one that is pinned
-	Guard    *guard            `json:"guard,omitempty"`
-	SentBack map[string]string `json:"sentBack,omitempty"` // a task's id to its feedback
-	Void     bool              `json:"void,omitempty"`     // the last audit counts for nothing
-	Retry    bool              `json:"retry,omitempty"`
-	Verify   bool              `json:"verify,omitempty"` // holds for one attempt
+// update is the data of a ledger entry that bears on how a run goes on.
+type update struct {
+	Contract   string            `json:"contract,omitempty"` // the digest of the one that is pinned
+	ScanInputs *scanInputs       `json:"guard,omitempty"`
+	SentBack   map[string]string `json:"sentBack,omitempty"` // a task's id to its feedback
+	Void       bool              `json:"void,omitempty"`     // the last audit counts for nothing
+	Retry      bool              `json:"retry,omitempty"`
+	Verify     bool              `json:"verify,omitempty"` // holds for one attempt
 }
 
 // history is a run's journal, folded into what the plan goes on from.
@@ -55,7 +55,7 @@ type history struct {
 	records map[string]*record // by task id, or auditKey
 
 	contract   string
-	guard      *guard
+	scanInputs *scanInputs
 	repairs    int // since the last retry
 	verifyOnly bool
 	wasBlocked bool // when the last attempt ended
@@ -64,64 +64,79 @@ type history struct {
 // auditKey is the key of the auditor's calls. No task can have it as its id.
 const auditKey = "(audit)"
 
-// readHistory forgets the results of the calls in redo.
-func readHistory(run journal.Folder, plan *Plan, redo []int) (*history, error) {
+func readHistory(past workflow.History, graph *Graph) (*history, error) {
 	h := &history{records: map[string]*record{auditKey: {}}}
-	for _, t := range plan.steps() {
+	for _, t := range graph.steps() {
 		h.records[t.ID] = &record{}
 	}
-	asked := map[int]*journal.Task{}
-	err := run.Events(func(event journal.Event) {
-		if event.Task != nil {
-			asked[event.Call] = event.Task
-		}
-		var m mark
-		if event.Type == journal.RunStarted {
-			h.verifyOnly = false
-		} else if event.Type == journal.RunStatus && !event.Status.Live() {
-			h.wasBlocked = event.Status == journal.Blocked
-		} else if event.Entry != nil && json.Unmarshal(event.Entry.Data, &m) == nil {
-			h.apply(m)
-		} else if task := asked[event.Call]; task != nil && h.records[task.Key] != nil {
-			h.records[task.Key].replay(event, task, slices.Contains(redo, event.Call))
-		}
+	return h, workflow.Replay(past, workflow.Visitor[update]{
+		Note: h.apply,
+		Call: func(call workflow.Call) {
+			if r := h.records[call.Key]; r != nil && call.Status != journal.Reused {
+				r.replay(past, call)
+			}
+		},
+		Status: func(status journal.Status) {
+			if status == journal.Running {
+				h.verifyOnly = false
+			} else {
+				h.wasBlocked = status == journal.Blocked
+			}
+		},
 	})
-	return h, err
 }
 
-func (r *record) replay(event journal.Event, task *journal.Task, redo bool) {
-	switch {
-	case event.Type == journal.CallStarted:
-		r.call, r.cutShort = 0, r.cutShort+1 // until it is seen to end
-	case event.Type == journal.CallReused && redo && r.call == event.Outcome.FromCall:
+func (r *record) replay(past workflow.History, call workflow.Call) {
+	if !call.Started.IsZero() {
 		r.call = 0
-	case event.Type == journal.CallReused || event.Outcome == nil || event.Outcome.Failure == string(agent.Stopped):
-	case event.Outcome.Failure != "":
-		r.cutShort = 0
-	default:
-		*r = record{call: event.Call, content: task.Content, answer: event.Outcome.Answer}
-		if _ = r.permission.UnmarshalText([]byte(task.Permission)); redo { // none is read
-			r.call = 0
+		r.cutShort++
+	}
+	switch call.Failure {
+	case string(agent.Stopped), string(journal.Interrupted):
+	case "":
+		answer, err := past.Answer(call)
+		*r = record{content: call.Content, permission: call.Granted, text: textOf(answer)}
+		if err == nil && !call.Redo { // a damaged answer is asked for again
+			r.call = call.Number
 		}
+	default:
+		r.cutShort = 0
 	}
 }
 
-func (h *history) apply(m mark) {
+// textOf is an answer that is text as that text, and any other as its JSON.
+func textOf(answer json.RawMessage) (text string) {
+	if json.Unmarshal(answer, &text) != nil {
+		return string(answer)
+	}
+	return text
+}
+
+// callsOf lists the calls that stand for these tasks in this attempt.
+func (h *history) callsOf(tasks []*Task) (calls []int) {
+	for _, t := range tasks {
+		if shown := h.records[t.ID].shown; shown != 0 {
+			calls = append(calls, shown)
+		}
+	}
+	return calls
+}
+
+func (h *history) apply(m update) {
 	if m.Contract != "" {
 		h.contract = m.Contract
 	}
-	if m.Guard != nil {
-		h.guard = m.Guard
+	if m.ScanInputs != nil {
+		h.scanInputs = m.ScanInputs
 	}
 	if m.Void || m.Verify {
 		h.records[auditKey].call = 0
 	}
-	if h.verifyOnly = h.verifyOnly || m.Verify; m.SentBack != nil {
+	h.verifyOnly = h.verifyOnly || m.Verify
+	if m.SentBack != nil {
 		h.repairs++
 		for id, r := range h.records {
-			if r.snapshot = ""; m.SentBack[id] != "" {
-				r.feedback = m.SentBack[id]
-			}
+			r.snapshot, r.feedback = "", cmp.Or(m.SentBack[id], r.feedback)
 		}
 	}
 	if m.Retry {
@@ -132,20 +147,15 @@ func (h *history) apply(m mark) {
 	}
 }
 
-func note(log *journal.Writer, entry journal.Entry, m mark) {
-	entry.Data, _ = json.Marshal(m) // plain data
-	log.Append(journal.Event{Type: journal.Noted, Entry: &entry})
-}
-
 // Retry gives a run's interrupted tasks their starts again, and its contract its repairs.
 func Retry(log *journal.Writer) {
-	note(log, journal.Entry{Kind: journal.Happening, Title: "retry asked for"}, mark{Retry: true})
+	workflow.Note(log, journal.Entry{Kind: journal.Happening, Title: "retry asked for"}, update{Retry: true})
 }
 
 // VerifyOnly makes the attempt that has just been started judge the contract
 // afresh, and start no agent but the auditor.
 func VerifyOnly(log *journal.Writer) {
-	note(log, journal.Entry{Kind: journal.Happening, Title: "verification asked for"}, mark{Verify: true})
+	workflow.Note(log, journal.Entry{Kind: journal.Happening, Title: "verification asked for"}, update{Verify: true})
 }
 
 func sum(parts ...string) string { return cache.Sum(parts...).String() }

@@ -16,17 +16,17 @@ Your answer goes to the tasks that come after yours, so say plainly what you fou
 // The results in one prompt share resultBytes, but each gets minResultBytes.
 const resultBytes, minResultBytes = 256 << 10, 256
 
-func (p *Plan) system() string { return taskSystem + p.objectiveLine() }
+func (g *Graph) system() string { return taskSystem + g.objectiveLine() }
 
-func (p *Plan) objectiveLine() string {
-	if p.objective == "" {
+func (g *Graph) objectiveLine() string {
+	if g.objective == "" {
 		return ""
 	}
-	return "\nThe plan's objective: " + p.objective
+	return "\nThe plan's objective: " + g.objective
 }
 
-func (a *attempt) prompt(t *Task, r *record) string {
-	prompt := t.Prompt + a.results("The results of the tasks that this one needs", t.needs)
+func (h *history) prompt(t *Task, r *record) string {
+	prompt := t.Prompt + h.results("The results of the tasks that this one needs", t.needs)
 	if r.feedback != "" {
 		prompt += "\n\n# Your earlier work was rejected\nMend what is missing. Do not weaken or work around a check.\n" + r.feedback
 		if r.text != "" {
@@ -39,23 +39,23 @@ func (a *attempt) prompt(t *Task, r *record) string {
 	return prompt
 }
 
-func (a *attempt) results(title string, tasks []*Task) string {
+func (h *history) results(title string, tasks []*Task) string {
 	if len(tasks) == 0 {
 		return ""
 	}
 	var text strings.Builder
 	text.WriteString("\n\n# " + title + "\n")
 	for _, t := range tasks {
-		fmt.Fprintf(&text, "\n## %s\n%s", t.ID, fenced(shorten(a.records[t.ID].text, max(minResultBytes, resultBytes/len(tasks)))))
+		fmt.Fprintf(&text, "\n## %s\n%s", t.ID, fenced(shorten(h.records[t.ID].text, max(minResultBytes, resultBytes/len(tasks)))))
 	}
 	return text.String()
 }
 
 // feedback tells an owner why a criterion is not met.
-func (a *attempt) feedback(c *criterion, v Verdict) string {
+func (h *history) feedback(c *criterion, v CriterionResult) string {
 	text := fmt.Sprintf("\n## %s\n%s", strings.TrimSuffix("Criterion "+c.ID+": "+c.Text, ": "), fenced(v.Reason))
 	for _, check := range c.checks {
-		if r := a.records[check.ID]; r.status == Failed {
+		if r := h.records[check.ID]; r.status == Failed {
 			text += fenced(check.what() + "\n" + r.text)
 		}
 	}

@@ -17,8 +17,8 @@ const tasksPhase, contractPhase = "Tasks", "Contract"
 
 // Result is the value that a plan ends with.
 type Result struct {
-	Tasks    []TaskResult `json:"tasks"`
-	Contract *Judgement   `json:"contract,omitempty"` // nil if none was judged
+	Tasks    []TaskResult    `json:"tasks"`
+	Contract *ContractResult `json:"contract,omitempty"` // nil if none was judged
 }
 
 // TaskResult is how one task ended.
@@ -33,57 +33,56 @@ type TaskResult struct {
 type attempt struct {
 	workflow.Env
 	*history
-	plan      *Plan
-	phase     string
-	snapshots snapshots
+	graph *Graph
+	phase string
+	tree  workTree
 }
 
 // Run carries the plan out, or what an earlier attempt left of it. Whoever calls
-// it has made sure that the user allows the commands that [Plan.Meta] lists.
-func (p *Plan) Run(ctx context.Context, env workflow.Env) workflow.Outcome {
-	a := &attempt{Env: env, plan: p, snapshots: snapshots{desk: env.Desk}}
+// it has made sure that the user allows the commands that [Graph.Meta] lists.
+func (g *Graph) Run(ctx context.Context, env workflow.Env) workflow.Outcome {
+	a := &attempt{Env: env, graph: g, tree: workTree{env}}
 	var err error
-	if a.history, err = readHistory(env.Folder, p, env.Redo); err == nil {
+	if a.history, err = readHistory(env.History(), g); err == nil {
 		err = a.pin(ctx)
 	}
-	var judgement *Judgement
+	var judged *ContractResult
 	if err == nil {
-		a.explainNoReuse()
-		judgement, err = a.work(ctx)
+		judged, err = a.work(ctx)
 	}
-	if judgement == nil && a.verifyOnly && a.wasBlocked { // only a pass may lift that
-		return a.outcome(&Judgement{Status: Rejected, Reason: cmp.Or(err, ctx.Err()).Error(), Repairs: a.repairs, Criteria: []Verdict{}}, nil)
+	if judged == nil && a.verifyOnly && a.wasBlocked { // only a pass may lift that
+		return a.outcome(&ContractResult{Status: Rejected, Reason: cmp.Or(err, ctx.Err()).Error(), Repairs: a.repairs, Criteria: []CriterionResult{}}, nil)
 	}
-	if ctx.Err() != nil && (judgement == nil || judgement.Status != Passed) {
+	if ctx.Err() != nil && (judged == nil || judged.Status != Passed) {
 		return workflow.Interrupted()
 	}
-	return a.outcome(judgement, err)
+	return a.outcome(judged, err)
 }
 
 // pin records what the work will be judged by, before any of it is done.
 func (a *attempt) pin(ctx context.Context) error {
-	if c := a.plan.contract; c != nil && c.digest() != a.contract {
+	if c := a.graph.contract; c != nil && c.digest() != a.contract {
 		if a.contract != "" {
 			a.Logf("the contract is not the one that this run started with")
 		}
-		a.note(journal.Entry{Kind: journal.Happening, Title: "contract pinned", Detail: strings.TrimSpace(c.Name + " " + c.digest())}, mark{Contract: c.digest()})
+		a.note(journal.Entry{Kind: journal.Happening, Title: "contract pinned", Detail: strings.TrimSpace(c.Name + " " + c.digest())}, update{Contract: c.digest()})
 	}
-	if a.guard != nil || a.MadeUp || !slices.ContainsFunc(a.plan.steps(), func(t *Task) bool { return t.Scan != "" }) {
+	if a.scanInputs != nil || a.MadeUp || !slices.ContainsFunc(a.graph.steps(), func(t *Task) bool { return t.Scan != "" }) {
 		return nil
 	}
-	now, err := a.snapshots.current(ctx)
+	now, err := a.tree.current(ctx)
 	if err != nil {
 		return err
 	}
-	g, err := newGuard(ctx, now.tree, a.plan)
+	inputs, err := readScanInputs(ctx, now.tree, a.graph)
 	if err == nil {
-		a.note(journal.Entry{Kind: journal.Happening, Title: "scans and dismissals pinned", Snapshot: now.digest}, mark{Guard: g})
+		a.note(journal.Entry{Kind: journal.Happening, Title: "scans and dismissals pinned", Snapshot: now.digest}, update{ScanInputs: inputs})
 	}
 	return err
 }
 
 // work does the tasks and judges the contract, again for each repair.
-func (a *attempt) work(ctx context.Context) (*Judgement, error) {
+func (a *attempt) work(ctx context.Context) (*ContractResult, error) {
 	for {
 		if a.verifyOnly {
 			a.enter(contractPhase)
@@ -93,51 +92,52 @@ func (a *attempt) work(ctx context.Context) (*Judgement, error) {
 			a.enter(tasksPhase)
 		}
 		a.pass(ctx)
-		if a.plan.contract == nil || ctx.Err() != nil || !a.verifyOnly && !a.judgeable() {
+		if a.graph.contract == nil || ctx.Err() != nil || !a.verifyOnly && !a.judgeable() {
 			return nil, nil
 		}
 		a.enter(contractPhase)
-		judgement, err := a.judge(ctx)
+		judged, err := a.judge(ctx)
 		if err != nil {
 			return nil, fmt.Errorf("the contract could not be judged: %w", err)
-		} else if !a.conclude(judgement) {
-			return judgement, nil
+		} else if !a.conclude(judged) {
+			return judged, nil
 		}
 	}
 }
 
 // judgeable reports whether all that went wrong is the contract's to answer.
 func (a *attempt) judgeable() bool {
-	return !slices.ContainsFunc(a.plan.tasks, func(t *Task) bool {
+	return !slices.ContainsFunc(a.graph.tasks, func(t *Task) bool {
 		status := a.records[t.ID].status
-		return status == Unfinished || status == Failed && !slices.Contains(a.plan.contract.covering, t)
+		return status == Unfinished || status == Failed && !slices.Contains(a.graph.contract.covering, t)
 	})
 }
 
-func (a *attempt) outcome(judgement *Judgement, err error) workflow.Outcome {
+func (a *attempt) outcome(judged *ContractResult, err error) workflow.Outcome {
 	const shown = 3
-	result := Result{Contract: judgement}
+	result := Result{Contract: judged}
 	counts := map[Status]int{}
 	var causes []string
-	for _, t := range a.plan.tasks {
+	for _, t := range a.graph.tasks {
 		r := a.records[t.ID]
 		status := cmp.Or(r.status, Skipped)
 		task := TaskResult{ID: t.ID, Status: status, Error: r.problem}
 		if status == Done || status == Failed {
 			task.Result = r.text
 		}
-		if counts[status]++; status != Done && status != Skipped && len(causes) < shown {
+		counts[status]++
+		if status != Done && status != Skipped && len(causes) < shown {
 			causes = append(causes, t.ID+": "+source.Excerpt(r.problem, 0, 400))
 		}
 		result.Tasks = append(result.Tasks, task)
 	}
-	progress := fmt.Sprintf("%d of %d tasks done", counts[Done], len(a.plan.tasks))
-	outcome := workflow.Outcome{Status: journal.Completed}
+	progress := fmt.Sprintf("%d of %d tasks done", counts[Done], len(a.graph.tasks))
+	outcome := workflow.Outcome{Status: journal.Completed, Fates: notReused(a.Reuse)}
 	switch {
 	case err != nil:
 		outcome.Status, causes = journal.Incomplete, []string{err.Error()}
-	case judgement != nil && judgement.Status != Passed:
-		outcome.Status, causes = journal.Blocked, []string{judgement.Reason}
+	case judged != nil && judged.Status != Passed:
+		outcome.Status, causes = journal.Blocked, []string{judged.Reason}
 	case counts[Unfinished] > 0:
 		outcome.Status = journal.Incomplete
 	case counts[Failed] > 0:
@@ -145,7 +145,7 @@ func (a *attempt) outcome(judgement *Judgement, err error) workflow.Outcome {
 	case counts[Skipped] > 0:
 		outcome.Status = journal.Incomplete
 	}
-	if judgement != nil && judgement.Status == Passed {
+	if judged != nil && judged.Status == Passed {
 		causes = slices.Insert(causes, 0, "the contract passed")
 	}
 	outcome.Message = strings.Join(append([]string{progress}, causes...), "; ")
@@ -153,17 +153,13 @@ func (a *attempt) outcome(judgement *Judgement, err error) workflow.Outcome {
 	return outcome
 }
 
-// explainNoReuse answers whoever would take another run's results.
-func (a *attempt) explainNoReuse() {
-	if a.Reuse == nil || a.Reuse.Explain == nil {
-		return
-	}
-	view, _ := a.Reuse.Folder.View() // what cannot be read has nothing to explain
-	var fates []workflow.Fate
-	for _, call := range view.List {
+// notReused answers whoever would take another run's results.
+func notReused(other *workflow.Reuse) (fates []workflow.Fate) {
+	past, _ := other.History() // what cannot be read has nothing to explain
+	for _, call := range past.Calls {
 		fates = append(fates, workflow.Fate{Call: call.Number, Label: call.Label, Phase: call.Phase, Why: "a plan builds only on its own run; retry that run to keep its results"})
 	}
-	a.Reuse.Explain(fates)
+	return fates
 }
 
 func (a *attempt) enter(phase string) {
@@ -172,7 +168,7 @@ func (a *attempt) enter(phase string) {
 }
 
 // note journals an entry, and goes on as a resume that read it would.
-func (a *attempt) note(entry journal.Entry, m mark) {
-	note(a.Run.Journal(), entry, m)
+func (a *attempt) note(entry journal.Entry, m update) {
+	workflow.Note(a.Run.Journal(), entry, m)
 	a.apply(m)
 }

@@ -18,7 +18,7 @@ import (
 )
 
 func verdict(met bool, reason string) any {
-	return map[string][]Verdict{"verdicts": {{"docs", met, reason}}}
+	return map[string][]CriterionResult{"verdicts": {{"docs", met, reason}}}
 }
 
 func statuses(result Result) string {
@@ -213,7 +213,7 @@ func TestAnAuditorThatLeavesOutACriterionPassesNothing(t *testing.T) {
 	w.Write("ok", "")
 	w.brain = func(j job) (any, error) {
 		if j.name == "audit" {
-			return map[string][]Verdict{"verdicts": {}}, nil
+			return map[string][]CriterionResult{"verdicts": {}}, nil
 		}
 		return "ok", nil
 	}

@@ -2,7 +2,6 @@ package tasks
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 
 	"canvass/journal"
@@ -31,8 +30,9 @@ type schedule struct {
 // pass gives every task a status, and runs those that have no result to stand on.
 func (a *attempt) pass(ctx context.Context) {
 	s := &schedule{attempt: a, unmet: map[*Task]int{}, ended: make(chan *Task)}
-	for _, t := range a.plan.tasks {
-		if s.unmet[t] = len(t.needs); len(t.needs) == 0 {
+	for _, t := range a.graph.tasks {
+		s.unmet[t] = len(t.needs)
+		if len(t.needs) == 0 {
 			s.ready = append(s.ready, t)
 		}
 	}
@@ -50,7 +50,7 @@ func (a *attempt) pass(ctx context.Context) {
 		for ; len(s.line) > 0 && s.hasRoom(s.line[0]); s.line = s.line[1:] {
 			s.start(ctx, s.line[0])
 		}
-		a.Run.Emit(journal.Event{Type: journal.Progress, Work: &journal.Work{Unit: "tasks", Done: s.settled, Total: len(a.plan.tasks)}})
+		a.Run.Emit(journal.Event{Type: journal.Progress, Work: &journal.Work{Unit: "tasks", Done: s.settled, Total: len(a.graph.tasks)}})
 		if s.running == 0 {
 			return
 		}
@@ -68,7 +68,8 @@ func (s *schedule) hasRoom(t *Task) bool {
 }
 
 func (s *schedule) count(t *Task, change int) {
-	if s.running += change; t.Kind == checkKind {
+	s.running += change
+	if t.Kind == checkKind {
 		s.checking += change
 	} else if t.Mode == workMode {
 		s.working = change > 0
@@ -93,7 +94,8 @@ func (s *schedule) settle(t *Task) {
 	}
 	s.settled++
 	for _, next := range t.neededBy {
-		if s.unmet[next]--; s.unmet[next] == 0 {
+		s.unmet[next]--
+		if s.unmet[next] == 0 {
 			s.ready = append(s.ready, next)
 		}
 	}
@@ -105,14 +107,16 @@ func (s *schedule) mustRun(t *Task) bool {
 	r.latest = 0
 	for _, need := range t.needs {
 		needed := s.records[need.ID]
-		if r.latest = max(r.latest, needed.latest); needed.status != Done {
+		r.latest = max(r.latest, needed.latest)
+		if needed.status != Done {
 			r.status, r.problem = Skipped, fmt.Sprintf("it needs %s, which is not done", need.ID)
 			return false
 		}
 	}
 	switch {
 	case s.stands(t, r):
-		if r.status, r.problem = Done, ""; r.shown == 0 {
+		r.status, r.problem = Done, ""
+		if r.shown == 0 {
 			r.shown = s.noteReuse(s.describe(t), r)
 		}
 	case s.verifyOnly && t.Kind == agentKind:
@@ -128,33 +132,12 @@ func (s *schedule) mustRun(t *Task) bool {
 // stands reports whether a task's last result still holds. What reads or checks
 // lapses when something that it builds on is done again. What works is not done
 // twice unless it is asked for, or it has only now been allowed to.
-func (a *attempt) stands(t *Task, r *record) bool {
-	if !a.recall(r) || r.call == 0 || r.content != t.digest() || r.feedback != "" {
+func (s *schedule) stands(t *Task, r *record) bool {
+	if r.call == 0 || r.content != t.digest() || r.feedback != "" {
 		return false
 	}
 	if t.Mode == workMode {
-		return r.permission > agent.Read || a.permission(t) == agent.Read
+		return r.permission > agent.Read || s.permission(t) == agent.Read
 	}
 	return r.call > r.latest
-}
-
-// recall reads the answer of an earlier attempt, and reports whether it is whole.
-func (a *attempt) recall(r *record) bool {
-	if r.answer.Length == 0 {
-		return true
-	}
-	stored, err := a.Folder.Read(r.answer)
-	if r.answer = (journal.Text{}); err != nil {
-		r.call = 0
-	}
-	r.text = textOf(json.RawMessage(stored))
-	return err == nil
-}
-
-// textOf is an answer that is text as that text, and any other as its JSON.
-func textOf(answer json.RawMessage) (text string) {
-	if json.Unmarshal(answer, &text) != nil {
-		return string(answer)
-	}
-	return text
 }

@@ -29,16 +29,16 @@ func checkID(id string, place yamlfile.Place) error {
 }
 
 // declare validates each task on its own, and gives it its id.
-func (p *Plan) declare(tasks []*Task, list yamlfile.Place) error {
+func (g *Graph) declare(tasks []*Task, list yamlfile.Place) error {
 	for i, t := range tasks {
 		t.place = list.Index(i)
 		if err := t.validate(); err != nil {
 			return err
 		}
-		if p.byID[t.ID] != nil {
+		if g.byID[t.ID] != nil {
 			return t.place.Key("id").Errorf("the id %q is used twice", t.ID)
 		}
-		p.byID[t.ID] = t
+		g.byID[t.ID] = t
 	}
 	return nil
 }
@@ -75,7 +75,8 @@ func (t *Task) validateAgent() (err error) {
 	if err := t.allowOnly("an agent", "prompt", "mode", "model"); err != nil {
 		return err
 	}
-	if t.Mode = cmp.Or(t.Mode, workMode); t.Mode != readMode && t.Mode != workMode {
+	t.Mode = cmp.Or(t.Mode, workMode)
+	if t.Mode != readMode && t.Mode != workMode {
 		return t.place.Key("mode").Errorf("unknown mode %q; %s", t.Mode, yamlfile.Suggest(t.Mode, []string{readMode, workMode}))
 	}
 	if t.Prompt == "" {
@@ -104,13 +105,13 @@ func (t *Task) allowOnly(sort string, keys ...string) error {
 }
 
 // find looks up ids, which must be of that kind unless it is "".
-func (p *Plan) find(ids []string, kind string, list yamlfile.Place) ([]*Task, error) {
+func (g *Graph) find(ids []string, kind string, list yamlfile.Place) ([]*Task, error) {
 	var found []*Task
 	seen := map[*Task]bool{}
 	for i, id := range ids {
-		switch t := p.byID[strings.TrimSpace(id)]; {
+		switch t := g.byID[strings.TrimSpace(id)]; {
 		case t == nil:
-			return nil, list.Index(i).Errorf("there is no task %.40q; %.300s", id, yamlfile.Suggest(id, slices.Sorted(maps.Keys(p.byID))))
+			return nil, list.Index(i).Errorf("there is no task %.40q; %.300s", id, yamlfile.Suggest(id, slices.Sorted(maps.Keys(g.byID))))
 		case kind != "" && t.Kind != kind:
 			return nil, list.Index(i).Errorf("%q is of the kind %s, and only the kind %s can stand here", id, t.Kind, kind)
 		case !seen[t]:
@@ -121,9 +122,9 @@ func (p *Plan) find(ids []string, kind string, list yamlfile.Place) ([]*Task, er
 }
 
 // link resolves every task's needs, and refuses a cycle.
-func (p *Plan) link() (err error) {
-	for _, t := range p.tasks {
-		if t.needs, err = p.find(t.Needs, "", t.place.Key("needs")); err != nil {
+func (g *Graph) link() (err error) {
+	for _, t := range g.tasks {
+		if t.needs, err = g.find(t.Needs, "", t.place.Key("needs")); err != nil {
 			return err
 		}
 		for _, need := range t.needs {
@@ -149,5 +150,5 @@ func (p *Plan) link() (err error) {
 		}
 		return nil
 	}
-	return visit(p.tasks)
+	return visit(g.tasks)
 }

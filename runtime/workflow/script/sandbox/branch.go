@@ -86,7 +86,8 @@ func (f *fan) join() {
 		written, ended = max(written, b.written), append(ended, b.ended...)
 	}
 	chain := ""
-	if slices.Sort(chains); len(chains) > 0 {
+	if len(chains) > 0 {
+		slices.Sort(chains)
 		chain = cache.Sum(chains...).String()
 	}
 	f.parent.end(chain, written, ended...)

@@ -85,7 +85,8 @@ func (g *guard) watch(limit time.Duration, exit func(why string)) {
 	heap := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}}
 	for range g.wake {
 		for time.Sleep(tick); ; time.Sleep(tick) {
-			if metrics.Read(heap); heap[0].Value.Uint64() > maxMemory {
+			metrics.Read(heap)
+			if heap[0].Value.Uint64() > maxMemory {
 				exit(OutOfMemory)
 			}
 			if !g.working.Load() {

@@ -139,7 +139,8 @@ func (l *loop) askAgent(b *branch, prompt, phase string, options json.RawMessage
 	lineage := Lineage{Chain: b.chain, Written: b.written}
 	if needs := b.needs; needs != nil {
 		if needs.join == 0 {
-			if lineage.Needs = needs.calls; len(needs.calls) > WideJoin {
+			lineage.Needs = needs.calls
+			if len(needs.calls) > WideJoin {
 				l.lastJoin++
 				needs.join = l.lastJoin
 			}
@@ -163,7 +164,8 @@ const maxNotes = 20_000
 
 // note sends a log line or a phase at once, so that a crash cannot lose it.
 func (l *loop) note(op Op, text string) {
-	switch l.notes++; {
+	l.notes++
+	switch {
 	case l.notes < maxNotes:
 		l.send(Message{Op: op, Text: text})
 	case l.notes == maxNotes:

@@ -16,9 +16,9 @@ import (
 
 const ignoreComment = "canvass:ignore"
 
-// guard is all that decides what a scan finds, besides the code. Were it free to
+// scanInputs is all that decides what a scan finds, besides the code. Were it free to
 // change, a task could pass a scan's check by editing the scan or dismissing a finding.
-type guard struct {
+type scanInputs struct {
 	Files   map[string]selectq.ObjectID `json:"files"`
 	Ignores map[string]int              `json:"ignores"` // comments, by file
 
@@ -26,10 +26,10 @@ type guard struct {
 	Opaque []string `json:"opaque,omitempty"`
 }
 
-func newGuard(ctx context.Context, tree *source.Tree, plan *Plan) (g *guard, err error) {
-	g = &guard{Files: map[string]selectq.ObjectID{}, Ignores: map[string]int{}}
+func readScanInputs(ctx context.Context, tree *source.Tree, graph *Graph) (g *scanInputs, err error) {
+	g = &scanInputs{Files: map[string]selectq.ObjectID{}, Ignores: map[string]int{}}
 	scans := map[string]bool{}
-	for _, t := range plan.steps() {
+	for _, t := range graph.steps() {
 		scans[path.Clean(filepath.ToSlash(t.Scan))] = true
 	}
 	for _, file := range tree.Files() {
@@ -51,7 +51,7 @@ func newGuard(ctx context.Context, tree *source.Tree, plan *Plan) (g *guard, err
 }
 
 // breach says what has changed since g was taken, or is "".
-func (g *guard) breach(now *guard) string {
+func (g *scanInputs) breach(now *scanInputs) string {
 	for _, file := range slices.Sorted(slices.Values(slices.AppendSeq(slices.Collect(maps.Keys(g.Files)), maps.Keys(now.Files)))) {
 		if g.Files[file] != now.Files[file] {
 			return fmt.Sprintf("%s governs the scan, and has changed since the run began; put it back", file)

@@ -9,24 +9,24 @@ import (
 	"canvass/runtime/tools"
 )
 
-// shelf is an independent call's place in the cache.
-type shelf struct {
-	run   *runtime.Run
-	key   cache.Key
-	found *cache.Entry // the newest whose evidence holds
-	stale *runtime.Stale
+// cacheSlot is an independent call's place in the cache.
+type cacheSlot struct {
+	run      *runtime.Run
+	key      cache.Key
+	found    *cache.Entry // the newest whose evidence holds
+	whyEmpty string
 
-	// An agent that could write works at the live desk, which leaves no evidence.
+	// An agent that could write works in the live work tree, which leaves no evidence.
 	// If it writes nothing, its result holds for the whole snapshot that it began on.
 	whole *cache.Evidence
 }
 
-func (a *attempt) shelfFor(ctx context.Context, c *call) (*shelf, error) {
+func (a *attempt) lookUpCache(ctx context.Context, c *call) (*cacheSlot, error) {
 	box, err := a.Desk.Box(ctx)
 	if err != nil {
 		return nil, err
 	}
-	s, commit := &shelf{run: a.Real}, ""
+	s, commit := &cacheSlot{run: a.Real, whyEmpty: "the cache no longer has it for this agent, model and permission"}, ""
 	switch {
 	case c.isolated: // it sees one commit, which is in its key
 		commit, err = a.head()
@@ -40,14 +40,14 @@ func (a *attempt) shelfFor(ctx context.Context, c *call) (*shelf, error) {
 	if len(valid) > 0 {
 		s.found = &valid[len(valid)-1]
 	} else if len(stale) > 0 {
-		s.stale = &stale[len(stale)-1]
+		s.whyEmpty = "what it read has changed: " + tools.Describe(stale[len(stale)-1].Broken)
 	}
 	return s, err
 }
 
 // put stores a result, unless the agent did more than read. What a shell does
 // outside the work tree cannot always be seen.
-func (s *shelf) put(ctx context.Context, c *call, result runtime.Result) error {
+func (s *cacheSlot) put(ctx context.Context, c *call, result runtime.Result) error {
 	if result.Wrote || c.Permission == agent.Shell {
 		return nil
 	}
@@ -58,11 +58,4 @@ func (s *shelf) put(ctx context.Context, c *call, result runtime.Result) error {
 		result.Evidence = []cache.Evidence{*s.whole}
 	}
 	return s.run.Store(s.key, result)
-}
-
-func (s *shelf) whyEmpty() string {
-	if s.stale != nil {
-		return "what it read has changed: " + tools.Describe(s.stale.Broken)
-	}
-	return "the cache no longer has it for this agent, model and permission"
 }

@@ -34,8 +34,8 @@ const (
 	readMode, workMode   = "read", "work"
 )
 
-// Plan is a task plan that has been found valid.
-type Plan struct {
+// Graph is a task plan that has been found valid: its tasks, linked by their needs.
+type Graph struct {
 	name, objective string
 	permission      agent.Permission
 	tasks           []*Task
@@ -65,8 +65,8 @@ type Task struct {
 	needs, neededBy []*Task
 }
 
-// planFile is a plan as it is written. Its contract is a name or a contract.
-type planFile[Contract any] struct {
+// file is a plan as it is written. Its contract is a name or a contract.
+type file[Contract any] struct {
 	Name       string           `yaml:"name"`
 	Objective  string           `yaml:"objective"`
 	Permission agent.Permission `yaml:"permission"`
@@ -74,65 +74,66 @@ type planFile[Contract any] struct {
 	Contract   Contract         `yaml:"contract"`
 }
 
-func readPlan[Contract any](source workflow.Source) (planFile[Contract], yamlfile.Place, error) {
-	file := planFile[Contract]{Permission: agent.Edit}
-	top, err := yamlfile.Read(filepath.Base(cmp.Or(source.File, "plan")), []byte(source.Text), &file)
-	return file, top, err
+func readFile[Contract any](source workflow.Source) (file[Contract], yamlfile.Place, error) {
+	written := file[Contract]{Permission: agent.Edit}
+	top, err := yamlfile.Read(filepath.Base(cmp.Or(source.File, "plan")), []byte(source.Text), &written)
+	return written, top, err
 }
 
 // Parse reads and validates a plan. A contract that it names must have been given
 // to the source by [Pin].
-func Parse(source workflow.Source) (*Plan, error) {
-	file, top, err := readPlan[any](source)
+func Parse(source workflow.Source) (*Graph, error) {
+	file, top, err := readFile[any](source)
 	if err != nil {
 		return nil, err
 	}
-	p := &Plan{name: strings.TrimSpace(file.Name), objective: strings.TrimSpace(file.Objective), permission: file.Permission, tasks: file.Tasks, byID: map[string]*Task{}}
-	if len(p.tasks) == 0 {
+	g := &Graph{name: strings.TrimSpace(file.Name), objective: strings.TrimSpace(file.Objective), permission: file.Permission, tasks: file.Tasks, byID: map[string]*Task{}}
+	if len(g.tasks) == 0 {
 		return nil, top.Key("tasks").Errorf(`a plan needs "tasks", such as [{"kind": "agent", "id": "survey", "prompt": "…"}]`)
 	}
-	if err := p.declare(p.tasks, top.Key("tasks")); err != nil {
+	if err := g.declare(g.tasks, top.Key("tasks")); err != nil {
 		return nil, err
 	}
-	if err := p.link(); err != nil {
+	if err := g.link(); err != nil {
 		return nil, err
 	}
 	if file.Contract != nil {
-		if err := p.readContract(source, file.Contract, top.Key("contract")); err != nil {
+		if err := g.readContract(source, file.Contract, top.Key("contract")); err != nil {
 			return nil, err
 		}
 	}
-	return p, nil
+	return g, nil
 }
 
 // Meta says what the plan is, and every command that it would run.
-func (p *Plan) Meta() workflow.Meta {
-	meta := workflow.Meta{Name: p.name, Description: p.objective, Phases: []workflow.Phase{{Title: tasksPhase}}}
-	for _, t := range p.steps() {
+func (g *Graph) Meta() workflow.Meta {
+	meta := workflow.Meta{Name: g.name, Description: g.objective, Phases: []workflow.Phase{{Title: tasksPhase}}}
+	for _, t := range g.steps() {
 		if t.Command != "" {
 			meta.Commands = append(meta.Commands, t.Command)
 		}
 	}
-	meta.Writes = len(meta.Commands) > 0 || p.AgentsWrite()
+	meta.Writes = len(meta.Commands) > 0 || g.AgentsWrite()
 	slices.Sort(meta.Commands)
-	if meta.Commands = slices.Compact(meta.Commands); p.contract != nil {
+	meta.Commands = slices.Compact(meta.Commands)
+	if g.contract != nil {
 		meta.Phases = append(meta.Phases, workflow.Phase{Title: contractPhase})
 	}
 	return meta
 }
 
 // AgentsWrite reports whether the plan asks for any agent to do more than read.
-func (p *Plan) AgentsWrite() bool {
-	return p.permission > agent.Read && slices.ContainsFunc(p.tasks, func(t *Task) bool { return t.Mode == workMode })
+func (g *Graph) AgentsWrite() bool {
+	return g.permission > agent.Read && slices.ContainsFunc(g.tasks, func(t *Task) bool { return t.Mode == workMode })
 }
 
 // HasContract reports whether a contract decides when the plan is done.
-func (p *Plan) HasContract() bool { return p.contract != nil }
+func (g *Graph) HasContract() bool { return g.contract != nil }
 
 // CheckScans has each scan that a check names looked up, so that a slip of the
 // pen is found before any work is paid for. Rules gives the ids of a scan's rules.
-func (p *Plan) CheckScans(rules func(scan string) ([]string, error)) error {
-	for _, t := range p.steps() {
+func (g *Graph) CheckScans(rules func(scan string) ([]string, error)) error {
+	for _, t := range g.steps() {
 		if t.Scan == "" {
 			continue
 		}
@@ -147,12 +148,12 @@ func (p *Plan) CheckScans(rules func(scan string) ([]string, error)) error {
 }
 
 // Close does nothing: a plan holds no process.
-func (*Plan) Close() {}
+func (*Graph) Close() {}
 
 // steps are the tasks, and the contract's own checks.
-func (p *Plan) steps() []*Task {
-	if p.contract == nil {
-		return p.tasks
+func (g *Graph) steps() []*Task {
+	if g.contract == nil {
+		return g.tasks
 	}
-	return slices.Concat(p.tasks, p.contract.Checks)
+	return slices.Concat(g.tasks, g.contract.Checks)
 }
