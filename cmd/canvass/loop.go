@@ -12,8 +12,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"canvass/cmd/internal/loop"
 	"canvass/internal/app"
+	"canvass/runtime/workflow/loop"
 )
 
 func loopCommand() *cli.Command {
@@ -25,7 +25,7 @@ func loopCommand() *cli.Command {
 	text := func(category, name, usage string) cli.Flag {
 		return &cli.StringFlag{Category: category, Name: name, Usage: usage}
 	}
-	one := func(name, usage string, action func(*cli.Context, *loop.Loop) error, flags ...cli.Flag) *cli.Command {
+	one := func(name, usage string, action func(*cli.Context, *app.Loop) error, flags ...cli.Flag) *cli.Command {
 		return &cli.Command{Name: name, Usage: usage, ArgsUsage: "NAME", Flags: flags, Action: func(c *cli.Context) error {
 			if err := wantArgs(c, 1, 1); err != nil {
 				return err
@@ -76,7 +76,11 @@ func loopCommand() *cli.Command {
 }
 
 // chosenLoops are those that the arguments name, or else the repository's.
-func chosenLoops(c *cli.Context) (loops []*loop.Loop, err error) {
+func chosenLoops(c *cli.Context) (loops []*app.Loop, err error) {
+	store, err := app.Loops()
+	if err != nil {
+		return nil, err
+	}
 	root := ""
 	if c.Bool("all") && c.Args().Present() {
 		return nil, errors.New("give --all or names, not both")
@@ -86,10 +90,10 @@ func chosenLoops(c *cli.Context) (loops []*loop.Loop, err error) {
 		}
 	}
 	if !c.Args().Present() {
-		return loop.List(root)
+		return store.List(root)
 	}
 	for _, name := range c.Args().Slice() {
-		l, err := loop.Find(root, name)
+		l, err := store.Find(root, name)
 		if err != nil {
 			return nil, err
 		}
@@ -98,8 +102,8 @@ func chosenLoops(c *cli.Context) (loops []*loop.Loop, err error) {
 	return loops, nil
 }
 
-func loopRunner(c *cli.Context) loop.Runner {
-	runner := loop.NewRunner(func(l *loop.Loop, news string) { tell("loop %s: %s", l.Name, strings.TrimSuffix(news, ": ")) })
+func loopRunner(c *cli.Context) loop.Runner[app.LoopRequest] {
+	runner := app.LoopRunner(func(name, news string) { tell("loop %s: %s", name, strings.TrimSuffix(news, ": ")) })
 	if c.IsSet("now") {
 		runner.Now = func() time.Time { return *c.Timestamp("now") }
 	}
@@ -108,14 +112,16 @@ func loopRunner(c *cli.Context) loop.Runner {
 
 // definitionFrom reads a loop's file, if one is named, and lays the flags over it.
 func definitionFrom(c *cli.Context) (d loop.Definition, err error) {
-	if d.Name = c.Args().First(); filepath.Ext(d.Name) != "" {
+	d.Name = c.Args().First()
+	if filepath.Ext(d.Name) != "" {
 		if d, err = loop.Read(d.Name); err != nil {
 			return d, err
 		}
 	}
 	if slices.ContainsFunc([]string{"trigger", "every", "daily", "cron", "min", "max"}, c.IsSet) {
 		zone := d.Zone
-		if d.Trigger = (loop.Trigger{}); c.IsSet("daily") || c.IsSet("cron") {
+		d.Trigger = loop.Trigger{}
+		if c.IsSet("daily") || c.IsSet("cron") {
 			d.Zone = zone
 		}
 	}
@@ -153,21 +159,19 @@ func addLoop(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	l, warnings, err := definition.Loop(settings, loop.Period(strings.ToLower(c.String("per"))))
+	per := loop.Period(strings.ToLower(c.String("per")))
+	l, warnings, err := app.NewLoop(c.Context, definition, settings, per, func(request app.Request) error { return askAboutCommands(c, request) })
 	if err != nil {
 		return err
 	}
-	if err := askAboutCommands(c, l.Request); err != nil {
-		return err
-	}
-	more, err := l.Check(c.Context)
-	if err != nil {
-		return err
-	}
-	for _, warning := range append(warnings, more...) {
+	for _, warning := range warnings {
 		tell("%s", warning)
 	}
-	if err := l.Add(loopRunner(c).Now()); err != nil {
+	store, err := app.Loops()
+	if err != nil {
+		return err
+	}
+	if err := store.Add(l, loopRunner(c).Now()); err != nil {
 		return err
 	}
 	if err := showLoop(c, l); err != nil {
@@ -182,7 +186,7 @@ func serveLoops(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	loops = slices.DeleteFunc(loops, func(l *loop.Loop) bool { return l.Trigger.Kind == loop.Manual || l.Trigger.Kind == loop.External })
+	loops = slices.DeleteFunc(loops, func(l *app.Loop) bool { return l.Trigger.Kind == loop.Manual || l.Trigger.Kind == loop.External })
 	if len(loops) == 0 {
 		return errors.New("no clock starts any of these loops; `canvass loop fire NAME` runs one, and `canvass loop add` makes one")
 	}
@@ -209,7 +213,7 @@ func serveLoops(c *cli.Context) error {
 	return slices.Max(exits)
 }
 
-func fireLoop(c *cli.Context, l *loop.Loop) error {
+func fireLoop(c *cli.Context, l *app.Loop) error {
 	run, err := loopRunner(c).Fire(c.Context, l)
 	if err != nil {
 		return fmt.Errorf("%w%w", err, exitIncomplete)
@@ -222,14 +226,14 @@ func fireLoop(c *cli.Context, l *loop.Loop) error {
 }
 
 func exitOfLoopRun(run *loop.Run) exitCode {
-	folder, err := run.Folder()
+	folder, err := app.FindRun(run.ID, "")
 	if err != nil { // it could not start
 		return exitUsage
 	}
 	return exitOfRun(folder, run.Status)
 }
 
-func removeLoop(_ *cli.Context, l *loop.Loop) error {
+func removeLoop(_ *cli.Context, l *app.Loop) error {
 	err := l.Remove()
 	if err == nil {
 		say("Loop %s is removed.", l.Name)

@@ -32,9 +32,6 @@ func Runs() (journal.Runs, error) {
 	return journal.Runs(dir), err
 }
 
-// LoopsDir holds each loop's definition and its spending.
-func LoopsDir() (string, error) { return userdir.State("loops") }
-
 // Absolute takes a relative path from dir.
 func Absolute(dir, path string) string {
 	if filepath.IsAbs(path) {

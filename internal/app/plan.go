@@ -16,7 +16,7 @@ import (
 )
 
 // PlanKind is the kind of a task plan.
-const PlanKind = "plan"
+const PlanKind = tasks.Kind
 
 func openPlan(_ context.Context, source workflow.Source) (workflow.Program, error) {
 	plan, err := tasks.Parse(source)

@@ -57,24 +57,8 @@ type Settings struct {
 	Prices price.Table `yaml:"prices" json:"prices,omitempty"`
 }
 
-// Duration is a length of time, written as 90s or 10m, or as a number of seconds.
-type Duration time.Duration
-
-// UnmarshalText reads a duration.
-func (d *Duration) UnmarshalText(text []byte) error {
-	parsed, err := time.ParseDuration(string(text))
-	if err != nil {
-		parsed, err = time.ParseDuration(string(text) + "s")
-	}
-	if err != nil || parsed <= 0 {
-		return fmt.Errorf("%q is no length of time; write it as 90s or 10m", text)
-	}
-	*d = Duration(parsed)
-	return nil
-}
-
-// MarshalText writes a duration.
-func (d Duration) MarshalText() ([]byte, error) { return []byte(time.Duration(d).String()), nil }
+// Duration is a length of time, as a file or a flag gives it.
+type Duration = yamlfile.Duration
 
 func (s Settings) budget() runtime.Budget {
 	return runtime.Budget{USD: s.MaxUSD, Tokens: s.MaxTokens, Agents: s.MaxAgents}

@@ -29,6 +29,9 @@ import (
 	"canvass/runtime/workflow"
 )
 
+// Kind is the kind of a task plan's run.
+const Kind = "plan"
+
 const (
 	agentKind, checkKind = "agent", "check"
 	readMode, workMode   = "read", "work"

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"canvass/internal/app"
 	"canvass/journal"
+	"canvass/runtime"
 )
 
 func must(t testing.TB, err error) {
@@ -72,7 +72,7 @@ func FuzzDefinition(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		now := time.Unix(2e9, 0)
 		if trigger, err := trigger(text); err == nil {
-			if next := (&Loop{Trigger: trigger, Added: now}).Next(State{}, now); !next.IsZero() && next.Before(now) {
+			if next := (&Loop[request]{Trigger: trigger, Added: now}).Next(State{}, now); !next.IsZero() && next.Before(now) {
 				t.Errorf("it is due at %s, before it was added", next)
 			}
 		}
@@ -102,10 +102,41 @@ func TestDailyRunsOnceEveryDay(t *testing.T) {
 	}
 }
 
+// request is a script with a budget in dollars.
+type request struct {
+	Runs journal.Runs
+	USD  float64
+}
+
+func (r request) Caps() runtime.Caps { return runtime.DefaultCaps.Set(runtime.Budget{USD: &r.USD}) }
+
+func (r request) NewRun(_ string, spent runtime.Spent) (journal.Folder, error) {
+	run, err := r.Runs.New()
+	return run, errors.Join(err, run.Save("spent.json", spent))
+}
+
+func (request) Findings(journal.Folder) ([]string, bool, error) {
+	return nil, false, errors.New("no scan")
+}
+
+func (request) Result(run journal.Folder) (value json.RawMessage, err error) {
+	err = run.Load("result.json", &value)
+	return value, err
+}
+
+func waitFor(_ context.Context, run journal.Folder) (journal.Summary, error) {
+	for ; ; time.Sleep(time.Millisecond) {
+		if summary, err := run.Summary(); err != nil || !summary.Status.Live() {
+			return summary, err
+		}
+	}
+}
+
 // stage is a loop on a clock that jumps, whose runs cost a dollar each.
 type stage struct {
-	Runner
-	*Loop
+	Runner[request]
+	*Loop[request]
+	Store[request]
 	t     *testing.T
 	now   time.Time
 	value string // what the next run returns
@@ -114,23 +145,23 @@ type stage struct {
 }
 
 func newStage(t *testing.T, text, now string, usd float64) *stage {
-	t.Setenv("CANVASS_HOME", t.TempDir())
 	when, err := trigger(text)
 	must(t, err)
-	s := &stage{t: t, now: instant(t, now), value: "null", Loop: &Loop{Name: "test", Repo: "/repo", Trigger: when}}
-	s.Request = app.Request{Settings: app.Settings{MaxUSD: &usd}, Workflow: &app.WorkflowRequest{Kind: app.ScriptKind}}
-	s.Runner = Runner{
-		Now: func() time.Time { return s.now }, Sleep: func(_ context.Context, until time.Time) { s.now = until }, Tell: func(*Loop, string) {},
+	s := &stage{t: t, now: instant(t, now), value: "null", Loop: &Loop[request]{Name: "test", Repo: "/repo", Trigger: when}}
+	s.Store = Store[request]{t.TempDir(), journal.Runs(t.TempDir())}
+	s.Request = request{s.Runs, usd}
+	s.Runner = Runner[request]{
+		Now: func() time.Time { return s.now }, Sleep: func(_ context.Context, until time.Time) { s.now = until }, Tell: func(_, _ string) {}, Wait: waitFor,
 		Start: func(folder journal.Folder) error { return s.begin(folder).End(journal.Completed, "") },
 	}
-	must(t, s.Add(s.now))
+	must(t, s.Add(s.Loop, s.now))
 	return s
 }
 
 func (s *stage) begin(folder journal.Folder) *journal.Writer {
-	request, err := app.LoadRequest(folder)
-	must(s.t, err)
-	s.ran, s.spent = append(s.ran, s.now), append(s.spent, request.Spent.Usage.USD)
+	var spent runtime.Spent
+	must(s.t, folder.Load("spent.json", &spent))
+	s.ran, s.spent = append(s.ran, s.now), append(s.spent, spent.Usage.USD)
 	log, err := folder.Start(journal.Header{})
 	must(s.t, errors.Join(err, folder.Save("result.json", json.RawMessage(s.value))))
 	call := log.Append(journal.Event{Type: journal.CallQueued, Task: &journal.Task{}})
@@ -161,9 +192,9 @@ func TestABudgetIsRenewed(t *testing.T) {
 	for per, renewal := range map[Period]string{"day": "01-27", "week": "02-01", "month": "02-01"} {
 		s := newStage(t, "cron: 0 * * * *\nzone: Asia/Tokyo", "2027-01-26T03:30:00Z", 2)
 		s.Per = per
-		must(t, s.Add(s.now))
+		must(t, s.Add(s.Loop, s.now))
 		ctx, stop := context.WithCancel(t.Context())
-		s.Tell = func(*Loop, string) {
+		s.Tell = func(_, _ string) {
 			if len(s.ran) == 3 {
 				stop()
 			}
@@ -206,7 +237,7 @@ func TestFiresDuringARunMakeOneMore(t *testing.T) {
 	s := newStage(t, "trigger: external", "2027-01-01T00:00:00Z", 100)
 	live, waiting := make(chan *journal.Writer), make(chan struct{}, 3)
 	s.Now, s.Start = time.Now, func(folder journal.Folder) error { live <- s.begin(folder); return nil }
-	s.Tell = func(_ *Loop, news string) {
+	s.Tell = func(_, news string) {
 		if strings.HasPrefix(news, "waiting") {
 			waiting <- struct{}{}
 		}

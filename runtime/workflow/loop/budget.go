@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"canvass/internal/app"
 	"canvass/internal/yamlfile"
 	"canvass/runtime"
 )
@@ -18,18 +17,14 @@ type Budget struct {
 	Agents *int     `yaml:"agents"`
 }
 
-// limit writes the loop's caps into its settings: what the user gives, or else the
-// user's usual caps, lowered by the file.
-func (b Budget) limit(settings *app.Settings) (warnings []string, err error) {
-	_, user, err := settings.WithUserFile()
-	if err != nil {
-		return nil, err
-	}
-	usual := runtime.DefaultCaps.Set(budgetOf(user))
-	settings.MaxUSD = cmp.Or(settings.MaxUSD, lower(b.USD, usual.USD, "usd", &warnings), &usual.USD)
-	settings.MaxTokens = cmp.Or(settings.MaxTokens, lower(b.Tokens, usual.UnpricedTokens, "tokens", &warnings), user.MaxTokens)
-	settings.MaxAgents = cmp.Or(settings.MaxAgents, lower(b.Agents, usual.UnreportedAgents, "agents", &warnings), user.MaxAgents)
-	return warnings, nil
+// Within is a loop's budget: what the flags give, or else the user's usual caps,
+// lowered by the file. The warnings name what the file asked for beyond those.
+func (b Budget) Within(given, user runtime.Budget) (budget runtime.Budget, warnings []string) {
+	usual := runtime.DefaultCaps.Set(user)
+	budget.USD = cmp.Or(given.USD, lower(b.USD, usual.USD, "usd", &warnings), &usual.USD)
+	budget.Tokens = cmp.Or(given.Tokens, lower(b.Tokens, usual.UnpricedTokens, "tokens", &warnings), user.Tokens)
+	budget.Agents = cmp.Or(given.Agents, lower(b.Agents, usual.UnreportedAgents, "agents", &warnings), user.Agents)
+	return budget, warnings
 }
 
 func lower[T int | int64 | float64](asked *T, usual T, unit string, warnings *[]string) *T {
@@ -39,13 +34,6 @@ func lower[T int | int64 | float64](asked *T, usual T, unit string, warnings *[]
 	*warnings = append(*warnings, fmt.Sprintf("a file cannot raise a cap, so its budget of %v %s counts only as %v; --max-%[2]s sets any", *asked, unit, usual))
 	return &usual
 }
-
-func budgetOf(settings app.Settings) runtime.Budget {
-	return runtime.Budget{USD: settings.MaxUSD, Tokens: settings.MaxTokens, Agents: settings.MaxAgents}
-}
-
-// Caps are the loop's budget.
-func (l *Loop) Caps() runtime.Caps { return runtime.DefaultCaps.Set(budgetOf(l.Request.Settings)) }
 
 // Period is how often a budget is renewed: "day", "week", "month", or "" for never.
 type Period string
@@ -58,9 +46,9 @@ func (p Period) check() error {
 }
 
 // period is the calendar's day, week or month that holds now, in the trigger's zone.
-func (l *Loop) period(now time.Time) (start, end time.Time) {
+func (l *Loop[R]) period(now time.Time) (start, end time.Time) {
 	zone, _ := l.Trigger.location() // it was checked when the loop was added
-	first := faceOf(now.In(zone)).Truncate(24 * time.Hour)
+	first := wallClock(now.In(zone)).Truncate(24 * time.Hour)
 	var next time.Time
 	switch l.Per {
 	case "":

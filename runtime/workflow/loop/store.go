@@ -20,9 +20,10 @@ import (
 	"github.com/gofrs/flock"
 
 	"canvass/cache"
-	"canvass/internal/app"
 	"canvass/internal/atomicfile"
 	"canvass/internal/yamlfile"
+	"canvass/journal"
+	"canvass/runtime"
 )
 
 const (
@@ -32,8 +33,29 @@ const (
 	maxNameBytes = 64
 )
 
+// Request is what each of a loop's runs does. The loop stores it as JSON, and knows
+// no more of it than this.
+type Request interface {
+	// Caps are the budget for all of the runs together.
+	Caps() runtime.Caps
+
+	// NewRun saves the request in a new run's folder, with what is spent of its caps.
+	NewRun(loop string, spent runtime.Spent) (journal.Folder, error)
+
+	// Findings lists the ids that a scan found, and Result is a workflow's value. Each
+	// fails for a run that has none.
+	Findings(journal.Folder) (ids []string, complete bool, err error)
+	Result(journal.Folder) (json.RawMessage, error)
+}
+
+// Store is where a user's loops and their runs are kept.
+type Store[R Request] struct {
+	Dir  string
+	Runs journal.Runs
+}
+
 // Loop is a loop as the user has added it.
-type Loop struct {
+type Loop[R Request] struct {
 	Version int       `json:"version"`
 	Name    string    `json:"name"`
 	Repo    string    `json:"repo"`
@@ -41,13 +63,14 @@ type Loop struct {
 	Trigger Trigger   `json:"trigger"`
 
 	// Request is each of its runs. Its caps are the budget, which Per renews.
-	Request app.Request `json:"request"`
-	Per     Period      `json:"per,omitempty"`
+	Request R      `json:"request"`
+	Per     Period `json:"per,omitempty"`
 
 	// Objective is set if the request's workflow was made from one.
 	Objective string `json:"objective,omitempty"`
 
-	dir string
+	dir  string
+	runs journal.Runs
 }
 
 func checkName(name string) error {
@@ -58,36 +81,25 @@ func checkName(name string) error {
 	return nil
 }
 
-// repoDir is the folder of a repository's loops.
-func repoDir(repo string) (string, error) {
-	dir, err := app.LoopsDir()
-	return filepath.Join(dir, cache.Sum(repo).String()[:16]), err
-}
+// repoName names the folder of a repository's loops.
+func repoName(repo string) string { return cache.Sum(repo).String()[:16] }
 
-// Add stores the loop. One of the same name is replaced, and its spending is kept.
-func (l *Loop) Add(now time.Time) error {
-	dir, err := repoDir(l.Repo)
-	if err != nil {
-		return err
-	}
-	l.Version, l.Added, l.dir = version, now, filepath.Join(dir, l.Name)
+// Add stores a loop. One of the same name is replaced, and its spending is kept.
+func (s Store[R]) Add(l *Loop[R], now time.Time) error {
+	l.Version, l.Added, l.dir, l.runs = version, now, filepath.Join(s.Dir, repoName(l.Repo), l.Name), s.Runs
 	return save(filepath.Join(l.dir, loopFile), l)
 }
 
 // List reads the loops of one repository, or of all if repo is "".
-func List(repo string) ([]*Loop, error) {
-	own, err := repoDir(repo)
-	if err != nil {
-		return nil, err
+func (s Store[R]) List(repo string) ([]*Loop[R], error) {
+	pattern := "*"
+	if repo != "" {
+		pattern = repoName(repo)
 	}
-	all, pattern := filepath.Dir(own), filepath.Base(own)
-	if repo == "" {
-		pattern = "*"
-	}
-	files, err := fs.Glob(os.DirFS(all), pattern+"/*/"+loopFile)
-	loops := make([]*Loop, len(files))
+	files, err := fs.Glob(os.DirFS(s.Dir), pattern+"/*/"+loopFile)
+	loops := make([]*Loop[R], len(files))
 	for i, file := range files {
-		if loops[i], err = open(filepath.Join(all, filepath.Dir(file))); err != nil {
+		if loops[i], err = open[R](filepath.Join(s.Dir, filepath.Dir(file)), s.Runs); err != nil {
 			return nil, err
 		}
 	}
@@ -95,8 +107,8 @@ func List(repo string) ([]*Loop, error) {
 }
 
 // Find reads one of a repository's loops.
-func Find(repo, name string) (*Loop, error) {
-	loops, err := List(repo)
+func (s Store[R]) Find(repo, name string) (*Loop[R], error) {
+	loops, err := s.List(repo)
 	var names []string
 	for _, l := range loops {
 		names = append(names, l.Name)
@@ -112,8 +124,8 @@ func Find(repo, name string) (*Loop, error) {
 	return nil, fmt.Errorf("this repository has no loop %q; %s", name, yamlfile.Suggest(name, names))
 }
 
-func open(dir string) (*Loop, error) {
-	l := &Loop{dir: dir}
+func open[R Request](dir string, runs journal.Runs) (*Loop[R], error) {
+	l := &Loop[R]{dir: dir, runs: runs}
 	if err := load(filepath.Join(dir, loopFile), l); err != nil {
 		return nil, err
 	} else if l.Version > version {
@@ -123,7 +135,7 @@ func open(dir string) (*Loop, error) {
 }
 
 // Remove forgets a loop and its spending. Its runs stay.
-func (l *Loop) Remove() error {
+func (l *Loop[R]) Remove() error {
 	lock := l.lock()
 	held, err := lock.TryLock()
 	if err != nil {
@@ -140,13 +152,13 @@ func (l *Loop) Remove() error {
 	return os.RemoveAll(l.dir)
 }
 
-func (l *Loop) lock() *flock.Flock { return flock.New(filepath.Join(l.dir, lockFile)) }
+func (l *Loop[R]) lock() *flock.Flock { return flock.New(filepath.Join(l.dir, lockFile)) }
 
-func (l *Loop) errBusy() error {
+func (l *Loop[R]) errBusy() error {
 	return fmt.Errorf("a run of the loop %s is under way; `canvass loop show %[1]s` names it", l.Name)
 }
 
-func save[T Loop | State](path string, value *T) error {
+func save[T any](path string, value *T) error {
 	data, err := json.MarshalIndent(value, "", "  ")
 	if err != nil {
 		return err
@@ -154,7 +166,7 @@ func save[T Loop | State](path string, value *T) error {
 	return atomicfile.Write(path, append(data, '\n'), 0o600)
 }
 
-func load[T Loop | State](path string, into *T) error {
+func load[T any](path string, into *T) error {
 	data, err := os.ReadFile(path)
 	if err != nil {
 		return err

@@ -24,16 +24,13 @@ package loop
 
 import (
 	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
-	"canvass/internal/app"
 	"canvass/internal/yamlfile"
 	"canvass/runtime/workflow"
 )
@@ -95,69 +92,31 @@ func parse(path string, data []byte) (Definition, error) {
 	return file.Definition, err
 }
 
-// Loop makes a loop of the definition, for the repository that holds the current
-// folder. A workflow is read now, so that no later commit changes what the loop
-// runs. The warnings are about what was passed over.
-func (d Definition) Loop(settings app.Settings, per Period) (l *Loop, warnings []string, err error) {
-	l = &Loop{Name: d.Name, Trigger: d.Trigger, Per: per, Objective: strings.TrimSpace(d.Objective)}
+// New checks a definition, and makes a loop of it that lacks only its request.
+func New[R Request](d Definition, repo string, per Period) (*Loop[R], error) {
+	l := &Loop[R]{Name: d.Name, Repo: repo, Trigger: d.Trigger, Per: per, Objective: strings.TrimSpace(d.Objective)}
 	if err := cmp.Or(checkName(d.Name), l.Trigger.settle(), per.check()); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	if l.Repo, err = app.RepoRoot("."); err != nil {
-		return nil, nil, err
-	}
-	if d.Path != "" && !filepath.IsLocal(d.Path) {
-		return nil, nil, fmt.Errorf("%q is outside the repository; a loop's path starts at its root", d.Path)
-	}
-	l.Request = app.Request{Path: filepath.Join(l.Repo, d.Path), Settings: settings}
-	if l.Request.Cwd, err = os.Getwd(); err != nil {
-		return nil, nil, err
-	}
-	if err := d.chooseWork(l); err != nil {
-		return nil, nil, err
-	}
-	warnings, err = d.Budget.limit(&l.Request.Settings)
-	return l, warnings, err
-}
-
-func (d Definition) chooseWork(l *Loop) (err error) {
-	request := &l.Request
-	switch scans := len(d.Scans) > 0 || d.Goal != ""; {
-	case len(slices.DeleteFunc([]bool{scans, d.Workflow != "", l.Objective != ""}, func(given bool) bool { return !given })) != 1:
-		return errors.New("a loop does one thing: give it a scan, a workflow or an objective")
+	works := []bool{len(d.Scans) > 0 || d.Goal != "", d.Workflow != "", l.Objective != ""}
+	switch {
+	case d.Path != "" && !filepath.IsLocal(d.Path):
+		return nil, fmt.Errorf("%q is outside the repository; a loop's path starts at its root", d.Path)
+	case len(slices.DeleteFunc(works, func(given bool) bool { return !given })) != 1:
+		return nil, errors.New("a loop does one thing: give it a scan, a workflow or an objective")
 	case d.Args != nil && d.Workflow == "":
-		return errors.New("only a workflow takes args")
-	case scans:
-		request.Settings.Scans, request.Scan = d.Scans, &app.ScanRequest{Goal: d.Goal}
-		return nil
-	case d.Workflow == "":
-		request.Workflow, err = app.ResolveWorkflow(app.WorkflowRef{Kind: app.PlanKind, Text: objectivePlan(l.Name, l.Objective)}, ".")
-		return err
+		return nil, errors.New("only a workflow takes args")
 	}
-	if request.Workflow, err = app.ResolveWorkflow(app.WorkflowRef{Path: d.Workflow}, "."); err != nil || d.Args == nil {
-		return err
-	}
-	if request.Workflow.Args, err = json.Marshal(d.Args); err != nil {
-		return err
-	}
-	return request.Workflow.HideSecrets()
+	return l, nil
 }
 
 // idleAnswer is what an objective's agent says when it has found nothing.
 const idleAnswer = "NOTHING"
 
-// objectivePlan is a plan of one task, which may do whatever the user grants.
-func objectivePlan(name, objective string) string {
-	prompt := objective + "\n\nThis task comes back on a schedule. If there is nothing to do and nothing to report, answer with the one word " + idleAnswer + "."
-	plan, _ := json.Marshal(map[string]any{"name": name, "permission": "shell", "tasks": []map[string]string{{"id": "objective", "prompt": prompt}}})
-	return string(plan)
-}
-
-// Check refuses a loop whose run could not start now. It spends nothing.
-func (l *Loop) Check(ctx context.Context) (warnings []string, err error) {
-	terms, err := app.Validate(ctx, l.Request)
-	if l.Objective != "" { // it asks to write only so that the user's grant decides
-		return nil, err
-	}
-	return terms.Warnings, err
+// ObjectiveTasks is the text of a task plan with the loop's objective as its one
+// task, which may do whatever the user grants.
+func (l *Loop[R]) ObjectiveTasks() string {
+	prompt := l.Objective + "\n\nThis task comes back on a schedule. If there is nothing to do and nothing to report, answer with the one word " + idleAnswer + "."
+	text, _ := json.Marshal(map[string]any{"name": l.Name, "permission": "shell", "tasks": []map[string]string{{"id": "objective", "prompt": prompt}}})
+	return string(text)
 }

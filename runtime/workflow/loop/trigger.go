@@ -11,7 +11,6 @@ import (
 
 	"github.com/robfig/cron/v3"
 
-	"canvass/internal/app"
 	"canvass/internal/yamlfile"
 )
 
@@ -25,17 +24,17 @@ const (
 	Cron     = "cron"
 )
 
-const shortestInterval = app.Duration(time.Second)
+const shortestInterval = yamlfile.Duration(time.Second)
 
 // Trigger says when a loop runs.
 type Trigger struct {
-	Kind  string       `yaml:"trigger" json:"kind"`
-	Every app.Duration `yaml:"every" json:"every,omitempty"`
-	Min   app.Duration `yaml:"min" json:"min,omitempty"`
-	Max   app.Duration `yaml:"max" json:"max,omitempty"`
-	Daily string       `yaml:"daily" json:"daily,omitempty"`
-	Cron  string       `yaml:"cron" json:"cron,omitempty"`
-	Zone  string       `yaml:"zone" json:"zone,omitempty"`
+	Kind  string            `yaml:"trigger" json:"kind"`
+	Every yamlfile.Duration `yaml:"every" json:"every,omitempty"`
+	Min   yamlfile.Duration `yaml:"min" json:"min,omitempty"`
+	Max   yamlfile.Duration `yaml:"max" json:"max,omitempty"`
+	Daily string            `yaml:"daily" json:"daily,omitempty"`
+	Cron  string            `yaml:"cron" json:"cron,omitempty"`
+	Zone  string            `yaml:"zone" json:"zone,omitempty"`
 }
 
 // settle validates the trigger, and fills in what follows from the rest.
@@ -118,33 +117,33 @@ func (t Trigger) schedule() (cron.Schedule, error) {
 // nextOnClock is the first time after the given one that the schedule names.
 //
 // In a zone, the library passes over a time that daylight saving skips, and gives
-// twice one that it repeats. So it is asked about the clock's face alone.
+// twice one that it repeats. So it is asked about the wall clock alone.
 func (t Trigger) nextOnClock(after time.Time) (time.Time, error) {
 	zone, zoneErr := t.location()
 	schedule, err := t.schedule()
 	if err = cmp.Or(err, zoneErr); err != nil {
 		return time.Time{}, err
 	}
-	for face := schedule.Next(faceOf(after.In(zone))); !face.IsZero(); face = schedule.Next(face) {
-		if at := firstShowing(face, zone); at.After(after) {
+	for shown := schedule.Next(wallClock(after.In(zone))); !shown.IsZero(); shown = schedule.Next(shown) {
+		if at := firstShowing(shown, zone); at.After(after) {
 			return at, nil
 		}
 	}
 	return time.Time{}, fmt.Errorf("the cron line %q names no day that comes", t.Cron)
 }
 
-// faceOf is what a clock shows at a time, as a time in UTC.
-func faceOf(at time.Time) time.Time {
+// wallClock is what a clock shows at a time, as a time in UTC.
+func wallClock(at time.Time) time.Time {
 	_, offset := at.Zone()
 	return at.UTC().Add(time.Duration(offset) * time.Second)
 }
 
-// firstShowing is the first moment at which the zone's clocks show face, or have jumped past it.
-func firstShowing(face time.Time, zone *time.Location) time.Time {
-	at := face.Add(-24 * time.Hour).In(zone) // no zone is a day ahead
-	for faceOf(at).Before(face) {
+// firstShowing is the first moment at which the zone's clocks show shown, or have jumped past it.
+func firstShowing(shown time.Time, zone *time.Location) time.Time {
+	at := shown.Add(-24 * time.Hour).In(zone) // no zone is a day ahead
+	for wallClock(at).Before(shown) {
 		_, change := at.ZoneBounds()
-		next := at.Add(face.Sub(faceOf(at)))
+		next := at.Add(shown.Sub(wallClock(at)))
 		if change.After(at) && change.Before(next) {
 			next = change
 		}
@@ -154,7 +153,7 @@ func firstShowing(face time.Time, zone *time.Location) time.Time {
 }
 
 // adapt is an adaptive trigger's interval after a run.
-func (t Trigger) adapt(interval app.Duration, acted bool) app.Duration {
+func (t Trigger) adapt(interval yamlfile.Duration, acted bool) yamlfile.Duration {
 	if acted {
 		return max(t.Min, interval/2)
 	}

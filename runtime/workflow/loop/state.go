@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"canvass/internal/app"
+	"canvass/internal/yamlfile"
 	"canvass/journal"
 	"canvass/runtime"
 )
@@ -21,9 +21,9 @@ type State struct {
 	Spent runtime.Spent `json:"spent"`
 	Since time.Time     `json:"since,omitzero"` // when the budget was last renewed
 
-	Interval app.Duration `json:"interval,omitempty"` // of an adaptive trigger
-	Findings []string     `json:"findings,omitempty"` // the ids that a scan is known to find
-	Runs     []Run        `json:"runs"`               // the latest, oldest first
+	Interval yamlfile.Duration `json:"interval,omitempty"` // of an adaptive trigger
+	Findings []string          `json:"findings,omitempty"` // the ids that a scan is known to find
+	Runs     []Run             `json:"runs"`               // the latest, oldest first
 }
 
 // Run is one of a loop's runs. It is on record before it starts, and its journal
@@ -39,9 +39,6 @@ type Run struct {
 	// ended, and for one that ended short with nothing to show.
 	Acted *bool `json:"acted,omitempty"`
 }
-
-// Folder is the run's folder, unless that has been deleted.
-func (r Run) Folder() (journal.Folder, error) { return app.FindRun(r.ID, "") }
 
 // Live is the run that is under way, or nil.
 func (s State) Live() *Run {
@@ -60,7 +57,7 @@ func (s State) Last() Run {
 }
 
 // State reads the loop's state, and brings it up to date with its runs' journals.
-func (l *Loop) State(now time.Time) (State, error) {
+func (l *Loop[R]) State(now time.Time) (State, error) {
 	s := State{Runs: []Run{}}
 	if err := load(filepath.Join(l.dir, stateFile), &s); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return s, err
@@ -81,8 +78,8 @@ func (l *Loop) State(now time.Time) (State, error) {
 }
 
 // follow charges what a run has spent since it was last looked at, in a resume too.
-func (l *Loop) follow(s *State, r *Run) {
-	folder, err := r.Folder()
+func (l *Loop[R]) follow(s *State, r *Run) {
+	folder, err := l.runs.Find(r.ID)
 	var summary journal.Summary
 	if err == nil {
 		summary, err = folder.Summary()
@@ -106,7 +103,8 @@ func (l *Loop) follow(s *State, r *Run) {
 		return
 	}
 	if acted := l.acted(s, folder); acted || r.Status == journal.Completed {
-		if r.Acted = &acted; l.Trigger.Kind == Adaptive {
+		r.Acted = &acted
+		if l.Trigger.Kind == Adaptive {
 			s.Interval = l.Trigger.adapt(s.Interval, acted)
 		}
 	}
@@ -115,7 +113,7 @@ func (l *Loop) follow(s *State, r *Run) {
 // Next is when the loop is due, which may be in the past. It is zero for a loop
 // that no clock starts, and for one whose budget is spent for good. It depends only
 // on the last start, so any number of missed times make one run.
-func (l *Loop) Next(s State, now time.Time) (next time.Time) {
+func (l *Loop[R]) Next(s State, now time.Time) (next time.Time) {
 	last := s.Last().Started
 	switch l.Trigger.Kind {
 	case Manual, External:
@@ -127,7 +125,7 @@ func (l *Loop) Next(s State, now time.Time) (next time.Time) {
 	default:
 		next, _ = l.Trigger.nextOnClock(latest(last, l.Added)) // it was checked when the loop was added
 	}
-	if !l.Caps().UsedUp(s.Spent) {
+	if !l.Request.Caps().UsedUp(s.Spent) {
 		return next
 	} else if _, renewal := l.period(now); !renewal.IsZero() {
 		return latest(next, renewal)
