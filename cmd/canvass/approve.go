@@ -11,22 +11,26 @@ import (
 	"canvass/journal"
 )
 
-var errNotAllowed = errors.New("nothing was started")
-
 // askAboutCommands shows a workflow's commands at a terminal, and approves them on
 // a yes. Elsewhere it does nothing, and the run is refused.
 func askAboutCommands(c *cli.Context, request app.Request) error {
 	if !canAsk() {
 		return nil
 	}
-	shown, err := showUnseenCommands(c, request)
-	if err != nil || len(shown) == 0 {
-		return err
-	} else if !confirm(c.Context, "Let it?") {
-		return errNotAllowed
+	shown, err := confirmCommands(c, request)
+	if err == nil && len(shown) > 0 {
+		request.Workflow.Approve(shown)
 	}
-	request.Workflow.Approve(shown)
-	return nil
+	return err
+}
+
+// confirmCommands shows the commands that the user has not seen, and at a terminal asks for a yes.
+func confirmCommands(c *cli.Context, request app.Request) (shown []string, err error) {
+	shown, err = showUnseenCommands(c, request)
+	if err == nil && len(shown) > 0 && canAsk() && !confirm(c.Context, "Let it?") {
+		err = errors.New("nothing was started")
+	}
+	return shown, err
 }
 
 func showUnseenCommands(c *cli.Context, request app.Request) ([]string, error) {
@@ -46,11 +50,9 @@ func startDraft(c *cli.Context, run journal.Folder) error {
 	if err != nil {
 		return err
 	}
-	shown, err := showUnseenCommands(c, request)
+	shown, err := confirmCommands(c, request)
 	if err != nil {
 		return err
-	} else if len(shown) > 0 && canAsk() && !confirm(c.Context, "Let it?") {
-		return errNotAllowed
 	}
 	if err := app.StartDraft(run, request.Digest(), shown...); err != nil {
 		return err

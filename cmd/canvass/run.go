@@ -119,14 +119,14 @@ func workflowRequest(c *cli.Context) (request app.Request, run journal.Folder, e
 		}
 	}
 	if !c.IsSet("resume") {
-		flow := changes.Source
-		flow.Args, flow.OutputTokens, flow.Demo = changes.Args, changes.OutputTokens, c.Bool("demo")
-		if c.NArg() > 1 && flow.Kind == app.FlowKind {
-			err = flow.Tell(c.Args().Get(1))
+		named := changes.Source
+		named.Args, named.OutputTokens, named.Demo = changes.Args, changes.OutputTokens, c.Bool("demo")
+		if c.NArg() > 1 && named.Kind == app.FlowKind {
+			err = named.Tell(c.Args().Get(1))
 		} else {
 			err = wantArgs(c, 1, 1)
 		}
-		return app.Request{Settings: changes.Settings, Workflow: flow}, "", err
+		return app.Request{Settings: changes.Settings, Workflow: named}, "", err
 	}
 	if run, err = app.FindRun(c.String("resume"), "."); err != nil {
 		return request, "", err

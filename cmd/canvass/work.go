@@ -88,7 +88,8 @@ func submitAnswer(c *cli.Context) error {
 		if err != nil {
 			return err
 		}
-		if answer = string(data); len(data) <= runtime.MaxAnswerBytes { // the run refuses one that has been cut
+		answer = string(data)
+		if len(data) <= runtime.MaxAnswerBytes { // the run refuses one that has been cut
 			if answer, err = textfile.Decode("standard input", data); err != nil {
 				return err
 			}

@@ -9,20 +9,11 @@ import (
 
 	"canvass/journal"
 	"canvass/runtime/control"
-	"canvass/runtime/workflow"
 	"canvass/runtime/workflow/flow"
 )
 
 // FlowKind is the kind of a skill with steps, or a folder of them.
 const FlowKind = "flow"
-
-func openFlow(_ context.Context, source workflow.Source) (workflow.Program, error) {
-	program, err := flow.Open(source)
-	if err != nil {
-		return nil, err
-	}
-	return program, nil
-}
 
 func resolveFlow(path string) (*WorkflowRequest, error) {
 	source, err := flow.Read(path)

@@ -54,13 +54,11 @@ func ResolveWorkflow(ref WorkflowRef, dir string) (*WorkflowRequest, error) {
 	if err != nil {
 		return nil, err
 	}
-	request := &WorkflowRequest{Kind: kindOfFile(found.File), Source: found}
+	request := &WorkflowRequest{Kind: cmp.Or(kindOfFile(found.File), ScriptKind), Source: found}
 	return request, request.pin(dir)
 }
 
-func isWorkflowFile(path string) bool {
-	return slices.ContainsFunc(engines(), func(e engine) bool { return slices.Contains(e.extensions, strings.ToLower(filepath.Ext(path))) })
-}
+func isWorkflowFile(path string) bool { return kindOfFile(path) != "" }
 
 func nameOfFile(path string) string {
 	return strings.TrimSuffix(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)), ".workflow")
@@ -129,7 +127,8 @@ func findSaved(name, dir string) (workflow.Source, error) {
 	saved := SavedWorkflows(dir)
 	var names []string
 	for _, s := range saved {
-		if names = append(names, s.Name); s.Name == name {
+		names = append(names, s.Name)
+		if s.Name == name {
 			return readWorkflow(s.File)
 		}
 	}

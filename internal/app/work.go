@@ -27,8 +27,8 @@ type Work struct {
 	*host.Task
 }
 
-// Text is all that a host must know of its task. The two sentences say how this
-// face calls a tool, and how it sends the answer.
+// Text is all that a host must know of its task. The two sentences say how its
+// interface calls a tool, and how it sends the answer.
 func (w Work) Text(howToCall, howToSend string) string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "%s\n\n# Tools\n\n%s\n\n", strings.TrimSpace(w.Prompt), howToCall)
@@ -111,9 +111,10 @@ func findTask(id string) (journal.Folder, int, error) {
 // CallTool calls one of a task's tools for the host.
 func CallTool(ctx context.Context, id string, input host.CallInput) (string, error) {
 	run, number, err := findTask(id)
-	if input.Task = number; err != nil {
+	if err != nil {
 		return "", err
 	}
+	input.Task = number
 	return host.Call.Call(ctx, run, input)
 }
 

@@ -103,7 +103,10 @@ func openWorkflow(ctx context.Context, request Request) (*Workflow, error) {
 	if err = cmp.Or(invalid, err); err == nil {
 		f.request = request
 		f.ceiling = runtime.Budget{USD: f.Meta.Budget.USD, Tokens: f.Meta.Budget.Tokens, Agents: f.Meta.Budget.Agents}
-		err = cmp.Or(f.configureFrom(f.readUnpinned), f.checkPlanScans())
+		err = f.configureFrom(f.readUnpinned)
+	}
+	if err == nil {
+		err = f.checkProgram()
 	}
 	if err == nil {
 		f.reuse, err = request.Workflow.reuse()
@@ -112,10 +115,20 @@ func openWorkflow(ctx context.Context, request Request) (*Workflow, error) {
 		f.Close()
 		return nil, err
 	}
-	if f.asksAgentsToWrite() && f.Run.Permission() == agent.Read && !request.Workflow.Demo {
+	return f, nil
+}
+
+// checkProgram does what needs both the workflow and the settings: it looks up the
+// scans that a task plan names, and warns if agents may not do what is asked of them.
+func (f *Workflow) checkProgram() (err error) {
+	agentsWrite := f.Meta.Writes && f.request.Workflow.Kind == ScriptKind
+	if graph, ok := f.program.(*tasks.Graph); ok {
+		agentsWrite, err = graph.AgentsWrite(), graph.CheckScans(f.ruleIDs)
+	}
+	if agentsWrite && f.Run.Permission() == agent.Read && !f.request.Workflow.Demo {
 		f.Warnings = append(f.Warnings, "the workflow asks to write, and its agents may only read; grant more with --permission edit or shell")
 	}
-	return f, nil
+	return err
 }
 
 func (r WorkflowRequest) reuse() (*workflow.Reuse, error) {

@@ -66,7 +66,8 @@ func Rehearse(ctx context.Context, request Request) (*Rehearsal, error) {
 	}
 	bounded, cancel := context.WithTimeout(ctx, rehearsalTime)
 	defer cancel()
-	if r.Outcome = f.program.Run(bounded, env); bounded.Err() != nil {
+	r.Outcome = f.program.Run(bounded, env)
+	if bounded.Err() != nil {
 		r.Outcome.Message = "the rehearsal was cut short after " + rehearsalTime.String()
 	}
 	if err := errors.Join(log.End(r.Outcome.Status, r.Outcome.Message), ctx.Err()); err != nil {

@@ -35,23 +35,23 @@ func ResumeRequest(run journal.Folder, changes Changes) (Request, error) {
 	if err != nil {
 		return request, err
 	}
-	flow := request.Workflow
-	if source := changes.Source; source != nil && source.Kind != flow.Kind {
-		return request, fmt.Errorf("run %s is of the kind %s, and cannot go on as one of the kind %s", run.ID(), flow.Kind, source.Kind)
-	} else if err := flow.refuseEditedFlow(source); err != nil {
+	stored := request.Workflow
+	if source := changes.Source; source != nil && source.Kind != stored.Kind {
+		return request, fmt.Errorf("run %s is of the kind %s, and cannot go on as one of the kind %s", run.ID(), stored.Kind, source.Kind)
+	} else if err := stored.refuseEditedFlow(source); err != nil {
 		return request, err
 	} else if source != nil {
-		flow.Source = source.Source
+		stored.Source = source.Source
 	}
 	if changes.Args != nil {
-		flow.Args = changes.Args
+		stored.Args = changes.Args
 	}
 	for _, call := range changes.Redo {
 		if call < 1 || call > summary.Calls.Done+summary.Calls.Failed+summary.Calls.FailedBefore+summary.Calls.Reused {
 			return request, fmt.Errorf("run %s has no agent %d; `canvass runs show %s` lists them", run.ID(), call, run.ID())
 		}
 	}
-	flow.OutputTokens, flow.Redo = cmp.Or(changes.OutputTokens, flow.OutputTokens), slices.Concat(flow.Redo, changes.Redo)
+	stored.OutputTokens, stored.Redo = cmp.Or(changes.OutputTokens, stored.OutputTokens), slices.Concat(stored.Redo, changes.Redo)
 	return request.withSettings(changes.Settings)
 }
 

@@ -1,5 +1,5 @@
 // Package workflow is the contract between whoever launches a workflow and the
-// engine for its kind: scripts, task plans or flows.
+// engine for its kind: scripts, task plans or flows. Package loop repeats them.
 //
 // An engine only says which agents to call. The run that it is lent does the
 // rest, so caps, the journal, viewers and MCP work alike for every kind.
@@ -17,16 +17,7 @@ import (
 	"canvass/runtime/agent"
 	"canvass/runtime/control"
 	"canvass/runtime/tools"
-	"canvass/runtime/workflow/about"
 	"canvass/selectq"
-)
-
-// What a workflow is, and says of itself.
-type (
-	Source = about.Source
-	Meta   = about.Meta
-	Phase  = about.Phase
-	Budget = about.Budget
 )
 
 // Program is a workflow that has been read and found valid, and has spent nothing.

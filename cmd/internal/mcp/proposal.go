@@ -49,25 +49,25 @@ func (e edits) apply(request app.Request, dir string) (app.Request, error) {
 	if e.TokenBudget < 0 {
 		return request, errors.New("tokenBudget cannot be negative; leave it out for none")
 	}
-	flow := *request.Workflow
-	if e.named() || flow.Text == "" {
-		found, err := e.resolve(dir, flow.Kind)
+	edited := *request.Workflow
+	if e.named() || edited.Text == "" {
+		found, err := e.resolve(dir, edited.Kind)
 		if err != nil {
 			return request, err
 		}
-		if flow.Text != "" && found.Kind != flow.Kind {
-			return request, fmt.Errorf("the run is of the kind %s, and cannot go on as one of the kind %s; start a new one", flow.Kind, found.Kind)
+		if edited.Text != "" && found.Kind != edited.Kind {
+			return request, fmt.Errorf("the run is of the kind %s, and cannot go on as one of the kind %s; start a new one", edited.Kind, found.Kind)
 		}
-		flow.Kind, flow.Source = found.Kind, found.Source
+		edited.Kind, edited.Source = found.Kind, found.Source
 	}
 	if e.Args != nil {
-		flow.Args = json.RawMessage(e.Args)
-		if err := flow.HideSecrets(); err != nil {
+		edited.Args = json.RawMessage(e.Args)
+		if err := edited.HideSecrets(); err != nil {
 			return request, err
 		}
 	}
-	flow.OutputTokens = cmp.Or(e.TokenBudget, flow.OutputTokens)
-	request.Workflow = &flow
+	edited.OutputTokens = cmp.Or(e.TokenBudget, edited.OutputTokens)
+	request.Workflow = &edited
 	request.Settings.Model = cmp.Or(e.Model, request.Settings.Model)
 	request.Settings.Agent = cmp.Or(string(e.Agent), request.Settings.Agent)
 	return request, nil

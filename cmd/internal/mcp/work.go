@@ -78,7 +78,8 @@ func (out *workOutput) show(task, text string) error {
 }
 
 func (out *workOutput) turnTo(task, name, text, at string) (err error) {
-	if out.Text, at, err = pageOfText(text, at); at != "" {
+	out.Text, at, err = pageOfText(text, at)
+	if at != "" {
 		out.Cursor, out.Next = task+":"+name+":"+at, "The text goes on: call work_next with this cursor."
 	}
 	return err

@@ -50,13 +50,14 @@ func (g *Graph) Run(ctx context.Context, env workflow.Env) workflow.Outcome {
 	if err == nil {
 		judged, err = a.work(ctx)
 	}
+	outcome := a.outcome(judged, err)
 	if judged == nil && a.verifyOnly && a.wasBlocked { // only a pass may lift that
-		return a.outcome(&ContractResult{Status: Rejected, Reason: cmp.Or(err, ctx.Err()).Error(), Repairs: a.repairs, Criteria: []CriterionResult{}}, nil)
+		outcome = a.outcome(&ContractResult{Status: Rejected, Reason: cmp.Or(err, ctx.Err()).Error(), Repairs: a.repairs, Criteria: []CriterionResult{}}, nil)
+	} else if ctx.Err() != nil && (judged == nil || judged.Status != Passed) {
+		outcome = workflow.Interrupted()
 	}
-	if ctx.Err() != nil && (judged == nil || judged.Status != Passed) {
-		return workflow.Interrupted()
-	}
-	return a.outcome(judged, err)
+	outcome.Fates = notReused(env.Reuse)
+	return outcome
 }
 
 // pin records what the work will be judged by, before any of it is done.
@@ -132,7 +133,7 @@ func (a *attempt) outcome(judged *ContractResult, err error) workflow.Outcome {
 		result.Tasks = append(result.Tasks, task)
 	}
 	progress := fmt.Sprintf("%d of %d tasks done", counts[Done], len(a.graph.tasks))
-	outcome := workflow.Outcome{Status: journal.Completed, Fates: notReused(a.Reuse)}
+	outcome := workflow.Outcome{Status: journal.Completed}
 	switch {
 	case err != nil:
 		outcome.Status, causes = journal.Incomplete, []string{err.Error()}

@@ -80,7 +80,8 @@ func (w workTree) lock(ctx context.Context, how lockMode) (release func(), err e
 		return release, err
 	}
 	w.env.Logf("waiting for another run that is at work in %s", w.env.Desk.Dir())
-	if _, err = wait(ctx, lockPoll); ctx.Err() != nil {
+	_, err = wait(ctx, lockPoll)
+	if ctx.Err() != nil {
 		release()
 		err = agent.Errorf(agent.Stopped, "the run was interrupted")
 	}

@@ -12,7 +12,7 @@ import (
 
 	"canvass/internal/yamlfile"
 	"canvass/runtime/agent"
-	"canvass/runtime/workflow/about"
+	"canvass/runtime/workflow"
 )
 
 // readMeta reads the first statement without running it. Fields that only serve
@@ -31,14 +31,14 @@ func (s *script) readMeta(tree *ast.Program, at file.Idx) error {
 		value, _ := object[key].(string)
 		return strings.TrimSpace(value)
 	}
-	s.meta = about.Meta{Name: text(fields, "name"), Description: text(fields, "description"), WhenToUse: text(fields, "whenToUse")}
+	s.meta = workflow.Meta{Name: text(fields, "name"), Description: text(fields, "description"), WhenToUse: text(fields, "whenToUse")}
 	if s.meta.Description == "" {
 		return s.errorAt(at, "meta needs a description: a line that says what the workflow does")
 	}
 	phases, _ := fields["phases"].([]any)
 	for _, item := range phases {
 		if phase, _ := item.(map[string]any); text(phase, "title") != "" {
-			s.meta.Phases = append(s.meta.Phases, about.Phase{Title: text(phase, "title"), Detail: text(phase, "detail")})
+			s.meta.Phases = append(s.meta.Phases, workflow.Phase{Title: text(phase, "title"), Detail: text(phase, "detail")})
 		}
 	}
 	s.permission = agent.Shell

@@ -17,7 +17,7 @@ import (
 	"github.com/dop251/goja/parser"
 
 	"canvass/runtime/agent"
-	"canvass/runtime/workflow/about"
+	"canvass/runtime/workflow"
 )
 
 // A script is `export const meta = {…}` and then the body of an async function,
@@ -34,11 +34,11 @@ const (
 type script struct {
 	name, text string
 	program    *goja.Program
-	meta       about.Meta
+	meta       workflow.Meta
 	permission agent.Permission
 }
 
-func compile(source about.Source) (*script, error) {
+func compile(source workflow.Source) (*script, error) {
 	s := &script{name: "script.js", text: strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(source.Text)} // as JavaScript reads them
 	if source.File != "" {
 		s.name = filepath.Base(source.File)

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"canvass/runtime/workflow/about"
+	"canvass/runtime/workflow"
 )
 
 func FuzzCompile(f *testing.F) {
@@ -12,7 +12,7 @@ func FuzzCompile(f *testing.F) {
 	f.Add("export const meta = { description: 'd' }; import x from 'y'")
 	f.Add("export const meta = { [a]: -b, ...c }}); (function () {")
 	f.Fuzz(func(t *testing.T, text string) {
-		s, err := compile(about.Source{Text: text, File: "f.js"})
+		s, err := compile(workflow.Source{Text: text, File: "f.js"})
 		if err != nil && !strings.HasPrefix(err.Error(), "f.js") {
 			t.Errorf("the error names no file: %v", err)
 		} else if err == nil && s.meta.Description == "" {

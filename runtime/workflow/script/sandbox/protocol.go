@@ -20,12 +20,12 @@ import (
 	"time"
 
 	"canvass/runtime/agent"
-	"canvass/runtime/workflow/about"
+	"canvass/runtime/workflow"
 )
 
 // Opening gives the child its script.
 type Opening struct {
-	Source about.Source
+	Source workflow.Source
 
 	// Between two answers of agents, the script may compute for Busy, and wait for
 	// Idle with no agent or scan at work.
@@ -57,7 +57,7 @@ const (
 	Select Op = "select" // ID, Input
 	Shard  Op = "shard"  // ID, Input
 	Scan   Op = "scan"   // ID, Input
-	Find   Op = "find"   // ID, Text: a workflow's name or path; the value is an [about.Source]
+	Find   Op = "find"   // ID, Text: a workflow's name or path; the value is an [workflow.Source]
 )
 
 // Message is what the child sends.
@@ -66,7 +66,7 @@ type Message struct {
 	ID         int              `json:",omitempty"`
 	Name, Text string           `json:",omitempty"`
 	Input      json.RawMessage  `json:",omitempty"`
-	Meta       *about.Meta      `json:",omitempty"`
+	Meta       *workflow.Meta   `json:",omitempty"`
 	Phase      string           `json:",omitempty"`
 	Permission agent.Permission `json:",omitempty"` // the most that the script asks for
 	Lineage    Lineage          `json:",omitzero"`

@@ -13,7 +13,7 @@ import (
 	"github.com/dop251/goja/parser"
 
 	"canvass/runtime/agent"
-	"canvass/runtime/workflow/about"
+	"canvass/runtime/workflow"
 )
 
 var (
@@ -201,7 +201,7 @@ func (r *realm) workflow(ref, text, args string) *goja.Promise {
 			return settle(Reply{Value: value, Throw: thrown})
 		})
 	}
-	start := func(source about.Source) error {
+	start := func(source workflow.Source) error {
 		compiled, err := compile(source)
 		if err != nil {
 			done(nil, &Thrown{"SyntaxError", err.Error()})
@@ -217,11 +217,11 @@ func (r *realm) workflow(ref, text, args string) *goja.Promise {
 		})
 	}
 	if text != "" {
-		l.ready = append(l.ready, func() error { return start(about.Source{Text: text, File: "inline script"}) })
+		l.ready = append(l.ready, func() error { return start(workflow.Source{Text: text, File: "inline script"}) })
 		return promise
 	}
 	l.ask(Message{Op: Find, Text: ref}, func(reply Reply) error {
-		var source about.Source
+		var source workflow.Source
 		if reply.Throw != nil {
 			done(nil, reply.Throw)
 			return nil

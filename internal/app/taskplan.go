@@ -10,21 +10,12 @@ import (
 	"strings"
 
 	"canvass/journal"
-	"canvass/runtime/workflow"
 	"canvass/runtime/workflow/tasks"
 	"canvass/scan/rules"
 )
 
 // PlanKind is the kind of a task plan.
 const PlanKind = tasks.Kind
-
-func openPlan(_ context.Context, source workflow.Source) (workflow.Program, error) {
-	plan, err := tasks.Parse(source)
-	if err != nil {
-		return nil, err
-	}
-	return plan, nil
-}
 
 // pin takes the contract that a plan names into the request, so that what is
 // reviewed, run and resumed is one and the same. Dir is a place in the repository.
@@ -43,35 +34,23 @@ func (r *WorkflowRequest) pin(dir string) (err error) {
 	return err
 }
 
-// asksAgentsToWrite is false for a plan whose checks alone run commands.
-func (f *Workflow) asksAgentsToWrite() bool {
-	plan, ok := f.program.(*tasks.Graph)
-	return f.Meta.Writes && f.request.Workflow.Kind != FlowKind && (!ok || plan.AgentsWrite())
-}
-
-// checkPlanScans refuses a plan whose checks name a scan or a rule that is not there.
-func (f *Workflow) checkPlanScans() error {
-	plan, ok := f.program.(*tasks.Graph)
-	if !ok {
-		return nil
+// ruleIDs lists the rules of a scan that a task names.
+func (f *Workflow) ruleIDs(name string) (ids []string, err error) {
+	var scan *rules.Scan
+	if filepath.Ext(name) == "" {
+		scan, err = rules.Load(name, f.readUnpinned)
+	} else if data, readErr := f.readUnpinned(name); readErr != nil {
+		err = fmt.Errorf("the scan %s is no file of the repository; its path starts at the root", name)
+	} else {
+		scan, err = rules.Parse(name, data, f.readUnpinned)
 	}
-	return plan.CheckScans(func(name string) (ids []string, err error) {
-		var scan *rules.Scan
-		if filepath.Ext(name) == "" {
-			scan, err = rules.Load(name, f.readUnpinned)
-		} else if data, readErr := f.readUnpinned(name); readErr != nil {
-			err = fmt.Errorf("the scan %s is no file of the repository; its path starts at the root", name)
-		} else {
-			scan, err = rules.Parse(name, data, f.readUnpinned)
-		}
-		if err != nil {
-			return nil, err
-		}
-		for _, rule := range scan.Rules {
-			ids = append(ids, rule.ID)
-		}
-		return ids, nil
-	})
+	if err != nil {
+		return nil, err
+	}
+	for _, rule := range scan.Rules {
+		ids = append(ids, rule.ID)
+	}
+	return ids, nil
 }
 
 // RetryRequest prepares a run that ended short to be carried out again: what is
@@ -96,21 +75,19 @@ func RetryRequest(run journal.Folder, changes Changes) (Request, error) {
 // VerifyRequest is a request to judge a run's contract afresh, and do no task.
 // Carry it out in the same run.
 func VerifyRequest(run journal.Folder, changes Changes) (Request, error) {
-	summary, err := run.Summary()
+	noContract := fmt.Errorf("run %s has no contract; without --contract, `runs verify` checks its journal", run.ID())
+	if summary, err := run.Summary(); err != nil || summary.Kind != PlanKind {
+		return Request{}, cmp.Or(err, noContract)
+	}
+	request, err := ResumeRequest(run, changes)
 	if err != nil {
-		return Request{}, err
+		return request, err
 	}
-	if summary.Kind == PlanKind {
-		request, err := ResumeRequest(run, changes)
-		if err != nil {
-			return request, err
-		}
-		request.verifyOnly = true
-		if plan, err := tasks.Parse(request.Workflow.Source); err != nil || plan.HasContract() {
-			return request, err
-		}
+	if graph, err := tasks.Parse(request.Workflow.Source); err != nil || !graph.HasContract() {
+		return request, cmp.Or(err, noContract)
 	}
-	return Request{}, fmt.Errorf("run %s has no contract; without --contract, `runs verify` checks its journal", run.ID())
+	request.verifyOnly = true
+	return request, nil
 }
 
 // Accept completes a blocked run on a person's word. The receipt holds the reason,

@@ -1,6 +1,4 @@
-// Package about describes a workflow. It imports nothing, so that a script's
-// process need not set up the packages that a run uses.
-package about
+package workflow
 
 // Source is a workflow as it was written.
 type Source struct {
