@@ -1,10 +1,11 @@
-// The globals of a canvass workflow script.
+// The globals of a canvass workflow script. It also has console, setTimeout and clearTimeout.
+// A throw in a timer is logged, and so is a rejected promise that nothing ever awaits.
 
 /** The JSON that the run was given, or undefined. */
 declare const args: any
 
 interface AgentOptions {
-  /** For display. */
+  /** For display. Changing it, or the phase, makes no call run again. */
   label?: string
   /** The group to show it in, in place of the current phase. */
   phase?: string
@@ -15,19 +16,21 @@ interface AgentOptions {
   effort?: 'low' | 'medium' | 'high' | 'xhigh' | 'max'
   /** Work in a git worktree cut from HEAD, which is kept if the agent changes it. */
   isolation?: 'worktree'
-  /** general-purpose, Explore, Plan, or one in .claude/agents. */
+  /** general-purpose, the read-only Explore and Plan, or one in .claude/agents or .canvass/agents. */
   agentType?: string
   /** An independent result is reused by any run, until what the agent read has changed. */
   cacheMode?: 'chained' | 'independent'
-  /** Labels of earlier calls to wait for. If one's answer changes, this call is made again. */
+  /** Labels of earlier calls; it waits for the last with each. If one's answer changes, this call is made again. */
   dependsOn?: string | string[]
   /** Can only lower what the user grants. */
   permission?: 'read' | 'edit' | 'shell'
+  /** Names of Claude Code's tools. Edit, Write or Bash lowers the permission. */
+  disallowedTools?: string | string[]
   /** How long the model may stay silent. It cannot raise a --first-token-timeout that the user gave. */
   stallMs?: number
 }
 
-/** Runs one agent. Null means that it failed; it throws at a cap, or if no answer fits the schema. */
+/** Runs one agent, with no conversation behind it, for --timeout at most. Null means that it failed; it throws at a cap, or if no answer fits the schema. */
 declare function agent(prompt: string, options: AgentOptions & { schema: object }): Promise<any>
 declare function agent(prompt: string, options?: AgentOptions): Promise<string | null>
 
@@ -37,19 +40,22 @@ declare function parallel<T>(thunks: Array<() => T>): Promise<Array<Awaited<T> |
 /** Takes each item through the stages on its own. A throw or a null ends that item as null. */
 declare function pipeline<T>(items: T[], ...stages: Array<(previous: any, item: T, index: number) => unknown>): Promise<any[]>
 
-/** Runs another script within this run, one level deep. */
+/** Runs another script within this run, one level deep, with globals of its own. */
 declare function workflow(which: string | { scriptPath: string } | { script: string }, args?: unknown): Promise<any>
 
 declare function phase(title: string): void
 declare function log(...parts: unknown[]): void
 
-/** Output tokens, against --token-budget. */
+/** Output tokens, those of scans included, against --token-budget. Each resume counts afresh. */
 declare const budget: { readonly total: number | null; spent(): number; remaining(): number }
 
 interface Match { file: string; line: number; text: string }
 interface SelectLimits { glob?: string | string[]; maxMatches?: number }
 
-/** Searches the repository with no model. Over 4,096 results is an error, unless maxMatches is given. */
+/**
+ * Searches tracked and untracked files that git does not ignore. Paths are from the root. Changed files include
+ * uncommitted ones, and no deleted ones. Over 4,096 results is an error; maxMatches instead cuts the list and logs that.
+ */
 declare function select(query: SelectLimits & { grep: string | string[] | RegExp; ignoreCase?: boolean; fixedString?: boolean }): Promise<Match[]>
 declare function select(query: SelectLimits & ({ files: string | string[] } | { changed: string })): Promise<string[]>
 
@@ -74,5 +80,5 @@ interface ScanOptions {
   failOn?: 'none' | 'low' | 'medium' | 'high' | 'critical'
 }
 
-/** Runs a whole scan within this run's caps, and gives the report of --format json. */
+/** Runs a whole scan within this run's caps, with the cache of `canvass scan`, and gives the report of --format json. */
 declare function scan(options?: string | ScanOptions): Promise<any>
