@@ -17,6 +17,11 @@ import (
 	"canvass/scan/report"
 )
 
+// Init must come first in the main, or TestMain, of a program that runs scripts or
+// uses an ACP agent. Those start a copy of the program as a helper process, and in that
+// copy Init does the helper's work and exits. Otherwise it returns at once.
+func Init() { app.ServeHelpers() }
+
 // Settings choose the agent, the models, the cache and the caps. They are those
 // of the config file, and a zero field leaves the choice to that file.
 type Settings = app.Settings

@@ -18,6 +18,7 @@ import (
 )
 
 func main() {
+	app.ServeHelpers()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	program := newApp()
@@ -48,7 +49,6 @@ func newApp() *cli.App {
 			evalCommand(),
 			cacheCommand(),
 			doctorCommand(),
-			relayCommand(),
 			initCommand(),
 			completionCommand(),
 			manualCommand(),

@@ -71,11 +71,11 @@ func Claim(site Site, line string) Args {
 	return Args{"rule": site.Rules[0], "severity": "high", "title": "Input reaches eval", "detail": "It is run as code.", "quote": strings.TrimSpace(line)}
 }
 
-var guard = regexp.MustCompile(`eval\((\w+)\(|# unless (\w+)|# see (\S+)|# if (\S+)`)
+const guard = `eval\((\w+)\(|# unless (\w+)|# see (\S+)|# if (\S+)`
 
 // Guarded looks up whatever the line says might guard it.
 func Guarded(t *Task, line string) bool {
-	found := guard.FindStringSubmatch(line)
+	found := regexp.MustCompile(guard).FindStringSubmatch(line)
 	says := func(want, tool string, args Args) bool {
 		text, ok := t.Call(tool, args)
 		return ok && strings.Contains(text, want)

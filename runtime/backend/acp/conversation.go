@@ -3,13 +3,13 @@ package acp
 import (
 	"context"
 	"encoding/json"
-	"os"
 	"strings"
 	"sync"
 	"time"
 
 	sdk "github.com/coder/acp-go-sdk"
 
+	"canvass/internal/proc"
 	"canvass/runtime/agent"
 	"canvass/runtime/backend/loop"
 	"canvass/runtime/backend/toolserver"
@@ -132,7 +132,7 @@ func (c *conversation) describe(tools *toolserver.Server) (sdk.McpServer, error)
 			Type: "http", Name: toolserver.Name, Url: tools.URL, Headers: []sdk.HttpHeader{{Name: "Authorization", Value: "Bearer " + tools.Token}},
 		}}, nil
 	}
-	self, err := os.Executable()
+	self, err := proc.HelperProgram(toolserver.RelayCommand)
 	return sdk.McpServer{Stdio: &sdk.McpServerStdio{
 		Name: toolserver.Name, Command: self, Args: []string{toolserver.RelayCommand},
 		Env: []sdk.EnvVariable{{Name: toolserver.URLVariable, Value: tools.URL}, {Name: toolserver.TokenVariable, Value: tools.Token}},

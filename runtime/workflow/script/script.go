@@ -24,12 +24,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"os/exec"
 	"strings"
 	"sync"
 	"time"
 
+	"canvass/internal/proc"
 	"canvass/runtime/workflow"
 	"canvass/runtime/workflow/script/sandbox"
 )
@@ -56,7 +56,7 @@ func Open(ctx context.Context, source workflow.Source) (workflow.Program, error)
 }
 
 func open(ctx context.Context, opening sandbox.Opening) (workflow.Program, error) {
-	self, err := os.Executable()
+	self, err := proc.HelperProgram(sandbox.Command)
 	if err != nil {
 		return nil, err
 	}

@@ -15,6 +15,7 @@ import (
 
 	"canvass/cache"
 	"canvass/internal/gittest"
+	"canvass/internal/proc"
 	"canvass/journal"
 	"canvass/runtime"
 	"canvass/runtime/agent"
@@ -26,6 +27,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	proc.ServeHelper(sandbox.Command, sandbox.Serve)
 	home, err := os.MkdirTemp("", "canvass-test-")
 	if err != nil {
 		panic(err)

@@ -18,20 +18,13 @@ import (
 // Command is the hidden command that makes a process a script's child.
 const Command = "_script"
 
-// The child takes over before main, so any program that can open a script can
-// be its child too, a test among them, and the packages that come later are never set up.
-func init() {
-	if len(os.Args) == 2 && os.Args[1] == Command {
-		go serveParent() // off the first thread, to which this goroutine is tied
-		select {}
-	}
-}
-
-func serveParent() {
+// Serve makes this process a script's child. It ends the process when the script ends.
+func Serve() error {
 	signal.Ignore(os.Interrupt, syscall.SIGHUP) // a terminal's signals are for the parent to act on
 	time.Local = time.UTC                       // so that a date reads the same on every machine
 	l := &loop{out: bufio.NewWriterSize(os.Stdout, 64<<10), replies: make(chan Reply, 256), awaited: map[int]func(Reply) error{}}
 	l.finish(l.serve(json.NewDecoder(os.Stdin)))
+	return nil
 }
 
 // loop owns every realm of the process, and gives them one event at a time.

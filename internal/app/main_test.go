@@ -1,0 +1,8 @@
+package app
+
+import "testing"
+
+func TestMain(m *testing.M) {
+	ServeHelpers()
+	m.Run()
+}
