@@ -63,7 +63,8 @@ func (l *Listing) relist() (changed bool) {
 		return false
 	}
 	// A file system's clock is coarse, so a time that is recent may hide a second change.
-	if l.listedAt = (time.Time{}); err == nil && time.Since(dir.ModTime()).Abs() > 2*time.Second {
+	l.listedAt = (time.Time{})
+	if err == nil && time.Since(dir.ModTime()).Abs() > 2*time.Second {
 		l.listedAt = dir.ModTime()
 	}
 	known := make(map[Folder]*listed, len(l.entries))

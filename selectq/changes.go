@@ -96,15 +96,16 @@ func (r *Repo) sides(ctx context.Context, rev string) (base, head *Snapshot, err
 	var baseErr error
 	var listing sync.WaitGroup
 	listing.Go(func() { id, baseErr = r.objects.Resolve(rev) })
-	p := r.prelude(ctx)
+	listings := r.openListings()
+	x, err := r.readIndex(ctx)
 	listing.Wait()
-	if err = cmp.Or(p.err, baseErr); err != nil {
+	if err = cmp.Or(err, baseErr); err != nil {
 		return nil, nil, err
 	}
-	listing.Go(func() { base, baseErr = r.commit(ctx, id, p.index) })
+	listing.Go(func() { base, baseErr = r.commit(ctx, id, x) })
 	if r.git.Bare {
 		head, err = r.Commit(ctx, "HEAD")
-	} else if head, err = r.walkAfter(ctx, p, fromWorkTree, nil); err == nil {
+	} else if head, err = r.walkWith(ctx, x, listings, fromWorkTree, nil); err == nil {
 		err = head.pinAll(ctx, func(f *File) bool { return f.Tracked })
 	}
 	listing.Wait()

@@ -118,7 +118,7 @@ func (r *Repo) readIndex(ctx context.Context) (x *index.Index, err error) {
 
 // readWholeIndex spells out any sparse folders as files.
 func (r *Repo) readWholeIndex(ctx context.Context) (*index.Index, error) {
-	x, err := index.Read(r.git.GitDir, r.objects.IDSize, r.mapper)
+	x, err := index.Read(r.git.GitDir, r.objects.IDSize)
 	if err != nil || !x.Sparse {
 		return x, err
 	}

@@ -129,7 +129,7 @@ func compareWithGit(t *testing.T, r *gittest.Repo, revs ...string) {
 		}
 		check(t, repo.Close())
 
-		lister, searcher := openWith(t, r.Dir, Options{StoreDir: dir, OneQuestion: true}), openWith(t, r.Dir, Options{StoreDir: dir, OneQuestion: true})
+		lister, searcher := open(t, r.Dir, dir), open(t, r.Dir, dir)
 		ours[""] = append(ours[""], answers{paths(must(lister.Files(t.Context()))), lines(t, searcher.Grep(t.Context(), needle()))})
 	}
 	compare := func(rev string, want answers) {
@@ -143,8 +143,6 @@ func compareWithGit(t *testing.T, r *gittest.Repo, revs ...string) {
 	changed := map[string][]string{}
 	for _, rev := range revs { // before git refreshes the index
 		changed[rev] = paths(must(repo.ChangedSince(t.Context(), rev)))
-		once := openWith(t, r.Dir, Options{OneQuestion: true})
-		equal(t, "changed, as the one question", paths(must(once.ChangedSince(t.Context(), rev))), changed[rev])
 	}
 	for _, rev := range revs {
 		want := answers{split(r.Git("ls-tree", "-rz", "--name-only", rev), "\x00"), split(strings.ReplaceAll("\n"+gitGrep(r, rev), "\n"+rev+":", "\n"), "\n")}

@@ -94,29 +94,27 @@ type FileHits struct {
 // such as a bad pattern, comes last. The search runs only a few
 // megabytes of hits ahead of the caller, and has ended when the loop does.
 func (s *Snapshot) Grep(ctx context.Context, q Query) iter.Seq2[FileHits, error] {
-	return s.grep(ctx, q, func() recollection { return s.repo.recollect(q) })
+	return s.grep(ctx, q, func() storedResults { return s.repo.loadStored(q) })
 }
 
-func (s *Snapshot) grep(ctx context.Context, q Query, recollect func() recollection) iter.Seq2[FileHits, error] {
+func (s *Snapshot) grep(ctx context.Context, q Query, loadStored func() storedResults) iter.Seq2[FileHits, error] {
 	return func(yield func(FileHits, error) bool) {
 		shortage := disk.Watch()
-		p, err := newPlan(s, q, recollect())
+		p, err := compileQuery(s, q, loadStored())
 		if err != nil {
 			yield(FileHits{}, err)
 			return
 		}
 		workers := min(parallel.Cores(), len(s.files)/minBatch+1)
 		out := newOrderer(len(s.files), workers)
-		learned := make([]store.Batch, workers)
+		toStore := make([]store.Batch, workers)
 		var running sync.WaitGroup
 		for i := range workers {
 			running.Go(func() {
-				disk.Work(s.repo.Root(), s.source == fromListing && s.mayWorkApart(), func(cursor *disk.Cursor) {
-					w := newSearcher(p, cursor, workers)
-					defer w.close()
-					out.produce(w.answerAll)
-					learned[i] = w.learned
-				})
+				w := newSearcher(p, workers)
+				defer w.close()
+				out.produce(w.answerAll)
+				toStore[i] = w.toStore
 			})
 		}
 		release := context.AfterFunc(ctx, out.stop)
@@ -125,7 +123,7 @@ func (s *Snapshot) grep(ctx context.Context, q Query, recollect func() recollect
 			out.stop()
 			running.Wait()
 			if shortage() == nil {
-				p.keep(learned)
+				p.addToStore(toStore)
 			}
 		}()
 		for result := range out.results {

@@ -192,7 +192,7 @@ func TestChunksAndLongLines(t *testing.T) {
 		q := Query{Patterns: []Pattern{{Expr: "needle"}, {Expr: "^needle$"}}, CleanLines: clean}
 		want := describe(slowGrep(s.Files(), func(path string) string { return string(must(s.Read(path))) }, q))
 		equal(t, "searched", describe(s.Grep(t.Context(), q)), want)
-		equal(t, "recalled", describe(s.Grep(t.Context(), q)), want)
+		equal(t, "from the store", describe(s.Grep(t.Context(), q)), want)
 	}
 }
 

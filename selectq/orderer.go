@@ -45,9 +45,9 @@ func (o *orderer) stop() {
 	o.changed.Broadcast()
 }
 
-// produce answers for files until none is left. What answer is given to tell a
-// result reports whether more are wanted.
-func (o *orderer) produce(answer func(first, end int, tell func(FileHits) bool)) {
+// produce answers for files until none is left. Its emit takes a result,
+// and reports whether more are wanted.
+func (o *orderer) produce(answer func(first, end int, emit func(FileHits) bool)) {
 	for !o.stopped.Load() {
 		number := int(o.next.Add(1) - 1)
 		if number >= len(o.batches) {

@@ -22,7 +22,7 @@ import (
 	"canvass/selectq/internal/store"
 )
 
-// A pin identifies the content of a file that the index does not vouch for.
+// A pin identifies the content of a file with no up-to-date index entry.
 type pin struct {
 	stat    disk.Stat
 	settled bool              // an equal Stat proves equal content
@@ -44,7 +44,7 @@ func (s *Snapshot) pinAll(ctx context.Context, want func(*File) bool) error {
 	if len(open) == 0 {
 		return ctx.Err()
 	}
-	memo, shortage := store.OpenMemo(s.repo.storeFolder(), s.repo.Root(), "ids"), disk.Watch()
+	memo, shortage := store.OpenMemo(s.repo.storeDir, s.repo.Root(), "ids"), disk.Watch()
 	var next atomic.Int64
 	var workers sync.WaitGroup
 	for range min(parallel.Cores(), len(open)) {
@@ -157,7 +157,8 @@ func (p *pinner) hash(path string, limit int64) (digest string, st disk.Stat, er
 		chunk := p.buffer[:min(int64(len(p.buffer)), st.Size-done)]
 		_, err = file.ReadAt(chunk, done)
 		h.Write(chunk)
-		if done += int64(len(chunk)); bytes.IndexByte(chunk, '\r') >= 0 {
+		done += int64(len(chunk))
+		if bytes.IndexByte(chunk, '\r') >= 0 {
 			hasCR = 1
 		}
 	}

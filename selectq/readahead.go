@@ -50,7 +50,7 @@ func (w *searcher) scanAhead(c *candidate) bool {
 	}
 	w.scanWhole(content, false)
 	if pinned {
-		w.remember(c.File, &w.scan)
+		w.queueForStore(c.File, &w.scan)
 	}
 	return true
 }

@@ -64,7 +64,8 @@ func (w *searcher) scanFile(file disk.File, f *File) error {
 			w.scanLines(buffer[:held], offset, final)
 			return nil
 		case first:
-			if first, w.scan.class = false, Sniff(buffer); w.skips(w.scan.class) {
+			first, w.scan.class = false, Sniff(buffer)
+			if w.skips(w.scan.class) {
 				w.scan.hasCR = true
 				return nil
 			}
@@ -73,9 +74,9 @@ func (w *searcher) scanFile(file disk.File, f *File) error {
 			w.scanLines(buffer[:whole], offset, false)
 			w.scan.linesBefore += bytes.Count(buffer[:whole], []byte("\n"))
 			if len(w.scan.hits) > w.maxHits && w.source == fromListing { // a snapshot's may yet prove to be of other text
-				release() // or telling could wait for an earlier file that waits for this room
+				release() // or emit could wait for an earlier file that waits for this room
 				release = func() {}
-				w.tell(FileHits{Path: f.Path, Hits: w.scan.hits})
+				w.emit(FileHits{Path: f.Path, Hits: w.scan.hits})
 				w.scan.hits, w.scan.spans, w.scan.inParts = nil, w.scan.spans[:0], true
 			}
 			held, offset = copy(buffer, buffer[whole:]), offset+int64(whole)
@@ -105,14 +106,15 @@ type fileScan struct {
 	hits        []Hit
 	spans       []Span // of each hit's text
 	keepText    bool
-	inParts     bool // earlier hits have been told
+	inParts     bool // earlier hits have been emitted
 }
 
 func (s *fileScan) reset(sc scanner) { *s = fileScan{scanner: sc, spans: s.spans[:0]} }
 
 // scanWhole is scanLines for all of a file's content, which may prove to be no text.
 func (w *searcher) scanWhole(content []byte, final bool) {
-	if w.scan.size, w.scan.class = int64(len(content)), Sniff(content); w.skips(w.scan.class) {
+	w.scan.size, w.scan.class = int64(len(content)), Sniff(content)
+	if w.skips(w.scan.class) {
 		w.scan.hasCR = bytes.IndexByte(content, '\r') >= 0
 		return
 	}

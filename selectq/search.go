@@ -16,18 +16,18 @@ var chunks = sync.Pool{New: func() any { return new([chunkSize]byte) }}
 
 // A searcher is one goroutine of a Grep.
 type searcher struct {
-	*plan
+	*compiledQuery
 	router   router
 	cursor   *disk.Cursor
 	scanners map[string]scanner // by groupSet
 
-	tell func(FileHits) bool
+	emit func(FileHits) bool
 
 	nextBlob   int // the number that the next file's blob likely has
-	learned    store.Batch
+	toStore    store.Batch
 	maxMatches int
-	maxHits    int // of one file, before they are told in parts
-	textRoom   int // bytes of text that learned may yet take
+	maxHits    int // of one file, before they are emitted in parts
+	textRoom   int // bytes of text that toStore may yet take
 
 	// These are reused from batch to batch, or from file to file.
 	chosen     []candidate
@@ -36,7 +36,7 @@ type searcher struct {
 	ahead      []disk.Small // candidates point into it, so it never grows
 	aheadChunk *[chunkSize]byte
 	missing    groupSet
-	recalled   []storedHit
+	storedHits []storedHit
 	ints       []int
 }
 
@@ -45,16 +45,17 @@ type scanner struct {
 	set *patternSet
 }
 
-func newSearcher(p *plan, cursor *disk.Cursor, workers int) *searcher {
-	const maxLearnedMatches, maxLearnedText, maxAhead = 1 << 18, 8 << 20, 64
+func newSearcher(p *compiledQuery, workers int) *searcher {
+	const maxQueuedMatches, maxQueuedText, maxAhead = 1 << 18, 8 << 20, 64
 	return &searcher{
-		plan: p, router: router{plan: p, routes: map[string]*route{}}, cursor: cursor,
+		compiledQuery: p, router: router{query: p, routes: map[string]*route{}}, cursor: disk.NewCursor(p.repo.Root()),
 		scanners: map[string]scanner{}, missing: p.newGroupSet(), ahead: make([]disk.Small, 0, maxAhead),
-		maxMatches: maxLearnedMatches / workers, maxHits: maxHitsHeld / workers, textRoom: maxLearnedText / workers,
+		maxMatches: maxQueuedMatches / workers, maxHits: maxHitsHeld / workers, textRoom: maxQueuedText / workers,
 	}
 }
 
 func (w *searcher) close() {
+	w.cursor.Close()
 	for _, chunk := range []*[chunkSize]byte{w.chunk, w.aheadChunk} {
 		if chunk != nil {
 			chunks.Put(chunk)
@@ -105,13 +106,13 @@ type candidate struct {
 	ahead  *disk.Small // nil unless it was read ahead
 }
 
-// answerAll tells a result for each of some files that a pattern wants. One with nothing to tell has no path.
-func (w *searcher) answerAll(first, end int, tell func(FileHits) bool) {
-	w.chosen, w.tell = w.chosen[:0], tell
+// answerAll emits a result for each of some files that a pattern wants. An empty result has no path.
+func (w *searcher) answerAll(first, end int, emit func(FileHits) bool) {
+	w.chosen, w.emit = w.chosen[:0], emit
 	for i := first; i < end; i++ {
 		f := &w.files[i]
 		if wanted := w.router.want(f.Path); wanted != nil && (w.query.Only == nil || w.query.Only(f.Path)) {
-			if c := (candidate{File: f, wanted: wanted, blob: w.lookUp(f)}); !w.isKnownToMiss(&c) {
+			if c := (candidate{File: f, wanted: wanted, blob: w.lookUp(f)}); !w.isKnownToHaveNoHits(&c) {
 				w.chosen = append(w.chosen, c)
 			}
 		}
@@ -120,7 +121,7 @@ func (w *searcher) answerAll(first, end int, tell func(FileHits) bool) {
 		if i == ready {
 			ready += w.readAhead(w.chosen[i:])
 		}
-		if !tell(w.answer(&w.chosen[i])) {
+		if !emit(w.answer(&w.chosen[i])) {
 			return
 		}
 	}
@@ -131,7 +132,7 @@ func (w *searcher) answer(c *candidate) FileHits {
 	if f.Skip != "" {
 		return FileHits{Path: f.Path, Skip: f.Skip}
 	}
-	result, todo := w.recall(c)
+	result, todo := w.answerFromStore(c)
 	if todo == nil {
 		return result
 	}
@@ -160,7 +161,7 @@ func (w *searcher) search(c *candidate, sc scanner) Reason {
 		pinned, err := w.stream(f)
 		switch {
 		case pinned:
-			w.remember(f, &w.scan)
+			w.queueForStore(f, &w.scan)
 			return ""
 		case w.source != fromListing:
 		case err == nil:
@@ -182,7 +183,7 @@ func (w *searcher) search(c *candidate, sc scanner) Reason {
 	}
 	w.scanWhole(content, true)
 	if !w.isClean(f) { // or else these may be the blob's bytes, and not the file's
-		w.remember(f, &w.scan)
+		w.queueForStore(f, &w.scan)
 	}
 	return ""
 }

@@ -32,9 +32,6 @@ var (
 	ErrNoMergeBase     = objects.ErrNoMergeBase
 )
 
-// ErrOverwritten says that an answer under [Options.OneQuestion] cannot be trusted.
-var ErrOverwritten = disk.ErrOverwritten
-
 // Options are the settings of [Open].
 type Options struct {
 	// StoreDir is a folder of this machine, used for nothing else, in which
@@ -43,11 +40,6 @@ type Options struct {
 	// MaxFileSize is the size in bytes above which a file is skipped as TooLarge.
 	// It is DefaultMaxFileSize if it is 0, or is more than that.
 	MaxFileSize int64
-	// OneQuestion says that the process will ask one question at once, and then end.
-	// Open then starts to read the index. The index and the store are mapped into memory
-	// for good, and Close must be asked whether they held still. Worker threads copy the
-	// process's descriptors, so closing a pipe may have no effect until the answer is in.
-	OneQuestion bool
 }
 
 // Repo is an open repository, or a plain folder. It is safe for concurrent use.
@@ -58,11 +50,9 @@ type Repo struct {
 	matches  *store.Matches // nil without a store
 
 	maxFileSize int64
-	mapper      *disk.Mapper // nil unless it is open for one question
 
 	indexLock sync.Mutex
 	index     *index.Index // the last one read
-	early     chan prelude // nil unless one was begun early
 
 	background sync.WaitGroup
 	mu         sync.Mutex
@@ -92,43 +82,23 @@ func Open(path string, o Options) (*Repo, error) {
 		return nil, err
 	}
 	r := &Repo{git: git, objects: objects.Open(git), storeDir: o.StoreDir, maxFileSize: min(cmp.Or(o.MaxFileSize, DefaultMaxFileSize), DefaultMaxFileSize)}
-	if o.OneQuestion {
-		r.mapper = &disk.Mapper{}
-	}
 	if o.StoreDir != "" {
-		r.matches = store.OpenMatches(r.storeFolder(), cmp.Or(git.CommonDir, git.Root))
-	}
-	if o.OneQuestion {
-		r.beginPrelude()
+		r.matches = store.OpenMatches(r.storeDir, cmp.Or(git.CommonDir, git.Root))
 	}
 	return r, nil
 }
 
-// Close writes the store. Unless it wraps [ErrOverwritten], an error means only that the next run will be slower.
+// Close writes the store. An error means only that the next run will be slower.
 func (r *Repo) Close() (err error) {
 	r.objects.Close()
 	if r.matches != nil {
 		err = r.matches.Save()
 	}
 	r.background.Wait()
-	if err := r.mapper.Close(); err != nil {
-		return err
-	}
 	if err = cmp.Or(err, r.saveErr); err != nil {
 		return fmt.Errorf("cannot keep matches for next time: %w", err)
 	}
 	return nil
-}
-
-func (r *Repo) isForOneQuestion() bool { return r.mapper != nil }
-
-func (r *Repo) storeFolder() store.Folder { return store.Folder{Path: r.storeDir, Mapper: r.mapper} }
-
-// Preload starts to read the stored matches, so that a Grep that is to come need not wait for them.
-func (r *Repo) Preload() {
-	if r.matches != nil {
-		r.background.Go(r.matches.Load)
-	}
 }
 
 // save writes a memo while the caller goes on.

@@ -17,7 +17,7 @@ import (
 type siblings struct {
 	index     *index.Index
 	tracked   []child // in the index's order
-	strangers []child // on disk, and not in the index
+	untracked []child // on disk, and not in the index
 }
 
 type child struct {
@@ -30,7 +30,7 @@ func (c *child) isFolder() bool { return c.end != 0 }
 
 // fromIndex starts on a folder, with the files and subfolders that the index has in it.
 func (s *siblings) fromIndex(task folderTask) {
-	s.tracked, s.strangers = s.tracked[:0], s.strangers[:0]
+	s.tracked, s.untracked = s.tracked[:0], s.untracked[:0]
 	for i := task.start; i < task.end; {
 		path := s.index.Entries[i].Path
 		c := child{name: path[len(task.path):], start: i}
@@ -56,7 +56,7 @@ func (s *siblings) find(name string) *child {
 	return nil
 }
 
-// matchListing notes which tracked children are on disk, and which names are strangers.
+// matchListing notes which tracked children are on disk, and which names are untracked.
 func (s *siblings) matchListing(listing disk.Listing, foldCase bool) (hasGit bool) {
 	next := s.tracked // both are in the same order, so the first of these is the likely one
 	for name, kind := range listing.All() {
@@ -73,7 +73,7 @@ func (s *siblings) matchListing(listing disk.Listing, foldCase bool) (hasGit boo
 		} else if c := s.find(name); c != nil {
 			c.kind = kind
 		} else {
-			s.strangers = append(s.strangers, child{name: name, kind: kind})
+			s.untracked = append(s.untracked, child{name: name, kind: kind})
 		}
 	}
 	return hasGit
@@ -82,8 +82,8 @@ func (s *siblings) matchListing(listing disk.Listing, foldCase bool) (hasGit boo
 // matchOtherSpellings finds tracked names that the file system lists in another
 // case or Unicode form, and takes as the same.
 func (s *siblings) matchOtherSpellings(cursor *disk.Cursor, folder string, precompose bool) {
-	for i := range s.strangers {
-		if c := &s.strangers[i]; precompose && runtime.GOOS == "darwin" {
+	for i := range s.untracked {
+		if c := &s.untracked[i]; precompose && runtime.GOOS == "darwin" {
 			c.name = norm.NFC.String(c.name)
 		}
 	}
@@ -92,7 +92,7 @@ func (s *siblings) matchOtherSpellings(cursor *disk.Cursor, folder string, preco
 			continue
 		}
 		name := strings.TrimSuffix(missing.name, "/")
-		i := slices.IndexFunc(s.strangers, func(c child) bool { return strings.EqualFold(strings.TrimSuffix(c.name, "/"), name) })
+		i := slices.IndexFunc(s.untracked, func(c child) bool { return strings.EqualFold(strings.TrimSuffix(c.name, "/"), name) })
 		if i < 0 {
 			continue
 		}
@@ -101,7 +101,7 @@ func (s *siblings) matchOtherSpellings(cursor *disk.Cursor, folder string, preco
 			name += "/"
 		}
 		if c := s.find(name); err == nil && c != nil {
-			c.kind, s.strangers = st.Kind, slices.Delete(s.strangers, i, i+1)
+			c.kind, s.untracked = st.Kind, slices.Delete(s.untracked, i, i+1)
 		}
 	}
 }
@@ -117,5 +117,5 @@ func (s *siblings) hasDotFile(name string) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(s.strangers, func(c child) bool { return c.name == name })
+	return slices.ContainsFunc(s.untracked, func(c child) bool { return c.name == name })
 }

@@ -23,7 +23,7 @@ type File struct {
 	Tracked bool
 
 	checkedOut bool // in a commit: the work tree probably has the same bytes
-	vouched    bool // in a listing: it was looked at, and is as its entry says
+	upToDate   bool // in a listing: it was looked at, and is as its entry says
 	mode       objects.Mode
 	entry      *index.Entry // nil if untracked
 	pin        *pin         // nil if the entry says what the content is
@@ -242,5 +242,5 @@ func (s *Snapshot) unchanged(f *File, st disk.Stat) bool {
 	case f.pin != nil:
 		return st == f.pin.stat
 	}
-	return s.index.Vouches(f.entry, st)
+	return s.index.IsUpToDate(f.entry, st)
 }

@@ -13,6 +13,7 @@ import (
 	"canvass/selectq/internal/disk"
 	"canvass/selectq/internal/gitdir"
 	"canvass/selectq/internal/ignore"
+	"canvass/selectq/internal/index"
 	"canvass/selectq/internal/store"
 )
 
@@ -23,10 +24,10 @@ type walk struct {
 
 	foldCase, precompose, fileModes, symlinks bool // git's settings
 
-	mayRecall func(path string) bool
-	listings  *store.Memo
-	handOver  chan folderTask // holds one ready for each worker, so that none sleeps
-	pending   sync.WaitGroup
+	mayUseStore func(path string) bool
+	listings    *store.Memo
+	handOver    chan folderTask // holds one ready for each worker, so that none sleeps
+	pending     sync.WaitGroup
 
 	mu         sync.Mutex
 	untracked  []File
@@ -43,35 +44,37 @@ type folderTask struct {
 
 // walk lists the work tree. For fromWorkTree it also compares each file with
 // the index, and leaves an open pin on those that differ. For fromListing it
-// compares only those that mayRecall chooses, if that is not nil.
-func (r *Repo) walk(ctx context.Context, from source, mayRecall func(path string) bool) (*Snapshot, error) {
+// compares only those that mayUseStore chooses, if that is not nil.
+func (r *Repo) walk(ctx context.Context, from source, mayUseStore func(path string) bool) (*Snapshot, error) {
 	if r.git.Bare {
 		return r.Commit(ctx, "HEAD")
 	}
-	p := r.prelude(ctx)
-	if p.err != nil {
-		return nil, p.err
+	listings := r.openListings()
+	x, err := r.readIndex(ctx)
+	if err != nil {
+		return nil, err
 	}
-	return r.walkAfter(ctx, p, from, mayRecall)
+	return r.walkWith(ctx, x, listings, from, mayUseStore)
 }
 
-func (r *Repo) walkAfter(ctx context.Context, p prelude, from source, mayRecall func(string) bool) (*Snapshot, error) {
-	x := p.index
+// openListings starts to read the folders' stored listings, which can go on while the index is read.
+func (r *Repo) openListings() *store.Memo { return store.OpenMemo(r.storeDir, r.Root(), "listings") }
+
+func (r *Repo) walkWith(ctx context.Context, x *index.Index, listings *store.Memo, from source, mayUseStore func(string) bool) (*Snapshot, error) {
 	config, shortage := r.git.Config, disk.Watch()
 	w := &walk{
-		Snapshot:   &Snapshot{repo: r, source: from, index: x, files: p.files},
-		foldCase:   config.Bool("core.ignorecase", false),
-		precompose: config.Bool("core.precomposeunicode", false),
-		fileModes:  config.Bool("core.filemode", true),
-		symlinks:   config.Bool("core.symlinks", true),
-		mayRecall:  mayRecall,
-		listings:   p.listings,
-		handOver:   make(chan folderTask, parallel.Cores()),
+		Snapshot:    &Snapshot{repo: r, source: from, index: x, files: disk.Table[File](len(x.Entries))},
+		foldCase:    config.Bool("core.ignorecase", false),
+		precompose:  config.Bool("core.precomposeunicode", false),
+		fileModes:   config.Bool("core.filemode", true),
+		symlinks:    config.Bool("core.symlinks", true),
+		mayUseStore: mayUseStore,
+		listings:    listings,
+		handOver:    make(chan folderTask, parallel.Cores()),
 	}
 	for range parallel.Cores() {
-		go disk.Work(r.Root(), w.mayWorkApart(), func(cursor *disk.Cursor) {
-			(&walker{walk: w, cursor: cursor, here: siblings{index: x}}).work(ctx)
-		})
+		worker := &walker{walk: w, cursor: disk.NewCursor(r.Root()), here: siblings{index: x}}
+		go worker.work(ctx)
 	}
 	excludes := func() string {
 		return r.git.UserFile("core.excludesfile", "ignore") + "\n" + strings.TrimPrefix(r.git.InfoFile("exclude"), "\ufeff")
@@ -132,11 +135,6 @@ func (s *Snapshot) readConversions(folders []string) *convert.Rules {
 	sources = append(sources, convert.Source{Content: git.InfoFile("attributes")})
 	return convert.NewRules(sources, git.Config.Bool("core.autocrlf", false), git.Config.Bool("core.ignorecase", false))
 }
-
-// mayWorkApart reports whether a walk, or a search of its listing, keeps the rules of [disk.Work].
-// Only the repository's objects hold descriptors for long. Neither reads one, except
-// that readRules does for a file that need not be on disk, and only a Partial index has those.
-func (s *Snapshot) mayWorkApart() bool { return s.repo.isForOneQuestion() && !s.index.Partial }
 
 // readRules returns a .gitignore or a .gitattributes as git finds it: not
 // through a symlink, and from the index if a sparse checkout leaves it out.

@@ -107,7 +107,7 @@ func (w *walker) visit(task folderTask) {
 			w.paths, w.stats, w.places = append(w.paths, path), append(w.stats, disk.Stat{Kind: c.kind}), append(w.places, c.start)
 		}
 	}
-	for _, c := range w.here.strangers {
+	for _, c := range w.here.untracked {
 		switch path := task.path + c.name; {
 		case c.kind == disk.Special || rules.Ignores(strings.TrimSuffix(path, "/"), c.kind == disk.Folder):
 		case c.kind == disk.Folder:
@@ -117,7 +117,7 @@ func (w *walker) visit(task folderTask) {
 		}
 	}
 	w.addFiles()
-	w.vouch()
+	w.markUpToDate()
 	w.statFolders(w.stack[earlier:])
 }
 
@@ -158,21 +158,21 @@ func (w *walker) addFiles() {
 	}
 }
 
-// vouch marks the files of the folder at hand that the store may answer for.
-func (w *walker) vouch() {
-	if w.mayRecall == nil {
+// markUpToDate marks the files of the folder at hand that the store may answer for.
+func (w *walker) markUpToDate() {
+	if w.mayUseStore == nil {
 		return
 	}
 	places := w.places[:0]
 	w.paths = w.paths[:0]
 	for _, place := range w.places {
-		if path := w.files[place].Path; w.mayRecall(path) {
+		if path := w.files[place].Path; w.mayUseStore(path) {
 			w.paths, places = append(w.paths, path), append(places, place)
 		}
 	}
 	for i, st := range w.lstatAll() {
 		f := &w.files[places[i]]
-		f.vouched = st.Kind == disk.Regular && w.index.Vouches(f.entry, st)
+		f.upToDate = st.Kind == disk.Regular && w.index.IsUpToDate(f.entry, st)
 	}
 }
 
@@ -203,10 +203,11 @@ func (w *walker) cannotList(task folderTask, err error) (tracked disk.Listing) {
 // describe fills in f. e is nil if it is untracked. In a listing, st has only its Kind.
 func (w *walker) describe(f *File, path string, e *index.Entry, st *disk.Stat) {
 	f.Path, f.Tracked, f.entry = path, e != nil, e
-	if w.source == fromWorkTree && (st.Kind == disk.Folder || e == nil || !w.index.Vouches(e, *st)) {
+	if w.source == fromWorkTree && (st.Kind == disk.Folder || e == nil || !w.index.IsUpToDate(e, *st)) {
 		f.pin = &pin{stat: *st}
 	}
-	switch f.mode = objects.Regular; st.Kind {
+	f.mode = objects.Regular
+	switch st.Kind {
 	case disk.Link:
 		f.mode, f.Skip = objects.Symlink, Symlink
 	case disk.Folder:

@@ -12,9 +12,11 @@ import (
 // that are not ignored, less the files and folders that omit names by their
 // paths from the root. A bare repository gives its HEAD.
 //
-// It reads only the files that the index does not vouch for, to learn their ids.
+// It reads only the files whose index entries are not up to date, to learn their ids.
 func (r *Repo) WorkTree(ctx context.Context, omit ...string) (*Snapshot, error) {
-	r.Preload()
+	if r.matches != nil {
+		r.background.Go(r.matches.Load) // so that a Grep need not wait for them
+	}
 	s, err := r.walk(ctx, fromWorkTree, nil)
 	if err != nil {
 		return nil, err
@@ -49,17 +51,17 @@ func (r *Repo) Files(ctx context.Context) ([]File, error) {
 // A file with very many hits is yielded in several parts.
 func (r *Repo) Grep(ctx context.Context, q Query) iter.Seq2[FileHits, error] {
 	return func(yield func(FileHits, error) bool) {
-		var mayRecall func(path string) bool
-		recollect := sync.OnceValue(func() recollection { return r.recollect(q) })
+		var mayUseStore func(path string) bool
+		loadStored := sync.OnceValue(func() storedResults { return r.loadStored(q) })
 		if r.usesStore(q) {
-			r.background.Go(func() { recollect() })
+			r.background.Go(func() { loadStored() })
 			known, wants := sync.OnceValue(func() bool { return r.matches.KnowsAny(q.keys()) }), q.wants()
-			mayRecall = func(path string) bool { return known() && wants(path) }
+			mayUseStore = func(path string) bool { return known() && wants(path) }
 		}
-		if s, err := r.walk(ctx, fromListing, mayRecall); err != nil {
+		if s, err := r.walk(ctx, fromListing, mayUseStore); err != nil {
 			yield(FileHits{}, err)
 		} else {
-			s.grep(ctx, q, recollect)(yield)
+			s.grep(ctx, q, loadStored)(yield)
 		}
 	}
 }

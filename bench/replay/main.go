@@ -37,7 +37,8 @@ func main() {
 	flag.StringVar(&o.canvass, "canvass", "", "the `binary` to measure (default: built from this checkout)")
 	flag.BoolVar(&o.peek, "peek", false, "let the agent read files without the tools, to show that the stale check can fail")
 	flag.Parse()
-	if o.repo = flag.Arg(0); flag.NArg() != 1 || o.commits < 1 {
+	o.repo = flag.Arg(0)
+	if flag.NArg() != 1 || o.commits < 1 {
 		fmt.Fprintln(os.Stderr, "usage: go run ./bench/replay [flags] REPO")
 		flag.PrintDefaults()
 		os.Exit(2)

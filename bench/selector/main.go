@@ -28,6 +28,7 @@ var (
 	runs        = flag.Int("runs", 6, "timed runs of each command")
 	only        = flag.String("only", "", "time only the rows whose name matches this `regexp`")
 	canvassFlag = flag.String("canvass", "", "the `binary` to time (default: built from this checkout)")
+	baseline    = flag.String("baseline", "", "another `binary` of canvass, to time in turns with it")
 )
 
 func main() {
@@ -53,14 +54,14 @@ func run(repo string) error {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	b := &bench{repo: repo, scratch: scratch}
+	b := &bench{repo: repo, scratch: scratch, store: "home"}
 	if err := b.findPrograms(); err != nil {
 		return err
 	}
 	rgVersion, _, _ := strings.Cut(b.output(b.rg, "--version"), "\n")
 	fmt.Printf("%d files; %d cores; %s; %s; best of %d runs.\n\n",
 		strings.Count(b.output(b.git, "ls-files", "-z"), "\x00"), runtime.NumCPU(), rgVersion, strings.TrimSpace(b.output(b.git, "version")), *runs)
-	fmt.Println("| Query | canvass ms (CPU) | Peak MB | Against | ms (CPU) | Ratio (CPU) | Ceiling | Must reach | Aim |")
+	fmt.Println("| Query | canvass ms (CPU) | Peak MB | Against | ms (CPU) | Ratio (CPU) | Baseline ms (CPU), change | Must reach | Aim |")
 	fmt.Println("|---|--:|--:|---|--:|--:|--:|--:|--:|")
 	for _, r := range b.rows() {
 		if wanted.MatchString(r.name) && b.err == nil {
@@ -79,6 +80,11 @@ func (b *bench) findPrograms() (err error) {
 	}
 	if b.patterns, err = filepath.Abs(*patternFile); err != nil {
 		return err
+	}
+	if *baseline != "" {
+		if b.baseline, err = filepath.Abs(*baseline); err != nil {
+			return err
+		}
 	}
 	if *canvassFlag != "" {
 		b.canvass, err = filepath.Abs(*canvassFlag)

@@ -19,13 +19,15 @@ import (
 // A bench keeps its first error, after which no further row is timed.
 type bench struct {
 	repo, scratch, patterns string
-	canvass, rg, git        string
+	canvass, baseline       string
+	rg, git                 string
+	store                   string // each build has its own
 	matchingLine            string
 	err                     error
 }
 
 func (b *bench) fail(err error) { b.err = cmp.Or(b.err, err) }
-func (b *bench) home() string   { return filepath.Join(b.scratch, "home") }
+func (b *bench) home() string   { return filepath.Join(b.scratch, b.store) }
 
 // A cost is the best wall and processor time of some runs, and their most memory.
 type cost struct {
@@ -80,41 +82,48 @@ func (b *bench) measure(r row) {
 		r.prepare()
 	}
 	var output string
-	var ours, floor cost
+	var ours, baseline cost
 	theirs := make([]cost, len(r.rivals))
 	for turn := 0; turn <= *runs && b.err == nil; turn++ {
 		if turn == 1 { // the first turn only warmed the caches
-			ours, floor = cost{}, cost{}
+			ours, baseline = cost{}, cost{}
 			clear(theirs)
 		}
-		if r.before != nil {
-			r.before()
+		if b.baseline != "" {
+			b.store = "baseline"
+			_, c := b.runRow(b.baseline, r)
+			baseline.add(c)
 		}
-		forgetOwnPeak()
+		b.store = "home"
 		var c cost
-		output, c = b.run(b.canvass, r.args...)
+		output, c = b.runRow(b.canvass, r)
 		ours.add(c)
 		for i, rival := range r.rivals {
 			_, c = b.run(rival.command[0], rival.command[1:]...)
 			theirs[i].add(c)
 		}
-		if r.floor != nil {
-			floor.add(b.timeFloor(r.floor))
-		}
 	}
 	if r.check != nil && b.err == nil {
 		r.check(output)
 	}
+	change := ""
+	if b.baseline != "" {
+		change = fmt.Sprintf("%s, %+.0f%%", baseline, 100*(ours.wall.Seconds()/baseline.wall.Seconds()-1))
+	}
 	for i, rival := range r.rivals {
-		ceiling := ""
-		if r.floor != nil {
-			ceiling = fmt.Sprintf("%.1f× (%d ms)", theirs[i].wall.Seconds()/floor.wall.Seconds(), floor.wall.Milliseconds())
-		}
 		if b.err == nil {
 			fmt.Printf("| %s | %s | %d | %s | %s | %.2f× (%.1f×) | %s | %g× | %s |\n", r.name, ours, ours.peakBytes>>20, rival.name, theirs[i],
-				theirs[i].wall.Seconds()/ours.wall.Seconds(), theirs[i].cpu.Seconds()/ours.cpu.Seconds(), ceiling, rival.must, cmp.Or(rival.aim, "none"))
+				theirs[i].wall.Seconds()/ours.wall.Seconds(), theirs[i].cpu.Seconds()/ours.cpu.Seconds(), change, rival.must, cmp.Or(rival.aim, "none"))
 		}
 	}
+}
+
+func (b *bench) runRow(canvass string, r row) (string, cost) {
+	if r.before != nil {
+		r.before()
+	}
+	forgetOwnPeak()
+	return b.run(canvass, r.args...)
 }
 
 // forgetOwnPeak shrinks this process, because Linux starts a child's peak memory at its parent's.

@@ -19,7 +19,6 @@ type row struct {
 	before  func()   // runs, untimed, ahead of each run of canvass
 	prepare func()   // runs once, first
 	rivals  []rival
-	floor   fileCalls           // what it takes of the kernel for each file, if that is its main cost
 	check   func(output string) // of canvass's last run
 }
 
@@ -37,15 +36,15 @@ func (b *bench) rows() []row {
 	git := func(must float64, aim string, args ...string) rival {
 		return rival{"git " + args[0], append([]string{b.git, "--no-optional-locks"}, args...), must, aim}
 	}
-	grep := func(name string, before func(), floor fileCalls, flags []string, rivals ...rival) row {
+	grep := func(name string, before func(), flags []string, rivals ...rival) row {
 		return row{
-			name: name, args: append([]string{"select", "grep"}, flags...), before: before, rivals: rivals, floor: floor,
+			name: name, args: append([]string{"select", "grep"}, flags...), before: before, rivals: rivals,
 			check: func(output string) { b.checkGrep(name, output, flags) },
 		}
 	}
 	oneLiteral := func(name string, before func(), flags ...string) row {
 		flags = append(flags, "-e", *literal)
-		return grep(name, before, onlyRead, flags, rg(1.3, "1.6×", flags...), git(2.3, "", append([]string{"grep", "--untracked", "-In"}, flags...)...))
+		return grep(name, before, flags, rg(1.3, "1.6×", flags...), git(2.3, "", append([]string{"grep", "--untracked", "-In"}, flags...)...))
 	}
 	pack := []string{"--json", "-f", b.patterns}
 	dryRun := []string{"scan", "--dry-run", "--agent", "none"}
@@ -57,19 +56,19 @@ func (b *bench) rows() []row {
 			}}
 	}
 	changed := func(name, rev string, before func()) row {
-		return row{name: name, args: []string{"select", "changed", rev, "-z"}, before: before, floor: onlyLstat, rivals: []rival{git(1, "1.3×", "status", "--porcelain")},
+		return row{name: name, args: []string{"select", "changed", rev, "-z"}, before: before, rivals: []rival{git(1, "1.3×", "status", "--porcelain")},
 			check: func(output string) {
 				want := b.output(b.git, "--no-optional-locks", "diff", "--name-only", "--diff-filter=d", "-z", rev) + b.output(b.git, "ls-files", "-oz", "--exclude-standard")
 				b.agree(name, fields(output, "\x00"), fields(want, "\x00"))
 			}}
 	}
-	afterCommit := grep("Many patterns, after a commit of 20 files", b.commitEdits, onlyLstat, pack, rg(15, "20×", "-f", b.patterns))
+	afterCommit := grep("Many patterns, after a commit of 20 files", b.commitEdits, pack, rg(15, "20×", "-f", b.patterns))
 	changedByCommit := changed("`changed HEAD~1`, after a commit of 20 files", "HEAD~1", b.commitEdits)
 	afterCommit.prepare, changedByCommit.prepare = b.moveToClone, b.moveToClone
 	return []row{
-		grep("Many patterns, empty cache", b.emptyCache, onlyRead, pack, rg(2.7, "4×", "-f", b.patterns)),
-		grep("Many patterns, again", nil, onlyLstat, pack, rg(15, "20×", "-f", b.patterns)),
-		grep("One regex with no literal", b.emptyCache, onlyRead, []string{"-e", *noLiteral}, rg(2.5, "3.5×", "-e", *noLiteral)),
+		grep("Many patterns, empty cache", b.emptyCache, pack, rg(2.7, "4×", "-f", b.patterns)),
+		grep("Many patterns, again", nil, pack, rg(15, "20×", "-f", b.patterns)),
+		grep("One regex with no literal", b.emptyCache, []string{"-e", *noLiteral}, rg(2.5, "3.5×", "-e", *noLiteral)),
 		oneLiteral("One literal, empty cache", b.emptyCache, "-F"),
 		oneLiteral("One literal, `-i`, empty cache", b.emptyCache, "-F", "-i"),
 		oneLiteral("One literal, folders' listings kept", nil, "-F"),

@@ -12,13 +12,13 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	_ "canvass/cmd/internal/headstart" // for its init
 	"canvass/internal/app"
 	"canvass/internal/inert"
 )
 
 func main() {
 	app.ServeHelpers()
+	tuneCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	program := newApp()

@@ -9,7 +9,6 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"canvass/cmd/internal/headstart"
 	"canvass/internal/app"
 	"canvass/internal/words"
 	"canvass/scan/report"
@@ -48,7 +47,7 @@ func scanFlags() []cli.Flag {
 }
 
 func runScan(c *cli.Context) error {
-	headstart.ThenCollectSooner()
+	holdsLargeTables.Store(true)
 	if err := wantArgs(c, 0, 1); err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package main
 import (
 	"bufio"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -15,10 +14,9 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
-	"canvass/cmd/internal/headstart"
-	"canvass/cmd/internal/headstart/here"
 	"canvass/internal/inert"
 	"canvass/internal/textfile"
+	"canvass/internal/userdir"
 	"canvass/selectq"
 )
 
@@ -79,16 +77,13 @@ type selection struct {
 }
 
 // withSelection opens the repository around the current folder for run.
-func withSelection(globs []string, run func(*selection) error) (err error) {
-	repo, err := here.Repo()
+func withSelection(globs []string, run func(*selection) error) error {
+	store, _ := userdir.Matches() // with no home, it only runs slower
+	repo, err := selectq.Open(".", selectq.Options{StoreDir: store})
 	if err != nil {
 		return err
 	}
-	defer func() {
-		if closeErr := repo.Close(); errors.Is(closeErr, selectq.ErrOverwritten) { // with any other, it only runs slower
-			err = closeErr
-		}
-	}()
+	defer repo.Close() // if the store cannot be written, the next run is only slower
 	s := &selection{repo: repo, out: bufio.NewWriterSize(os.Stdout, 64<<10), atTerminal: term.IsTerminal(int(os.Stdout.Fd()))}
 	if s.folder, err = repo.Rel("."); err != nil {
 		return err
@@ -202,7 +197,7 @@ func (s *selection) printFiles(files []selectq.File, withNUL bool) {
 }
 
 func selectGrep(c *cli.Context) error {
-	headstart.ThenCollectSooner()
+	holdsLargeTables.Store(true)
 	exprs, err := grepPatterns(c)
 	if err != nil {
 		return err

@@ -83,7 +83,8 @@ func appendEscaped(record []byte, text string) []byte {
 		for start < len(text) && isPlainInJSON(text[start]) {
 			start++
 		}
-		if record = append(record, text[:start]...); start == len(text) {
+		record = append(record, text[:start]...)
+		if start == len(text) {
 			return record
 		}
 		end := start

@@ -137,7 +137,8 @@ func Start(wire Wire, key string, model func(context.Context, Request) Response)
 		}
 	}
 	s.http.Start()
-	if s.URL = s.http.URL; wire != Messages {
+	s.URL = s.http.URL
+	if wire != Messages {
 		s.URL += "/v1"
 	}
 	return s

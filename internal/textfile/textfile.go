@@ -33,7 +33,8 @@ func Decode(name string, data []byte) (string, error) {
 	}
 	number := 0
 	for line := range bytes.Lines(data) {
-		if number++; !utf8.Valid(line) {
+		number++
+		if !utf8.Valid(line) {
 			return "", &yamlfile.Error{File: name, Line: number, Err: errors.New("this text is in another encoding; save the file as UTF-8")}
 		}
 	}

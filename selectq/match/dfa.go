@@ -97,7 +97,8 @@ func (d *dfa) search(line []byte, first, last int) (found bool, end int) {
 	row := state(len(d.examples))
 	i, s := chars.RuneStart(line, first), state(0)
 	if i > 0 {
-		if s = 2 * row; wordBytes.has(line[i-1]) {
+		s = 2 * row
+		if wordBytes.has(line[i-1]) {
 			s = row
 		}
 	}

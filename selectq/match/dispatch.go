@@ -7,21 +7,24 @@ var useVectors = hasVectors
 // here and the assembly never reads outside the slice.
 
 func markProbes(dst *stream, text []byte, size int, probes *[3]probe) summary {
-	if text = text[: size+maxLiteral : len(text)]; useVectors {
+	text = text[: size+maxLiteral : len(text)]
+	if useVectors {
 		return markProbesVector(dst, text, size, probes)
 	}
 	return markProbesGo(dst, text, size, probes)
 }
 
 func markTrigrams(dst *trigramPass, text []byte, size int, table *trigramTable) summary {
-	if text = text[: size+2 : len(text)]; useVectors {
+	text = text[: size+2 : len(text)]
+	if useVectors {
 		return markTrigramsVector(dst, text, size, table)
 	}
 	return markTrigramsGo(dst, text, size, table)
 }
 
 func markClass(dst *stream, text []byte, size int, test *classTest) {
-	if text = text[:size:len(text)]; useVectors {
+	text = text[:size:len(text)]
+	if useVectors {
 		markClassVector(dst, text, test)
 	} else {
 		markClassGo(dst, text, test)
@@ -29,7 +32,8 @@ func markClass(dst *stream, text []byte, size int, test *classTest) {
 }
 
 func isASCII(text []byte, size int) bool {
-	if text = text[:size:len(text)]; useVectors {
+	text = text[:size:len(text)]
+	if useVectors {
 		return isASCIIVector(text)
 	}
 	return isASCIIGo(text)

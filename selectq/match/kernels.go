@@ -77,7 +77,8 @@ func markTrigramsGo(dst *trigramPass, text []byte, size int, table *trigramTable
 				word |= (zeroBytes(^missed) ^ 0xff) << i
 			}
 		}
-		if dst.passed[1+w] = word; word != 0 {
+		dst.passed[1+w] = word
+		if word != 0 {
 			words |= 1 << w
 		}
 	}

@@ -6,7 +6,7 @@ import (
 	"testing"
 )
 
-// checkKernels compares each kernel in assembly with its twin, on texts that
+// checkKernels compares each kernel in assembly with its version in Go, on texts that
 // allocate returns and that are exactly as long as the kernel may read.
 func checkKernels(t *testing.T, allocate func(n int) []byte) {
 	if !hasVectors {

@@ -70,14 +70,14 @@ type extractor struct {
 	forks   int
 }
 
-// A sequel is what remains to be matched once a branch has ended.
-type sequel struct {
+// A continuation is what remains to be matched once a branch has ended.
+type continuation struct {
 	steps []step
-	next  *sequel
+	next  *continuation
 }
 
-// A draft is a literal that is still growing.
-type draft struct {
+// A partialLiteral is a literal that is still growing.
+type partialLiteral struct {
 	required
 	rate       float64
 	turns      int
@@ -86,7 +86,7 @@ type draft struct {
 
 // cheapest tries each of steps as the start of the literals. A match has
 // the given lead before steps.
-func (x *extractor) cheapest(steps []step, after *sequel, lead lead, budget float64) float64 {
+func (x *extractor) cheapest(steps []step, after *continuation, lead lead, budget float64) float64 {
 	base, best := len(x.found), math.Inf(1)
 	keepIfCheaper := func(mark int, cost float64) {
 		if cost < budget {
@@ -98,10 +98,10 @@ func (x *extractor) cheapest(steps []step, after *sequel, lead lead, budget floa
 	for i, s := range steps {
 		if s.kind != loop {
 			mark := len(x.found)
-			keepIfCheaper(mark, x.grow(draft{required: required{lead: lead}, rate: 1}, steps[i:], after, budget))
+			keepIfCheaper(mark, x.grow(partialLiteral{required: required{lead: lead}, rate: 1}, steps[i:], after, budget))
 		}
 		if s.kind == anyOf {
-			mark, cost, rest := len(x.found), 0.0, &sequel{steps[i+1:], after}
+			mark, cost, rest := len(x.found), 0.0, &continuation{steps[i+1:], after}
 			for _, branch := range s.branches {
 				if cost += x.cheapest(branch, rest, lead, budget-cost); cost >= budget {
 					break
@@ -115,7 +115,7 @@ func (x *extractor) cheapest(steps []step, after *sequel, lead lead, budget floa
 }
 
 // grow extends d along every path through steps and after.
-func (x *extractor) grow(d draft, steps []step, after *sequel, budget float64) float64 {
+func (x *extractor) grow(d partialLiteral, steps []step, after *continuation, budget float64) float64 {
 	for d.length < maxLiteral {
 		if len(steps) == 0 {
 			if after == nil {
@@ -156,7 +156,7 @@ func (x *extractor) grow(d draft, steps []step, after *sequel, budget float64) f
 }
 
 // fork follows each way through steps[0], unless ending d here is cheaper.
-func (x *extractor) fork(d draft, steps []step, after *sequel, budget float64) float64 {
+func (x *extractor) fork(d partialLiteral, steps []step, after *continuation, budget float64) float64 {
 	s := &steps[0]
 	if budget <= literalCost {
 		return math.Inf(1)
@@ -166,17 +166,17 @@ func (x *extractor) fork(d draft, steps []step, after *sequel, budget float64) f
 	}
 	if body := s.branches[0]; s.kind == loop && len(body) == 1 && len(steps) > 1 && steps[1].sameClass(body[0]) {
 		// x*x is xx*, whose first x needs no fork.
-		return x.grow(d, body, &sequel{steps[:1], &sequel{steps[2:], after}}, budget)
+		return x.grow(d, body, &continuation{steps[:1], &continuation{steps[2:], after}}, budget)
 	}
 	mark, cost, limit := len(x.found), 0.0, min(budget, d.rate+literalCost)
 	if s.kind == loop {
 		again := d
 		again.turns++
 		if cost = x.grow(d, steps[1:], after, limit); cost < limit {
-			cost += x.grow(again, s.branches[0], &sequel{steps, after}, limit-cost)
+			cost += x.grow(again, s.branches[0], &continuation{steps, after}, limit-cost)
 		}
 	} else {
-		rest := &sequel{steps[1:], after}
+		rest := &continuation{steps[1:], after}
 		for _, branch := range s.branches {
 			if cost += x.grow(d, branch, rest, limit-cost); cost >= limit {
 				break
@@ -191,7 +191,7 @@ func (x *extractor) fork(d draft, steps []step, after *sequel, budget float64) f
 }
 
 // consume adds a byte of the match to d, and reports whether there can be one.
-func (x *extractor) consume(d *draft, c *class) bool {
+func (x *extractor) consume(d *partialLiteral, c *class) bool {
 	if d.atBoundary {
 		d.atBoundary = false
 		if d.length > 0 {
@@ -206,7 +206,7 @@ func (x *extractor) consume(d *draft, c *class) bool {
 	return !c.set.empty()
 }
 
-func (x *extractor) finish(d *draft) float64 {
+func (x *extractor) finish(d *partialLiteral) float64 {
 	if d.atBoundary && d.length > 0 && d.length < maxLiteral {
 		if next, ok := acrossBoundary(d.classes[d.length-1]); ok {
 			d.push(x.classes.intern(next))
@@ -219,14 +219,14 @@ func (x *extractor) finish(d *draft) float64 {
 	return d.rate + literalCost
 }
 
-func (d *draft) push(c *class) {
+func (d *partialLiteral) push(c *class) {
 	d.classes[d.length] = c
 	d.length++
 	d.rate *= c.rate
 }
 
 // pushContext starts d with the byte before the match.
-func (d *draft) pushContext(c *class) {
+func (d *partialLiteral) pushContext(c *class) {
 	d.push(c)
 	d.inside = 1
 }

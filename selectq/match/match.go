@@ -46,8 +46,8 @@ func Check(p Pattern) error {
 
 // A Set is a list of compiled patterns. Goroutines may share it.
 type Set struct {
-	plan     func() *plan
-	programs []func() *program
+	prefilter func() *prefilter
+	programs  []func() *program
 }
 
 // Compile returns the Set of patterns, or Check's error for the first bad one.
@@ -63,6 +63,6 @@ func Compile(patterns []Pattern) (*Set, error) {
 		parsed[i] = re
 		s.programs[i] = sync.OnceValue(func() *program { return newProgram(re) })
 	}
-	s.plan = sync.OnceValue(func() *plan { return newPlan(parsed) })
+	s.prefilter = sync.OnceValue(func() *prefilter { return newPrefilter(parsed) })
 	return s, nil
 }

@@ -311,7 +311,7 @@ func TestCrowdedFilters(t *testing.T) {
 	for i := range patterns {
 		patterns[i].Expr = fmt.Sprintf(`%c%c%c`, 'a'+g.IntN(26), 'a'+g.IntN(26), 'a'+g.IntN(26))
 	}
-	if n := len(mustCompile(t, patterns).plan().literalFilters); n < 2 {
+	if n := len(mustCompile(t, patterns).prefilter().literalFilters); n < 2 {
 		t.Errorf("got %d filter", n)
 	}
 	checkAgainstRegexp(t, patterns, g.text(patterns, 1000))

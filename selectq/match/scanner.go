@@ -77,16 +77,16 @@ func (sc *Scanner) filter(segment []byte) []hit {
 	sc.segment, sc.hits = segment, sc.hits[:0]
 	sc.lineStart, sc.lineEnd = 0, -1
 
-	plan := sc.set.plan()
-	if len(plan.literalFilters) > 0 {
+	prefilter := sc.set.prefilter()
+	if len(prefilter.literalFilters) > 0 {
 		for from := 0; from < len(segment); from += windowStep {
 			w := sc.view(from-overlap, min(from+windowStep, len(segment))+overlap)
-			for _, f := range plan.literalFilters {
+			for _, f := range prefilter.literalFilters {
 				f.search(sc, w)
 			}
 		}
 	}
-	plan.bitstream.search(sc)
+	prefilter.bitstream.search(sc)
 
 	sc.scanned += int64(len(segment)) + 1
 	sc.segment, sc.window.padded = nil, nil // the text is only borrowed

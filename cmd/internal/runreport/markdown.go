@@ -55,7 +55,8 @@ func markdownTable(rows []Node) string {
 		for _, cell := range row.Children {
 			line += " " + bars.Replace(markdownLine(cell)) + " |"
 		}
-		if lines = append(lines, line); i == 0 {
+		lines = append(lines, line)
+		if i == 0 {
 			lines = append(lines, "|"+strings.Repeat("---|", len(row.Children)))
 		}
 	}

@@ -96,7 +96,8 @@ func members(value json.RawMessage) (fields []member) {
 	for decoder.More() {
 		var field member
 		name, err := decoder.Token()
-		if field.name, _ = name.(string); err != nil || decoder.Decode(&field.value) != nil {
+		field.name, _ = name.(string)
+		if err != nil || decoder.Decode(&field.value) != nil {
 			return nil
 		}
 		fields = append(fields, field)

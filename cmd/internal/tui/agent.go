@@ -56,7 +56,8 @@ func (s *agentScreen) openOrigin(call *journal.Call) tea.Cmd {
 		keep := origin.read()
 		return func() tea.Cmd {
 			a.stack = append(a.stack, origin)
-			if keep(); number < 1 || number > len(origin.view.List) {
+			keep()
+			if number < 1 || number > len(origin.view.List) {
 				return a.refresh()
 			}
 			origin.goTo(origin.view.List[number-1])

@@ -34,7 +34,8 @@ func (a *viewer) openFindings(run journal.Summary) tea.Cmd {
 	return a.meanwhile(func() then {
 		s, err := loadFindings(a, run)
 		return func() tea.Cmd {
-			if a.notice = (notice{}); err != nil {
+			a.notice = (notice{})
+			if err != nil {
 				a.fail(err)
 				return nil
 			}

@@ -42,7 +42,8 @@ func (p *page) refresh() (changed, live bool, next tea.Cmd) {
 	if p.text != nil && (err != nil || run.Events == p.run.Events && run.Status == p.run.Status) {
 		return false, false, nil
 	}
-	if p.reading = true; err == nil {
+	p.reading = true
+	if err == nil {
 		p.run = run
 	}
 	return false, false, p.viewer.meanwhile(func() then {

@@ -133,7 +133,8 @@ func (s *reviewScreen) toggle(fate workflow.Fate) tea.Cmd {
 		return nil
 	}
 	repair := *s.request.Workflow.Repair
-	if repair.Without = slices.DeleteFunc(slices.Clone(repair.Without), func(call int) bool { return call == fate.Call }); fate.Reused {
+	repair.Without = slices.DeleteFunc(slices.Clone(repair.Without), func(call int) bool { return call == fate.Call })
+	if fate.Reused {
 		repair.Without = append(repair.Without, fate.Call)
 	}
 	return s.save(func(flow *app.WorkflowRequest) { flow.Repair = &repair }, func(err error) error { return err })
@@ -146,7 +147,8 @@ func (s *reviewScreen) editScript() tea.Cmd {
 
 func (s *reviewScreen) editInput() tea.Cmd {
 	return s.edit("i", "input.json", runreport.Indented(s.request.Workflow.Args)+"\n", func(flow *app.WorkflowRequest, text string) {
-		if flow.Args = nil; strings.TrimSpace(text) != "" {
+		flow.Args = nil
+		if strings.TrimSpace(text) != "" {
 			flow.Args = json.RawMessage(text)
 		}
 	})
@@ -154,7 +156,8 @@ func (s *reviewScreen) editInput() tea.Cmd {
 
 func (s *reviewScreen) edit(key, name, stored string, set func(*app.WorkflowRequest, string)) tea.Cmd {
 	return s.viewer.editText(name, cmp.Or(s.refused[name], stored), func(text string) tea.Cmd {
-		if delete(s.refused, name); text == stored {
+		delete(s.refused, name)
+		if text == stored {
 			s.viewer.wait("Nothing was changed.")
 			return nil
 		}
@@ -173,7 +176,8 @@ func (s *reviewScreen) save(change func(*app.WorkflowRequest), refused func(erro
 	return s.viewer.meanwhile(func() then {
 		err := app.UpdateDraft(s.viewer.ctx, s.folder, request)
 		return func() tea.Cmd {
-			if s.busy = false; err != nil {
+			s.busy = false
+			if err != nil {
 				s.viewer.fail(refused(err))
 				return nil
 			}
@@ -205,7 +209,8 @@ func (s *reviewScreen) start() tea.Cmd {
 		return s.viewer.meanwhile(func() then {
 			err := app.StartDraft(s.folder, seen, commands...)
 			return func() tea.Cmd {
-				if s.busy, s.viewer.notice = false, (notice{}); err != nil {
+				s.busy, s.viewer.notice = false, (notice{})
+				if err != nil {
 					s.viewer.fail(err)
 				}
 				return s.viewer.refresh()

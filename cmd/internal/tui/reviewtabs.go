@@ -45,7 +45,8 @@ func (s *reviewScreen) tabs() []tab {
 func (s *reviewScreen) draw(width, height int) []line {
 	banner := s.banner(width - 1)
 	banner = hanging(line{gap(1)}, append(banner[:min(len(banner), height-4)], s.tabBar()))
-	if height -= len(banner); s.request.Workflow == nil {
+	height -= len(banner)
+	if s.request.Workflow == nil {
 		return banner
 	}
 	if width < wideReview {

@@ -51,7 +51,8 @@ func (a *viewer) steer(run journal.Summary, act func(context.Context, journal.Fo
 	return a.meanwhile(func() then {
 		err := act(a.ctx, a.folder(run.ID))
 		return func() tea.Cmd {
-			if a.tell(done); err != nil {
+			a.tell(done)
+			if err != nil {
 				a.fail(err)
 			}
 			return a.refresh()

@@ -55,7 +55,8 @@ func (i ink) style(on background) ansi.Style {
 		if on == lightBackground {
 			band, text = 254, 232
 		}
-		if style = style.BackgroundColor(band); i&colours == plain { // still legible if the theme has changed since
+		style = style.BackgroundColor(band)
+		if i&colours == plain { // still legible if the theme has changed since
 			style = style.ForegroundColor(text)
 		}
 	}

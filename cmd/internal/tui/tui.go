@@ -155,7 +155,8 @@ func (a *viewer) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.WindowSizeMsg:
 		a.width, a.height = msg.Width, msg.Height
 	case tea.BackgroundColorMsg:
-		if a.background = lightBackground; msg.IsDark() {
+		a.background = lightBackground
+		if msg.IsDark() {
 			a.background = darkBackground
 		}
 	case tea.PasteMsg:
@@ -171,7 +172,8 @@ func (a *viewer) press(pressed tea.KeyPressMsg) tea.Cmd {
 	if pressed.String() == "ctrl+c" {
 		return tea.Quit
 	}
-	if a.notice = (notice{}); a.question != nil {
+	a.notice = (notice{})
+	if a.question != nil {
 		return a.answer(pressed)
 	}
 	for _, action := range a.actions() {

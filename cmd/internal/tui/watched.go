@@ -48,7 +48,8 @@ func (w *watched) read() then {
 	reader := w.folder.Follow()
 	_, err := reader.Update()
 	return func() tea.Cmd {
-		if w.err, w.reading = err, false; err == nil {
+		w.err, w.reading = err, false
+		if err == nil {
 			w.reader, w.view, w.groups = reader, &reader.View, journal.Groups(reader.Phases, reader.List)
 			return w.viewer.refresh()
 		}
@@ -60,7 +61,8 @@ func (w *watched) read() then {
 func (w *watched) banner(width int) []line {
 	run := w.view.Summary
 	state, story := marked(run.Status), standing(run)
-	if state.ink |= bold; w.err != nil {
+	state.ink |= bold
+	if w.err != nil {
 		story = line{red.inline(w.err.Error())}
 	}
 	cost := runCost(run)

@@ -63,7 +63,8 @@ func editDraft(r *http.Request, run journal.Folder) (draft, error) {
 		return draft{}, err
 	}
 	flow, given := request.Workflow, &request.Settings
-	if flow.Text, flow.Args = edited.Source, nil; strings.TrimSpace(edited.Args) != "" {
+	flow.Text, flow.Args = edited.Source, nil
+	if strings.TrimSpace(edited.Args) != "" {
 		flow.Args = json.RawMessage(edited.Args)
 	}
 	given.Permission, given.Model, given.Jobs = edited.Permission, strings.TrimSpace(edited.Model), edited.Jobs
@@ -101,7 +102,8 @@ func rehearse(r *http.Request, run journal.Folder) (shown rehearsal, err error) 
 	shown.Outcome.Value, shown.Calls = nil, []agentRow{} // a made-up value says nothing
 	for _, call := range shown.Rehearsal.Calls {
 		row := rowOf(call)
-		if row.progress = (progress{Status: "planned"}); call.Status == journal.Reused {
+		row.progress = (progress{Status: "planned"})
+		if call.Status == journal.Reused {
 			row.Status = journal.Reused
 		}
 		shown.Calls = append(shown.Calls, row)

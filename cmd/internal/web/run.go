@@ -52,7 +52,8 @@ func rowOf(call *journal.Call) agentRow {
 		p.Tokens = call.Usage.Tokens()
 	}
 	if call.Status == journal.Working {
-		if p.Since = call.Started.UnixMilli(); p.Tools > 0 {
+		p.Since = call.Started.UnixMilli()
+		if p.Tools > 0 {
 			p.Doing = call.Tools[p.Tools-1]
 		}
 	} else if !call.Started.IsZero() && !call.Ended.IsZero() {

@@ -82,11 +82,13 @@ func isCRLFText(content iter.Seq[[]byte]) bool {
 	var last byte
 	for piece := range content {
 		n := bytes.Count(piece, []byte("\r\n"))
-		if pairs += n; n != bytes.Count(piece, []byte("\r")) {
+		pairs += n
+		if n != bytes.Count(piece, []byte("\r")) {
 			return false
 		}
 		for _, c := range piece {
-			switch last = c; {
+			last = c
+			switch {
 			case c == 0:
 				return false
 			case c == '\r' || c == '\n':

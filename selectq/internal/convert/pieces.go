@@ -20,7 +20,8 @@ func (p *pieces) all(yield func([]byte) bool) {
 	scanner := bufio.NewScanner(io.NewSectionReader(p.content, 0, p.content.Size()))
 	scanner.Buffer(make([]byte, min(p.content.Size()+1, 64<<10)), 2*maxPiece)
 	scanner.Split(func(data []byte, atEnd bool) (n int, piece []byte, err error) {
-		if n = bytes.LastIndexByte(data, '\n') + 1; atEnd {
+		n = bytes.LastIndexByte(data, '\n') + 1
+		if atEnd {
 			n = len(data)
 		} else if n == 0 && len(data) >= maxPiece {
 			n = len(bytes.TrimSuffix(data, []byte("\r")))

@@ -14,31 +14,10 @@ type Cursor struct {
 	path   string   // of the innermost open folder: "", or ends in a slash
 	open   []folder // the root first
 	lister lister
-
-	policy *tablePolicy
 }
 
 // NewCursor returns a cursor on the folder at the OS path root.
-func NewCursor(root string) *Cursor { return &Cursor{root: root, policy: forAnyTable} }
-
-// Work is for one of several goroutines that each go through many files. It runs work
-// with a cursor on root, and closes that.
-//
-// Threads that share a table of descriptors slow each other at every system call. So on
-// Linux, work that is apart gets a copy of the table. It must then use no descriptor that
-// another goroutine opened, leave none open for one, and not wait for one to close any.
-func Work(root string, apart bool, work func(*Cursor)) {
-	run := func(policy *tablePolicy) {
-		c := &Cursor{root: root, policy: policy}
-		defer c.Close()
-		work(c)
-	}
-	if apart {
-		runApart(run)
-	} else {
-		run(forSharedTable)
-	}
-}
+func NewCursor(root string) *Cursor { return &Cursor{root: root} }
 
 // Close closes the open folders.
 func (c *Cursor) Close() {
@@ -46,13 +25,12 @@ func (c *Cursor) Close() {
 		f.close()
 	}
 	c.open, c.path = nil, ""
-	c.policy.closeSpent()
 }
 
 // enter opens the folder that holds path, and returns it with path's last name.
 func (c *Cursor) enter(path string) (folder, string, error) {
 	if len(c.open) == 0 {
-		root, err := c.policy.openRoot(c.root)
+		root, err := openRoot(c.root)
 		if err != nil {
 			return root, "", Note(err)
 		}

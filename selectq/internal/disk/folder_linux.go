@@ -15,8 +15,7 @@ import (
 // A handle makes its system calls directly, with names on the stack, because
 // a search makes several for each file and the wrappers' own cost shows.
 type handle struct {
-	fd     uintptr
-	policy *tablePolicy
+	fd uintptr
 	// On a local disk a call ends soon, so the scheduler need not hear of it.
 	local bool
 	// O_NOATIME if the root is the user's own, and so likely are its files. That spares the kernel a clock and a write.
@@ -48,17 +47,24 @@ func (h handle) call(trap uintptr, p, q unsafe.Pointer, a, b uintptr) (result ui
 	return result, nil
 }
 
-var user = unix.Geteuid()
+// close is never tried twice: the descriptor is gone whatever it returns.
+func (h handle) close() {
+	if h.local {
+		unix.RawSyscallNoError(unix.SYS_CLOSE, h.fd, 0, 0)
+	} else {
+		unix.SyscallNoError(unix.SYS_CLOSE, h.fd, 0, 0)
+	}
+}
 
-func (p *tablePolicy) openRoot(path string) (folder, error) {
+func openRoot(path string) (folder, error) {
 	for {
 		fd, err := unix.Open(path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
 		if err != unix.EINTR {
 			var fs unix.Statfs_t
 			local := err == nil && unix.Fstatfs(fd, &fs) == nil && (keepsCtime(&fs) || fs.Type == unix.OVERLAYFS_SUPER_MAGIC)
-			root := folder{handle{fd: uintptr(fd), policy: p, local: local}}
+			root := folder{handle{fd: uintptr(fd), local: local}}
 			var st unix.Stat_t
-			if local && unix.Fstat(fd, &st) == nil && int(st.Uid) == user {
+			if local && unix.Fstat(fd, &st) == nil && int(st.Uid) == unix.Geteuid() {
 				root.noAtime = unix.O_NOATIME
 			}
 			return root, err
@@ -87,7 +93,7 @@ func (f folder) openat(name string, flags uintptr) (handle, error) {
 	if errors.Is(err, unix.EPERM) { // it is somebody else's
 		fd, err = f.callOn(name, unix.SYS_OPENAT, nil, flags, 0)
 	}
-	return handle{fd, f.policy, f.local, f.noAtime}, err
+	return handle{fd, f.local, f.noAtime}, err
 }
 
 func (f folder) openFolder(name string) (folder, error) {
@@ -123,41 +129,6 @@ func (f folder) lstatAll(paths []string, skip int, stats []Stat) {
 			}
 		}
 		stats[i] = orFailure(f.lstat(path[skip:]))
-	}
-}
-
-// readAll is to read as lstatAll is to lstat.
-func (f folder) readAll(files []Small, skip int, withStats bool) {
-	var st unix.Stat_t
-	var withNUL cPath
-	var burst [maxBurst]uintptr
-	for len(files) > 0 {
-		opened := 0
-		for ; opened < min(len(files), f.policy.burst); opened++ {
-			name := files[opened].Path[skip:]
-			if !f.local || len(name) >= len(withNUL) {
-				break
-			}
-			withNUL[copy(withNUL[:], name)] = 0
-			fd, _, errno := syscall.RawSyscall6(unix.SYS_OPENAT, f.fd, uintptr(unsafe.Pointer(&withNUL)), fileFlags|uintptr(f.noAtime), 0, 0, 0)
-			if burst[opened] = fd; errno != 0 {
-				break
-			}
-		}
-		for i, fd := range burst[:opened] {
-			small := &files[i]
-			n, _, errno := syscall.RawSyscall6(unix.SYS_PREAD64, fd, uintptr(unsafe.Pointer(&small.Content[0])), uintptr(len(small.Content)), 0, 0, 0)
-			if withStats && errno == 0 {
-				_, _, errno = syscall.RawSyscall6(unix.SYS_FSTAT, fd, uintptr(unsafe.Pointer(&st)), 0, 0, 0, 0)
-				small.Stat.set(&st)
-			}
-			handle{fd: fd, policy: f.policy, local: true}.close()
-			small.settle(int(n), errno == 0)
-		}
-		if opened == 0 {
-			f.read(&files[0], files[0].Path[skip:], withStats)
-		}
-		files = files[max(opened, 1):]
 	}
 }
 
@@ -233,19 +204,6 @@ func (f File) Stat() (stat Stat, err error) {
 	_, err = f.call(unix.SYS_FSTAT, unsafe.Pointer(&st), nil, 0, 0)
 	stat.set(&st)
 	return stat, err
-}
-
-func (f File) canBeMapped() bool { return f.local }
-
-// mapped also returns the file opened again.
-func (f File) mapped(size int) ([]byte, *File, error) {
-	fd, err := unix.FcntlInt(f.fd, unix.F_DUPFD_CLOEXEC, 0)
-	if err != nil {
-		return nil, nil, Note(err)
-	}
-	f.fd = uintptr(fd)
-	data, err := unix.Mmap(fd, 0, size, unix.PROT_READ, unix.MAP_SHARED|unix.MAP_POPULATE)
-	return data, &f, err
 }
 
 // Close closes the file.

@@ -16,18 +16,9 @@ type folder struct{ path string }
 // File is an open file.
 type File struct{ file *os.File }
 
-func (*tablePolicy) openRoot(path string) (folder, error) { return folder{path}, nil }
+func openRoot(path string) (folder, error) { return folder{path}, nil }
 
 func (f folder) close() {}
-
-// Here all threads share their descriptors, and each is closed at once.
-type tablePolicy struct{}
-
-var forAnyTable, forSharedTable *tablePolicy
-
-func runApart(work func(*tablePolicy)) { work(forSharedTable) }
-
-func (*tablePolicy) closeSpent() {}
 
 func (f folder) openFolder(name string) (folder, error) {
 	st, err := f.lstat(name)
@@ -63,12 +54,6 @@ func (f folder) lstat(name string) (Stat, error) {
 func (f folder) lstatAll(paths []string, skip int, stats []Stat) {
 	for i, path := range paths {
 		stats[i] = orFailure(f.lstat(path[skip:]))
-	}
-}
-
-func (f folder) readAll(files []Small, skip int, withStats bool) {
-	for i := range files {
-		f.read(&files[i], files[i].Path[skip:], withStats)
 	}
 }
 
@@ -122,14 +107,10 @@ func (f File) ReadSome(p []byte, offset int64) (int, error) {
 // Stat describes the file as it is now.
 func (f File) Stat() (Stat, error) { return statOf(f.file.Stat()) }
 
-func (File) canBeMapped() bool { return false }
-
-func (File) mapped(int) ([]byte, *File, error) { return nil, nil, errors.ErrUnsupported }
-
 // Close closes the file. Nothing was written, so nothing can be lost.
 func (f File) Close() { _ = f.file.Close() }
 
-// LocalDevice vouches for no file system here.
+// LocalDevice trusts no file system here.
 func LocalDevice(string) (device uint64, ok bool) { return 0, false }
 
 // Table makes a slice that is about to be filled.

@@ -33,7 +33,8 @@ type lister struct {
 
 func (l *lister) add(name []byte, kind Kind) {
 	start := len(l.unsorted)
-	if l.unsorted = append(l.unsorted, name...); kind == Folder {
+	l.unsorted = append(l.unsorted, name...)
+	if kind == Folder {
 		l.unsorted = append(l.unsorted, '/')
 	}
 	l.unsorted = append(l.unsorted, 0, byte(kind))

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"unsafe"
 )
 
 // Small is a file for [Cursor.ReadAll].
@@ -17,42 +18,28 @@ type Small struct {
 // ReadAll reads files into buffer, which has room for one byte more than each one's Size.
 // It is fastest for neighbours. To learn why a file has no Content, open it.
 func (c *Cursor) ReadAll(files []Small, buffer []byte, withStats bool) {
-	for len(files) > 0 {
-		f, _, err := c.enter(files[0].Path)
-		if err != nil {
-			files[0].Content, files = nil, files[1:]
-			continue
-		}
-		n := 0
-		for ; n < len(files) && isDirectlyIn(c.path, files[n].Path); n++ {
-			room := files[n].Size + 1 // with the byte more, a file that has grown shows it
-			files[n].Content, buffer = buffer[:room], buffer[room:]
-		}
-		f.readAll(files[:n], len(c.path), withStats)
-		files = files[n:]
+	for i := range files {
+		small := &files[i]
+		room := small.Size + 1 // with the byte more, a file that has grown shows it
+		small.Content = c.readSmall(small, buffer[:room], withStats)
+		buffer = buffer[room:]
 	}
 }
 
-// settle notes the outcome of reading n bytes into Content.
-func (s *Small) settle(n int, ok bool) {
-	if s.Content = s.Content[:s.Size]; !ok || n != s.Size {
-		s.Content = nil
-	}
-}
-
-// read is how a folder reads one of its Small files, for lack of a quicker way.
-func (f folder) read(small *Small, name string, withStat bool) {
-	file, err := f.open(name)
+func (c *Cursor) readSmall(small *Small, room []byte, withStat bool) []byte {
+	file, err := c.Open(small.Path)
 	if err != nil {
-		small.Content = nil
-		return
+		return nil
 	}
 	defer file.Close()
-	n, err := file.ReadSome(small.Content, 0)
+	n, err := file.ReadSome(room, 0)
 	if withStat && err == nil {
 		small.Stat, err = file.Stat()
 	}
-	small.settle(n, err == nil)
+	if err != nil || n != small.Size {
+		return nil
+	}
+	return room[:n]
 }
 
 // ErrTooLarge and ErrChanged are ReadFile's own errors.
@@ -64,15 +51,19 @@ var (
 // ReadFile returns a regular file's content, and the Stat that it had from
 // before the first byte was read until after the last.
 func (c *Cursor) ReadFile(path string, limit int64) ([]byte, Stat, error) {
-	return c.readFile(path, limit, func(file File, size int) ([]byte, error) { return file.fill(make([]byte, size)) })
+	return c.readFile(path, limit, func(size int) []byte { return make([]byte, size) })
 }
 
-func (f File) fill(content []byte) ([]byte, error) {
-	_, err := f.ReadAt(content, 0)
-	return content, err
+// ReadTable is ReadFile for a large file that will stay in memory. The table is a
+// copy, so nothing that happens to the file later can change it.
+func ReadTable(dir, name string, limit int64) (table string, st Stat, err error) {
+	c := NewCursor(dir)
+	defer c.Close()
+	data, st, err := c.readFile(name, limit, Table[byte])
+	return unsafe.String(unsafe.SliceData(data), len(data)), st, err // nothing else refers to data
 }
 
-func (c *Cursor) readFile(path string, limit int64, read func(file File, size int) ([]byte, error)) ([]byte, Stat, error) {
+func (c *Cursor) readFile(path string, limit int64, allocate func(size int) []byte) ([]byte, Stat, error) {
 	file, err := c.Open(path)
 	if err != nil {
 		return nil, Stat{}, err
@@ -87,7 +78,8 @@ func (c *Cursor) readFile(path string, limit int64, read func(file File, size in
 	case before.Size > limit:
 		return nil, before, ErrTooLarge
 	}
-	content, err := read(file, int(before.Size))
+	content := allocate(int(before.Size))
+	_, err = file.ReadAt(content, 0)
 	if after, statErr := file.Stat(); statErr != nil || after != before {
 		err = ErrChanged
 	}

@@ -182,7 +182,8 @@ func (c *configReader) holds(condition, dir string) bool {
 		}
 	case "onbranch":
 		branch, ok := strings.CutPrefix(ReadText(filepath.Join(gitDir, "HEAD")), "ref: refs/heads/")
-		if subject = strings.TrimSpace(branch); !ok {
+		subject = strings.TrimSpace(branch)
+		if !ok {
 			return false
 		}
 		c.unsure = c.unsure || subject == ".invalid" // reftable keeps the branch elsewhere

@@ -66,7 +66,8 @@ func (f *Folder) Enter(path string, read func() string) *Folder {
 
 // Ignores reports whether an entry of this folder, named by its path from the root, is ignored.
 func (f *Folder) Ignores(path string, isFolder bool) bool {
-	if f.load(); f.ignored {
+	f.load()
+	if f.ignored {
 		return true
 	}
 	for ; f != nil; f = f.parent {

@@ -33,7 +33,8 @@ func NewPattern(text string, foldCase bool) Pattern {
 	current := segment{}
 	endSegment := func(last bool) {
 		if p.anchored && len(current) > 1 && allStars(current) {
-			if p.segments = append(p.segments, nil); !last {
+			p.segments = append(p.segments, nil)
+			if !last {
 				return
 			}
 			// A last ** stands for one name or more.

@@ -82,12 +82,12 @@ func (e *Entry) AssumeUnchanged() bool { return e.flags()&assumeUnchanged != 0 }
 // SkipWorktree reports whether the file need not be on disk.
 func (e *Entry) SkipWorktree() bool { return e.hasExtended(skipWorktree) }
 
-// Vouches reports whether a file with this Stat must hold the entry's content.
+// IsUpToDate reports whether a file with this Stat must hold the entry's content.
 //
 // That takes equal stat fields, and an entry that is older than the index: a
 // file written in the same tick of the clock as the index may have been written
 // again since, with no trace. This is stricter than git, which leaves out nanoseconds.
-func (x *Index) Vouches(e *Entry, st disk.Stat) bool {
+func (x *Index) IsUpToDate(e *Entry, st disk.Stat) bool {
 	mtime, ctime := e.time(atMtime), e.time(atCtime)
 	switch {
 	case mtime != st.Mtime || e.Size() != int64(uint32(st.Size)),

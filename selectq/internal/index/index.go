@@ -38,7 +38,6 @@ type Index struct {
 	// Entries are sorted by path. A path in conflict has one entry: our side, if there is one.
 	Entries []Entry
 	Sparse  bool // some entries may be folders
-	Partial bool // some entries need not be on disk
 
 	file       disk.Stat
 	settled    bool // any later index will have another Stat
@@ -52,14 +51,13 @@ var errCorrupt = errors.New("it is cut short or corrupt; `rm` it and run `git re
 
 // Read reads the index of a git folder; a missing one is empty.
 // idSize is the length of an object id in bytes.
-func Read(gitDir string, idSize int, mapper *disk.Mapper) (*Index, error) {
-	x, err := readFile(gitDir, "index", idSize, mapper)
+func Read(gitDir string, idSize int) (*Index, error) {
+	x, err := readFile(gitDir, "index", idSize)
 	if errors.Is(err, fs.ErrNotExist) {
 		return &Index{}, nil
 	}
 	if err == nil && x.link != "" {
-		// Git touches the shared part whenever it uses it, which to a mapper looks like a write.
-		err = x.join(func(name string) (*Index, error) { return readFile(gitDir, name, idSize, nil) })
+		err = x.join(func(name string) (*Index, error) { return readFile(gitDir, name, idSize) })
 	}
 	if err == nil {
 		err = x.collapseStages()
@@ -71,26 +69,26 @@ func Read(gitDir string, idSize int, mapper *disk.Mapper) (*Index, error) {
 }
 
 // IsCurrent reports whether the git folder is known to have this index still.
-func (x *Index) IsCurrent(gitDir string) bool { return x.settled && x.SeemsCurrent(gitDir) }
-
-// SeemsCurrent is IsCurrent, but may miss an index that was written just after this one.
-func (x *Index) SeemsCurrent(gitDir string) bool {
+func (x *Index) IsCurrent(gitDir string) bool {
+	if !x.settled {
+		return false
+	}
 	cursor := disk.NewCursor(gitDir)
 	defer cursor.Close()
 	st, err := cursor.Lstat("index")
 	return err == nil && st == x.file
 }
 
-func readFile(gitDir, name string, idSize int, mapper *disk.Mapper) (*Index, error) {
+func readFile(gitDir, name string, idSize int) (*Index, error) {
 	path, err := filepath.EvalSymlinks(filepath.Join(gitDir, name))
 	if err != nil {
 		return nil, err
 	}
 	dir, name := filepath.Split(path)
 	started := time.Now()
-	data, st, err := mapper.ReadTable(dir, name, maxFileSize)
+	data, st, err := disk.ReadTable(dir, name, maxFileSize)
 	if errors.Is(err, disk.ErrChanged) { // git replaced it, which moved the old file's ctime
-		data, st, err = mapper.ReadTable(dir, name, maxFileSize)
+		data, st, err = disk.ReadTable(dir, name, maxFileSize)
 	}
 	if err != nil {
 		return nil, err
@@ -209,14 +207,12 @@ func compareEntries(a, b Entry) int {
 	return cmp.Or(strings.Compare(a.Path, b.Path), cmp.Compare(a.stage(), b.stage()))
 }
 
-// collapseStages leaves one entry a path, checks the order that lookups rely on, and sets Partial.
+// collapseStages leaves one entry a path, and checks the order that lookups rely on.
 func (x *Index) collapseStages() error {
 	const ours = 2 << 12
 	kept, previous := 0, ""
-	x.Partial = x.Sparse
 	for i := range x.Entries {
 		e := &x.Entries[i]
-		x.Partial = x.Partial || e.SkipWorktree()
 		switch order := strings.Compare(e.Path, previous); {
 		case order > 0:
 			if kept != i {

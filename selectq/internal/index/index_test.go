@@ -44,7 +44,7 @@ func TestEntriesEqualGits(t *testing.T) {
 	for name, updates := range layouts {
 		t.Run(name, func(t *testing.T) {
 			r := sample(t, updates...)
-			x, err := Read(r.Path(".git"), 20, nil)
+			x, err := Read(r.Path(".git"), 20)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -65,7 +65,7 @@ func TestTreesNameTheUntouchedFolders(t *testing.T) {
 	r.Commit("first")
 	r.Write("edited/x", "5")
 	r.Git("add", "edited")
-	x, err := Read(r.Path(".git"), 20, nil)
+	x, err := Read(r.Path(".git"), 20)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -84,7 +84,7 @@ func TestVouches(t *testing.T) {
 	r := gittest.New(t)
 	r.Write("a", "one")
 	r.Git("add", "a")
-	x, err := Read(r.Path(".git"), 20, nil)
+	x, err := Read(r.Path(".git"), 20)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -95,19 +95,40 @@ func TestVouches(t *testing.T) {
 		t.Fatal(err)
 	}
 	e := &x.Entries[0]
-	if x.file.Mtime = max(st.Mtime, st.Ctime); x.Vouches(e, st) {
-		t.Error("vouched for a file as new as the index")
+	if x.file.Mtime = max(st.Mtime, st.Ctime); x.IsUpToDate(e, st) {
+		t.Error("a file as new as the index is up to date")
 	}
-	if x.file.Mtime += int64(time.Millisecond); !x.Vouches(e, st) {
-		t.Error("did not vouch for an untouched file")
+	if x.file.Mtime += int64(time.Millisecond); !x.IsUpToDate(e, st) {
+		t.Error("an untouched file is not up to date")
 	}
 	for i, edit := range []func(*disk.Stat){
 		func(s *disk.Stat) { s.Size++ }, func(s *disk.Stat) { s.Mtime-- }, func(s *disk.Stat) { s.Ctime-- },
 	} {
 		edited := st
-		if edit(&edited); x.Vouches(e, edited) {
-			t.Errorf("vouched after edit %d", i)
+		if edit(&edited); x.IsUpToDate(e, edited) {
+			t.Errorf("up to date after edit %d", i)
 		}
+	}
+}
+
+func TestTruncationLosesNoEntryInSilence(t *testing.T) {
+	r := sample(t)
+	path := r.Path(".git/index")
+	whole, err := Read(r.Path(".git"), 20)
+	if err != nil {
+		t.Fatal(err)
+	}
+	last := strings.Clone(whole.Entries[len(whole.Entries)-1].Path)
+	for size := whole.file.Size - 1; size >= 0; size -= 1 + whole.file.Size/500 {
+		if err := os.Truncate(path, size); err != nil {
+			t.Fatal(err)
+		}
+		if x, err := Read(r.Path(".git"), 20); err == nil && len(x.Entries) != len(whole.Entries) {
+			t.Fatalf("cut to %d bytes, it has %d entries and no error", size, len(x.Entries))
+		}
+	}
+	if whole.Find(last) == nil {
+		t.Errorf("the index that was read before the cut has lost %s", last)
 	}
 }
 
@@ -126,7 +147,7 @@ func TestDamageIsAnError(t *testing.T) {
 		strings.Replace(string(whole), "d0/f000", "zz/f000", 1): "git reset",
 	} {
 		r.Write(".git/index", content)
-		if _, err := Read(r.Path(".git"), 20, nil); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Read(r.Path(".git"), 20); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want an error with %q", err, want)
 		}
 	}
@@ -170,8 +191,8 @@ func FuzzRead(f *testing.F) {
 			if x.Find(e.Path) != e || len(e.ID()) != idSize {
 				t.Fatalf("entry %d, %q, is out of place or has a bad id", i, e.Path)
 			}
-			if e.SkipWorktree(); x.Vouches(e, disk.Stat{Mtime: -1}) {
-				t.Fatalf("entry %d vouches for a time that it cannot hold", i)
+			if e.SkipWorktree(); x.IsUpToDate(e, disk.Stat{Mtime: -1}) {
+				t.Fatalf("entry %d matches a time that it cannot hold", i)
 			}
 		}
 	})

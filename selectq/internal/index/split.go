@@ -54,7 +54,8 @@ func (x *Index) join(readShared func(name string) (*Index, error)) error {
 	for _, added := range own {
 		before, same := slices.BinarySearchFunc(kept, added, compareEntries)
 		x.Entries = append(append(x.Entries, kept[:before]...), added)
-		if kept = kept[before:]; same {
+		kept = kept[before:]
+		if same {
 			kept = kept[1:]
 		}
 	}

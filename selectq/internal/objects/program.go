@@ -23,13 +23,13 @@ type program struct {
 	cmd     *exec.Cmd
 	ask     io.WriteCloser
 	answers *bufio.Reader
-	stderr  lastWords
+	stderr  stderrTail
 }
 
-// lastWords keeps the end of what git printed, which says why it died.
-type lastWords struct{ text []byte }
+// stderrTail keeps the end of what git printed, which says why it died.
+type stderrTail struct{ text []byte }
 
-func (w *lastWords) Write(p []byte) (int, error) {
+func (w *stderrTail) Write(p []byte) (int, error) {
 	w.text = append(w.text, p...)
 	w.text = w.text[max(len(w.text)-1024, 0):]
 	return len(p), nil
@@ -47,7 +47,7 @@ func (p *program) start() error {
 	if err != nil {
 		return err
 	}
-	p.answers, p.stderr, cmd.Stderr = bufio.NewReaderSize(answers, 64<<10), lastWords{}, &p.stderr
+	p.answers, p.stderr, cmd.Stderr = bufio.NewReaderSize(answers, 64<<10), stderrTail{}, &p.stderr
 	if err := cmd.Start(); err != nil {
 		return err
 	}

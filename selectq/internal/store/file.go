@@ -29,24 +29,17 @@ import (
 // maxFolderSize bounds the files of all repositories together; the oldest go first.
 const maxFolderSize = 256 << 20
 
-// Folder is where a store's files are, and how they are read.
-type Folder struct {
-	Path   string
-	Mapper *disk.Mapper
-}
-
 type file struct {
-	dir         Folder
-	name, magic string
+	dir, name, magic string
 }
 
-func newFile(dir Folder, owner, kind, version string) file {
+func newFile(dir, owner, kind, version string) file {
 	sum := sha256.Sum256([]byte(owner))
 	return file{dir, hex.EncodeToString(sum[:12]) + "." + kind, "canvass " + kind + " " + version + "\n"}
 }
 
 func (f file) read() decoder {
-	data, _, err := f.dir.Mapper.ReadTable(f.dir.Path, f.name, maxFolderSize)
+	data, _, err := disk.ReadTable(f.dir, f.name, maxFolderSize)
 	end := len(data) - 8
 	if err != nil || end < 0 || xxhash.Sum64String(data[:end]) != binary.LittleEndian.Uint64([]byte(data[end:])) {
 		return decoder{}
@@ -62,11 +55,8 @@ func (f file) read() decoder {
 func (f file) write(size int, body func([]byte) []byte) error {
 	data := body(append(disk.Table[byte](size + 1024)[:0], f.magic...))
 	data = binary.LittleEndian.AppendUint64(data, xxhash.Sum64(data))
-	if err := f.dir.Mapper.Check(); err != nil {
-		return err
-	}
-	prune(f.dir.Path, maxFolderSize-int64(len(data)))
-	return atomicfile.Write(filepath.Join(f.dir.Path, f.name), data, 0o600)
+	prune(f.dir, maxFolderSize-int64(len(data)))
+	return atomicfile.Write(filepath.Join(f.dir, f.name), data, 0o600)
 }
 
 // prune removes the oldest files until the rest fit in room. It does its best:

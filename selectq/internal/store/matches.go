@@ -91,7 +91,7 @@ type Matches struct {
 }
 
 // OpenMatches returns the matches of the repository that owner names. It reads nothing yet.
-func OpenMatches(dir Folder, owner string) *Matches {
+func OpenMatches(dir, owner string) *Matches {
 	return &Matches{file: newFile(dir, owner, "matches", matchesVersion)}
 }
 

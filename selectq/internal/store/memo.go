@@ -30,9 +30,9 @@ type memoEntry struct {
 }
 
 // OpenMemo returns the memo of a kind for the tree at root, for one pass over
-// it. It is nil if dir has no Path, or if timestamps there cannot be relied on.
-func OpenMemo(dir Folder, root, kind string) *Memo {
-	if dir.Path == "" {
+// it. It is nil if dir is "", or if timestamps there cannot be relied on.
+func OpenMemo(dir, root, kind string) *Memo {
+	if dir == "" {
 		return nil
 	}
 	device, ok := disk.LocalDevice(root)

@@ -32,7 +32,7 @@ func knows(m *Matches, pattern byte) bool {
 
 func TestMatchesAreBounded(t *testing.T) {
 	dir := t.TempDir()
-	m := OpenMatches(Folder{Path: dir}, "repository")
+	m := OpenMatches(dir, "repository")
 	if add(m, 0, 1, maxPatternSize/16+1); knows(m, 0) {
 		t.Error("kept a pattern with too many matches")
 	}
@@ -44,7 +44,7 @@ func TestMatchesAreBounded(t *testing.T) {
 	if err := m.Save(); err != nil {
 		t.Fatal(err)
 	}
-	m = OpenMatches(Folder{Path: dir}, "repository")
+	m = OpenMatches(dir, "repository")
 	if !knows(m, 0) || knows(m, 1) || !knows(m, fit) {
 		t.Error("did not drop the least recently used pattern, and it alone")
 	}
@@ -73,7 +73,7 @@ func TestPruneRemovesTheOldest(t *testing.T) {
 
 func TestAnotherVersionIsEmpty(t *testing.T) {
 	dir := t.TempDir()
-	old, current := newFile(Folder{Path: dir}, "repository", "kind", "1"), newFile(Folder{Path: dir}, "repository", "kind", "2")
+	old, current := newFile(dir, "repository", "kind", "1"), newFile(dir, "repository", "kind", "2")
 	if err := old.write(4, func(data []byte) []byte { return append(data, "body"...) }); err != nil {
 		t.Fatal(err)
 	}
@@ -84,7 +84,7 @@ func TestAnotherVersionIsEmpty(t *testing.T) {
 
 // FuzzDecode checks that whatever a file with a good checksum holds, the store goes on working.
 func FuzzDecode(f *testing.F) {
-	m := OpenMatches(Folder{Path: f.TempDir()}, "repository")
+	m := OpenMatches(f.TempDir(), "repository")
 	if add(m, 0, 3, 2); m.Save() != nil {
 		f.Fatal("cannot save")
 	}

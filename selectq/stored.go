@@ -2,8 +2,8 @@ package selectq
 
 import "canvass/selectq/internal/store"
 
-// A recollection is what the store knew of a query's patterns when it was asked.
-type recollection struct {
+// storedResults are what the store knew of a query's patterns when it was asked.
+type storedResults struct {
 	keys    []store.PatternKey
 	known   []store.Results // for each pattern
 	blobs   *store.Blobs    // nil without a store
@@ -19,9 +19,9 @@ type storedHit struct {
 
 func (r *Repo) usesStore(q Query) bool { return r.matches != nil && !q.NoStore }
 
-func (r *Repo) recollect(q Query) (c recollection) {
+func (r *Repo) loadStored(q Query) (c storedResults) {
 	if !r.usesStore(q) {
-		return recollection{known: make([]store.Results, len(q.Patterns))}
+		return storedResults{known: make([]store.Results, len(q.Patterns))}
 	}
 	c.keys = q.keys()
 	c.blobs, c.known = r.matches.View(c.keys)
@@ -30,7 +30,7 @@ func (r *Repo) recollect(q Query) (c recollection) {
 }
 
 // chainByBlob turns each pattern's stored hits into each blob's.
-func (c *recollection) chainByBlob() {
+func (c *storedResults) chainByBlob() {
 	count := 0
 	for _, results := range c.known {
 		for range results.Lines() {

@@ -1,4 +1,4 @@
-package headstart
+package main
 
 import (
 	"runtime"

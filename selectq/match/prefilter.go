@@ -5,8 +5,8 @@ import (
 	"regexp/syntax"
 )
 
-// A plan gives each pattern of a Set to the filter that suits it.
-type plan struct {
+// A prefilter gives each pattern of a Set to the filter that suits it.
+type prefilter struct {
 	literalFilters []literalFilter
 	bitstream      bitstreamFilter
 }
@@ -54,8 +54,8 @@ const (
 	maxProbes = 4
 )
 
-func newPlan(patterns []*syntax.Regexp) *plan {
-	p, classes, bitstreams := &plan{}, classTable{}, newBitstreamBuilder()
+func newPrefilter(patterns []*syntax.Regexp) *prefilter {
+	p, classes, bitstreams := &prefilter{}, classTable{}, newBitstreamBuilder()
 	var triggers []*trigger
 	var oddFolders []use
 	triggerOf := map[literal]*trigger{}
@@ -96,7 +96,7 @@ func newPlan(patterns []*syntax.Regexp) *plan {
 	return p
 }
 
-func (p *plan) addLiteralFilters(triggers []*trigger) {
+func (p *prefilter) addLiteralFilters(triggers []*trigger) {
 	if len(triggers) <= maxProbes {
 		for _, t := range triggers {
 			p.literalFilters = append(p.literalFilters, newProbeFilter(t))

@@ -9,11 +9,11 @@ import (
 	"canvass/selectq/match"
 )
 
-// A plan is what the goroutines of one Grep share: which patterns each file
+// A compiledQuery is what the goroutines of one Grep share: which patterns each file
 // needs, what the store already knows, and the compiled sets for the rest.
-type plan struct {
+type compiledQuery struct {
 	*Snapshot
-	recollection
+	storedResults
 	query    Query
 	groups   []group
 	groupOf  []int // for each pattern
@@ -37,7 +37,7 @@ func (s groupSet) has(group int) bool { return s[group/8]&(1<<(group%8)) != 0 }
 func (s groupSet) add(group int)      { s[group/8] |= 1 << (group % 8) }
 func (s groupSet) empty() bool        { return slices.Max(s) == 0 }
 
-func (p *plan) newGroupSet() groupSet { return make(groupSet, len(p.groups)/8+1) }
+func (p *compiledQuery) newGroupSet() groupSet { return make(groupSet, len(p.groups)/8+1) }
 
 // A patternSet is the patterns of some groups, compiled together.
 type patternSet struct {
@@ -46,20 +46,20 @@ type patternSet struct {
 	compiled func() *match.Set
 }
 
-func newPlan(s *Snapshot, q Query, c recollection) (*plan, error) {
-	p := &plan{Snapshot: s, recollection: c, query: q, sets: map[string]*patternSet{}}
-	type likeness struct {
+func compileQuery(s *Snapshot, q Query, c storedResults) (*compiledQuery, error) {
+	p := &compiledQuery{Snapshot: s, storedResults: c, query: q, sets: map[string]*patternSet{}}
+	type groupKey struct {
 		globs   string
 		covered store.Coverage
 	}
-	groups := map[likeness]int{}
+	groups := map[groupKey]int{}
 	for i, pattern := range q.Patterns {
 		if !c.known[i].Known() {
 			if err := pattern.Check(); err != nil {
 				return nil, err
 			}
 		}
-		like := likeness{covered: c.known[i].Covered}
+		like := groupKey{covered: c.known[i].Covered}
 		if pattern.Globs != nil {
 			like.globs = pattern.Globs.key
 			p.hasGlobs = p.hasGlobs || like.globs != ""
@@ -75,7 +75,7 @@ func newPlan(s *Snapshot, q Query, c recollection) (*plan, error) {
 }
 
 // appendStored appends a blob's stored hits for the wanted groups, by line and then pattern.
-func (p *plan) appendStored(hits []storedHit, blob int, wanted groupSet) []storedHit {
+func (p *compiledQuery) appendStored(hits []storedHit, blob int, wanted groupSet) []storedHit {
 	for at := p.lastHit[blob]; at != 0; at = p.stored[at-1].previous {
 		if hit := p.stored[at-1]; wanted.has(p.groupOf[hit.pattern]) {
 			hits = append(hits, hit)
@@ -89,7 +89,7 @@ func (p *plan) appendStored(hits []storedHit, blob int, wanted groupSet) []store
 	return hits
 }
 
-func (p *plan) setFor(groups groupSet) *patternSet {
+func (p *compiledQuery) setFor(groups groupSet) *patternSet {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if set := p.sets[string(groups)]; set != nil {
@@ -113,8 +113,8 @@ func (p *plan) setFor(groups groupSet) *patternSet {
 	return set
 }
 
-// keep adds what a search learned to the store.
-func (p *plan) keep(learned []store.Batch) {
+// addToStore adds what the searchers found.
+func (p *compiledQuery) addToStore(toStore []store.Batch) {
 	if p.blobs == nil {
 		return
 	}
@@ -122,5 +122,5 @@ func (p *plan) keep(learned []store.Batch) {
 	for _, set := range p.sets {
 		sets[set.number] = set.patterns
 	}
-	p.repo.matches.Add(p.keys, sets, learned, len(p.files))
+	p.repo.matches.Add(p.keys, sets, toStore, len(p.files))
 }

@@ -37,7 +37,7 @@ const unknownBlob = -1
 
 // lookUp returns the number that a file's content has in the store, or unknownBlob.
 func (w *searcher) lookUp(f *File) int {
-	if w.blobs == nil || w.blobs.Len() == 0 || f.Skip != "" || w.source == fromListing && !f.vouched {
+	if w.blobs == nil || w.blobs.Len() == 0 || f.Skip != "" || w.source == fromListing && !f.upToDate {
 		return unknownBlob
 	}
 	number := unknownBlob
@@ -56,25 +56,25 @@ func (w *searcher) lookUp(f *File) int {
 	return number
 }
 
-// isKnownToMiss reports whether the store says that a file has nothing to tell, as most have not.
-func (w *searcher) isKnownToMiss(c *candidate) bool {
+// isKnownToHaveNoHits reports whether the store says that a file has no hits, as is true of most.
+func (w *searcher) isKnownToHaveNoHits(c *candidate) bool {
 	return c.blob != unknownBlob && w.lastHit[c.blob] == 0 && w.storedSkip(c.blob) == "" && w.missingFor(c).empty()
 }
 
-// recall answers for a file from the store if it can. If it cannot, it returns the groups to search for.
-func (w *searcher) recall(c *candidate) (result FileHits, todo groupSet) {
+// answerFromStore answers for a file from the store if it can. If it cannot, it returns the groups to search for.
+func (w *searcher) answerFromStore(c *candidate) (result FileHits, todo groupSet) {
 	if c.blob == unknownBlob {
 		return result, c.wanted
 	}
 	if why := w.storedSkip(c.blob); why != "" {
 		return FileHits{Path: c.Path, Skip: why}, nil
 	}
-	w.recalled = w.appendStored(w.recalled[:0], c.blob, c.wanted)
+	w.storedHits = w.appendStored(w.storedHits[:0], c.blob, c.wanted)
 	missing := w.missingFor(c)
 	switch complete := missing.empty(); {
-	case len(w.recalled) == 0 && complete:
+	case len(w.storedHits) == 0 && complete:
 		return result, nil
-	case len(w.recalled) == 0:
+	case len(w.storedHits) == 0:
 		return result, missing
 	case complete:
 		if hits, ok := w.fetch(c.File, w.blobs.Size(c.blob)); ok {
@@ -107,12 +107,12 @@ func (w *searcher) missingFor(c *candidate) groupSet {
 	return w.missing
 }
 
-// fetch returns the recalled hits, with their text from the store or else from the file.
+// fetch returns the stored hits, with their text from the store or else from the file.
 func (w *searcher) fetch(f *File, size int64) ([]Hit, bool) {
-	if !slices.ContainsFunc(w.recalled, func(hit storedHit) bool { return len(hit.Text) != int(hit.Length) }) {
-		return w.appendRecalled(make([]Hit, 0, len(w.recalled)), w.recalled, nil, 0), true
+	if !slices.ContainsFunc(w.storedHits, func(hit storedHit) bool { return len(hit.Text) != int(hit.Length) }) {
+		return w.appendWithText(make([]Hit, 0, len(w.storedHits)), w.storedHits, nil, 0), true
 	}
-	if slices.ContainsFunc(w.recalled, func(hit storedHit) bool { return int64(hit.Start)+int64(hit.Length) > size || hit.Length > chunkSize }) {
+	if slices.ContainsFunc(w.storedHits, func(hit storedHit) bool { return int64(hit.Start)+int64(hit.Length) > size || hit.Length > chunkSize }) {
 		return nil, false // a search knows how to hold so long a line only once
 	}
 	if !w.statTells(f) {
@@ -121,15 +121,15 @@ func (w *searcher) fetch(f *File, size int64) ([]Hit, bool) {
 		if int64(len(content)) != size {
 			return nil, false
 		}
-		return w.appendRecalled(nil, w.recalled, content, 0), true
+		return w.appendWithText(nil, w.storedHits, content, 0), true
 	}
 	file, err := w.cursor.Open(f.Path)
 	if err != nil {
 		return nil, false
 	}
 	defer file.Close()
-	hits := make([]Hit, 0, len(w.recalled))
-	for rest := w.recalled; len(rest) > 0; {
+	hits := make([]Hit, 0, len(w.storedHits))
+	for rest := w.storedHits; len(rest) > 0; {
 		// Copying this much between two lines costs as much as another read.
 		const maxGap = 8 << 10
 		start, end, near := rest[0].Start, rest[0].Start, 0
@@ -140,14 +140,14 @@ func (w *searcher) fetch(f *File, size int64) ([]Hit, bool) {
 		if _, err := file.ReadAt(span, int64(start)); err != nil {
 			return nil, false
 		}
-		hits, rest = w.appendRecalled(hits, rest[:near], span, start), rest[near:]
+		hits, rest = w.appendWithText(hits, rest[:near], span, start), rest[near:]
 	}
 	st, err := file.Stat()
 	return hits, err == nil && w.unchanged(f, st)
 }
 
-// appendRecalled appends stored hits. Text that they lack is in the span that begins at offset.
-func (w *searcher) appendRecalled(hits []Hit, stored []storedHit, span []byte, offset uint32) []Hit {
+// appendWithText appends stored hits. Text that they lack is in the span that begins at offset.
+func (w *searcher) appendWithText(hits []Hit, stored []storedHit, span []byte, offset uint32) []Hit {
 	for len(stored) > 0 {
 		line := stored[0].Line
 		same := 1
@@ -177,9 +177,9 @@ func (w *searcher) mayKeepText(content []byte) bool {
 	return w.textRoom >= 0 && w.query.HoldsNoSecret(content, w.scan.spans)
 }
 
-// remember notes a finished scan of a file's pinned content for the store.
-func (w *searcher) remember(f *File, scan *fileScan) {
-	if w.blobs == nil || scan.inParts || len(w.learned.Matches)+len(scan.hits) > w.maxMatches {
+// queueForStore notes a finished scan of a file's pinned content for the store.
+func (w *searcher) queueForStore(f *File, scan *fileScan) {
+	if w.blobs == nil || scan.inParts || len(w.toStore.Matches)+len(scan.hits) > w.maxMatches {
 		return
 	}
 	search := store.Search{Blob: store.Blob{Key: exactKey(f), Size: uint32(scan.size), Class: byte(slices.Index(classes[:], scan.class))}, Set: store.NoSet}
@@ -197,10 +197,10 @@ func (w *searcher) remember(f *File, scan *fileScan) {
 			line.Text = hit.Text
 		}
 		for _, pattern := range hit.Patterns {
-			w.learned.Matches = append(doubledIfFull(w.learned.Matches), store.Match{Search: int32(len(w.learned.Searches)), Pattern: int32(pattern), Line: line})
+			w.toStore.Matches = append(doubledIfFull(w.toStore.Matches), store.Match{Search: int32(len(w.toStore.Searches)), Pattern: int32(pattern), Line: line})
 		}
 	}
-	w.learned.Searches = append(doubledIfFull(w.learned.Searches), search)
+	w.toStore.Searches = append(doubledIfFull(w.toStore.Searches), search)
 }
 
 // doubledIfFull leaves a quarter of the garbage that append does on the way to a long list.
