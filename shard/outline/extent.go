@@ -32,8 +32,10 @@ func (p *parser) skipDecorators(first, limit int, s *syntax) (at, headLine int) 
 		for headLine < limit && p.lines[headLine+1].start < at {
 			headLine++
 		}
-		for at < len(mask) && mask[at] <= ' ' {
-			at++
+		for at < len(mask) && (mask[at] <= ' ' || mask[at] == '#' && s.preprocessed()) {
+			if at++; mask[at-1] == '#' {
+				at = min(lineEnd(p.text, at), len(mask))
+			}
 		}
 	}
 	for at < len(mask) && headLine < limit && p.lines[headLine+1].start <= at {
@@ -72,11 +74,17 @@ func (p *parser) extent(first, at, limit int, in scope) int {
 		}
 		at = p.skipParameterDeclarations(at, limit)
 	}
-	indent := p.lines[first].indent
+	indent, angles := p.lines[first].indent, 0
 	for {
+		if !s.indented {
+			angles = p.openAngles(at, angles)
+		}
 		if l := &p.lines[at]; l.reach > at && at < limit {
 			p.bodies = append(p.bodies, body{at + 1, min(l.reach-1, limit), l.opener})
 			at = min(l.reach, limit)
+			if s.id == jsSyntax && angles == 0 && p.closesAndOpensMember(at) {
+				return p.backToCode(at-1, first)
+			}
 			continue
 		} else if l.joined && at < limit {
 			at++
@@ -84,7 +92,14 @@ func (p *parser) extent(first, at, limit int, in scope) int {
 		}
 		last := p.backToCode(at, first)
 		next := p.nextCode(at+1, limit)
-		if next > limit || !p.carriesOn(last, next, indent, in) {
+		if next > limit {
+			return last
+		}
+		if n := &p.lines[next]; angles > 0 && p.balanced && p.mask[p.lines[last].last-1] != ';' && (n.indent > indent || p.mask[n.first] == '>') {
+			at = next
+			continue
+		}
+		if !p.carriesOn(last, next, indent, in) {
 			return last
 		}
 		at = next
@@ -93,6 +108,51 @@ func (p *parser) extent(first, at, limit int, in scope) int {
 			p.bodies = append(p.bodies, body{next, at, 0})
 		}
 	}
+}
+
+// openAngles returns how many lists of type parameters are open after a line, given how many
+// were before it. The lexer cannot pair these, so a comparison may be counted too. That does no
+// harm, since the count only keeps deeper lines, and those that start with >, in the statement.
+func (p *parser) openAngles(i, open int) int {
+	code := p.mask[p.lines[i].first:p.lines[i].last]
+	if open == 0 && bytes.IndexByte(code, '<') < 0 {
+		return 0
+	}
+	for at := 0; at < len(code); at++ {
+		switch c := code[at]; {
+		case c == '<' && (at+1 == len(code) || !isAny(code[at+1], " <=")):
+			open++
+		case c == '>' && (at == 0 || !isAny(code[at-1], "-=")):
+			open = max(0, open-1)
+		case isAny(c, "([{"):
+			at = groupEnd(code, at, len(code)) - 1
+		}
+	}
+	return open
+}
+
+// closesAndOpensMember reports whether a line is like "}, next: function () {".
+// Statements do not share lines, so it goes to the member that it names.
+func (p *parser) closesAndOpensMember(i int) bool {
+	rest, ok := strings.CutPrefix(p.code(i), "},")
+	return ok && p.lines[i].reach > i && startsMember(strings.TrimLeft(rest, " "))
+}
+
+// startsMember reports whether the JavaScript after a comma is an object's next member or
+// the next variable, and not the next name in a class's header or in an import.
+func startsMember(code string) bool {
+	at := strings.IndexAny(code, "=(:<>{,")
+	return at > 0 && isAny(code[at], "=(:")
+}
+
+// startsAfresh reports whether a line of JavaScript is no part of the one above, however it is indented.
+func (p *parser) startsAfresh(end byte, next int) bool {
+	code := p.code(next)
+	if rest, ok := strings.CutPrefix(code, ","); ok || end == ',' {
+		return startsMember(rest)
+	}
+	word := firstWord(code)
+	return end != ':' && (word == "const" || word == "let" || word == "export")
 }
 
 func (p *parser) backToCode(at, first int) int {
@@ -150,17 +210,20 @@ func (p *parser) carriesOn(at, next, indent int, in scope) bool {
 		return s.id != jsSyntax || in.place != inType && end != ',' // a method may be called catch
 	case !byIndent && end == ';':
 		return false
+	case s.id == jsSyntax && p.startsAfresh(end, next):
+		return false
 	case start == '{' && s.id != pythonSyntax && s.id != markupSyntax:
-		return !isAny(end, "};,") || end == ',' && s.id == rustSyntax && in.place <= inType // after a where clause
+		// A body may follow Rust's where clause, or C++'s member{initialisers}.
+		return !isAny(end, "};,") || in.place <= inType && (end == ',' && s.id == rustSyntax || end == '}' && s.id == cSyntax)
 	case s.indented && !s.terminated, end == ';':
 		return false
 	case end == '}':
-		return isAny(start, ".?:") && p.lines[at].reach == 0
+		return (isAny(start, ".?:") || deeper && isAny(start, ",|&=")) && p.lines[at].reach == 0
 	case end == ',' && !s.indented:
 		return deeper
 	case !s.terminated:
 		return deeper || isAny(end, "=&|.") || start == '.'
-	case end == ':' && isWord(p.mask[max(0, p.lines[at].last-2)]):
+	case end == ':' && isWord(p.mask[max(0, p.lines[at].last-2)]) && p.lines[at].indent <= indent && s.id != rustSyntax:
 		return false // public:
 	}
 	return deeper || p.adjacent(at, next) && !p.isLabel(next) && !p.isLoneMacro(at)

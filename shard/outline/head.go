@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"bytes"
 	"strings"
 
 	"canvass/internal/chars"
@@ -8,13 +9,14 @@ import (
 
 const (
 	maxHeadTokens = 48
-	maxGroupBytes = 4 << 10 // of a parameter list
-	maxAngleBytes = 400     // of a list of type parameters
+	maxGroupBytes = 16 << 10 // of a parameter list
+	maxTypeBytes  = 4 << 10  // of a list of type parameters, or of an object's type
+	maxAngleDepth = 12
 	maxLabelBytes = 80
 )
 
 // A head is the start of a statement, as tokens, up to its first { or ;.
-// A bracketed group is one token, and type parameters are left out.
+// A bracketed group is one token, as is an object's type in an annotation, and type parameters are left out.
 type head struct {
 	scope
 	text      string
@@ -76,7 +78,7 @@ func (h *head) tokenize() {
 		switch {
 		case c == '\n' && h.syntax.indented && !h.syntax.terminated:
 			return
-		case c <= ' ' || c == ';' && len(h.tokens) == 0:
+		case c <= ' ' || len(h.tokens) == 0 && (c == ';' || h.syntax.id == jsSyntax && h.endsMember(at)):
 			at++
 			continue
 		case c == '#' && h.syntax.preprocessed() && len(h.tokens) > 0:
@@ -92,6 +94,8 @@ func (h *head) tokenize() {
 			}
 		case c == '(' || c == '[':
 			end = groupEnd(mask, at, at+maxGroupBytes)
+		case c == '{' && h.syntax.id == jsSyntax:
+			end = max(end, h.objectTypeEnd(at))
 		case c == '<' && !h.syntax.indented && h.word(len(h.tokens)-1) != "operator":
 			if after := angleEnd(mask, at); after > 0 {
 				at = after
@@ -102,11 +106,42 @@ func (h *head) tokenize() {
 		}
 		t.span = span{at, end}
 		h.tokens = append(h.tokens, t)
-		if c == '{' || c == ';' {
+		if c == '{' && end == at+1 || c == ';' || end-at >= maxGroupBytes {
 			return
 		}
 		at = end
 	}
+}
+
+// endsMember reports whether an offset holds the , or the }, that ends the member before this one.
+func (h *head) endsMember(at int) bool {
+	rest, ok := strings.CutPrefix(strings.TrimPrefix(h.text[at:h.whole.end], "}"), ",")
+	return ok && startsMember(rest)
+}
+
+// followsComma reports whether the statement is a later item of a list.
+func (h *head) followsComma() bool {
+	if len(h.tokens) == 0 {
+		return false
+	}
+	at := h.tokens[0].start
+	for at > 0 && h.mask[at-1] <= ' ' {
+		at--
+	}
+	return at > 0 && h.mask[at-1] == ','
+}
+
+// objectTypeEnd returns the offset after the braces at an offset if they are
+// a type in an annotation, as in "f: { a: A } = …", else 0.
+func (h *head) objectTypeEnd(at int) int {
+	if previous := h.kind(len(h.tokens) - 1); !isAny(previous, ":|&") && previous != arrowToken || h.find(0, ':') < 0 || h.find(0, '=') >= 0 {
+		return 0
+	}
+	end := groupEnd(h.mask, at, at+maxTypeBytes)
+	if rest := bytes.TrimLeft(h.mask[end:], " \t\n"); len(rest) == 0 || h.mask[end-1] != '}' || !isAny(rest[0], "=|&[") {
+		return 0
+	}
+	return end
 }
 
 // operator reads the one or two bytes of punctuation at an offset.
@@ -150,7 +185,7 @@ func angleEnd(mask []byte, at int) int {
 	if at+1 >= len(mask) || isAny(mask[at+1], " <=") {
 		return 0
 	}
-	for depth, limit := 0, min(len(mask), at+maxAngleBytes); at < limit; at++ {
+	for depth, limit := 0, min(len(mask), at+maxTypeBytes); at < limit && depth <= maxAngleDepth; at++ {
 		if c := mask[at]; c == '<' {
 			depth++
 		} else if c == '>' && mask[at-1] != '-' && mask[at-1] != '=' {

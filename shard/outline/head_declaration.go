@@ -9,7 +9,7 @@ func readC(h *head) reading {
 	switch first := h.word(0); {
 	case h.kind(0) == '#':
 		return h.macro()
-	case h.place == inFunction:
+	case h.place == inFunction && !h.isLocalClass():
 		return h.plain()
 	case h.kind(0) == '@' && h.multiline:
 		return reading{name: h.name(2), kind: Type, inside: inType}
@@ -27,6 +27,12 @@ func readC(h *head) reading {
 		r.inside = unread
 	}
 	return r
+}
+
+// isLocalClass reports whether a statement in a function defines a type that has methods.
+func (h *head) isLocalClass() bool {
+	_, isType := h.typeDeclaration()
+	return isType && containsAny(h.mask[h.whole.start:], []string{") {", ") const", ") override", ")\n"})
 }
 
 func (h *head) macro() reading {
@@ -180,6 +186,9 @@ scan:
 		case best >= 0 && (h.kind(i) == ':' || h.kind(i) == thinToken || word == "throws" || word == "where"):
 			hasBody = hasBody || h.find(i, arrowToken) >= 0
 			break scan
+		case h.syntax.id == csharpSyntax && isCSharpModifier(word): // before a tuple's type, or a lambda's parameters
+		case h.syntax.id == javaSyntax && h.place == inType && h.kind(i+1) == '{' && best < 0 && word != "" && !isModifier(word) && (i == 0 || isModifier(h.word(i-1))):
+			best = i // a record's compact constructor
 		case word != "" && h.kind(i+1) == '(' && !isAttribute(word) && h.outranks(i, best):
 			best = i
 		}
@@ -187,7 +196,7 @@ scan:
 	if best < 0 || !hasBody {
 		return reading{}, false
 	}
-	if !h.place.holdsValues() && (h.kind(best-1) != wordToken && !isAny(h.kind(best-1), "[?") || h.word(best-1) == "await" || h.word(best-1) == "new") {
+	if !h.place.holdsValues() && (h.kind(best-1) != wordToken && !isAny(h.kind(best-1), "[?") && (h.kind(best-1) != '(' || h.syntax.id != csharpSyntax) || h.word(best-1) == "await" || h.word(best-1) == "new") {
 		return reading{}, false // among statements, only a return type tells it from a call with a block
 	}
 	if h.kind(best-1) == '.' && h.syntax.id == groovySyntax || best == 0 && h.syntax.id == groovySyntax && h.place == inFile {
@@ -211,6 +220,14 @@ scan:
 		r.name = first
 	}
 	return r, true
+}
+
+func isCSharpModifier(word string) bool {
+	switch word {
+	case "public", "private", "protected", "internal", "static", "async", "override", "virtual", "sealed", "unsafe", "readonly", "partial":
+		return true
+	}
+	return false
 }
 
 // outranks reports whether the word at i is more likely a function's name than

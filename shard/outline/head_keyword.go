@@ -100,6 +100,9 @@ func (h *head) functionDefinition(i int) reading {
 		at++
 	}
 	owner, name, next := h.path(at)
+	if h.kind(next) == '?' && h.kind(next+1) == '.' { // Kotlin's Receiver?.name
+		owner, name, next = qualify(owner, name.text), h.name(next+2), next+3
+	}
 	switch keyword {
 	case "constructor", "init", "deinit", "subscript", "fallback", "receive":
 		if owner, name = "", h.name(i); !isAny(h.kind(at), "({") || h.place != inType {
@@ -228,7 +231,13 @@ func readJS(h *head) reading {
 	isMethod := name.text != "" && h.kind(i+1) == '(' && isAny(h.kind(i+2), "{:") && h.end() == '}' && name.text != "function"
 	switch name.text {
 	case "if", "for", "while", "switch", "catch", "with", "return", "async", "case":
-		isMethod = isMethod && h.place == inType
+		isMethod = isMethod && (h.place == inType || !h.inList && h.followsComma())
+	}
+	if h.place == inFile && h.kind(1) == '=' && h.followsComma() { // var a = 1, b = 2
+		return h.binding(0, true)
+	}
+	if h.place != inType && h.endsWithSemicolon() && (h.kind(i+1) == ':' && h.isClosure(i+2) || isMethod && h.kind(i+2) == ':') {
+		return h.plain() // a member of an object's type
 	}
 	if isMethod && h.place != inFile {
 		return reading{name: name, kind: Function, inside: inFunction}

@@ -119,7 +119,7 @@ func hostile(size int) map[string]string {
 	texts := map[string]string{}
 	for _, unit := range []string{
 		"{", "(", "{\n", "f(\n", "a", " ", "\n", `\'`, `\"`, "`${", `"#{`, `"$(`, "/*", "(/[", "<<A ", "<<A\n", "<!--", "<script>", "@a(\n", "@a\n", "[",
-		"#if\n{\n#else\n", "#", "a = ", "class A {\n", "%w(", "s{", "$a$b ", "a: |\n", "// ?><?php ", "f()\n", "a;\n", "a.", "<a", "=a\n", "@interface A\n", "q/", "a'",
+		"#if\n{\n#else\n", "#", "a = ", "class A {\n", "%w(", "s{", "$a$b ", "a: |\n", "// ?><?php ", "f()\n", "a;\n", "a.", "<a", "=a\n", "@interface A\n", "q/", "a'", "a<\n ", "a: {\n", "}, a: {\n",
 	} {
 		texts[unit] = strings.Repeat(unit, size/len(unit))
 	}

@@ -81,11 +81,12 @@ func (p *parser) statement(first, limit int, in scope) (last int, holdsUnit bool
 	last = p.extent(first, headLine, limit, in)
 
 	r := reading{inside: unread}
-	if end := p.lines[last].last; in.place != inFunction || containsAny(p.mask[min(start, end):end], in.syntax.nested) {
+	closing, end := p.closingBrace(last, p.bodies[mark:])
+	if in.place != inFunction || containsAny(p.mask[min(start, end):end], in.syntax.nested) {
 		r = p.head.read(p, span{min(start, end), end}, last > headLine, in)
 	}
 	if r.name.text != "" && (r.kind != Value || in.place.holdsValues()) {
-		p.define(r, first, last, in)
+		p.define(r, first, closing, in)
 	}
 	n := node{first: first, last: last, role: p.roleOf(r, first, last, in), settings: in.syntax.settings || p.isInlineHTML(first, in)}
 	inner := scope{syntax: in.syntax, name: in.name, depth: in.depth + 1}
@@ -115,6 +116,17 @@ func (p *parser) statement(first, limit int, in scope) (last int, holdsUnit bool
 		p.nodes[index] = n
 	}
 	return last, n.holdsUnit || n.role >= functionRole
+}
+
+// closingBrace returns the line on which a statement's code ends, and the offset after it. That is
+// past its last line if its brace starts a line that another statement holds, as in "}});".
+func (p *parser) closingBrace(last int, bodies []body) (line, end int) {
+	if n := len(bodies); n > 0 && bodies[n-1].opener == '{' && p.balanced {
+		if line = p.lines[bodies[n-1].first-1].reach; line > last && p.mask[p.lines[line].first] == '}' {
+			return line, p.lines[line].first + 1
+		}
+	}
+	return last, p.lines[last].last
 }
 
 // isInlineHTML reports whether a line is part of a PHP file's page, and not of its program.

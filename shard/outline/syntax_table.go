@@ -15,6 +15,7 @@ func addBraceSyntaxes(all *[syntaxCount]syntax) {
 		},
 		goSyntax: {
 			delimiters: []delimiter{slashes, stars, double, single, backquote.long()},
+			bodyAfter:  ":",
 			read:       readGo, keywords: defining("func", "type", "const var"),
 			lambdas: []string{"func("}, nested: []string{"func(", "type "},
 		},
@@ -43,14 +44,14 @@ func addBraceSyntaxes(all *[syntaxCount]syntax) {
 		},
 		swiftSyntax: {
 			delimiters: []delimiter{slashes, stars.nesting(), {open: `#"`, close: `"#`, multiline: true}, triple, double.holding(`\(`), backquote},
-			decorator:  "@",
-			read:       readKeyword, keywords: defining("func init deinit subscript", "class struct enum protocol extension actor", "let var typealias"),
+			decorator:  "@", closers: words("where"),
+			read: readKeyword, keywords: defining("func init deinit subscript", "class struct enum protocol extension actor", "let var typealias"),
 			lambdas: []string{"{"}, nested: []string{"{"},
 		},
 		cSyntax: {
 			delimiters: []delimiter{slashes, stars, double, single},
 			hook:       cHook, hookBytes: `#"'`, terminated: true,
-			read: readC, keywords: defining("", "struct union enum class", ""), nested: []string{"#"},
+			read: readC, keywords: defining("", "struct union enum class", ""), nested: []string{"#", "struct ", "class "},
 		},
 		csharpSyntax: {
 			delimiters: []delimiter{slashes, stars, triple.raw(), double, single},
