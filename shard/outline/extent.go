@@ -178,7 +178,7 @@ func (p *parser) deeperRun(at, limit, indent int) int {
 			continue
 		}
 		next := p.nextCode(at+1, limit)
-		if next > limit || p.lines[next].indent <= indent && (p.syntax.indented || !p.isLabel(next)) {
+		if next > limit || p.lines[next].indent <= indent && (p.syntax.indented || p.balanced || !p.isLabel(next)) {
 			return p.backToCode(at, first)
 		}
 		at = next

@@ -109,6 +109,9 @@ func (h *head) functionDefinition(i int) reading {
 			return h.call()
 		}
 	case "def", "func":
+		if h.syntax.id == rubySyntax && h.kind(next) == '.' { // def self.[]
+			name, at = word{}, next+1
+		}
 		if name.text == "" && h.syntax.id != pythonSyntax && h.kind(at) != noToken && h.kind(at) != '(' { // an operator
 			start := h.tokens[at].start
 			rest := h.text[start:min(h.whole.end, start+len("[]= "))]

@@ -21,7 +21,7 @@ func (l *lexer) heredoc(at int) int {
 	if isAny(l.peek(at), "-~") {
 		at++
 	}
-	if l.peek(at) == ' ' && (l.syntax.id == shellSyntax || l.syntax.id == phpSyntax || isAny(l.peek(at+1), `"'`)) {
+	if l.peek(at) == ' ' && (l.syntax.id == shellSyntax || l.syntax.id == phpSyntax || l.syntax.id != rubySyntax && isAny(l.peek(at+1), `"'`)) {
 		at++
 	}
 	quoted := isAny(l.peek(at), "\"'`\\")
