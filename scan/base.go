@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"canvass/internal/parallel"
-	"canvass/scan/change"
 	"canvass/scan/report"
 	"canvass/scan/rules"
 	"canvass/shard"
@@ -34,7 +33,7 @@ func (p *Plan) compareWithBase(ctx context.Context, findings []*finding) (fixed 
 	}
 	atBase = merge(atBase)
 	slices.SortFunc(atBase, byPlace)
-	gone := pair(standing, keys, atBase, p.twinKeysOf(p.base, atBase))
+	gone := pair(standing, keys, atBase, p.twinKeysOf(p.base, atBase), p.threshold)
 	p.askIfOlder(ctx, standing)
 
 	// Nothing is called fixed while a site of its file waits for a verdict.
@@ -53,8 +52,8 @@ func (p *Plan) compareWithBase(ctx context.Context, findings []*finding) (fixed 
 }
 
 // newOutright reports whether a finding is new whatever the base holds.
-func newOutright(file *change.File, f *finding) bool {
-	return f.Removed || f.Rule == rules.ChangeRule && file.Adds(f.Line, f.EndLine)
+func newOutright(f *finding) bool {
+	return f.Removed || f.Rule == rules.ChangeRule && f.site.edit.AddsAny(f.Line, f.EndLine)
 }
 
 // findAtBase returns the findings that stand at the base, as far as they bear on
@@ -193,7 +192,7 @@ func (p *Plan) askIfOlder(ctx context.Context, findings []*finding) {
 	doubtful := map[*review][]*finding{}
 	var reviews []*review
 	for _, f := range findings {
-		if f.New && f.Status == report.Confirmed && f.site.edit == nil {
+		if f.New && f.RoseFrom == "" && f.Status == report.Confirmed && f.site.edit == nil {
 			if doubtful[f.review] == nil {
 				reviews = append(reviews, f.review)
 			}

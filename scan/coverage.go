@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"canvass/scan/change"
+	"canvass/scan/dismissal"
 	"canvass/scan/report"
 	"canvass/scan/rules"
 )
@@ -56,6 +58,9 @@ func (p *Plan) eachSite(visit func(s *site, fate fate, reason string)) {
 		for _, v := range w.reviews {
 			for _, s := range v.sites {
 				fate, reason := p.fateOf(v, s)
+				if fate == outOfScope {
+					reason = w.beyondReach[s]
+				}
 				visit(s, fate, reason)
 			}
 		}
@@ -78,9 +83,15 @@ func (p *Plan) coverage(findings []*finding, planned bool) report.Coverage {
 	}
 	c.Skipped = slices.CompactFunc(sortPlaces(c.Skipped), func(a, b report.Place) bool { return a.Path == b.Path })
 	shares := p.newShares(c.Skipped)
+	gaps := map[string]string{} // by path, why some of what changed in a file has no verdict
 	p.eachSite(func(s *site, fate fate, reason string) {
 		place := report.Place{Path: s.Path, Line: s.Line, Reason: reason}
 		isGap := fate == unreviewed && (!planned || len(s.Asks) == 0)
+		if isGap || fate == waived || fate == outOfScope {
+			for _, path := range s.changedPaths() {
+				gaps[path] = cmp.Or(reason, string(fate))
+			}
+		}
 		switch {
 		case fate == waived:
 			c.Waived = append(c.Waived, place)
@@ -91,6 +102,9 @@ func (p *Plan) coverage(findings []*finding, planned bool) report.Coverage {
 			c.Cached++
 		case fate == outOfScope:
 			c.OutOfScope++
+			if reason != "" {
+				c.BeyondReach = append(c.BeyondReach, place)
+			}
 		case isGap:
 			c.Unreviewed = append(c.Unreviewed, place)
 		}
@@ -108,10 +122,48 @@ func (p *Plan) coverage(findings []*finding, planned bool) report.Coverage {
 			share.Findings++
 		}
 	}
+	if p.change != nil {
+		c.ChangedNotReviewed = changedNotReviewed(p.change, p.sweeps, p.options.Path, gaps)
+	}
+	sortPlaces(c.BeyondReach)
 	sortPlaces(c.Unreviewed)
 	sortPlaces(c.Waived)
 	c.Languages, c.Folders = shares.lists()
 	return c
+}
+
+// changedPaths lists the files whose change the site shows, or stands in for.
+func (s *site) changedPaths() (paths []string) {
+	if s.edit == nil && len(s.Asks) > 0 {
+		return nil
+	}
+	if s.edit != nil {
+		for _, removal := range s.edit.Removed {
+			paths = append(paths, removal.Path)
+		}
+	}
+	return slices.Compact(append(paths, s.Path))
+}
+
+// changedNotReviewed names the changed files that no scan looks at, and those with gaps.
+func changedNotReviewed(c *change.Change, sweeps []*sweep, under string, gaps map[string]string) []report.Place {
+	places := []report.Place{}
+	for _, file := range c.Files {
+		name := file.Name()
+		reason := cmp.Or(gaps[name], gaps[file.OldPath])
+		switch {
+		case !IsUnder(name, under):
+			reason = "outside the path that was scanned"
+		case name == dismissal.Path:
+			reason = "canvass's own file"
+		case reason == "" && !slices.ContainsFunc(sweeps, func(w *sweep) bool { return w.passedOver[name] == "" }):
+			reason = sweeps[0].passedOver[name]
+		}
+		if reason != "" {
+			places = append(places, report.Place{Path: name, Reason: reason})
+		}
+	}
+	return places
 }
 
 func sortPlaces(places []report.Place) []report.Place {

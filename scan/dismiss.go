@@ -111,8 +111,9 @@ func (p *Plan) dismiss(f *finding, used map[dismissal.Entry]string) {
 	} else if entry, ok := target.in(p.proposed.findings); ok && p.change != nil {
 		f.Dismissal = &report.Dismissal{Reason: entry.Reason, ByChange: true}
 	}
-	if f.Dismissal != nil && f.Dismissal.ByChange {
-		f.Dismissal.Accepted = p.options.AcceptDismissals
+	// What a person let stand was less grave than what the change has made of it.
+	if f.Dismissal != nil && (f.Dismissal.ByChange || f.RoseFrom != "") {
+		f.Dismissal.ByChange, f.Dismissal.Accepted = true, p.options.AcceptDismissals
 	}
 }
 
@@ -137,8 +138,8 @@ func (p *Plan) dismissedAhead() (ahead []*finding) {
 		if present[entry.Code] {
 			continue
 		}
-		f := &finding{scan: p.options.Scans[0], site: &site{}, Finding: report.Finding{
-			Scan: p.options.Scans[0].Name, Rule: rules.ChangeRule, Severity: rules.Critical, Status: report.Exact, New: true,
+		f := &finding{scan: p.strictest(), site: &site{}, Finding: report.Finding{
+			Scan: p.strictest().Name, Rule: rules.ChangeRule, Severity: rules.Critical, Status: report.Exact, New: true,
 			Title: "Dismissal of code that is not there", Path: dismissal.Path, Line: 1, EndLine: 1, Quote: "code: " + prose(entry.Code, maxTitleBytes),
 			Detail:    fmt.Sprintf("The change adds an entry for %s that fits no site. Take it out, or dismiss the finding again.", prose(entry.Path, maxTitleBytes)),
 			Dismissal: &report.Dismissal{Reason: prose(entry.Reason, maxProseBytes), ByChange: true, Accepted: p.options.AcceptDismissals},

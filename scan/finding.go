@@ -46,8 +46,9 @@ func (v *review) newFinding(s *site, c claim) (*finding, error) {
 		Status: report.Unverified, New: true, Removed: c.Removed, Within: s.Name,
 	}}
 	if c.Removed {
-		f.Line = s.edit.Removed[strings.Count(s.edit.RemovedText()[:place.start], "\n")].Near
-		f.EndLine = f.Line
+		removal := s.edit.Removed[strings.Count(s.edit.RemovedText()[:place.start], "\n")]
+		f.Path, f.Line, f.EndLine = cmp.Or(removal.Path, f.Path), removal.Near, removal.Near
+		f.OfFile = removal.Path != ""
 		f.ID = findingID(f, "removed "+s.ID, c.Occurrence)
 		return f, nil
 	}
@@ -75,18 +76,35 @@ func findingID(f *finding, place string, occurrence int) string {
 	return cache.Sum(f.Rule, f.Path, f.Within, source.Squeeze(f.Quote), place, strconv.Itoa(occurrence)).String()[:idDigits]
 }
 
-// merge keeps one of the findings that share an id: the one that stands, and
+// merge keeps one of a scan's findings that share an id: the one that stands, and
 // among those the gravest.
 func merge(findings []*finding) []*finding {
-	standing := func(f *finding) int {
-		return slices.Index([]report.Status{report.Refuted, report.Unverified, report.Confirmed, report.Exact}, f.Status)
-	}
 	slices.SortStableFunc(findings, func(a, b *finding) int {
-		return cmp.Or(byID(a, b), standing(b)-standing(a), b.Severity.Rank()-a.Severity.Rank())
+		return cmp.Or(byID(a, b), cmp.Compare(a.Scan, b.Scan), byStanding(a, b))
 	})
-	return slices.CompactFunc(findings, func(a, b *finding) bool {
-		return a.ID == b.ID && a.Path == b.Path && a.Line == b.Line && a.Quote == b.Quote // a short id can be forged
-	})
+	return slices.CompactFunc(findings, func(a, b *finding) bool { return a.Scan == b.Scan && sameFinding(a, b) })
+}
+
+// mergeScans keeps one of the findings that several scans share, once each scan has
+// judged its own. It is the one that weighs most on the outcome, so adding a scan
+// never turns a gate green.
+func mergeScans(findings []*finding, fails func(*finding) bool) []*finding {
+	weight := func(f *finding) int {
+		stands := f.Status != report.Refuted && f.Dismissal == nil
+		return slices.Index([]bool{fails(f), stands && f.Status == report.Unverified, stands && f.New, stands, true}, true)
+	}
+	slices.SortStableFunc(findings, func(a, b *finding) int { return cmp.Or(byID(a, b), weight(a)-weight(b), byStanding(a, b)) })
+	return slices.CompactFunc(findings, sameFinding)
+}
+
+func byStanding(a, b *finding) int {
+	order := []report.Status{report.Exact, report.Confirmed, report.Unverified, report.Refuted}
+	return cmp.Or(slices.Index(order, a.Status)-slices.Index(order, b.Status), b.Severity.Rank()-a.Severity.Rank())
+}
+
+// sameFinding compares more than the ids, since a short id can be forged.
+func sameFinding(a, b *finding) bool {
+	return a.ID == b.ID && a.Path == b.Path && a.Line == b.Line && a.Quote == b.Quote
 }
 
 // byPlace orders findings as they stand in the repository.

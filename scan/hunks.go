@@ -6,6 +6,7 @@ import (
 	"canvass/cache"
 	"canvass/scan/change"
 	"canvass/scan/rules"
+	"canvass/selectq"
 	"canvass/shard"
 )
 
@@ -76,8 +77,33 @@ func (w *sweep) hunkSites(file *change.File, asked []*site, removals []change.Re
 		fitting, removals = change.Fit(removals)
 		edit := file.Edit(0, "", fitting)
 		seen[edit.Diff] += "+"
-		sum := cache.Sum(file.Name(), edit.Diff, seen[edit.Diff]).String()
-		sites = append(sites, &site{ID: sum[:16], Sum: sum, Path: file.Name(), Line: fitting[0].Near, EndLine: fitting[0].Near, Asks: []string{rules.ChangeRule}, edit: edit})
+		sites = append(sites, textlessSite(file.Name(), edit, seen[edit.Diff]))
 	}
 	return sites
+}
+
+// factSites shows how the files' names, modes and link targets changed, and the
+// excluded code that a link now brings into use.
+func (w *sweep) factSites(files []*change.File) (sites []*site) {
+	linked := map[string]bool{}
+	for _, file := range files {
+		if file.Skip != selectq.Symlink {
+			continue
+		}
+		target := change.Linked(w.side.tree, file.Path)
+		if doc, err := w.side.tree.Doc(target); err == nil && doc.Language().Source && w.selectors.scan.ExcludedByGuess(target) && !linked[target] {
+			linked[target] = true
+			sites = append(sites, w.hunkSites(change.Added(doc), nil, nil)...)
+		}
+	}
+	for _, edit := range change.FactEdits(files) {
+		sites = append(sites, textlessSite(edit.Removed[0].Path, edit, ""))
+	}
+	return sites
+}
+
+// textlessSite is a site that is only a diff. Occurrence tells equal diffs apart.
+func textlessSite(path string, edit *change.Edit, occurrence string) *site {
+	sum, line := cache.Sum(path, edit.Diff, occurrence).String(), edit.Removed[0].Near
+	return &site{ID: sum[:16], Sum: sum, Path: path, Line: line, EndLine: line, Asks: []string{rules.ChangeRule}, edit: edit}
 }

@@ -19,12 +19,18 @@ func (p *Plan) report(ctx context.Context, findings, fixed []*finding) (*report.
 	used := map[dismissal.Entry]string{}
 	slices.SortFunc(findings, byPlace)
 	for _, f := range findings {
+		if f.Status != report.Refuted {
+			p.dismiss(f, used)
+		}
+	}
+	findings, fixed = mergeScans(findings, p.fails), mergeScans(fixed, p.fails)
+	for _, f := range findings {
 		if f.Status == report.Refuted {
 			// A finding that was only carried over is not news: a cold scan would not have it.
 			if !f.claim.Earlier {
 				refuted = append(refuted, f)
 			}
-		} else if p.dismiss(f, used); f.Dismissal != nil {
+		} else if f.Dismissal != nil {
 			dismissed = append(dismissed, f)
 		} else {
 			standing = append(standing, f)
@@ -103,12 +109,20 @@ func (p *Plan) threshold(scan *rules.Scan) rules.Severity {
 	return cmp.Or(p.options.FailOn, scan.FailOn, rules.None)
 }
 
+// strictest is the scan with the lowest threshold.
+func (p *Plan) strictest() *rules.Scan {
+	return slices.MinFunc(p.options.Scans, func(a, b *rules.Scan) int { return p.threshold(a).Rank() - p.threshold(b).Rank() })
+}
+
+func (p *Plan) fails(f *finding) bool {
+	excused := f.Status == report.Refuted || f.Dismissal != nil && (!f.Dismissal.ByChange || f.Dismissal.Accepted)
+	return f.New && !excused && f.Severity.Reaches(p.threshold(f.scan))
+}
+
 func (p *Plan) gate(findings []*finding) report.Gate {
-	strictest := slices.MinFunc(p.options.Scans, func(a, b *rules.Scan) int { return p.threshold(a).Rank() - p.threshold(b).Rank() })
-	gate := report.Gate{FailOn: p.threshold(strictest)}
+	gate := report.Gate{FailOn: p.threshold(p.strictest())}
 	for _, f := range findings {
-		excused := f.Dismissal != nil && (!f.Dismissal.ByChange || f.Dismissal.Accepted)
-		if f.New && !excused && f.Severity.Reaches(p.threshold(f.scan)) {
+		if p.fails(f) {
 			gate.Failing = append(gate.Failing, f.ID)
 		}
 	}

@@ -84,6 +84,10 @@ type sweep struct {
 	baseReviewer *reviewer
 	baseSites    []*site
 	baseReviews  []*review
+
+	lifted      map[string]bool   // excluded paths that the change has reviewed all the same
+	passedOver  map[string]string // why a changed file's text is shown to nobody
+	beyondReach map[*site]string  // why a site that depends on the change is not paid for
 }
 
 type unreadableFile struct {

@@ -12,6 +12,7 @@ import (
 	"canvass/internal/memo"
 	"canvass/internal/parallel"
 	"canvass/runtime/source"
+	"canvass/scan/change"
 	"canvass/scan/rules"
 	"canvass/selectq"
 	"canvass/shard"
@@ -201,7 +202,7 @@ func (s *selectors) sitesInText(tree *source.Tree, pending *pendingFile, whole [
 	used := map[int][]string{}
 	for _, m := range pending.matches {
 		if m.selector.uses {
-			names := usedOn(doc, m.line, m.selector.grep())
+			names := change.UsedOn(doc, m.line, m.selector.grep())
 			if used[m.line] = append(used[m.line], names...); len(names) == 0 {
 				continue
 			}

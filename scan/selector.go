@@ -11,6 +11,7 @@ import (
 
 	"canvass/cache"
 	"canvass/internal/memo"
+	"canvass/scan/change"
 	"canvass/scan/rules"
 	"canvass/selectq"
 )
@@ -57,7 +58,7 @@ func (p *Plan) newSelectors(ctx context.Context, scan *rules.Scan) (_ *selectors
 				if err != nil {
 					return nil, err
 				}
-				patterns, from.IgnoreCase, from.FixedString = namePatterns(names, ""), false, false
+				patterns, from.IgnoreCase, from.FixedString = change.NamePatterns(names, ""), false, false
 			}
 			for _, pattern := range patterns {
 				from.Grep = pattern

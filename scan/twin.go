@@ -1,11 +1,13 @@
 package scan
 
 import (
+	"slices"
 	"strings"
 
 	"canvass/cache"
 	"canvass/runtime/source"
 	"canvass/scan/change"
+	"canvass/scan/rules"
 )
 
 const (
@@ -49,8 +51,9 @@ func newTwinning(file *change.File, doc *source.Doc, oldPath string, atBase bool
 
 // keysOf returns a finding's keys: those that tie it to one line, and the others.
 func (t *twinning) keysOf(f *finding) (tight, loose []twinKey) {
+	rule := f.Scan + "/" + f.Rule          // what another scan found at the base excuses nothing
 	if f.site.Bytes == 0 || t.doc == nil { // the finding is the file itself
-		return []twinKey{{rule: f.Rule, path: t.oldPath}}, nil
+		return []twinKey{{rule: rule, path: t.oldPath}}, nil
 	}
 	for line := f.Line; line <= min(f.EndLine, f.Line+maxTwinLines); line++ {
 		var code string
@@ -60,7 +63,7 @@ func (t *twinning) keysOf(f *finding) (tight, loose []twinKey) {
 			code = source.Squeeze(t.doc.UnmaskedLine(f.Line)[f.column:][:min(len(f.Quote), len(t.doc.Text(f.Line, f.Line))-f.column)])
 		}
 		if line == f.Line || len(code) >= minTwinBytes {
-			moreTight, moreLoose := t.keys(line, f.Rule, code)
+			moreTight, moreLoose := t.keys(line, rule, code)
 			tight, loose = append(tight, moreTight...), append(loose, moreLoose...)
 		}
 	}
@@ -129,7 +132,7 @@ func (p *Plan) twinKeysOf(on *side, findings []*finding) twinKeys {
 		doc, _ := on.tree.Doc(path) // with no text, only the file itself can be a finding
 		t := newTwinning(file, doc, oldPath, on == p.base)
 		for _, f := range findings {
-			if on == p.base || !newOutright(file, f) {
+			if on == p.base || !newOutright(f) {
 				tight, loose := t.keysOf(f)
 				keys[f] = [2][]twinKey{tight, loose}
 			}
@@ -139,10 +142,11 @@ func (p *Plan) twinKeysOf(on *side, findings []*finding) twinKeys {
 }
 
 // pair marks as old each finding that has a twin among the base's, using each twin
-// once, and returns the base's findings that are left.
-func pair(findings []*finding, keys twinKeys, atBase []*finding, keysAtBase twinKeys) (left []*finding) {
+// once, and returns the base's findings that are left. A finding stays new if it has
+// risen to its scan's threshold from a twin below that.
+func pair(findings []*finding, keys twinKeys, atBase []*finding, keysAtBase twinKeys, threshold func(*rules.Scan) rules.Severity) (left []*finding) {
 	taken := map[*finding]bool{}
-	for closeness := range 2 {
+	match := func(closeness int, suits func(f, old *finding) bool) {
 		offered := map[twinKey][]*finding{}
 		for _, old := range atBase {
 			for _, key := range keysAtBase[old][closeness] {
@@ -151,13 +155,26 @@ func pair(findings []*finding, keys twinKeys, atBase []*finding, keysAtBase twin
 		}
 		for _, f := range findings {
 			for _, key := range keys[f][closeness] {
-				for ; f.New && len(offered[key]) > 0; offered[key] = offered[key][1:] {
-					if old := offered[key][0]; !taken[old] {
-						f.New, taken[old] = false, true
-					}
+				for len(offered[key]) > 0 && taken[offered[key][0]] {
+					offered[key] = offered[key][1:]
+				}
+				at := slices.IndexFunc(offered[key], func(old *finding) bool { return !taken[old] && suits(f, old) })
+				if taken[f] || at < 0 {
+					continue
+				}
+				old, failOn := offered[key][at], threshold(f.scan)
+				taken[f], taken[old] = true, true
+				f.New = f.Severity.Reaches(failOn) && !old.Severity.Reaches(failOn)
+				if f.New {
+					f.RoseFrom = old.Severity
 				}
 			}
 		}
+	}
+	for closeness := range 2 {
+		// Copies of a line that only changed places must not look like a rise and a fall.
+		match(closeness, func(f, old *finding) bool { return f.Severity == old.Severity })
+		match(closeness, func(_, _ *finding) bool { return true })
 	}
 	for _, old := range atBase {
 		if !taken[old] {

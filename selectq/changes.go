@@ -11,13 +11,13 @@ import (
 	"canvass/selectq/internal/objects"
 )
 
-// Change is a file whose content or path differs between two snapshots. An
+// Change is a file whose content, path or mode differs between two snapshots. An
 // added file has no OldPath, a deleted one no Path, and a modified one both the same.
 type Change struct{ Path, OldPath string }
 
 // Changes returns what head changes in base, sorted by Path or, for a deletion,
 // OldPath. A deleted file and an added one are a rename if they are at least half
-// the same. The executable bit, line endings that git would convert, and the
+// the same. Line endings that git would convert, and the
 // paths that either snapshot omits make no change.
 func Changes(ctx context.Context, base, head *Snapshot) ([]Change, error) {
 	shortage := disk.Watch()
@@ -29,7 +29,7 @@ func Changes(ctx context.Context, base, head *Snapshot) ([]Change, error) {
 			deleted = append(deleted, before)
 		case before == nil && !base.omits(after.Path):
 			added = append(added, after)
-		case before != nil && after != nil && (before.kind() != after.kind() || !sameID(before, after)):
+		case before != nil && after != nil && (before.mode != after.mode || !sameID(before, after)):
 			changes = append(changes, Change{after.Path, before.Path})
 		}
 	}
@@ -40,6 +40,26 @@ func Changes(ctx context.Context, base, head *Snapshot) ([]Change, error) {
 	changes = append(changes, renamed...)
 	slices.SortFunc(changes, func(a, b Change) int { return cmp.Compare(cmp.Or(a.Path, a.OldPath), cmp.Or(b.Path, b.OldPath)) })
 	return changes, nil
+}
+
+// Executable reports whether git has, or would give, the file that mode.
+func (f *File) Executable() bool { return f.mode == objects.Executable }
+
+// LinkTarget returns what the link at path holds, or "" if that cannot be read.
+func (s *Snapshot) LinkTarget(path string) string {
+	f, err := s.find(path)
+	if err != nil || f.id() == "" {
+		return ""
+	}
+	if target, err := s.repo.objects.Blob(f.id(), s.repo.maxFileSize); err == nil {
+		return string(target)
+	}
+	cursor := disk.NewCursor(s.repo.Root())
+	defer cursor.Close()
+	if target, err := cursor.Readlink(path); err == nil && objects.BlobID(len(f.id()), []byte(target)) == f.id() {
+		return target
+	}
+	return ""
 }
 
 // sameID is false for content that is not known, since it may have changed.
@@ -70,7 +90,7 @@ func pairs(base, head *Snapshot) iter.Seq2[*File, *File] {
 
 // ChangedSince returns the files of the work tree that `git diff REV` names, and
 // the untracked ones, in path order. Unlike [Changes] it is git's answer to the
-// letter: it counts the executable bit and edits inside a submodule, and it
+// letter: it counts edits inside a submodule, and it
 // believes assume-unchanged and skip-worktree.
 func (r *Repo) ChangedSince(ctx context.Context, rev string) ([]File, error) {
 	shortage := disk.Watch()

@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"canvass/selectq/internal/disk"
@@ -179,6 +180,21 @@ func resolveFolders(path string) string {
 func (r *Repo) Resolve(rev string) (ObjectID, error) {
 	id, err := r.objects.Resolve(rev)
 	return ObjectID(id.Hex()), err
+}
+
+// SymbolicRef returns the full name of the ref that HEAD, or a ref such as
+// refs/remotes/origin/HEAD, stands for, or "" if it stands for none.
+func (r *Repo) SymbolicRef(name string) string {
+	if r.git.Config["extensions.refstorage"] == "reftable" {
+		target, _ := r.git.Output("symbolic-ref", "--quiet", name) // it fails for none
+		return strings.TrimSpace(target)
+	}
+	folder := r.git.CommonDir
+	if name == "HEAD" {
+		folder = r.git.GitDir
+	}
+	_, target, _ := strings.Cut(gitdir.ReadText(filepath.Join(folder, name)), "ref:")
+	return strings.TrimSpace(target)
 }
 
 func (r *Repo) rawID(id ObjectID) (objects.ID, error) {

@@ -35,9 +35,13 @@ type File struct {
 	selectq.Change
 
 	// Before and After are nil on a side where the file is absent or is no text,
-	// and Skip says why After is nil for a file that is there.
+	// and OldSkip and Skip say why for a file that is there.
 	Before, After *source.Doc
-	Skip          selectq.Reason
+	OldSkip, Skip selectq.Reason
+
+	// Facts say, a line each, how its name, mode or link target changed.
+	Facts       []string
+	SameContent bool
 
 	// oldLine and newLine map each line to its number on the other side, or to 0.
 	oldLine, newLine []int
@@ -59,13 +63,14 @@ func Between(ctx context.Context, base, head *source.Tree) (*Change, error) {
 	}
 	return c, parallel.Each(ctx, parallel.Cores(), len(changes), func(i int) (err error) {
 		f := c.Files[i]
-		if f.Before, _, err = load(base, f.OldPath); err != nil {
+		if f.Before, f.OldSkip, err = load(base, f.OldPath); err != nil {
 			return err
 		}
 		if f.After, f.Skip, err = load(head, f.Path); err != nil {
 			return err
 		}
 		f.align()
+		f.describe(base, head)
 		return nil
 	})
 }

@@ -26,6 +26,11 @@ type Removal struct {
 	// Owner is a line of what is left of its function or block, or of what
 	// replaces it. It is 0 if nothing is.
 	Owner int
+
+	// Path is set for one of [File.Facts], whose edit may span files.
+	Path string
+
+	masked string // what Text hides
 }
 
 // Removals lists the lines of code that the change removes, in order.
@@ -41,7 +46,7 @@ func (f *File) Removals() []Removal {
 		if f.Before.Blank(old) {
 			continue
 		}
-		removal := Removal{Text: source.Excerpt(f.Before.Text(old, old), 0, maxLineBytes), Before: next, Near: f.nearest(next)}
+		removal := Removal{Text: source.Excerpt(f.Before.Text(old, old), 0, maxLineBytes), Before: next, Near: f.nearest(next), masked: maskedIn(f.Before, old)}
 		block, _ := f.Before.BlockAt(old)
 		owner, known := owners[block.Start]
 		if previous := len(removals) - 1; !known || removals[previous].Before != next {
@@ -94,7 +99,10 @@ type Edit struct {
 }
 
 // Adds reports whether the change adds that line.
-func (e *Edit) Adds(line int) bool { return e.file.Adds(line, line) }
+func (e *Edit) Adds(line int) bool { return e.AddsAny(line, line) }
+
+// AddsAny reports whether it adds any of a range of lines. A nil edit adds none.
+func (e *Edit) AddsAny(start, end int) bool { return e != nil && e.file.Adds(start, end) }
 
 // RemovedText is the removed lines, one after another.
 func (e *Edit) RemovedText() string {
@@ -131,6 +139,9 @@ func (f *File) Edit(line int, text string, removed []Removal) *Edit {
 		}
 		if code = strings.TrimSuffix(code, "\n"); f.Adds(line, line) {
 			rows = append(rows, row{'+', code})
+			if f.editsMasked(line, removed) {
+				rows = append(rows, row{'\\', maskedNote})
+			}
 		} else if strings.TrimSpace(code) != "" {
 			rows = append(rows, row{' ', code})
 		}
@@ -168,6 +179,9 @@ func (c *Change) Diff(first []string, limit int) string {
 			break
 		}
 		fmt.Fprintf(&out, "--- %s\n+++ %s\n", strconv.Quote(f.OldPath), strconv.Quote(f.Path))
+		for _, fact := range f.Facts {
+			out.WriteString(fact + "\n")
+		}
 		text := ""
 		if f.After != nil {
 			text = f.After.Source()

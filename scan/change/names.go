@@ -12,21 +12,38 @@ import (
 // constructors are called by the name of their class.
 var constructors = []string{"__init__", "__construct", "constructor", "initialize"}
 
-// Touched returns the names that the change adds, edits or deletes: those of which
-// any mention is a use, and those that must be called. A function may be a
+// calledAs is the name by which other code uses a definition.
+func calledAs(def outline.Definition) string {
+	if owner := strings.Split(def.Qualified, "."); slices.Contains(constructors, def.Name) && len(owner) > 1 {
+		return cmp.Or(owner[len(owner)-2], def.Name) // a quoted key may end in a dot
+	}
+	return def.Name
+}
+
+// name is a definition's name, and what counts as a use of it. A function may be a
 // decorator or a callback, and a constant is read; but any other value's name, such
 // as result, is as a rule somebody else's where it is only mentioned.
-func (c *Change) Touched() (mentioned, called []string) {
-	for _, f := range c.Files {
-		for _, def := range f.Touched() {
-			if def.Kind == outline.Function || len(def.Name) > 2 && def.Name == strings.ToUpper(def.Name) {
-				mentioned = append(mentioned, def.Name)
-			} else {
-				called = append(called, def.Name)
-			}
+type name struct {
+	text         string
+	mustBeCalled bool
+}
+
+type nameSet map[name]bool
+
+func (s nameSet) add(defs []outline.Definition) {
+	for _, def := range defs {
+		isConstant := len(def.Name) > 2 && def.Name == strings.ToUpper(def.Name)
+		s[name{def.Name, def.Kind != outline.Function && !isConstant}] = true
+	}
+}
+
+func (s nameSet) list(mustBeCalled bool) (texts []string) {
+	for n := range s {
+		if n.mustBeCalled == mustBeCalled {
+			texts = append(texts, n.text)
 		}
 	}
-	return mentioned, called
+	return texts
 }
 
 // Touched returns the definitions that the change adds, edits or deletes in a file.
@@ -44,8 +61,8 @@ func (f *File) Touched() (touched []outline.Definition) {
 	return touched
 }
 
-// TouchesValue reports whether one of [File.Touched] is a value of that name.
-func (f *File) TouchesValue(name string) bool {
+// mentionsTouchedValue reports whether a range of lines names a value among [File.Touched].
+func (f *File) mentionsTouchedValue(start, end int) bool {
 	f.findValues.Do(func() {
 		f.touchedValues = map[string]bool{}
 		for _, def := range f.Touched() {
@@ -54,7 +71,7 @@ func (f *File) TouchesValue(name string) bool {
 			}
 		}
 	})
-	return f.touchedValues[name]
+	return len(f.touchedValues) > 0 && slices.ContainsFunc(words(f.After.Text(start, end)), func(word string) bool { return f.touchedValues[word] })
 }
 
 // Redeclared returns the names of what the base defines and the change deletes,
@@ -70,11 +87,7 @@ func (c *Change) Redeclared() []string {
 			if now[declaration(f.Before, i)] && f.Path == f.OldPath {
 				continue
 			}
-			name := def.Name
-			if owner := strings.Split(def.Qualified, "."); slices.Contains(constructors, name) && len(owner) > 1 {
-				name = cmp.Or(owner[len(owner)-2], name) // a quoted key may end in a dot
-			}
-			names = append(names, name)
+			names = append(names, calledAs(def))
 		}
 	}
 	return names

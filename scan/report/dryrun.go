@@ -16,6 +16,7 @@ func writeDryRunText(w io.Writer, d *DryRun, s Style) error {
 	p.plannedSites(d.Sites)
 	p.plannedRules(d.Rules)
 	p.places("Cannot be reviewed", yellow, d.Coverage.Unreviewed)
+	p.leftOut(d.Coverage)
 	p.blindSpots(d.Coverage)
 	p.notices(d.Notices)
 

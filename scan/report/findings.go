@@ -140,7 +140,10 @@ const awaitingApproval = "Dismissed by this change, awaiting approval"
 // remarks are what a reader should know besides a finding's title and detail.
 func remarks(c cause) []fact {
 	var all []fact
-	if c.Removed {
+	if c.RoseFrom != "" {
+		all = append(all, fact{"Worse", "this was " + string(c.RoseFrom) + " before the change", caution})
+	}
+	if c.Removed && !c.OfFile {
 		all = append(all, fact{"Removed", "the change deleted the quoted code", neutral})
 	}
 	if c.Status == Unverified {

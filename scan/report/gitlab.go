@@ -61,6 +61,11 @@ func writeGitLab(w io.Writer, r *Report) error {
 		}
 		add(c.Scan+"/"+c.Rule, c.ID, c.Severity, Place{Path: c.Path, Line: c.Line}, c.Title+" ("+note+")")
 	}
+	for _, l := range leftOutOf(r.Coverage) {
+		for _, place := range l.Places {
+			add("canvass/"+l.Check, gap(l.Check+location(place.Path, place.Line)), rules.None, place, l.Title+": "+place.Reason)
+		}
+	}
 	return inert.WriteJSON(w, entries)
 }
 
@@ -83,6 +88,8 @@ func gitlabSeverity(s rules.Severity) string {
 		return "critical"
 	case rules.Medium:
 		return "major"
+	case rules.None:
+		return "info"
 	}
 	return "minor"
 }

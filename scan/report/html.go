@@ -146,6 +146,9 @@ func (p *page) addCoverage() {
 		{"Waived", "site", neutral, len(c.Waived), byReason(c.Waived)},
 		{"Skipped", "file", neutral, len(c.Skipped), byReason(c.Skipped)},
 	}
+	for _, l := range leftOutOf(c) {
+		p.Gaps = append(p.Gaps, gap{l.Title, l.Noun, neutral, len(l.Places), byReason(l.Places)})
+	}
 }
 
 // phrase is a stretch of prose, or of the code that it quotes in backticks.

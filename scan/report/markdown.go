@@ -12,6 +12,7 @@ const markdownMarker = "<!-- canvass -->"
 // GitHub refuses a comment of over 65,536 characters. Each part has its own
 // room, in bytes, so that no part can crowd out another and the sum fits.
 const (
+	roomComment  = 64_000
 	roomFindings = 26_000 // in full
 	roomBrief    = 8_000  // the findings after those
 	roomChains   = 4_000
@@ -53,12 +54,13 @@ func writeMarkdown(w io.Writer, r *Report) error {
 	}
 	blocks = append(blocks,
 		mdPlaces("Not reviewed", r.Coverage.Unreviewed),
-		mdPlaces("Waived", r.Coverage.Waived),
+		mdPlaces("Waived", r.Coverage.Waived))
+	head, foot := join("\n\n", blocks...), join("\n\n",
 		details("Blind spots · share of code inside sites", false, mdCharts(r.Coverage)),
 		mdLine(noRuleText(r.Coverage), roomTitle),
 		"---",
 		mdFacts(r))
-	_, err := io.WriteString(w, join("\n\n", blocks...)+"\n")
+	_, err := io.WriteString(w, join("\n\n", head, mdLeftOut(r.Coverage, roomComment-len(head)-len(foot)), foot)+"\n")
 	return err
 }
 

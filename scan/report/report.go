@@ -70,8 +70,14 @@ type Finding struct {
 	// every finding is new.
 	New bool `json:"new"`
 
+	// RoseFrom is the severity at the base of a finding that is new only in that
+	// it has risen to the gate's threshold.
+	RoseFrom rules.Severity `json:"roseFrom,omitempty"`
+
 	// Removed marks a quote that the change deleted; Line is the nearest one left.
+	// With OfFile, the quote instead tells of a new name, mode or link target.
 	Removed bool `json:"removed,omitempty"`
+	OfFile  bool `json:"ofFile,omitempty"`
 
 	// Within names the enclosing function or block, if it has a name.
 	Within string `json:"within,omitempty"`
@@ -127,6 +133,11 @@ type Coverage struct {
 
 	// Waived are the sites that a person excused from review. Sites leaves them out.
 	Waived []Place `json:"waived,omitempty"`
+
+	// With a base, ChangedNotReviewed are the changed files that were not reviewed, or
+	// not all of them, and BeyondReach the sites out of scope that depend on the change.
+	ChangedNotReviewed []Place `json:"changedNotReviewed,omitzero"`
+	BeyondReach        []Place `json:"beyondReach,omitempty"`
 
 	// Languages and Folders (top folders; "." for the root's own files) show
 	// the blind spots, largest first.

@@ -25,6 +25,7 @@ func writeText(w io.Writer, r *Report, s Style) error {
 	}
 	p.places("Not reviewed", yellow, r.Coverage.Unreviewed)
 	p.places("Waived", plain, r.Coverage.Waived)
+	p.leftOut(r.Coverage)
 	p.blindSpots(r.Coverage)
 	if r.Summary != "" {
 		p.heading(plain, "Summary", "")

@@ -80,6 +80,7 @@ func loadBuiltin(name string) (*Scan, error) {
 		}
 		edits.apply(s)
 	}
+	s.guesses = len(s.Exclude)
 	return s, nil
 }
 

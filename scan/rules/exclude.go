@@ -12,15 +12,37 @@ import (
 // last glob that matches decides. Rules that apply Everywhere do not ask.
 // It is safe to call from several goroutines.
 func (s *Scan) Excluded(path string) (glob string, excluded bool) {
+	if at := s.excludedBy(path); at >= 0 {
+		return s.Exclude[at], true
+	}
+	return "", false
+}
+
+// ExcludedByGuess reports whether a file is left out by a built-in scan's guess at
+// what its name means, and not by a glob that the scan's own authors wrote.
+func (s *Scan) ExcludedByGuess(path string) bool {
+	at := s.excludedBy(path)
+	return at >= 0 && at < s.guesses
+}
+
+// Including returns a copy of the scan that excludes none of the paths.
+func (s *Scan) Including(paths map[string]bool) *Scan {
+	wider := *s
+	wider.included = paths
+	return &wider
+}
+
+// excludedBy returns an index of Exclude, or -1.
+func (s *Scan) excludedBy(path string) int {
 	compiled := s.exclusions
 	if compiled == nil {
 		compiled = compileExclusions(s.Exclude)
 	}
 	last := compiled.lastMatch(path)
-	if last < 0 || strings.HasPrefix(s.Exclude[last], "!") {
-		return "", false
+	if last < 0 || strings.HasPrefix(s.Exclude[last], "!") || s.included[path] {
+		return -1
 	}
-	return s.Exclude[last], true
+	return last
 }
 
 // exclusions tests the globs of whole folders once for each folder, and the globs

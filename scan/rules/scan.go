@@ -25,6 +25,8 @@ type Scan struct {
 	Rules   []Rule   `yaml:"rules" json:"rules"`
 
 	exclusions *exclusions
+	guesses    int             // how many of Exclude, from the first, are a built-in scan's
+	included   map[string]bool // paths that no glob excludes
 }
 
 // Rule is selectors, plus a question for the agent or an exact message.

@@ -159,9 +159,11 @@ func TestSecurityLeavesOutOnlyWhatIsNotTheProduct(t *testing.T) {
 	scan := mustLoad(t, "security", nil)
 	for want, paths := range map[bool]string{
 		true: "vendor/a/b.go web/node_modules/a/index.js static/js/jquery.js js/jquery-3.1.0.js app.min.js dist/app.js api/a.pb.go " +
-			"yarn.lock web/package-lock.json go.sum a_test.go tests/a.py test_a.py src/a.spec.ts src/test/java/A.java spec/a_spec.rb Shop.Tests/A.cs README.md",
+			"yarn.lock web/package-lock.json go.sum a_test.go tests/a.py test_a.py src/a.spec.ts src/test/java/A.java spec/a_spec.rb Shop.Tests/A.cs README.md " +
+			"static/vendors/a.js packages/a/test/b.js tests/app/a/route.ts node_modules/a/app/route.js app/api/test/route.test.ts",
 		false: "examples/a.py lib/a.js build/a.sh src/jquery.js cmd/dist/main.go contest/a.py latest.py spec/openapi.yaml " +
-			"package.json requirements.txt .github/workflows/test.yml src/bootstrap.js docs/conf.py",
+			"package.json requirements.txt .github/workflows/test.yml src/bootstrap.js docs/conf.py " +
+			"shop/vendors/views.py shop/vendor/views.py app/api/test/route.ts src/pages/api/test/a.ts app/controllers/vendor/a.rb ui/routes_generated.go",
 	} {
 		for path := range strings.FieldsSeq(paths) {
 			if glob, excluded := scan.Excluded(path); excluded != want {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 
 	"canvass/selectq"
@@ -32,6 +33,9 @@ func findBase(repo *selectq.Repo, rev string) (selectq.ObjectID, error) {
 	case os.Getenv("BUILDKITE") != "" || os.Getenv("BUILDKITE_PULL_REQUEST_BASE_BRANCH") != "":
 		return b.buildkite()
 	}
+	if branch := b.ownBranchAsDefault(); branch != "" {
+		return "", fmt.Errorf("--base auto would measure the change from itself, since origin/HEAD is its own branch, %q; name the base, such as --base origin/main", branch)
+	}
 	for _, branch := range []string{"origin/HEAD", "origin/main", "origin/master", "main", "master"} {
 		if _, err := repo.Resolve(branch); err == nil {
 			return b.mergeBase(branch)
@@ -43,6 +47,24 @@ func findBase(repo *selectq.Repo, rev string) (selectq.ObjectID, error) {
 type baseFinder struct {
 	repo *selectq.Repo
 	head selectq.ObjectID
+}
+
+// ownBranchAsDefault names the branch of origin/HEAD if that seems to be the
+// change's own, as it is in a clone of a checkout. Such a base would hide all that
+// was pushed.
+func (b baseFinder) ownBranchAsDefault() string {
+	branch := strings.TrimPrefix(b.repo.SymbolicRef("refs/remotes/origin/HEAD"), "refs/remotes/origin/")
+	if branch == "" || branch == "main" || branch == "master" {
+		return ""
+	}
+	base, err := b.mergeBase("origin/HEAD")
+	current := strings.TrimPrefix(b.repo.SymbolicRef("HEAD"), "refs/heads/")
+	hasNoCommits, isUsualDefault := err == nil && base == b.head, slices.Contains([]string{"develop", "development", "dev", "trunk"}, branch)
+	hasMain := slices.ContainsFunc([]string{"origin/main", "origin/master"}, func(name string) bool { _, err := b.repo.Resolve(name); return err == nil })
+	if current == branch && (hasNoCommits || !isUsualDefault) || hasNoCommits && (current == "" || hasMain && !isUsualDefault) {
+		return branch
+	}
+	return ""
 }
 
 // exactly resolves a commit that is known to be the base, however shallow the clone.

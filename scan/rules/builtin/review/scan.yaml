@@ -14,7 +14,7 @@ exclude:
   - '*{.min,-min,.bundle,.chunk}.{js,mjs,css}'
   - '*.{js,css}.map'
   - '*.snap'
-  - '**/{*.pb,*.pb.gw,*_generated,zz_generated*}.go'
+  - '**/{*.pb,*.pb.gw,zz_generated*}.go'
   - '*.pb.{cc,h}'
   - '*_pb2{,_grpc}.py'
   - '*.{g,Designer,generated}.{cs,dart,js,ts,json}'

@@ -9,8 +9,16 @@ context: >-
 changes: true
 
 exclude:
+  # Folders of other people's code and of tests, unless a web framework serves them: /vendor and /test are URLs too
+  - '**/{vendor,test,tests,e2e}/**'
+  - '!**/app/**/{route,page,layout}.{js,jsx,ts,tsx}'
+  - '!**/routes/**/+*.{js,ts,svelte}'
+  - '!**/{pages/api,server/api,app/api,app/controllers,app/views,app/Http}/**/{vendor,test,e2e}/**'
+  - '!**/vendor/{views,urls,models,forms,serializers,admin,api}.py'
+  - '{vendor,test,tests,e2e}/**'
   # Other people's code
-  - '**/{vendor,vendors,vendored,_vendor,node_modules,bower_components,third_party,third-party,site-packages,Pods,.yarn}/**'
+  - '**/{vendored,_vendor,node_modules,bower_components,third_party,third-party,site-packages,Pods,.yarn}/**'
+  - '**/{static,public,assets,wwwroot}/**/vendors/**'
   - '**/{static,public,assets,wwwroot}/**/{jquery,jquery-ui,jquery.slim,bootstrap,bootstrap.bundle,popper,angular,vue,lodash,underscore,moment,d3,materialize,modernizr}.js'
   - '**/{jquery,jquery-ui,bootstrap,modernizr}-[0-9]*.js'
   # Minified and generated
@@ -18,7 +26,7 @@ exclude:
   - '*.{js,css}.map'
   - '*.d.ts'
   - '**/dist/**/*.{js,mjs,cjs,css}'
-  - '**/{*.pb,*.pb.gw,*_generated,zz_generated*}.go'
+  - '**/{*.pb,*.pb.gw,zz_generated*}.go'
   - '*.pb.{cc,h}'
   - '*_pb2{,_grpc}.py'
   - '*.{g,Designer,generated}.{cs,dart,js,ts,json}'
@@ -27,7 +35,7 @@ exclude:
   - '**/{package-lock,packages.lock,npm-shrinkwrap,pnpm-lock}.{json,yaml}'
   - '**/go{,.work}.sum'
   # Tests
-  - '**/{test,tests,Tests,*.Tests,testdata,selftests,__tests__,__mocks__,__fixtures__,cypress,e2e}/**'
+  - '**/{Tests,*.Tests,testdata,selftests,__tests__,__mocks__,__fixtures__,cypress}/**'
   - '**/spec/**/*.{rb,js}'
   - '*_test.{go,py,rb,c,cc,cpp,exs,dart}'
   - '*.{test,spec}.{js,jsx,mjs,cjs,ts,tsx}'
