@@ -62,8 +62,16 @@ func (j *Job) prove(ctx context.Context, tree *worktree.Tree, d *draft, findings
 	if err != nil {
 		return nil, err
 	}
-	if path := wipedOut(tree.Dir, findings, d.changed, renamed); path != "" {
-		return nil, rejection("the agent deleted or emptied " + path + "; if it is not needed, delete it yourself")
+	before, err := j.Snapshot(ctx, tree.Base)
+	if err != nil {
+		return nil, err
+	}
+	made, err := j.Snapshot(ctx, d.commit)
+	if err != nil {
+		return nil, err
+	}
+	if what := gutted(editsOf(before, made, d.changed, renamed), findings); what != "" {
+		return nil, rejection("the agent deleted or emptied " + what + "; if it is not needed, delete it yourself")
 	}
 	if err := j.try(ctx, tree.Dir, j.Check); err != nil {
 		return nil, err
@@ -72,7 +80,7 @@ func (j *Job) prove(ctx context.Context, tree *worktree.Tree, d *draft, findings
 	if err != nil {
 		return nil, err
 	}
-	return j.judge(findings, d.changed, j.onlyMoved(ctx, d.commit, findings, renamed, rescan.Coverage.Skipped), rescan)
+	return j.judge(findings, made, d.changed, renamed, rescan)
 }
 
 // try runs the user's commands in turn. The first that fails is a [rejection].

@@ -16,6 +16,7 @@ import (
 	"canvass/internal/parallel"
 	"canvass/journal"
 	"canvass/runtime"
+	"canvass/runtime/source"
 	"canvass/runtime/tools"
 	"canvass/scan/report"
 )
@@ -31,7 +32,7 @@ type Options struct {
 	Repo     string // the root of the user's work tree
 	Branch   string
 	Findings []report.Finding
-	Known    []string // the ids of all the scan's findings
+	Known    []report.Finding // all the scan's findings
 
 	Instructions string
 	Setup, Check string // command lines; either may be ""
@@ -40,8 +41,8 @@ type Options struct {
 	Dir      string
 	OpenDesk func(dir string) (desk *tools.Desk, done func(), err error)
 
-	// Holds reports whether a commit has a finding's code. Several goroutines may call it.
-	Holds func(ctx context.Context, commit string, f report.Finding) bool
+	// Snapshot opens a commit. Several goroutines may call it.
+	Snapshot func(ctx context.Context, commit string) (*source.Tree, error)
 
 	// Rescan reviews the change between two commits, and those files whatever it touches.
 	Rescan func(ctx context.Context, base, head string, paths []string) (*report.Report, error)
@@ -97,13 +98,21 @@ func Plan(ctx context.Context, options Options) (*Job, error) {
 	if err != nil {
 		return nil, err
 	}
+	start, err := options.Snapshot(ctx, j.branch.start)
+	if err != nil {
+		return nil, err
+	}
+	head, err := options.Snapshot(ctx, j.branch.head)
+	if err != nil {
+		return nil, err
+	}
 	var open []report.Finding
 	for _, f := range options.Findings {
 		if done[f.ID] != "" {
 			continue
-		} else if !f.Removed && !options.Holds(ctx, j.branch.start, f) {
+		} else if !f.Removed && !holds(start, f) {
 			j.reasons[f.ID] = "its code is not in the commit that the branch starts from; commit it, or scan again"
-			if options.Holds(ctx, j.branch.head, f) {
+			if holds(head, f) {
 				j.reasons[f.ID] = "its code is in HEAD, but not on " + options.Branch + "; merge or delete that branch, or name another with --branch"
 			}
 			continue

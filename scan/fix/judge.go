@@ -4,11 +4,8 @@ package fix
 // tells those from a fix.
 
 import (
-	"bytes"
-	"context"
+	"cmp"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -21,32 +18,69 @@ import (
 // deleting it may be the cure.
 func isFile(f report.Finding) bool { return f.Quote == f.Path }
 
-// wipedOut returns a file with a finding of which the agent left nothing in dir, or "".
-func wipedOut(dir string, findings []report.Finding, changed []string, renamed map[string]string) string {
-	for _, path := range paths(findings) {
-		if !slices.Contains(changed, path) || renamed[path] != "" || slices.ContainsFunc(findings, func(f report.Finding) bool { return f.Path == path && isFile(f) }) {
-			continue
+// holds reports whether a snapshot has a finding's code.
+func holds(tree *source.Tree, f report.Finding) bool {
+	if isFile(f) {
+		_, ok := tree.Lookup(f.Path)
+		return ok
+	}
+	doc, err := tree.Doc(f.Path)
+	return err == nil && strings.Contains(doc.Source(), f.Quote)
+}
+
+// editsOf reads the changed files on both sides, a renamed one under each of its names.
+func editsOf(before, after *source.Tree, changed []string, renamed map[string]string) (edits []edit) {
+	for _, path := range changed {
+		var e edit
+		e.before, _ = before.Doc(path) // nil for what is no text
+		e.after, _ = after.Doc(cmp.Or(renamed[path], path))
+		edits = append(edits, e)
+	}
+	return edits
+}
+
+// unknown returns the findings of a rescan that the scan before the fix did not have,
+// or had as less grave. A model may overlook one at the base, so being new there is not
+// enough. One that the fix was not for is also known under another id, which it gets
+// when its file or function is renamed, or its line edited.
+func unknown(standing, known, fixing []report.Finding, renamed map[string]string, stays func(report.Finding) bool) (strange []report.Finding) {
+	had := map[string]report.Finding{}
+	for _, f := range known {
+		had[f.ID] = f
+	}
+	accounted := map[string]bool{}
+	for _, f := range slices.Concat(standing, fixing) {
+		accounted[f.ID] = true
+	}
+	lost := slices.DeleteFunc(slices.Clone(known), func(f report.Finding) bool { return accounted[f.ID] })
+	for _, f := range standing {
+		old, ok := had[f.ID]
+		if !ok {
+			at := slices.IndexFunc(lost, func(old report.Finding) bool {
+				old.Path = cmp.Or(renamed[old.Path], old.Path)
+				return old.Rule == f.Rule && old.Path == f.Path && (source.Squeeze(old.Quote) == source.Squeeze(f.Quote) || old.Within == f.Within && !stays(old))
+			})
+			if at >= 0 {
+				old, ok = lost[at], true
+				lost = slices.Delete(lost, at, at+1)
+			}
 		}
-		file := filepath.Join(dir, path)
-		if info, err := os.Lstat(file); err != nil || !info.Mode().IsRegular() {
-			return path
-		}
-		if content, err := os.ReadFile(file); err != nil || len(bytes.TrimSpace(content)) == 0 {
-			return path
+		if !ok || f.New && f.Severity.Rank() > old.Severity.Rank() {
+			strange = append(strange, f)
 		}
 	}
-	return ""
+	return strange
 }
 
 // onlyMoved names the findings whose file went to another path with their code
 // as it was, or to one where the scan does not look.
-func (j *Job) onlyMoved(ctx context.Context, made string, findings []report.Finding, renamed map[string]string, skipped []report.Place) (moved []string) {
+func onlyMoved(made *source.Tree, findings []report.Finding, renamed map[string]string, skipped []report.Place) (moved []string) {
 	for _, f := range findings {
 		if renamed[f.Path] == "" || isFile(f) {
 			continue
 		}
 		f.Path = renamed[f.Path]
-		if j.Holds(ctx, made, f) || slices.ContainsFunc(skipped, func(file report.Place) bool { return file.Path == f.Path }) {
+		if holds(made, f) || slices.ContainsFunc(skipped, func(file report.Place) bool { return file.Path == f.Path }) {
 			moved = append(moved, f.ID)
 		}
 	}
@@ -55,7 +89,7 @@ func (j *Job) onlyMoved(ctx context.Context, made string, findings []report.Find
 
 // judge returns the findings that a rescan no longer has, and notes why the others
 // are not fixed. A dismissal fixes nothing.
-func (j *Job) judge(findings []report.Finding, changed, moved []string, rescan *report.Report) (gone []report.Finding, err error) {
+func (j *Job) judge(findings []report.Finding, made *source.Tree, changed []string, renamed map[string]string, rescan *report.Report) (gone []report.Finding, err error) {
 	if !rescan.Complete {
 		reasons := rescan.Notices
 		if gaps := rescan.Coverage.Unreviewed; len(gaps) > 0 {
@@ -64,15 +98,17 @@ func (j *Job) judge(findings []report.Finding, changed, moved []string, rescan *
 		return nil, fmt.Errorf("the rescan is incomplete: %s", strings.Join(reasons, "; "))
 	}
 	standing := slices.Concat(rescan.Findings, rescan.Dismissed)
-	if at := slices.IndexFunc(standing, func(f report.Finding) bool { return f.New }); at >= 0 {
-		return nil, rejection(fmt.Sprintf("the change brings a new finding in %s: %s", standing[at].Path, standing[at].Title))
+	strange := unknown(standing, j.Known, findings, renamed, func(f report.Finding) bool { return holds(made, f) })
+	if at := slices.IndexFunc(strange, func(f report.Finding) bool { return f.New }); at >= 0 {
+		return nil, rejection(fmt.Sprintf("the change brings a new finding in %s: %s", strange[at].Path, strange[at].Title))
 	}
+	moved := onlyMoved(made, findings, renamed, rescan.Coverage.Skipped)
 	const stays = rejection("a rescan still finds it")
 	for _, f := range findings {
 		// One that was only moved, or given a comment, is still there under another id.
-		found := slices.ContainsFunc(standing, func(other report.Finding) bool {
+		found := slices.Contains(ids(standing), f.ID) || slices.ContainsFunc(strange, func(other report.Finding) bool {
 			alike := other.Within == f.Within || strings.Contains(source.Squeeze(other.Quote), source.Squeeze(f.Quote))
-			return other.ID == f.ID || other.Rule == f.Rule && alike && slices.Contains(changed, other.Path) && !slices.Contains(j.Known, other.ID)
+			return other.Rule == f.Rule && alike && slices.Contains(changed, other.Path)
 		})
 		// No selector leads back to a hunk, so only a change to its file has it reviewed.
 		if found || f.Rule == rules.ChangeRule && !slices.Contains(changed, f.Path) {

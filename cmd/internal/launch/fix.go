@@ -8,13 +8,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
-	"sync"
 
 	"canvass/cmd/internal/userdir"
 	"canvass/journal"
 	"canvass/runtime/agent"
-	"canvass/runtime/source"
 	"canvass/scan"
 	"canvass/scan/fix"
 	"canvass/scan/report"
@@ -99,13 +96,11 @@ func reopenScan(ctx context.Context, request Request, stored StoredScan) (*Scan,
 func (f *Fix) plan(ctx context.Context, asked FixRequest, stored StoredScan) (err error) {
 	options := fix.Options{
 		Repo: f.Repo.Root(), Branch: asked.Branch, Instructions: asked.Instructions, Setup: asked.Setup, Check: asked.Check,
-		OpenDesk: f.openDesk, Rescan: f.rescan, Holds: f.holder(),
+		OpenDesk: f.openDesk, Rescan: f.rescan, Snapshot: f.scan.commit,
+		Known: slices.Concat(stored.Report.Findings, stored.Report.Dismissed),
 	}
 	if options.Dir, err = userdir.State("worktrees"); err != nil {
 		return err
-	}
-	for _, found := range slices.Concat(stored.Report.Findings, stored.Report.Dismissed) {
-		options.Known = append(options.Known, found.ID)
 	}
 	if options.Findings, err = f.choose(asked, stored); err != nil {
 		return err
@@ -148,26 +143,6 @@ func (f *Fix) choose(asked FixRequest, stored StoredScan) ([]report.Finding, err
 		return len(asked.Rules) > 0 && !slices.Contains(asked.Rules, found.Rule) ||
 			len(folders) > 0 && !slices.ContainsFunc(folders, func(folder string) bool { return scan.IsUnder(found.Path, folder) })
 	}), nil
-}
-
-func (f *Fix) holder() func(context.Context, string, report.Finding) bool {
-	var mu sync.Mutex
-	trees := map[string]*source.Tree{}
-	return func(ctx context.Context, commit string, found report.Finding) bool {
-		mu.Lock()
-		defer mu.Unlock()
-		if trees[commit] == nil {
-			if trees[commit], _ = f.scan.commit(ctx, commit); trees[commit] == nil {
-				return false
-			}
-		}
-		if found.Quote == found.Path { // the file itself is the finding
-			_, ok := trees[commit].Lookup(found.Path)
-			return ok
-		}
-		doc, err := trees[commit].Doc(found.Path)
-		return err == nil && strings.Contains(doc.Source(), found.Quote)
-	}
 }
 
 func (f *Fix) rescan(ctx context.Context, base, head string, paths []string) (_ *report.Report, err error) {
