@@ -3,7 +3,7 @@
 // # The rule
 //
 // A result is reused only if a new agent, given the same prompt and making the
-// same tool calls, would see the same text, line numbers aside.
+// same tool calls, would see the same text in the same order, line numbers aside.
 //
 // The [Key] settles the first half: it covers the prompt, the schema, the agent
 // and the model, and nothing else, not even the version of canvass. An entry's

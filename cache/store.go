@@ -1,6 +1,7 @@
 package cache
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
@@ -57,17 +58,43 @@ func (s *Store) Put(entry Entry) error {
 	return err
 }
 
+// PutNew stores those of the entries whose key has none yet, and counts the rest as
+// used. It lists each subject's folder once, however many of them it has.
+func (s *Store) PutNew(entries []Entry) error {
+	wanted := map[Digest]map[string]bool{}
+	for _, entry := range entries {
+		if wanted[entry.Key.Subject] == nil {
+			wanted[entry.Key.Subject] = map[string]bool{}
+		}
+		wanted[entry.Key.Subject][keyPrefix(entry.Key)] = true
+	}
+	held := map[Key]bool{}
+	for subject, prefixes := range wanted {
+		for _, entry := range s.read(subject, prefixes) {
+			held[entry.Key] = true
+		}
+	}
+	var failure error
+	for _, entry := range entries {
+		if !held[entry.Key] {
+			held[entry.Key], failure = true, cmp.Or(failure, s.Put(entry))
+		}
+	}
+	return failure
+}
+
 // Get returns the entries of a key, oldest first. What cannot be read is a miss.
 func (s *Store) Get(key Key) []Entry {
-	return slices.DeleteFunc(s.read(key.Subject, keyPrefix(key)), func(entry Entry) bool { return entry.Key != key })
+	return slices.DeleteFunc(s.read(key.Subject, map[string]bool{keyPrefix(key): true}), func(entry Entry) bool { return entry.Key != key })
 }
 
 // About returns every entry for a subject, whatever its question and agent.
 func (s *Store) About(subject Digest) []Entry {
-	return s.read(subject, "")
+	return s.read(subject, nil)
 }
 
-func (s *Store) read(subject Digest, prefix string) []Entry {
+// read returns a subject's entries whose names have one of the prefixes, or all for nil.
+func (s *Store) read(subject Digest, prefixes map[string]bool) []Entry {
 	folder := s.folder(subject)
 	if s.mirror != nil {
 		s.mirror.sync(subject, folder)
@@ -75,7 +102,8 @@ func (s *Store) read(subject Digest, prefix string) []Entry {
 	files, _ := os.ReadDir(folder) // most often there is no such folder
 	var entries []Entry
 	for _, file := range files {
-		if !strings.HasPrefix(file.Name(), prefix) || !file.Type().IsRegular() {
+		prefix := file.Name()[:strings.IndexByte(file.Name(), '-')+1]
+		if prefixes != nil && !prefixes[prefix] || !file.Type().IsRegular() {
 			continue
 		}
 		path := filepath.Join(folder, file.Name())
@@ -84,7 +112,7 @@ func (s *Store) read(subject Digest, prefix string) []Entry {
 		if err != nil || !intact {
 			continue
 		}
-		if prefix != "" {
+		if prefixes != nil {
 			markUsed(path, file)
 		}
 		entries = append(entries, entry)

@@ -34,6 +34,9 @@ type Call struct {
 	Permission agent.Permission
 	Extra      []Tool
 
+	// Shown is the code that the prompt gives with its line numbers.
+	Shown []tools.Passage
+
 	// Check finds what is wrong with an answer that fits the schema.
 	Check func(value json.RawMessage) (problems []string)
 

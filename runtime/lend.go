@@ -85,6 +85,7 @@ func (s *session) Call(ctx context.Context, tool string, args json.RawMessage) (
 	}) {
 		s.result.Evidence = append(s.result.Evidence, *seen)
 	}
+	s.passages = append(s.passages, reply.Passages...)
 	if reply.Failed {
 		return "", errors.New(reply.Text)
 	}

@@ -5,12 +5,14 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
 	"canvass/cache"
 	"canvass/journal"
 	"canvass/runtime/agent"
+	"canvass/runtime/tools"
 	"canvass/secret"
 )
 
@@ -33,6 +35,7 @@ type session struct {
 	over      bool // no further answer or tool call is taken
 	tries     int
 	toolCalls int
+	passages  []tools.Passage
 	usage     *journal.Usage
 	tainted   error // the snapshot could not answer a tool call truly
 }
@@ -128,6 +131,9 @@ func (s *session) run(parent context.Context) (Result, *agent.Error) {
 func (s *session) resultSoFar() Result {
 	result := s.result
 	result.Call = s.number
+	if box := s.call.Tools; box != nil && !s.owner.info.UnseenReads {
+		result.Evidence = slices.Concat(result.Evidence, box.Order(slices.Concat(s.call.Shown, s.passages)))
+	}
 	result.Origin = cache.Origin{Run: s.owner.journal.ID(), Call: s.number, Backend: s.owner.info.Kind, Model: s.model.String(), Time: time.Now().UTC()}
 	if s.usage != nil {
 		result.Usage = &cache.Usage{InputTokens: s.usage.InputTokens, OutputTokens: s.usage.OutputTokens}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"canvass/runtime/source"
 	"canvass/scan/change"
 	"canvass/selectq"
 	"canvass/shard/outline"
@@ -128,7 +129,7 @@ func (p *Plan) selectAtBase(ctx context.Context, w *sweep) error {
 			w.baseSites = append(w.baseSites, &s)
 		}
 	}
-	w.baseReviewer = newReviewer(p.run, w.scan, p.base)
+	w.baseReviewer = newReviewer(p.run, w.scan, p.base, w.notes)
 	w.baseReviewer.atBase = true
 	w.baseReviews = w.shardLiftedApart(w.baseReviewer, w.baseSites)
 	return err
@@ -139,7 +140,7 @@ func (p *Plan) selectAtBase(ctx context.Context, w *sweep) error {
 func (w *sweep) mayHideCode(ctx context.Context, file *change.File) bool {
 	switch file.Skip {
 	case selectq.Binary, selectq.TooLarge, selectq.LFS:
-	case selectq.Symlink, selectq.Submodule: // they hide code only by standing in for some
+	case selectq.Symlink, selectq.Submodule, source.OwnReport: // they hide code only by standing in for some
 		return file.Before != nil
 	default:
 		return true

@@ -12,6 +12,7 @@ import (
 	"canvass/scan/report"
 	"canvass/scan/rules"
 	"canvass/secret"
+	"canvass/selectq"
 )
 
 const (
@@ -152,7 +153,8 @@ func frame(tree *source.Tree, findings []*finding) {
 		// GitHub hashes the file as it was saved. It is masked all the same, since
 		// a short secret could be worked out from its hash.
 		if saved, err := tree.Read(path); err == nil {
-			for i, hash := range report.LineHashes(secret.Mask(string(saved)), lines) {
+			text, _ := selectq.Decode(saved)
+			for i, hash := range report.LineHashes(secret.Mask(string(text)), lines) {
 				findings[i].LineHash = hash
 			}
 		}

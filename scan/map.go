@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"canvass/cache"
 	"canvass/runtime"
 	"canvass/runtime/agent"
 	"canvass/runtime/source"
@@ -47,6 +48,9 @@ type claim struct {
 	// Earlier a finding that was carried over rather than made again.
 	Removed bool `json:"removed,omitempty"`
 	Earlier bool `json:"earlier,omitempty"`
+
+	// NotedIn stands for the repository from whose notes it was carried over.
+	NotedIn cache.Digest `json:"notedIn,omitzero"`
 }
 
 // in returns the text that the claim quotes from.
@@ -91,7 +95,7 @@ func (v *review) mapCall(sites []*site, describe func(*site) (siteInput, error))
 	inputs, err := p.sites(sites, describe)
 	return runtime.Call{
 		Role: agent.Map, Label: label(sites), Phase: v.phase("Map"),
-		System: v.mapSystem, Prompt: p.String(), Schema: json.RawMessage(mapSchema),
+		System: v.mapSystem, Prompt: p.String(), Schema: json.RawMessage(mapSchema), Shown: passagesOf(sites),
 	}, inputs, err
 }
 
@@ -113,7 +117,7 @@ func (v *review) acceptVerdict(id string, given verdict) (kept verdict, problems
 	}
 	for _, c := range given.Findings {
 		c.Title, c.Detail = prose(c.Title, maxTitleBytes), prose(c.Detail, maxProseBytes)
-		c.Quote, c.Removed, c.Earlier = secret.Mask(c.Quote), false, false
+		c.Quote, c.Removed, c.Earlier, c.NotedIn = secret.Mask(c.Quote), false, false, cache.Digest{}
 		if !slices.Contains(s.Asks, c.Rule) {
 			problems = append(problems, fmt.Sprintf("%.60q is not one of its rules; use %s", c.Rule, strings.Join(s.Asks, " or ")))
 			continue
@@ -129,7 +133,9 @@ func (v *review) acceptVerdict(id string, given verdict) (kept verdict, problems
 			kept.Findings[twin] = c
 		}
 	}
-	kept.Findings = v.carryOver(s, text, kept.Findings)
+	if !v.atBase { // a note may come from the change, whose effect is what is in question
+		kept.Findings = v.notes.carryOver(v.scan.Name, []string{s.Path, v.oldPath(s.Path)}, s, text, kept.Findings)
+	}
 	return kept, problems
 }
 

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"canvass/runtime/tools"
 	"canvass/scan/rules"
 )
 
@@ -112,6 +113,16 @@ func (p *prompt) sites(sites []*site, describe func(*site) (siteInput, error)) (
 		}
 	}
 	return inputs, nil
+}
+
+// passagesOf says where in their files the sites' texts stand.
+func passagesOf(sites []*site) (passages []tools.Passage) {
+	for _, s := range sites {
+		if s.Bytes > 0 {
+			passages = append(passages, tools.Passage{Path: s.Path, Start: s.Line, End: s.EndLine})
+		}
+	}
+	return passages
 }
 
 // findingInput is a finding as agents get it: with no line number and nothing

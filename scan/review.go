@@ -17,6 +17,7 @@ type reviewer struct {
 	run                     *runtime.Run
 	scan                    *rules.Scan
 	side                    *side
+	notes                   *notebook
 	mapSystem, verifySystem string
 
 	atBase bool
@@ -25,9 +26,9 @@ type reviewer struct {
 	oldPath func(path string) string
 }
 
-func newReviewer(run *runtime.Run, scan *rules.Scan, side *side) *reviewer {
+func newReviewer(run *runtime.Run, scan *rules.Scan, side *side, notes *notebook) *reviewer {
 	return &reviewer{
-		run: run, scan: scan, side: side, oldPath: func(path string) string { return path },
+		run: run, scan: scan, side: side, notes: notes, oldPath: func(path string) string { return path },
 		mapSystem: systemPrompt(mapPrompt, scan), verifySystem: systemPrompt(verifyPrompt, scan),
 	}
 }
@@ -99,6 +100,9 @@ func (v *review) recallChecks(ctx context.Context) {
 		var findings []*finding
 		for _, s := range v.sites {
 			for _, c := range part.Verdicts[s.ID].Findings {
+				if v.notes.disowns(c) {
+					continue
+				}
 				if f, err := v.newFinding(s, c); err == nil {
 					for slices.Contains(findingIDs(findings), f.ID) { // a verifier could answer for only one of them
 						f.ID = findingID(f, f.ID, 0)

@@ -44,6 +44,10 @@ type Options struct {
 	Insist     []string
 	SkipReduce bool
 
+	// NoNotes neither carries earlier findings over nor remembers new ones, so that
+	// the report is one agent's work alone.
+	NoNotes bool
+
 	// MemoDir is a local folder for sites kept by blob id; "" keeps none.
 	MemoDir string
 }
@@ -164,7 +168,7 @@ func (p *Plan) newSweep(ctx context.Context, scan *rules.Scan) (*sweep, error) {
 	if scan.NeedsBase() && p.change == nil && !p.options.All {
 		return nil, fmt.Errorf("the scan %s reviews a change; say since when with --base, such as --base auto", scan.Name)
 	}
-	w := &sweep{reviewer: newReviewer(p.run, scan, p.head)}
+	w := &sweep{reviewer: newReviewer(p.run, scan, p.head, newNotebook(p.run.Cache(), p.options))}
 	var err error
 	if w.selectors, err = p.newSelectors(ctx, scan); err != nil {
 		return nil, err
@@ -264,8 +268,9 @@ func (p *Plan) complete(ctx context.Context, phase string, reviews []*review) {
 func (p *Plan) collect() ([]*finding, error) {
 	var findings []*finding
 	for _, w := range p.sweeps {
+		var made []*finding
 		for _, v := range w.reviews {
-			v.remember()
+			made = append(made, v.findings()...)
 			for _, f := range v.findings() {
 				// Out of scope, a finding that nobody verified is not worth failing for.
 				if f.Status != report.Unverified || slices.Contains(v.wanted, f.site.ID) {
@@ -273,6 +278,7 @@ func (p *Plan) collect() ([]*finding, error) {
 				}
 			}
 		}
+		w.notes.remember(p.run.Journal().ID(), made)
 		exact, err := w.exactFindings(p.head, w.sites)
 		if err != nil {
 			return nil, err

@@ -200,7 +200,7 @@ func (s *selectors) sitesInText(tree *source.Tree, pending *pendingFile, whole [
 	}
 	var signals []shard.Signal
 	used := map[int][]string{}
-	for _, m := range pending.matches {
+	for _, m := range withoutDefinitions(doc, tree.Read, pending.matches) {
 		if m.selector.uses {
 			names := change.UsedOn(doc, m.line, m.selector.grep())
 			if used[m.line] = append(used[m.line], names...); len(names) == 0 {

@@ -82,7 +82,7 @@ func (v *review) verifyCall(findings []*finding, diff string, describe func(*sit
 	}
 	call := runtime.Call{
 		Role: agent.Verify, Label: label(sites), Phase: v.phase("Verify"),
-		System: v.verifySystem, Prompt: p.String(), Schema: json.RawMessage(verifySchema),
+		System: v.verifySystem, Prompt: p.String(), Schema: json.RawMessage(verifySchema), Shown: passagesOf(sites),
 	}
 	call.Input, err = json.Marshal(input)
 	return call, err

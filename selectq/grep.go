@@ -35,7 +35,8 @@ type Query struct {
 	Patterns []Pattern
 	// Only limits the files; nil is all. It is called concurrently.
 	Only func(path string) bool
-	// CleanLines matches and reports lines without a file's leading UTF-8 BOM or a line's trailing CR.
+	// CleanLines matches and reports lines without a file's leading UTF-8 BOM or a line's trailing CR,
+	// and searches UTF-16 as [Decode] gives it.
 	CleanLines bool
 	// Binary searches the bytes of every file that Sniff would skip.
 	Binary bool

@@ -44,6 +44,10 @@ func slowGrep(files []File, read func(path string) string, q Query) iter.Seq2[Fi
 					}
 				}
 			}
+			if q.CleanLines && result.Skip == UTF16 {
+				decoded, why := Decode([]byte(content))
+				content, result.Skip = string(decoded), why
+			}
 			if q.CleanLines {
 				content = strings.TrimPrefix(content, "\ufeff")
 			}

@@ -120,7 +120,11 @@ func (w *searcher) answerAll(first, end int, tell func(FileHits) bool) {
 		if i == ready {
 			ready += w.readAhead(w.chosen[i:])
 		}
-		if !tell(w.answer(&w.chosen[i])) {
+		result := w.answer(&w.chosen[i])
+		if result.Skip == UTF16 && w.query.CleanLines {
+			result = w.answerDecoded(&w.chosen[i])
+		}
+		if !tell(result) {
 			return
 		}
 	}
@@ -147,6 +151,25 @@ func (w *searcher) answer(c *candidate) FileHits {
 		return FileHits{Path: f.Path, Hits: hits}
 	}
 	return FileHits{}
+}
+
+// answerDecoded searches a UTF-16 file. The store holds places in a file's own
+// bytes, so it has no part in this.
+func (w *searcher) answerDecoded(c *candidate) FileHits {
+	content, why, release := w.readReserved(w.cursor, c.File)
+	defer release()
+	if why == "" {
+		content, why = Decode(content)
+	}
+	if why != "" {
+		return FileHits{Path: c.Path, Skip: why}
+	}
+	w.scan.reset(w.scannerFor(c.wanted))
+	w.scanLines(content, 0, true)
+	if len(w.scan.hits) == 0 {
+		return FileHits{}
+	}
+	return FileHits{Path: c.Path, Hits: w.scan.hits}
 }
 
 // search leaves a scan of the file's content in w.scan, or says why there is none.

@@ -58,6 +58,7 @@ type Repo struct {
 	storeDir string
 	matches  *store.Matches // nil without a store
 
+	identity    func() string
 	maxFileSize int64
 	mapper      *disk.Mapper // nil unless it is open for one question
 
@@ -93,6 +94,7 @@ func Open(path string, o Options) (*Repo, error) {
 		return nil, err
 	}
 	r := &Repo{git: git, objects: objects.Open(git), storeDir: o.StoreDir, maxFileSize: min(cmp.Or(o.MaxFileSize, DefaultMaxFileSize), DefaultMaxFileSize)}
+	r.identity = sync.OnceValue(func() string { return identityOf(git) })
 	if o.OneQuestion {
 		r.mapper = &disk.Mapper{}
 	}

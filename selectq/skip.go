@@ -3,6 +3,8 @@ package selectq
 import (
 	"bytes"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"canvass/selectq/internal/convert"
 )
 
@@ -50,6 +52,17 @@ func Sniff(content []byte) Reason {
 		return LFS
 	}
 	return ""
+}
+
+// Decode is [Sniff] for a reader that takes UTF-16 too. It returns that as UTF-8,
+// with the same lines, and any other content as it is.
+func Decode(content []byte) ([]byte, Reason) {
+	if why := Sniff(content); why != UTF16 {
+		return content, why
+	}
+	// What is ill-formed is replaced, so only a missing mark could fail.
+	text, _ := unicode.UTF16(unicode.LittleEndian, unicode.ExpectBOM).NewDecoder().Bytes(content)
+	return text, Sniff(text)
 }
 
 // isLFSPointer checks every line, so that code cannot hide behind a pointer's first.

@@ -52,7 +52,7 @@ func runEval(c *cli.Context) error {
 	}
 	requests := make([]launch.Request, len(trees))
 	for i, tree := range trees {
-		requests[i] = launch.Request{Settings: settings, Scan: &launch.ScanRequest{All: c.Bool("all")}}
+		requests[i] = launch.Request{Settings: settings, Scan: &launch.ScanRequest{All: c.Bool("all"), NoNotes: true}}
 		if requests[i].Path, requests[i].Scan.Rev, err = findTree(cmp.Or(c.String("repos"), filepath.Dir(file.Name())), tree); err != nil {
 			return err
 		}

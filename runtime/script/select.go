@@ -102,7 +102,7 @@ func (a *attempt) grep(ctx context.Context, tree *source.Tree, q query, globs *s
 			return nil, err
 		case file.Skip == selectq.Changed:
 			return nil, &selectq.SkipError{Path: file.Path, Reason: file.Skip}
-		case slices.Contains([]selectq.Reason{selectq.TooLarge, selectq.Unreadable, selectq.UTF16, selectq.Missing}, file.Skip):
+		case slices.Contains([]selectq.Reason{selectq.TooLarge, selectq.Unreadable, selectq.Missing}, file.Skip):
 			a.Logf("select() could not search %s: %s", file.Path, file.Skip)
 		}
 		if len(file.Hits) == 0 {

@@ -79,15 +79,13 @@ func (t *Tree) namesIn(file *selectq.File, known *memo.Table[[]uint32]) ([]uint3
 	if hashes, ok := known.Get(key); ok {
 		return hashes, nil
 	}
-	content, err := t.Read(path)
-	if err != nil {
+	text, err := t.text(path)
+	if skip, ok := errors.AsType[*selectq.SkipError](err); err != nil && (!ok || skip.Reason != selectq.Binary) {
 		return nil, err
 	}
 	var hashes []uint32
-	if selectq.Sniff(content) == "" {
-		for _, name := range outline.Names(path, Clean(content)) {
-			hashes = append(hashes, nameHash(name))
-		}
+	for _, name := range outline.Names(path, text) {
+		hashes = append(hashes, nameHash(name))
 	}
 	slices.Sort(hashes)
 	hashes = slices.Clone(slices.Compact(hashes))

@@ -49,7 +49,7 @@ func New(snapshot *selectq.Snapshot, memoDir, store string) *Tree {
 // Digest is the snapshot's, worked out once.
 func (t *Tree) Digest() cache.Digest { return t.digest() }
 
-// Doc reads a file, and keeps it for a while. A binary file is a [*selectq.SkipError].
+// Doc reads a file, and keeps it for a while. A binary file, or a report, is a [*selectq.SkipError].
 func (t *Tree) Doc(path string) (*Doc, error) {
 	t.mu.Lock()
 	load, ok := t.docs[path]
@@ -91,14 +91,22 @@ func (t *Tree) text(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if reason := selectq.Sniff(content); reason != "" {
+	content, reason := selectq.Decode(content)
+	if reason != "" {
 		return "", &selectq.SkipError{Path: path, Reason: reason}
 	}
-	return clean(unsafe.String(unsafe.SliceData(content), len(content))), nil // nothing writes to content
+	text := clean(unsafe.String(unsafe.SliceData(content), len(content))) // nothing writes to content
+	if isReport(path, text) {
+		return "", &selectq.SkipError{Path: path, Reason: OwnReport}
+	}
+	return text, nil
 }
 
 // Clean makes a file's bytes the same text however an editor saved them.
-func Clean(content []byte) string { return clean(string(content)) }
+func Clean(content []byte) string {
+	text, _ := selectq.Decode(content)
+	return clean(string(text))
+}
 
 func clean(text string) string {
 	text = strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n")

@@ -38,12 +38,12 @@ func newGuard(ctx context.Context, tree *source.Tree, plan *Plan) (g *guard, err
 			g.Files[file.Path], _ = tree.BlobID(file.Path) // one that has none cannot be read by a scan either
 		}
 	}
-	for file, err := range tree.Grep(ctx, selectq.Query{Patterns: []selectq.Pattern{{Expr: ignoreComment, Fixed: true}}}) {
+	for file, err := range tree.Grep(ctx, selectq.Query{Patterns: []selectq.Pattern{{Expr: ignoreComment, Fixed: true}}, CleanLines: true}) {
 		if err != nil {
 			return nil, err
 		} else if len(file.Hits) > 0 {
 			g.Ignores[file.Path] = len(file.Hits)
-		} else if slices.Contains([]selectq.Reason{selectq.Binary, selectq.UTF16, selectq.TooLarge}, file.Skip) && outline.Detect(file.Path, "").Source {
+		} else if slices.Contains([]selectq.Reason{selectq.Binary, selectq.TooLarge}, file.Skip) && outline.Detect(file.Path, "").Source {
 			g.Opaque = append(g.Opaque, file.Path)
 		}
 	}
@@ -64,7 +64,7 @@ func (g *guard) breach(now *guard) string {
 	}
 	for _, file := range now.Opaque {
 		if !slices.Contains(g.Opaque, file) {
-			return fmt.Sprintf("%s has become binary, UTF-16 or too large since the run began, so the scan cannot read it", file)
+			return fmt.Sprintf("%s has become binary or too large since the run began, so the scan cannot read it", file)
 		}
 	}
 	return ""

@@ -19,6 +19,7 @@ type answer struct {
 	shown    strings.Builder
 	stable   strings.Builder
 	saw      []string
+	passages []Passage
 	failed   bool
 	anchored *readAnchor
 }
@@ -30,7 +31,7 @@ func (a *answer) say(parts ...string) {
 	}
 }
 
-// number shows a line number, which is no evidence.
+// number shows a line number, which is no evidence. See [Box.Order] for what is.
 func (a *answer) number(line int) {
 	a.shown.WriteString(strconv.Itoa(line))
 }
@@ -41,9 +42,18 @@ func (a *answer) sawFile(path string) {
 	}
 }
 
+// placed notes lines that were shown with their numbers.
+func (a *answer) placed(path string, start, end int) {
+	a.sawFile(path)
+	a.passages = append(a.passages, Passage{Path: path, Start: start, End: end})
+}
+
 func (a *answer) digest(numbering Numbering) cache.Digest {
 	if numbering == KeepLines {
 		return cache.Sum(a.shown.String())
+	}
+	if len(a.passages) > 0 { // so that an entry which was stored with no order is a miss
+		return cache.Sum(a.stable.String(), orderTool)
 	}
 	return cache.Sum(a.stable.String())
 }
@@ -51,7 +61,6 @@ func (a *answer) digest(numbering Numbering) cache.Digest {
 // code shows numbered lines, up to about limit bytes, and returns the last one
 // shown. Blank lines between blocks are left out: they only move code.
 func (a *answer) code(doc *source.Doc, start, end, limit int) (last int) {
-	a.sawFile(doc.Path)
 	a.say(doc.Path, "\n")
 	limit += a.stable.Len()
 	for line := start; line <= end; line++ {
@@ -63,10 +72,12 @@ func (a *answer) code(doc *source.Doc, start, end, limit int) (last int) {
 			a.say("[cut here; read on from line ")
 			a.number(line)
 			a.say("]\n")
-			return line - 1
+			end = line - 1
+			break
 		}
 		a.number(line)
 		a.say("\t", source.Excerpt(text, 0, maxLineBytes), "\n")
 	}
+	a.placed(doc.Path, start, end)
 	return end
 }

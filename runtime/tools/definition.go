@@ -77,7 +77,7 @@ func (q *definitionQuery) answer(_ context.Context, tree *source.Tree, out *answ
 	}
 	out.say("Many things have that name. Ask again with the file as glob, or with the qualified name:\n")
 	for _, def := range found[:min(len(found), maxDefinitions)] {
-		out.sawFile(def.doc.Path)
+		out.placed(def.doc.Path, def.Start, def.Start)
 		out.say(def.Qualified, " at ", def.doc.Path, ":")
 		out.number(def.Start)
 		out.say("\n")

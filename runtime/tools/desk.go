@@ -96,7 +96,7 @@ func (d *Desk) read(ctx context.Context, tool string, args json.RawMessage) (Rep
 			return Reply{}, err
 		}
 		reply, err := box.Call(ctx, tool, args)
-		switch reply.Evidence = nil; {
+		switch reply.Evidence, reply.Passages = nil, nil; {
 		case !source.Unstable(err):
 			return reply, err
 		case try == tries:

@@ -3,6 +3,7 @@ package tools
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -68,7 +69,9 @@ func (q *grepQuery) answer(ctx context.Context, tree *source.Tree, out *answer) 
 			continue // the loose pattern may match most files, and is only for secrets
 		}
 		doc, err := tree.Doc(file.Path)
-		if err != nil {
+		if skip, ok := errors.AsType[*selectq.SkipError](err); ok && skip.Reason == source.OwnReport {
+			continue
+		} else if err != nil {
 			return err
 		}
 		for _, hit := range file.Hits {
@@ -81,7 +84,7 @@ func (q *grepQuery) answer(ctx context.Context, tree *source.Tree, out *answer) 
 				out.say("[more lines match; narrow the pattern or the glob]\n")
 				return nil
 			}
-			out.sawFile(file.Path)
+			out.placed(file.Path, hit.Line, hit.Line)
 			out.say(file.Path, ":")
 			out.number(hit.Line)
 			out.say(":", source.Excerpt(line, at[0], maxGrepLineBytes), "\n")

@@ -100,6 +100,7 @@ type Reply struct {
 	Failed   bool            // Text says what was wrong with the call
 	Wrote    bool            // the work tree may have changed
 	Evidence *cache.Evidence // nil if the snapshot had no part in the answer
+	Passages []Passage       // for [Box.Order]
 }
 
 // Call runs a tool. An error means that the snapshot could not give a true
@@ -120,7 +121,10 @@ func (b *Box) Call(ctx context.Context, tool string, args json.RawMessage) (Repl
 	} else {
 		evidence.Query, err = json.Marshal(q)
 	}
-	return Reply{Text: out.shown.String(), Failed: out.failed, Evidence: evidence}, err
+	for i := range out.passages {
+		out.passages[i].tool = tool
+	}
+	return Reply{Text: out.shown.String(), Failed: out.failed, Evidence: evidence, Passages: out.passages}, err
 }
 
 func (b *Box) ask(ctx context.Context, q query) (*answer, error) {
@@ -165,6 +169,13 @@ func (b *Box) replay(ctx context.Context, evidence cache.Evidence) bool {
 	case rereadTool:
 		var anchor readAnchor
 		return json.Unmarshal(evidence.Query, &anchor) == nil && anchor.finds(b.tree, evidence.Answer)
+	case orderTool:
+		var seen order
+		if json.Unmarshal(evidence.Query, &seen) != nil {
+			return false
+		}
+		doc, err := b.tree.Doc(seen.Path)
+		return err == nil && seen.answer(doc) == evidence.Answer
 	}
 	q, err := parse(evidence.Tool, evidence.Query)
 	if err != nil {
@@ -179,6 +190,10 @@ func Describe(evidence cache.Evidence) string {
 	var anchor readAnchor
 	if evidence.Tool == rereadTool && json.Unmarshal(evidence.Query, &anchor) == nil {
 		return anchor.String()
+	}
+	var seen order
+	if evidence.Tool == orderTool && json.Unmarshal(evidence.Query, &seen) == nil {
+		return seen.String()
 	}
 	q, err := parse(evidence.Tool, evidence.Query)
 	if err != nil {

@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,6 +12,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
 
 	"canvass/runtime/agent"
 	"canvass/runtime/source"
@@ -86,7 +89,11 @@ func (d *Desk) change(ctx context.Context, name string, rewrite func(shown *stri
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return "", err
 	}
-	plain, hadBOM := strings.CutPrefix(string(saved), "\uFEFF")
+	decoded, _ := selectq.Decode(saved)
+	if !bytes.Equal(encodeLike(saved, string(decoded)), saved) {
+		return "", fmt.Errorf("%s is damaged UTF-16, and cannot be changed without loss", name)
+	}
+	plain, hadBOM := strings.CutPrefix(string(decoded), "\uFEFF")
 	crlf := strings.Contains(plain, "\r\n") && strings.Count(plain, "\r\n") == strings.Count(plain, "\n")
 	if crlf {
 		plain = strings.ReplaceAll(plain, "\r\n", "\n")
@@ -112,7 +119,19 @@ func (d *Desk) change(ctx context.Context, name string, rewrite func(shown *stri
 	if hadBOM {
 		text = "\uFEFF" + text
 	}
-	return "Wrote " + name + ".", d.replace(ctx, root, name, saved, append([]byte{}, text...))
+	return "Wrote " + name + ".", d.replace(ctx, root, name, saved, encodeLike(saved, text))
+}
+
+// encodeLike encodes a file's new text as the file was saved. It never returns nil.
+func encodeLike(saved []byte, text string) []byte {
+	if selectq.Sniff(saved) == selectq.UTF16 {
+		order := unicode.LittleEndian
+		if saved[0] == 0xfe {
+			order = unicode.BigEndian
+		}
+		text, _ = unicode.UTF16(order, unicode.UseBOM).NewEncoder().String(text) // what is ill-formed is replaced
+	}
+	return append([]byte{}, text...)
 }
 
 // replace gives a file new content, nil for no file. It takes back a change that

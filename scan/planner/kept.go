@@ -23,6 +23,10 @@ type keptPlan struct {
 
 	// Landmarks are a sample of paths, by which the repository is known again.
 	Landmarks []string `json:"landmarks"`
+
+	// Repository is the digest of the identity of the one that was surveyed, whose
+	// code the plan may tell of. A plan without it is known by its landmarks alone.
+	Repository cache.Digest `json:"repository,omitzero"`
 }
 
 // keyOf leaves the agent out: a plan is data, and any model can follow it.
@@ -36,6 +40,9 @@ func Kept(store *cache.Store, tree *source.Tree, goal string) (*rules.Scan, bool
 	for _, entry := range slices.Backward(store.Get(keyOf(goal))) {
 		var kept keptPlan
 		if json.Unmarshal(entry.Result, &kept) != nil || slices.ContainsFunc(languages, func(name string) bool { return !slices.Contains(kept.Languages, name) }) {
+			continue
+		}
+		if kept.Repository != (cache.Digest{}) && kept.Repository != cache.Sum(tree.Identity()) {
 			continue
 		}
 		standing := 0

@@ -61,7 +61,7 @@ func Plan(ctx context.Context, run *runtime.Run, tree *source.Tree, goal string)
 	if err != nil {
 		return nil, err
 	}
-	kept, err := json.Marshal(keptPlan{YAML: string(written), Languages: names(survey.languages), Landmarks: landmarks(tree)})
+	kept, err := json.Marshal(keptPlan{YAML: string(written), Languages: names(survey.languages), Landmarks: landmarks(tree), Repository: cache.Sum(tree.Identity())})
 	if err != nil {
 		return nil, err
 	}

@@ -36,6 +36,9 @@ type ScanRequest struct {
 	All              bool   `json:"all,omitempty"`
 	AcceptDismissals bool   `json:"acceptDismissals,omitempty"`
 
+	// NoNotes is [scan.Options.NoNotes].
+	NoNotes bool `json:"noNotes,omitempty"`
+
 	// Outputs are the files that the report will be written to.
 	Outputs []string `json:"outputs,omitempty"`
 }
@@ -79,7 +82,7 @@ func (s *Scan) read(ctx context.Context, request ScanRequest) (err error) {
 			return err
 		}
 	}
-	s.options = scan.Options{Repo: s.Repo, Head: s.Head, All: request.All, AcceptDismissals: request.AcceptDismissals, MemoDir: memoDir()}
+	s.options = scan.Options{Repo: s.Repo, Head: s.Head, All: request.All, AcceptDismissals: request.AcceptDismissals, NoNotes: request.NoNotes, MemoDir: memoDir()}
 	if s.options.Path, err = s.Repo.Rel(s.request.Path); err != nil {
 		return err
 	}

@@ -103,7 +103,7 @@ func grep(ctx context.Context, repo *selectq.Repo, in selectInput, globs *select
 		if err != nil {
 			return out, err
 		}
-		if slices.Contains([]selectq.Reason{selectq.TooLarge, selectq.Unreadable, selectq.UTF16, selectq.Missing, selectq.Changed}, file.Skip) {
+		if slices.Contains([]selectq.Reason{selectq.TooLarge, selectq.Unreadable, selectq.Missing, selectq.Changed}, file.Skip) {
 			out.Skipped = append(out.Skipped, fmt.Sprintf("%s: %s", file.Path, file.Skip))
 		}
 		hits := file.Hits[min(len(file.Hits), max(0, start-out.Total)):]

@@ -1,0 +1,82 @@
+package source
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+
+	"canvass/selectq"
+	"canvass/shard/outline"
+)
+
+// OwnReport is why a file is skipped that canvass wrote. A report quotes the code
+// that it found fault with, and what an earlier agent thought of it.
+const OwnReport selectq.Reason = "canvass report"
+
+// isReport reports whether a file is a scan's report or dry run, in any format. It
+// asks for a name that no program has and for the form of the whole text, so that
+// code cannot hide behind a report's first line.
+func isReport(name, text string) bool {
+	switch strings.ToLower(path.Ext(name)) {
+	case ".html", ".htm":
+		return htmlReport().MatchString(text[:min(len(text), 1000)]) && strings.HasSuffix(text, "</footer>\n</body>\n</html>\n") &&
+			!strings.Contains(strings.ToLower(text), "<script") && !strings.Contains(text, "<?") && !strings.Contains(text, "<%")
+	case ".json", ".sarif", ".md", ".markdown", ".txt", ".log", ".out", "":
+		return strings.HasPrefix(text, "<!-- canvass -->\n\n### canvass · ") || isJSONReport(text) || isTextReport(name, text)
+	}
+	return false
+}
+
+var (
+	htmlReport = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^<!DOCTYPE html>\n<html lang="en">\n<head>\n(<meta .*>\n)+<title>canvass · `)
+	})
+	// A text report ends in a table of facts, whose rows may wrap.
+	textFacts = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?m)^(  Scan {6}.*\n( {12}.*\n)*  Coverage  |(Dry run: no agent ran|The planned scan, which).*\n  Sites {5})[\d,]+ sites? in [\d,]+ files?.*\n(  .*\n)+\z`)
+	})
+	gitlabEntry = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^canvass/\w+ [0-9a-f]{32} |^.+/.+ [0-9a-f]{12} .* \([0-9a-f]{12}(, [a-z ]+)?\)$`)
+	})
+)
+
+func isTextReport(name, text string) bool {
+	language := outline.Detect(name, text[:min(len(text), 200)])
+	isProgram := language.Source || language.Name == "config" || strings.HasPrefix(text, "#!")
+	return !isProgram && strings.Contains(text, " site") && textFacts().MatchString(text[max(0, len(text)-4000):])
+}
+
+func isJSONReport(text string) bool {
+	text = strings.TrimSpace(text)
+	if !strings.HasPrefix(text, "{") && !strings.HasPrefix(text, "[") {
+		return false
+	}
+	top := gjson.Parse(text)
+	var fits bool
+	switch {
+	case top.IsArray():
+		top.ForEach(func(_, entry gjson.Result) bool {
+			fits = gitlabEntry().MatchString(entry.Get("check_name").Str + " " + entry.Get("fingerprint").Str + " " + entry.Get("description").Str)
+			return fits
+		})
+	case hasOnlyKeys(top, "$schema version runs"):
+		fits = top.Get("runs.0.tool.driver.name").Str == "canvass"
+	case hasOnlyKeys(top, "version complete whole summary findings refuted dismissed fixed chains coverage usage notices gate scope scans rules run"):
+		fits = top.Get("run.canvass").Exists()
+	case hasOnlyKeys(top, "version scope sites shards cachedShards estimate coverage rules notices"):
+		fits = top.Get("cachedShards").Exists()
+	}
+	return fits && gjson.Valid(text)
+}
+
+func hasOnlyKeys(object gjson.Result, keys string) (only bool) {
+	object.ForEach(func(key, _ gjson.Result) bool {
+		only = slices.Contains(strings.Fields(keys), key.Str)
+		return only
+	})
+	return only
+}
