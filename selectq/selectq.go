@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"canvass/selectq/internal/disk"
@@ -49,6 +50,7 @@ type Repo struct {
 	storeDir string
 	matches  *store.Matches // nil without a store
 
+	identity    func() string
 	maxFileSize int64
 
 	indexLock sync.Mutex
@@ -82,6 +84,7 @@ func Open(path string, o Options) (*Repo, error) {
 		return nil, err
 	}
 	r := &Repo{git: git, objects: objects.Open(git), storeDir: o.StoreDir, maxFileSize: min(cmp.Or(o.MaxFileSize, DefaultMaxFileSize), DefaultMaxFileSize)}
+	r.identity = sync.OnceValue(func() string { return identityOf(git) })
 	if o.StoreDir != "" {
 		r.matches = store.OpenMatches(r.storeDir, cmp.Or(git.CommonDir, git.Root))
 	}
@@ -149,6 +152,21 @@ func resolveFolders(path string) string {
 func (r *Repo) Resolve(rev string) (ObjectID, error) {
 	id, err := r.objects.Resolve(rev)
 	return ObjectID(id.Hex()), err
+}
+
+// SymbolicRef returns the full name of the ref that HEAD, or a ref such as
+// refs/remotes/origin/HEAD, stands for, or "" if it stands for none.
+func (r *Repo) SymbolicRef(name string) string {
+	if r.git.Config["extensions.refstorage"] == "reftable" {
+		target, _ := r.git.Output("symbolic-ref", "--quiet", name) // it fails for none
+		return strings.TrimSpace(target)
+	}
+	folder := r.git.CommonDir
+	if name == "HEAD" {
+		folder = r.git.GitDir
+	}
+	_, target, _ := strings.Cut(gitdir.ReadText(filepath.Join(folder, name)), "ref:")
+	return strings.TrimSpace(target)
 }
 
 func (r *Repo) rawID(id ObjectID) (objects.ID, error) {

@@ -77,6 +77,7 @@ func scoreTree(ctx context.Context, request *Request, tree eval.Tree, dryRun boo
 	if ctx, err = s.announce(ctx, handle); err != nil {
 		return score, err
 	}
+	s.options.NoNotes = true // a model gets no credit for what another found
 	for i, label := range tree.Labels {
 		tree.Labels[i].Path = path.Join(s.options.Path, label.Path)
 		if _, ok := s.Head.Lookup(tree.Labels[i].Path); !ok {
