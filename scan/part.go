@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"canvass/runtime"
+	"canvass/scan/review"
 )
 
 // Part is one machine's share of a scan: the I-th of N, from 1. The zero value is all of it.
@@ -34,19 +34,20 @@ func (p Part) String() string {
 // deal leaves to other machines the shards that are not this part's. Each shard,
 // the largest first, goes to the part with the fewest bytes so far. The cache has
 // no say, so every machine deals alike.
-func (p Part) deal(reviews []*review) {
+func (p Part) deal(shards []*review.Shard) {
 	if p.N == 0 {
 		return
 	}
-	sizes := make(map[*review]int, len(reviews))
-	for _, v := range reviews {
-		sizes[v] = len(v.mapSystem) + v.promptBytes(v.sites)
+	sizes := make(map[*review.Shard]int, len(shards))
+	for _, shard := range shards {
+		sizes[shard] = shard.PromptBytes()
 	}
 	loads := make([]int, p.N)
-	for _, v := range slices.SortedStableFunc(slices.Values(reviews), func(a, b *review) int { return cmp.Compare(sizes[b], sizes[a]) }) {
+	for _, shard := range slices.SortedStableFunc(slices.Values(shards), func(a, b *review.Shard) int { return cmp.Compare(sizes[b], sizes[a]) }) {
 		lightest := slices.Index(loads, slices.Min(loads))
-		if loads[lightest] += sizes[v]; lightest != p.I-1 {
-			v.wanted, v.mapped = nil, &runtime.Answers[verdict]{Miss: runtime.Unfinished}
+		loads[lightest] += sizes[shard]
+		if lightest != p.I-1 {
+			shard.Leave()
 		}
 	}
 }

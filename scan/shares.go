@@ -7,12 +7,13 @@ import (
 	"strings"
 
 	"canvass/scan/report"
+	"canvass/scan/selector"
 	"canvass/shard/outline"
 )
 
 // shares adds up the source that was in play, by language and by top folder.
 type shares struct {
-	plan               *Plan
+	work               *work
 	languages, folders report.Tally
 	skipped            []report.Place  // in path order
 	hasRule            map[string]bool // by language
@@ -23,10 +24,10 @@ type shares struct {
 }
 
 // newShares counts the source files that were not skipped.
-func (p *Plan) newShares(skipped []report.Place) *shares {
-	s := &shares{plan: p, languages: report.Tally{}, folders: report.Tally{}, skipped: skipped, hasRule: map[string]bool{}}
+func newShares(w *work, skipped []report.Place) *shares {
+	s := &shares{work: w, languages: report.Tally{}, folders: report.Tally{}, skipped: skipped, hasRule: map[string]bool{}}
 	tried := map[[2]string]bool{} // a file of each extension speaks for the rest
-	for _, file := range p.files {
+	for _, file := range w.files {
 		for len(skipped) > 0 && skipped[0].Path < file.Path {
 			skipped = skipped[1:]
 		}
@@ -37,14 +38,14 @@ func (p *Plan) newShares(skipped []report.Place) *shares {
 		s.languages.AddFile(language.Name, file.Size)
 		s.folders.AddFile(s.folderOf(file.Path), file.Size)
 		if kind := [2]string{language.Name, path.Ext(file.Path)}; !s.hasRule[language.Name] && !tried[kind] {
-			tried[kind], s.hasRule[language.Name] = true, p.hasRuleFor(file.Path)
+			tried[kind], s.hasRule[language.Name] = true, s.hasRuleFor(file.Path)
 		}
 	}
 	return s
 }
 
 func (s *shares) folderOf(path string) string {
-	folder, _, nested := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(path, s.plan.options.Path), "/"), "/")
+	folder, _, nested := strings.Cut(strings.TrimPrefix(strings.TrimPrefix(path, s.work.Path), "/"), "/")
 	if !nested {
 		return "."
 	}
@@ -57,12 +58,12 @@ func (s *shares) of(path string) []*report.Share {
 		return s.last
 	}
 	s.lastPath, s.last = path, nil
-	_, exists := s.plan.head.tree.Lookup(path)
+	_, exists := s.work.Head.Lookup(path)
 	_, skipped := slices.BinarySearchFunc(s.skipped, path, func(place report.Place, path string) int { return cmp.Compare(place.Path, path) })
-	if language := outline.Detect(path, ""); exists && s.plan.isInPlay(path) && !skipped && language.Source {
+	if language := outline.Detect(path, ""); exists && s.work.inPlay(path) && !skipped && language.Source {
 		s.last = []*report.Share{s.languages[language.Name], s.folders[s.folderOf(path)]}
 		// A glob may name a folder that the file which spoke for this one is not in.
-		s.hasRule[language.Name] = s.hasRule[language.Name] || s.plan.hasRuleFor(path)
+		s.hasRule[language.Name] = s.hasRule[language.Name] || s.hasRuleFor(path)
 	}
 	return s.last
 }
@@ -80,14 +81,6 @@ func (s *shares) lists() (languages, folders []report.Share) {
 	return s.languages.LargestFirst(), s.folders.LargestFirst()
 }
 
-// hasRuleFor reports whether some selector was meant for files like this one. In a
-// scan that goes by language, one that applies to all, as for secrets, was not.
-func (p *Plan) hasRuleFor(path string) bool {
-	return p.options.All || slices.ContainsFunc(p.sweeps, func(w *sweep) bool {
-		all := slices.Concat(w.selectors.greps, w.selectors.files)
-		byLanguage := slices.ContainsFunc(all, func(by selector) bool { return len(by.languages) > 0 })
-		return len(all) == 0 || slices.ContainsFunc(all, func(by selector) bool {
-			return by.pattern.Globs.Match(path) && (!byLanguage || !by.anywhere)
-		})
-	})
+func (s *shares) hasRuleFor(path string) bool {
+	return slices.ContainsFunc(s.work.selectors, func(set *selector.Set) bool { return set.HasRuleFor(path) })
 }

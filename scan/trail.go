@@ -1,14 +1,13 @@
 package scan
 
 import (
-	"maps"
 	"slices"
 
-	"canvass/cache"
 	"canvass/runtime"
-	"canvass/runtime/agent"
 	"canvass/runtime/tools"
 	"canvass/scan/dismissal"
+	"canvass/scan/finding"
+	"canvass/scan/review"
 )
 
 // The files that a scan adds to its run's folder.
@@ -34,11 +33,11 @@ type Trail struct {
 
 // ShardTrail is the history of one shard in one run.
 type ShardTrail struct {
-	Scan    string        `json:"scan"`
-	Sites   []SiteTrail   `json:"sites"`
-	Miss    runtime.Cause `json:"miss,omitempty"`
-	Changed []string      `json:"changed,omitempty"` // the evidence that no longer held
-	Answers []AnswerTrail `json:"answers,omitempty"`
+	Scan    string          `json:"scan"`
+	Sites   []SiteTrail     `json:"sites"`
+	Miss    runtime.Cause   `json:"miss,omitempty"`
+	Changed []string        `json:"changed,omitempty"` // the evidence that no longer held
+	Answers []review.Answer `json:"answers,omitempty"`
 }
 
 // SiteTrail is one site and its fate.
@@ -59,68 +58,37 @@ func (s SiteTrail) Waiver() dismissal.Entry {
 	return dismissal.Entry{Path: s.Path, Within: s.Name, Code: s.Code}
 }
 
-// AnswerTrail is one agent's part in a shard.
-type AnswerTrail struct {
-	Role   agent.Role   `json:"role"`
-	Items  []string     `json:"items"` // the sites or findings that it answered for
-	Origin cache.Origin `json:"origin"`
-	Reused bool         `json:"reused"`
-	Read   []string     `json:"read,omitempty"`
-
-	saw []string
+func siteTrail(s review.Outcome) SiteTrail {
+	return SiteTrail{ID: s.ID, Path: s.Path, Name: s.Name, Line: s.Line, EndLine: s.EndLine, Rules: s.Rules(), Code: s.Code(), Fate: string(s.Fate), Reason: s.Reason}
 }
 
-func answerTrail[V verdict | ruling](role agent.Role, answer *runtime.Answer[V]) AnswerTrail {
-	trail := AnswerTrail{Role: role, Items: slices.Sorted(maps.Keys(answer.Verdicts)), Origin: answer.Origin, Reused: answer.Reused}
-	for _, evidence := range answer.Evidence {
-		trail.Read, trail.saw = append(trail.Read, tools.Describe(evidence)), append(trail.saw, evidence.Saw...)
+func shardTrail(shard *review.Shard) ShardTrail {
+	trail := ShardTrail{Scan: shard.Scan.Name, Miss: shard.Miss(), Answers: shard.Answers()}
+	for _, s := range shard.Sites {
+		trail.Sites = append(trail.Sites, siteTrail(shard.Outcome(s)))
 	}
-	return trail
-}
-
-func (v *review) trail() ShardTrail {
-	trail := ShardTrail{Scan: v.scan.Name, Miss: v.miss()}
-	for _, stale := range v.stale() {
+	for _, stale := range shard.Stale() {
 		if changed := tools.Describe(stale.Broken); !slices.Contains(trail.Changed, changed) {
 			trail.Changed = append(trail.Changed, changed)
 		}
 	}
-	for i, part := range v.mapped.Parts {
-		trail.Answers = append(trail.Answers, answerTrail(agent.Map, part))
-		if c := v.checks[i]; c != nil {
-			for _, verified := range c.answers.Parts {
-				trail.Answers = append(trail.Answers, answerTrail(agent.Verify, verified))
-			}
-		}
-	}
 	return trail
 }
 
-func siteTrail(s *site, fate fate, reason string) SiteTrail {
-	return SiteTrail{ID: s.ID, Path: s.Path, Name: s.Name, Line: s.Line, EndLine: s.EndLine, Rules: s.rules(), Code: s.code(), Fate: string(fate), Reason: reason}
-}
-
-func (p *Plan) saveTrail(findings []*finding) error {
+func (w *work) saveTrail(findings []*finding.Finding) error {
 	trail := Trail{Version: TrailVersion, Findings: map[string]dismissal.Entry{}}
-	sites := map[*site]SiteTrail{}
-	p.eachSite(func(s *site, fate fate, reason string) {
-		if len(s.Asks) == 0 {
-			trail.Unsharded = append(trail.Unsharded, siteTrail(s, fate, reason))
-		} else {
-			sites[s] = siteTrail(s, fate, reason)
+	for s := range review.Outcomes(w.reviews) {
+		if !s.NeedsAgent() {
+			trail.Unsharded = append(trail.Unsharded, siteTrail(s))
 		}
-	})
-	for _, v := range p.reviews() {
-		shard := v.trail()
-		for _, s := range v.sites {
-			shard.Sites = append(shard.Sites, sites[s])
-		}
-		trail.Shards = append(trail.Shards, shard)
 	}
-	byFile(findings, func(_ string, findings []*finding) {
-		for _, f := range findings {
-			trail.Findings[f.ID] = p.namesOf(f).byCode
+	for _, shard := range review.Shards(w.reviews) {
+		trail.Shards = append(trail.Shards, shardTrail(shard))
+	}
+	for _, inFile := range finding.ByFile(findings) {
+		for _, f := range inFile {
+			trail.Findings[f.ID] = w.decisions.EntryFor(f)
 		}
-	})
-	return p.run.Journal().Save(trailFile, trail)
+	}
+	return w.run.Journal().Save(trailFile, trail)
 }

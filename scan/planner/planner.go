@@ -114,3 +114,6 @@ func parse(value json.RawMessage, goal string) (*rules.Scan, error) {
 	}
 	return rules.Parse("the scan", file, nil)
 }
+
+// Cost is what planning is likely to take.
+func Cost(run *runtime.Run) runtime.Cost { return run.Estimate(agent.Plan, len(systemPrompt), 1) }

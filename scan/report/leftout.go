@@ -3,6 +3,8 @@ package report
 import (
 	"fmt"
 	"slices"
+
+	"canvass/internal/words"
 )
 
 // leftOut is a list of places that the review of a change did not cover, which

@@ -94,3 +94,18 @@ func (s *Scan) hasSelector(suits func(Selector) bool) bool {
 
 // Globs is one glob or a list of them.
 type Globs []string
+
+// Rule finds one of the scan's rules, or one of the two that every scan has.
+func (s *Scan) Rule(id string) *Rule {
+	for i := range s.Rules {
+		if s.Rules[i].ID == id {
+			return &s.Rules[i]
+		}
+	}
+	if id == ChangeRule {
+		return &Rule{ID: id, Title: "Fault in changed code", Severity: Medium,
+			Ask: "Does this code, as it now stands, have a fault of the kind that the goal is about, or has it lost something that prevented one?"}
+	}
+	return &Rule{ID: id, Title: "Fault in code that no selector picked", Severity: Medium,
+		Ask: "Does this code have a fault of the kind that the goal is about?"}
+}

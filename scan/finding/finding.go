@@ -1,0 +1,88 @@
+// Package finding defines the findings that pass between a scan's stages, and
+// ties them to code. A finding's id and place come from the code alone, never
+// from a model's words or from a line number that it gave.
+package finding
+
+import (
+	"cmp"
+	"errors"
+	"strconv"
+	"strings"
+
+	"canvass/cache"
+	"canvass/runtime/source"
+	"canvass/scan/report"
+	"canvass/scan/rules"
+	"canvass/scan/site"
+	"canvass/secret"
+)
+
+const idDigits = 12
+
+// The bounds of a model's text.
+const (
+	MaxTitleBytes = 200
+	MaxProseBytes = 4000
+)
+
+// Finding is a [report.Finding] with where it came from.
+type Finding struct {
+	report.Finding
+	Site   *site.Site
+	Column int   // where the quote starts in its line
+	Claim  Claim // as its agent made it, if one did
+
+	// VerifiedBy is the number of the call that verified it in this run, or 0.
+	VerifiedBy int
+}
+
+// New places a claim about a site in its file. It is unverified until a verifier says more.
+func New(scan *rules.Scan, tree *source.Tree, s *site.Site, c Claim) (*Finding, error) {
+	text, err := s.Text(tree)
+	if err != nil {
+		return nil, err
+	}
+	place, ok := c.Place(c.quoted(s, text))
+	if !ok {
+		return nil, errors.New("a cached finding's quote is not in its site; run `canvass cache clear`")
+	}
+	f := &Finding{Site: s, Claim: c, Finding: report.Finding{
+		Scan: scan.Name, Rule: c.Rule, Severity: c.Severity, Title: c.Title, Detail: c.Detail, Path: s.Path, Quote: c.Quote,
+		Status: report.Unverified, New: true, Removed: c.Removed, Within: s.Name,
+	}}
+	if c.Removed {
+		removal := s.Edit.Removed[strings.Count(s.Edit.RemovedText()[:place.Start], "\n")]
+		f.Path, f.Line, f.EndLine = cmp.Or(removal.Path, f.Path), removal.Near, removal.Near
+		f.OfFile = removal.Path != ""
+		f.Identify("removed "+s.ID, c.Occurrence)
+		return f, nil
+	}
+	doc, err := tree.Doc(s.Path)
+	if err != nil {
+		return nil, err
+	}
+	f.locate(doc, Span{s.Offset(doc) + place.Start, s.Offset(doc) + place.End})
+	return f, nil
+}
+
+// locate sets the lines and the id of a finding that quotes a place in a file.
+func (f *Finding) locate(doc *source.Doc, place Span) {
+	f.Line, f.EndLine = doc.LineAt(place.Start), doc.LineAt(max(place.Start, place.End-1))
+	f.Column = place.Start - doc.Offset(f.Line)
+	inLine := ""
+	if line := doc.Text(f.Line, f.Line); len(line) > MaxQuotedLine {
+		inLine = strconv.Itoa(strings.Count(source.Squeeze(line[:f.Column]), source.Squeeze(f.Quote)))
+	}
+	f.Identify(inLine, doc.Twins(f.Line))
+}
+
+// Identify sets the finding's id. Place and occurrence tell apart findings whose
+// rule, function and quote are the same.
+func (f *Finding) Identify(place string, occurrence int) {
+	f.ID = cache.Sum(f.Rule, f.Path, f.Within, source.Squeeze(f.Quote), place, strconv.Itoa(occurrence)).String()[:idDigits]
+}
+
+// Prose tidies a model's text for keeping.
+func Prose(text string, limit int) string {
+	return source.Excerpt(secret.Mask(strings.TrimSpace(text)), 0, limit)
+}

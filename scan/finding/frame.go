@@ -1,0 +1,54 @@
+package finding
+
+import (
+	"strings"
+
+	"canvass/runtime/source"
+	"canvass/scan/report"
+	"canvass/secret"
+	"canvass/selectq"
+)
+
+const (
+	frameContext  = 2
+	maxFrameLines = 12
+	maxFrameBytes = 240
+)
+
+// Publish returns the findings as a report has them: with the code around each,
+// and GitHub's fingerprint of its line.
+func Publish(tree *source.Tree, findings []*Finding) []report.Finding {
+	for path, inFile := range ByFile(findings) {
+		if doc, err := tree.Doc(path); err == nil { // a deleted file has no code to show
+			frame(tree, doc, inFile)
+		}
+	}
+	published := make([]report.Finding, len(findings))
+	for i, f := range findings {
+		published[i] = f.Finding
+	}
+	return published
+}
+
+func frame(tree *source.Tree, doc *source.Doc, findings []*Finding) {
+	lines := make([]int, len(findings))
+	for i, f := range findings {
+		lines[i] = f.Line
+		f.Frame.Line = max(1, f.Line-frameContext)
+		for line := f.Frame.Line; line <= min(doc.Lines(), f.EndLine+frameContext, f.Frame.Line+maxFrameLines); line++ {
+			at := 0
+			if line == f.Line {
+				at = f.Column
+			}
+			f.Frame.Lines = append(f.Frame.Lines, strings.Clone(source.Excerpt(doc.Text(line, line), at, maxFrameBytes)))
+		}
+	}
+	// GitHub hashes the file as it was saved. It is masked all the same, since
+	// a short secret could be worked out from its hash.
+	if saved, err := tree.Read(doc.Path); err == nil {
+		text, _ := selectq.Decode(saved)
+		for i, hash := range report.LineHashes(secret.Mask(string(text)), lines) {
+			findings[i].LineHash = hash
+		}
+	}
+}

@@ -1,0 +1,42 @@
+package scan
+
+import (
+	"cmp"
+
+	"canvass/scan/finding"
+	"canvass/scan/report"
+	"canvass/scan/rules"
+)
+
+// gate decides which findings fail a scan.
+type gate struct {
+	thresholds map[string]rules.Severity // by scan
+	strictest  string                    // the scan with the lowest
+}
+
+func newGate(o Options) gate {
+	usual := rules.None
+	if o.Base != nil {
+		usual = rules.High
+	}
+	g := gate{thresholds: map[string]rules.Severity{}}
+	for _, scan := range o.Scans {
+		g.thresholds[scan.Name] = cmp.Or(o.FailOn, scan.FailOn, usual)
+		if g.strictest == "" || g.threshold(scan.Name).Rank() < g.threshold(g.strictest).Rank() {
+			g.strictest = scan.Name
+		}
+	}
+	return g
+}
+
+// threshold is the severity from which a scan's findings fail.
+func (g gate) threshold(scan string) rules.Severity { return g.thresholds[scan] }
+
+func (g gate) fails(f *finding.Finding) bool {
+	excused := !f.Stands() || f.Dismissal != nil && (!f.Dismissal.ByChange || f.Dismissal.Accepted)
+	return f.New && !excused && f.Severity.Reaches(g.threshold(f.Scan))
+}
+
+func (g gate) decide(findings []*finding.Finding) report.Gate {
+	return report.Gate{FailOn: g.threshold(g.strictest), Failing: finding.IDs(finding.Filter(findings, g.fails))}
+}

@@ -1,0 +1,212 @@
+package scan
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"canvass/runtime"
+	"canvass/runtime/tools"
+	"canvass/scan/compare"
+	"canvass/scan/dismissal"
+	"canvass/scan/finding"
+	"canvass/scan/planner"
+	"canvass/scan/review"
+	"canvass/scan/rules"
+	"canvass/scan/selector"
+	"canvass/scan/site"
+	"canvass/selectq"
+)
+
+// work is a scan that has been selected and sharded, with all that the cache knows of it.
+type work struct {
+	Options
+	run    *runtime.Run
+	mayAsk bool // whether the stages before map may ask agents
+
+	tools     *tools.Box
+	files     []selectq.File  // those in play
+	change    *compare.Change // nil with no base
+	decisions *dismissal.Decisions
+	gate      gate
+
+	// There is one of each for each scan.
+	selectors []*selector.Set
+	reviews   []*review.Review
+
+	// pending is what the stages before map would spend, had they been allowed to ask.
+	pending runtime.Cost
+	remarks []string
+}
+
+// prepareApproved prepares for nothing first, so that no stage spends before
+// there is an estimate.
+func prepareApproved(ctx context.Context, run *runtime.Run, options Options) (*work, error) {
+	for mayAsk := false; ; mayAsk = true {
+		w, err := prepare(ctx, run, options, mayAsk)
+		if err == nil && options.Approve != nil {
+			err = options.Approve(w.estimate())
+		}
+		if err != nil || mayAsk || w.pending.Agents == 0 {
+			return w, err
+		}
+	}
+}
+
+func prepare(ctx context.Context, run *runtime.Run, options Options, mayAsk bool) (*work, error) {
+	w := &work{Options: options, run: run, mayAsk: mayAsk, tools: tools.New(options.Head, tools.IgnoreLines)}
+	if err := w.open(ctx); err != nil {
+		return nil, err
+	}
+	if err := w.plan(ctx); err != nil {
+		return nil, err
+	}
+	w.gate = newGate(w.Options)
+	for _, scan := range w.Scans {
+		if err := w.selectFor(ctx, scan); err != nil {
+			return nil, err
+		}
+	}
+	shards := review.Shards(w.reviews)
+	w.Part.deal(shards)
+	review.Recall(ctx, run, shards)
+	if w.change != nil {
+		return w, cmp.Or(w.change.Narrow(ctx, w.Insist), ctx.Err())
+	}
+	return w, ctx.Err()
+}
+
+// open reads what all the scans share: the files, the change and the dismissals.
+func (w *work) open(ctx context.Context) (err error) {
+	w.files = w.filesInPlay(w.Head.Files())
+	if len(w.files) == 0 && w.Path != "" && w.Base == nil {
+		return fmt.Errorf("there is nothing to scan in %s: it is empty, or git ignores it", w.Path)
+	}
+	if w.decisions, err = dismissal.Read(w.Head); err != nil || w.Base == nil {
+		return err
+	}
+	if w.change, err = compare.New(ctx, tools.New(w.Base, tools.IgnoreLines), w.tools, w.inPlay); err != nil {
+		return err
+	}
+	if err := w.decisions.Since(w.Base, w.change.Change, w.AcceptDismissals); err != nil { // or the change that mends the file could never pass
+		w.remarks = append(w.remarks, fmt.Sprintf("The base's dismissals were passed over: %v", err))
+	}
+	return nil
+}
+
+// plan turns the goal into a scan.
+func (w *work) plan(ctx context.Context) error {
+	if w.Goal == "" {
+		return nil
+	}
+	if !w.mayAsk {
+		w.pending = w.pending.Plus(planner.Cost(w.run))
+		return nil
+	}
+	planned, err := planner.Plan(ctx, w.run, w.Head, w.Goal)
+	w.Scans = append([]*rules.Scan{planned}, w.Scans...)
+	return err
+}
+
+// selectFor asks the sources for one scan's sites and findings, and shards them.
+func (w *work) selectFor(ctx context.Context, scan *rules.Scan) error {
+	config := selector.Config{Scan: scan, Head: w.Head, All: w.All, MemoDir: w.MemoDir, Root: w.Repo.Root()}
+	atHead := review.Config{Run: w.run, Scan: scan, Tools: w.tools}
+	if !w.NoNotes {
+		atHead.Notes = review.NewNotes(w.run.Cache(), w.Repo)
+	}
+	if w.change != nil {
+		config.Change, atHead.OldPath = w.change.Change, w.change.OldPath
+	}
+	selectors, err := selector.New(ctx, config)
+	if err != nil {
+		return err
+	}
+	r := review.New(atHead)
+	w.selectors, w.reviews = append(w.selectors, selectors), append(w.reviews, r)
+	if w.change != nil {
+		return w.selectChange(ctx, r, selectors)
+	}
+	selections, err := w.pick(ctx, r, siteSources(selectors), w.files)
+	if err != nil {
+		return err
+	}
+	return w.fill(ctx, r, selections, w.files)
+}
+
+// selectChange selects on both sides of a change. At the base, only the changed
+// files need reading.
+func (w *work) selectChange(ctx context.Context, r *review.Review, selectors *selector.Set) error {
+	changed, err := w.change.Add(ctx, selectors)
+	if err != nil {
+		return err
+	}
+	changed.AtHead = r
+	changed.AtBase = review.New(review.Config{Run: w.run, Scan: r.Scan, Tools: w.change.Base, Notes: r.Notes, AtBase: true})
+	sources := siteSources(changed.Selectors)
+	now, err := w.pick(ctx, r, append(sources, changed), w.files)
+	if err != nil {
+		return err
+	}
+	before, err := w.pick(ctx, changed.AtBase, sources, w.change.OldFiles())
+	if err != nil {
+		return err
+	}
+	for i := range before {
+		before[i].Sites = append(w.change.Unchanged(now[i].Sites), before[i].Sites...)
+	}
+	return cmp.Or(w.fill(ctx, r, now, w.files), w.fill(ctx, changed.AtBase, before, w.filesInPlay(w.Base.Files())))
+}
+
+// pick asks each source in turn.
+func (w *work) pick(ctx context.Context, r *review.Review, sources []site.Source, files []selectq.File) (selections []site.Selection, err error) {
+	in := site.Input{Scan: r.Scan, Tree: r.Tools.Tree(), Files: files, Run: w.run, MayAsk: w.mayAsk}
+	for _, source := range sources {
+		selection, err := source.Select(ctx, in)
+		if err != nil {
+			return nil, err
+		}
+		w.pending = w.pending.Plus(selection.Cost)
+		in.Earlier, selections = append(in.Earlier, selection.Sites...), append(selections, selection)
+	}
+	return selections, nil
+}
+
+// fill gives a review its sites, and the findings that need no mapping.
+func (w *work) fill(ctx context.Context, r *review.Review, selections []site.Selection, files []selectq.File) error {
+	for _, selection := range selections {
+		w.decisions.Waive(selection.Sites)
+		r.AddSites(selection.Sites)
+		r.Skipped = append(r.Skipped, selection.Skipped...)
+	}
+	for _, source := range findingSources() {
+		findings, err := source.Find(ctx, finding.Input{Scan: r.Scan, Tree: r.Tools.Tree(), Files: files, Sites: r.Sites})
+		if err != nil {
+			return err
+		}
+		r.AddFindings(findings)
+	}
+	return nil
+}
+
+// inPlay reports whether a file may hold sites. The dismissals quote findings,
+// and are none themselves.
+func (o *Options) inPlay(path string) bool {
+	return IsUnder(path, o.Path) && path != dismissal.Path
+}
+
+func (o *Options) filesInPlay(files []selectq.File) []selectq.File {
+	outOfPlay := func(file selectq.File) bool { return !o.inPlay(file.Path) }
+	if !slices.ContainsFunc(files, outOfPlay) {
+		return files
+	}
+	return slices.DeleteFunc(slices.Clone(files), outOfPlay)
+}
+
+// IsUnder reports whether path is the file or lies in the folder; "" is the root.
+func IsUnder(path, folder string) bool {
+	rest, ok := strings.CutPrefix(path, folder)
+	return folder == "" || ok && (rest == "" || rest[0] == '/')
+}

@@ -1,0 +1,82 @@
+// Package prompt words what a scan's stages tell their agents. Prompts are part
+// of every cache key, so editing one re-runs its stage.
+package prompt
+
+import (
+	_ "embed" // the parts that stages share
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"canvass/scan/finding"
+	"canvass/scan/rules"
+)
+
+var (
+	//go:embed severity.md
+	severity string
+	//go:embed data.md
+	data string
+)
+
+// System is what all of a scan's agents for one stage share.
+func System(stage string, scans ...*rules.Scan) string {
+	var b Builder
+	b.WriteString(stage + severity + data)
+	for _, scan := range scans {
+		fmt.Fprintf(&b, "\n## The goal of this scan\n\n%s\n", strings.TrimSpace(scan.Goal))
+		if context := strings.TrimSpace(scan.Context); context != "" {
+			fmt.Fprintf(&b, "\nIts authors add:\n\n%s\n", context)
+		}
+	}
+	return b.String()
+}
+
+// Builder builds the part of a prompt that is particular to one agent.
+type Builder struct{ strings.Builder }
+
+// Fenced writes text inside a fence that nothing in it can close.
+func (b *Builder) Fenced(kind, text string) {
+	fence := "```"
+	for strings.Contains(text, fence) {
+		fence += fence
+	}
+	fmt.Fprintf(b, "%s%s\n%s\n%s\n", fence, kind, text, fence)
+}
+
+// Finding is a finding as agents get it: with no line number and nothing that
+// depends on the state of the cache.
+type Finding struct {
+	ID         string         `json:"id"`
+	Site       string         `json:"site,omitempty"`
+	Path       string         `json:"path"`
+	Within     string         `json:"within,omitempty"`
+	Rule       string         `json:"rule"`
+	Severity   rules.Severity `json:"severity"`
+	Title      string         `json:"title"`
+	Detail     string         `json:"detail,omitempty"`
+	Quote      string         `json:"quote"`
+	Occurrence int            `json:"occurrence,omitempty"`
+}
+
+// Findings describes findings for an agent.
+func Findings(findings []*finding.Finding) []Finding {
+	inputs := make([]Finding, len(findings))
+	for i, f := range findings {
+		inputs[i] = Finding{ID: f.ID, Site: f.Site.ID, Path: f.Path, Within: f.Within, Rule: f.Rule, Severity: f.Severity, Title: f.Title, Detail: f.Detail, Quote: f.Quote}
+		if f.Claim.Occurrence > 1 {
+			inputs[i].Occurrence = f.Claim.Occurrence
+		}
+	}
+	return inputs
+}
+
+// Findings writes each finding as a line of JSON, so that its text stays text.
+func (b *Builder) Findings(inputs []Finding) {
+	b.WriteString("\n# Findings\n\n")
+	lines := json.NewEncoder(b)
+	lines.SetEscapeHTML(false)
+	for _, input := range inputs {
+		_ = lines.Encode(input) // strings and numbers, into memory
+	}
+}

@@ -1,0 +1,103 @@
+package scan
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"canvass/scan/finding"
+	"canvass/scan/reduce"
+	"canvass/scan/report"
+	"canvass/scan/site"
+)
+
+// report decides the gate, and only then has the findings reduced, so that no
+// reducer's answer can change what passes.
+func (w *work) report(ctx context.Context, findings, fixed []*finding.Finding) *report.Report {
+	standing := finding.Filter(findings, func(f *finding.Finding) bool { return f.Stands() && f.Dismissal == nil })
+	dismissed := finding.Filter(findings, func(f *finding.Finding) bool { return f.Dismissal != nil })
+	dismissed = append(dismissed, w.decisions.Ahead(w.gate.strictest, w.sites())...)
+	// A finding that was only carried over is not news: a cold scan would not have it.
+	refuted := finding.Filter(findings, func(f *finding.Finding) bool { return !f.Stands() && !f.Claim.Earlier })
+	for _, list := range [][]*finding.Finding{standing, refuted, dismissed, fixed} {
+		slices.SortFunc(list, finding.ByGravity)
+	}
+	r := &report.Report{Version: report.Version, Scope: w.scope(), Gate: w.gate.decide(slices.Concat(standing, dismissed)), Coverage: w.coverage(standing, false), Rules: w.rules()}
+	for _, scan := range w.Scans {
+		r.Scans = append(r.Scans, scan.Name)
+	}
+
+	var undone []string
+	if w.change != nil {
+		undone = w.change.Undone
+	}
+	if w.Part.N == 0 && !w.SkipReduce {
+		overview, err := reduce.Arrange(ctx, w.run, w.tools, w.Scans, standing)
+		if err != nil {
+			undone = append(undone, fmt.Sprintf("The findings were not ordered or searched for chains: %v", err))
+		}
+		r.Summary, r.Chains = overview.Summary, overview.Chains
+	}
+
+	r.Complete = len(r.Coverage.Unreviewed) == 0 && !slices.ContainsFunc(standing, (*finding.Finding).IsUnverified) && len(undone) == 0
+	r.Whole = r.Complete && r.Coverage.OutOfScope == 0 && w.Part.N == 0
+	if halted := w.run.Halted(); halted != nil && !r.Complete {
+		r.Notices = append(r.Notices, "The run stopped early. "+halted.Error())
+	}
+	r.Notices = slices.Concat(r.Notices, undone, w.notices(r.Scope.Partial()))
+	r.Findings, r.Refuted, r.Dismissed = finding.Publish(w.Head, standing), finding.Publish(w.Head, refuted), finding.Publish(w.Head, dismissed)
+	r.Fixed = finding.Publish(w.Base, fixed)
+	return r
+}
+
+func (w *work) sites() (sites []*site.Site) {
+	for _, r := range w.reviews {
+		sites = append(sites, r.Sites...)
+	}
+	return sites
+}
+
+func (w *work) scope() report.Scope {
+	return report.Scope{Path: w.Path, Base: string(w.BaseCommit), Part: w.Part.String()}
+}
+
+// notices are those that a report and a dry run share. Each has its own words for being partial.
+func (w *work) notices(partial string) (notices []string) {
+	if w.Part.N != 0 {
+		notices = append(notices, partial)
+	}
+	notices = append(notices, w.remarks...)
+	if w.change != nil {
+		notices = append(notices, w.change.Remarks...)
+	}
+	if err := w.run.Cache().RemoteTrouble(); err != nil {
+		notices = append(notices, fmt.Sprintf("The shared cache failed, which may cost money but changes no result: %v", err))
+	}
+	return notices
+}
+
+// rules describes every rule that ran, with how many sites it selected.
+func (w *work) rules() (list []report.Rule) {
+	for _, r := range w.reviews {
+		sites := map[string]int{}
+		for _, rule := range r.Scan.Rules {
+			sites[rule.ID] = 0
+		}
+		for _, s := range r.Sites {
+			for _, id := range s.Rules() {
+				sites[id]++
+			}
+		}
+		for id, count := range sites {
+			rule := r.Scan.Rule(id)
+			list = append(list, report.Rule{
+				Scan: r.Scan.Name, ID: id, Title: cmp.Or(rule.Title, id), Text: strings.TrimSpace(cmp.Or(rule.Exact, rule.Ask)),
+				Severity: rule.Severity, CWE: rule.CWE, Sites: count,
+			})
+		}
+	}
+	slices.SortFunc(list, func(a, b report.Rule) int { return cmp.Or(cmp.Compare(a.Scan, b.Scan), cmp.Compare(a.ID, b.ID)) })
+	return list
+}

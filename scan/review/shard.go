@@ -1,0 +1,176 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"canvass/runtime"
+	"canvass/runtime/agent"
+	"canvass/scan/finding"
+	"canvass/scan/prompt"
+	"canvass/scan/site"
+	"canvass/scan/verify"
+)
+
+// Shard is one agent's share of the sites, on its way through map and verify.
+type Shard struct {
+	*Review
+	Sites []*site.Site
+
+	// Wanted are the sites that must get a verdict: all, unless some are waived
+	// or the shard is out of scope.
+	Wanted []*site.Site
+
+	// Beyond says why a site that depends on the change is out of scope all the same.
+	Beyond map[*site.Site]string
+
+	given  []*finding.Finding // if set, these are verified and nothing is mapped
+	mapped *runtime.Answers[verdict]
+
+	// There is a check for each agent's findings, so finishing a shard never pays
+	// again to verify its first part.
+	checks  []*verify.Check
+	checked int // how many parts of mapped have theirs
+
+	// lost holds the sites that have a verdict but whose file is gone from under the run.
+	lost map[string]error
+}
+
+func (s *Shard) wants(one *site.Site) bool {
+	return slices.ContainsFunc(s.Wanted, func(wanted *site.Site) bool { return wanted.ID == one.ID })
+}
+
+func (s *Shard) recall(ctx context.Context) {
+	switch {
+	case s.mapped != nil:
+	case s.given != nil:
+		s.mapped, s.checks = &runtime.Answers[verdict]{}, []*verify.Check{s.Verifier.Recall(ctx, s.given)}
+	case !s.Run.HasAgent():
+		s.mapped = &runtime.Answers[verdict]{Miss: runtime.NewCode}
+	default:
+		s.mapped = mapBatch(s.Review, s.Sites).Recall(ctx, s.Run)
+		s.recallChecks(ctx)
+	}
+}
+
+// recallChecks makes findings of the claims that have come since it last ran.
+func (s *Shard) recallChecks(ctx context.Context) {
+	for _, part := range s.mapped.Parts[s.checked:] {
+		if findings := s.place(part.Verdicts); len(findings) > 0 {
+			check := s.Verifier.Recall(ctx, findings)
+			check.After, s.checks = part.Call, append(s.checks, check)
+		}
+	}
+	s.checked = len(s.mapped.Parts)
+}
+
+func (s *Shard) place(verdicts map[string]verdict) (findings []*finding.Finding) {
+	taken := map[string]bool{}
+	for _, in := range s.Sites {
+		for _, claim := range verdicts[in.ID].Findings {
+			if s.Notes.disowns(claim) {
+				continue
+			}
+			f, err := finding.New(s.Scan, s.Tools.Tree(), in, claim)
+			if err != nil {
+				if s.lost == nil {
+					s.lost = map[string]error{}
+				}
+				s.lost[in.ID] = err
+				continue
+			}
+			for taken[f.ID] { // a verifier could answer for only one of them
+				f.Identify(f.ID, 0)
+			}
+			taken[f.ID], findings = true, append(findings, f)
+		}
+	}
+	return findings
+}
+
+// unmapped lists the wanted sites that have no verdict.
+func (s *Shard) unmapped() []*site.Site {
+	return site.Filter(s.Wanted, func(one *site.Site) bool { return !s.Mapped(one) })
+}
+
+// Mapped reports whether it is known what findings a site has.
+func (s *Shard) Mapped(one *site.Site) bool {
+	_, from := s.mapped.Verdict(one.ID)
+	return from != nil || s.given != nil
+}
+
+// unverified lists the findings of wanted sites that the check has no answer for.
+func (s *Shard) unverified(check *verify.Check) []*finding.Finding {
+	return finding.Filter(check.Findings, func(f *finding.Finding) bool { return f.IsUnverified() && s.wants(f.Site) })
+}
+
+// Done reports whether there is nothing left to ask.
+func (s *Shard) Done() bool {
+	return len(s.unmapped()) == 0 && !slices.ContainsFunc(s.checks, func(check *verify.Check) bool { return len(s.unverified(check)) > 0 })
+}
+
+func (s *Shard) complete(ctx context.Context) {
+	if missing := s.unmapped(); len(missing) > 0 {
+		mapBatch(s.Review, s.Sites).Complete(ctx, s.Run, s.mapped, site.IDs(missing))
+		s.recallChecks(ctx)
+	}
+	for _, check := range s.checks {
+		check.Complete(ctx, s.unverified(check))
+	}
+}
+
+// NoteReuse journals the answers that came from the cache.
+func (s *Shard) NoteReuse() {
+	for _, part := range s.mapped.Parts {
+		part.Call = s.Run.NoteReuse(runtime.Call{Role: agent.Map, Label: prompt.Label(s.Sites), Phase: s.phase("Map")}, part.Origin, nil)
+	}
+	for _, check := range s.checks {
+		check.NoteReuse()
+	}
+}
+
+// findings lists what the shard's agents found, refuted or not.
+func (s *Shard) findings() (all []*finding.Finding) {
+	for _, check := range s.checks {
+		all = append(all, check.Findings...)
+	}
+	return all
+}
+
+// Miss is why the cache could not answer for the whole shard, or "".
+func (s *Shard) Miss() runtime.Cause {
+	cause := s.mapped.Miss
+	for _, check := range s.checks {
+		if miss := check.Answers.Miss; miss == runtime.Evidence || miss != "" && s.given != nil {
+			cause = cmp.Or(cause, miss)
+		} else if miss != "" {
+			cause = cmp.Or(cause, runtime.Unfinished)
+		}
+	}
+	return cause
+}
+
+// HasStale reports whether the cache holds an answer for this shard that is no
+// longer true, even if it also holds one that is.
+func (s *Shard) HasStale() bool {
+	return len(s.mapped.Stale) > 0 || slices.ContainsFunc(s.checks, func(check *verify.Check) bool { return len(check.Answers.Stale) > 0 })
+}
+
+// Stale lists the entries, of both stages, that would have answered had their evidence held.
+func (s *Shard) Stale() (stale []runtime.Stale) {
+	if s.mapped.Miss != "" {
+		stale = slices.Clone(s.mapped.Stale)
+	}
+	for _, check := range s.checks {
+		if check.Answers.Miss != "" {
+			stale = append(stale, check.Answers.Stale...)
+		}
+	}
+	return stale
+}
+
+// Leave leaves a shard to another machine. The cache is not even asked about it.
+func (s *Shard) Leave() {
+	s.Wanted, s.mapped = nil, &runtime.Answers[verdict]{Miss: runtime.Unfinished}
+}

@@ -1,0 +1,72 @@
+package site
+
+import (
+	"cmp"
+	"path"
+	"slices"
+
+	"canvass/cache"
+	"canvass/scan/rules"
+	"canvass/shard"
+)
+
+// Filter returns the sites that suit, in a new list.
+func Filter(sites []*Site, suits func(*Site) bool) []*Site {
+	return slices.DeleteFunc(slices.Clone(sites), func(s *Site) bool { return !suits(s) })
+}
+
+// NeedsAgent reports whether some rule has a question about the site.
+func (s *Site) NeedsAgent() bool { return len(s.Asks) > 0 }
+
+// IDs lists the sites' ids.
+func IDs(sites []*Site) []string {
+	ids := make([]string, len(sites))
+	for i, s := range sites {
+		ids[i] = s.ID
+	}
+	return ids
+}
+
+// Asks lists the rules that have a question about any of the sites, sorted.
+func Asks(sites []*Site) []string {
+	var ids []string
+	for _, s := range sites {
+		for _, id := range s.Asks {
+			if at, found := slices.BinarySearch(ids, id); !found {
+				ids = slices.Insert(ids, at, id)
+			}
+		}
+	}
+	return ids
+}
+
+// Subject digests the code of some sites, whatever is asked about it.
+func Subject(sites []*Site) cache.Digest {
+	parts := make([]string, 0, 3*len(sites))
+	for _, s := range sites {
+		parts = append(parts, s.Path, s.Sum, s.Diff())
+	}
+	return cache.Sum(parts...)
+}
+
+// Split cuts the sites that need an agent into shards.
+func Split(sites []*Site) [][]*Site {
+	usual := Filter(sites, func(s *Site) bool { return s.NeedsAgent() && !s.Apart })
+	apart := Filter(sites, func(s *Site) bool { return s.NeedsAgent() && s.Apart })
+	return append(shard.Split(usual, extent), shard.Split(apart, extent)...)
+}
+
+func extent(s *Site) shard.Extent {
+	size := s.Bytes
+	if s.Asks[0] == rules.ChangeRule && len(s.Asks) == 1 && s.Edit != nil && !s.Edit.AllNew {
+		size += len(s.Edit.Diff) // a signal's site must be sharded as in a full scan; a hunk's need not
+	}
+	return shard.Extent{ID: s.ID, Path: s.Path, Name: s.Name, Line: s.Line, Column: s.Column, Bytes: size}
+}
+
+// ByPlace orders sites as a shard has them: by folder, file and position.
+func ByPlace(a, b *Site) int {
+	aFolder, _ := path.Split(a.Path)
+	bFolder, _ := path.Split(b.Path)
+	return cmp.Or(cmp.Compare(aFolder, bFolder), cmp.Compare(a.Path, b.Path), a.Line-b.Line, a.Column-b.Column, cmp.Compare(a.ID, b.ID))
+}

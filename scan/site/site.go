@@ -1,0 +1,119 @@
+// Package site defines the sites that pass between a scan's stages, and the
+// interface of whatever picks them.
+package site
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"canvass/cache"
+	"canvass/runtime/source"
+	"canvass/scan/change"
+	"canvass/scan/rules"
+	"canvass/selectq"
+	"canvass/shard"
+)
+
+// Site is a [shard.Site] without its text, which is read again when an agent
+// needs it. So memory does not grow with the code, and sites can be kept by blob id.
+type Site struct {
+	ID, Path, Name        string
+	Line, EndLine, Column int
+	Block                 [2]int // the first and last line of what it is a window of, or its own
+	Bytes                 int
+	Sum                   string // SHA-256 of the text
+	DenseSum              string // the same of its lines that are not blank, if that differs
+
+	Asks  []string       // the rules that need an agent, sorted
+	Uses  []string       // the names for whose use it was selected, sorted
+	Exact []shard.Signal // the signals of exact rules
+
+	// Apart marks a site that a full scan lacks, and that must not move its shards.
+	Apart bool
+
+	Edit       *change.Edit   // what the change under review did to it, if anything
+	Waiver     *string        // why a person has excused it from review
+	Unreadable selectq.Reason // why its file should be reviewed and cannot be
+}
+
+// Around turns one file's signals into sites.
+func Around(scan *rules.Scan, doc *source.Doc, signals []shard.Signal) []*Site {
+	found := shard.Sites(doc.Path, doc.Outline, signals)
+	sites := make([]*Site, len(found))
+	for i, from := range found {
+		s := &Site{
+			ID: from.ID, Path: from.Path, Name: strings.Clone(from.Name), Line: from.Line, EndLine: from.EndLine, Column: from.Column,
+			Bytes: len(from.Text), Sum: cache.Sum(from.Text).String(),
+		}
+		if dense := Dense(from.Text); dense != from.Text {
+			s.DenseSum = cache.Sum(dense).String()
+		}
+		first, _ := doc.BlockAt(from.Line)
+		last, _ := doc.BlockAt(from.EndLine)
+		s.Block = [2]int{cmp.Or(first.Start, from.Line), max(last.End, from.EndLine)}
+		for _, signal := range from.Signals {
+			if scan.Rule(signal.Rule).Exact != "" {
+				s.Exact = append(s.Exact, signal)
+			} else if !slices.Contains(s.Asks, signal.Rule) {
+				s.Asks = append(s.Asks, signal.Rule)
+			}
+		}
+		if len(s.Asks) > 1 { // a question of its own says more than the general one
+			s.Asks = slices.DeleteFunc(s.Asks, func(id string) bool { return id == rules.AllRule })
+		}
+		slices.Sort(s.Asks)
+		sites[i] = s
+	}
+	return sites
+}
+
+// Unreadable returns a site that stands for a file which cannot be reviewed.
+func Unreadable(tree *source.Tree, path string, reason selectq.Reason) *Site {
+	blob, _ := tree.BlobID(path) // with none, the file cannot be waived
+	return &Site{Path: path, Line: 1, EndLine: 1, Sum: string(blob), Unreadable: reason}
+}
+
+// Dense drops the blank lines of a text, on which no person's decision rests.
+func Dense(text string) string {
+	return strings.Join(slices.DeleteFunc(strings.Split(text, "\n"), func(line string) bool { return strings.TrimFunc(line, source.IsSpace) == "" }), "\n")
+}
+
+// Code is the digest that a dismissal is tied to.
+func (s *Site) Code() string { return cmp.Or(s.DenseSum, s.Sum) }
+
+// Diff shows what the change did to the site, or is "".
+func (s *Site) Diff() string {
+	if s.Edit == nil {
+		return ""
+	}
+	return s.Edit.Diff
+}
+
+// Rules lists every rule that selected the site, sorted. The list may be shared.
+func (s *Site) Rules() []string {
+	if len(s.Exact) == 0 {
+		return s.Asks
+	}
+	ids := slices.Clone(s.Asks)
+	for _, signal := range s.Exact {
+		ids = append(ids, signal.Rule)
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
+// Offset is where the site's text starts in its file.
+func (s *Site) Offset(doc *source.Doc) int { return doc.Offset(s.Line) + s.Column }
+
+// Text reads the site's text. A site that is only a diff has none.
+func (s *Site) Text(tree *source.Tree) (string, error) {
+	if s.Bytes == 0 {
+		return "", nil
+	}
+	doc, err := tree.Doc(s.Path)
+	if err != nil {
+		return "", err
+	}
+	return doc.Source()[s.Offset(doc):][:s.Bytes], nil
+}
