@@ -13,12 +13,9 @@ import (
 	"canvass/scan/report"
 )
 
-// A change pays for every shard that uses it directly, and for the nearest
-// maxIndirectShards of each scan that are up to maxCalls away.
-const (
-	maxCalls          = 3
-	maxIndirectShards = 32
-)
+// A change pays for every shard that uses it directly, and for this many of each
+// scan's that are up to [change.MaxCalls] away, the nearest first.
+const maxIndirectShards = 32
 
 // narrowScope leaves a change to pay only for itself. A shard that the cache
 // cannot answer stays in scope if the base does not have it, if the change broke
@@ -42,7 +39,7 @@ func (p *Plan) narrowScope(ctx context.Context) (err error) {
 		unrelated = append(unrelated, slices.DeleteFunc(far, (*review).done)...)
 	}
 	if len(unrelated) > 0 && len(reach.Untraced) > 0 {
-		p.remarks = append(p.remarks, fmt.Sprintf("The change reaches too far to trace in full. The users of %s were not looked for, such as: %s.",
+		p.remarks = append(p.remarks, fmt.Sprintf("The change's effects were not traced past %s, such as %s. A cache from a full scan of the base covers the rest.",
 			report.Count(len(reach.Untraced), "name"), strings.Join(reach.Untraced[:min(5, len(reach.Untraced))], ", ")))
 	}
 	return parallel.Each(ctx, parallel.Cores(), len(unrelated), func(i int) error {
@@ -93,11 +90,11 @@ func outOfReach(reach *change.Reach, reviews []*review) (far []*review, beyond m
 	beyond = map[*site]string{}
 	room := maxIndirectShards
 	for _, v := range slices.SortedStableFunc(slices.Values(reviews), func(a, b *review) int { return nearest[a] - nearest[b] }) {
-		reason := fmt.Sprintf("more than %d calls from the change", maxCalls)
+		reason := fmt.Sprintf("more than %d calls from the change", change.MaxCalls)
 		switch calls := nearest[v]; {
 		case calls == 1:
 			continue
-		case calls == 0 || calls > maxCalls:
+		case calls == 0 || calls > change.MaxCalls:
 		case room > 0:
 			room--
 			continue

@@ -13,12 +13,22 @@ import (
 	"canvass/shard/outline"
 )
 
-// Common names lead everywhere, so a trace ends after this many calls, or once it
-// has read this many files.
+// MaxCalls is how far from a change its effects are reviewed. Past it they are only
+// traced, to say what was left out.
+const MaxCalls = 3
+
+// Common names lead everywhere, so a trace ends once it has read so many files, or
+// one step has so many names to follow.
 const (
-	maxTracedCalls = 8
 	maxTracedFiles = 5000
+	maxNearNames   = 2000
+	maxFarNames    = namesPerPattern
 )
+
+// isWorthFollowing is always true of the names that the change itself touches.
+func isWorthFollowing(names, calls, filesRead int) bool {
+	return calls == 1 || filesRead < maxTracedFiles && (names <= maxFarNames || calls <= MaxCalls && names <= maxNearNames)
+}
 
 // Reach is the code that depends on a change, going by names.
 type Reach struct {
@@ -47,7 +57,7 @@ func (c *Change) Trace(ctx context.Context, head *source.Tree) (*Reach, error) {
 			}
 		}
 	}
-	for calls, read := 1, 0; len(names)+len(next) > 0 && calls <= maxTracedCalls && read < maxTracedFiles; calls++ {
+	for calls, read := 1, 0; len(names)+len(next) > 0 && isWorthFollowing(len(names), calls, read); calls++ {
 		maps.Copy(seen, names)
 		files, err := r.follow(ctx, head, names, next, calls)
 		if err != nil {
@@ -106,21 +116,27 @@ func usesIn(head *source.Tree, found selectq.FileHits, patterns []func() *regexp
 		if !slices.ContainsFunc(hit.Patterns, func(i int) bool { return len(UsedOn(doc, hit.Line, patterns[i]())) > 0 }) {
 			continue
 		}
-		uses = append(uses, use{hit.Line, calls})
-		if renamingImport().MatchString(hit.Text) {
-			uses[len(uses)-1].line = 0
+		line := hit.Line
+		if renamingImport().MatchString(doc.Code(line)) {
+			line = 0
 		}
+		uses = append(uses, use{line, calls})
 	}
 	if !doc.Language().Source || IsTest(doc) {
 		return uses, nil
 	}
 	for _, def := range doc.Definitions() {
-		if def.Kind != outline.Type && nearest(uses, def.Start, def.End) > 0 {
+		if def.Kind != outline.Type && !isEntryPoint(def) && nearest(uses, def.Start, def.End) > 0 {
 			def.Name = calledAs(def)
 			holders = append(holders, def)
 		}
 	}
 	return uses, holders
+}
+
+// isEntryPoint knows the functions that many files define and none calls.
+func isEntryPoint(def outline.Definition) bool {
+	return def.Qualified == "main" || def.Qualified == "_"
 }
 
 // nearest takes uses in the order of their calls.

@@ -59,10 +59,8 @@ func writeGitHub(w io.Writer, r *Report) error {
 		// The log shows only the message, so it repeats the title and the place.
 		annotate(level, place, title, join("\n\n", c.Title+"\n"+join(" · ", location(c.Path, c.Line), c.Rule, c.ID), describe(c)))
 	}
-	for _, l := range leftOutOf(r.Coverage) {
-		for _, text := range l.messages(maxAnnotationText) {
-			annotate("notice", "", "canvass: not reviewed", text)
-		}
+	for _, text := range leftOut(r.Coverage, maxAnnotationText) {
+		annotate("notice", "", "canvass: not reviewed", text)
 	}
 
 	p.notices(r.Notices)

@@ -61,10 +61,11 @@ func writeGitLab(w io.Writer, r *Report) error {
 		}
 		add(c.Scan+"/"+c.Rule, c.ID, c.Severity, Place{Path: c.Path, Line: c.Line}, c.Title+" ("+note+")")
 	}
-	for _, l := range leftOutOf(r.Coverage) {
-		for _, place := range l.Places {
-			add("canvass/"+l.Check, gap(l.Check+location(place.Path, place.Line)), rules.None, place, l.Title+": "+place.Reason)
-		}
+	for _, file := range r.Coverage.ChangedNotReviewed {
+		add("canvass/changed-not-reviewed", gap(changedNotReviewed+file.Path), rules.None, file, changedNotReviewed+": "+file.Reason)
+	}
+	for _, group := range byReason(r.Coverage.BeyondReach) {
+		add("canvass/beyond-reach", gap(group.Reason), rules.None, group.Places[0], beyondReachText(group))
 	}
 	return inert.WriteJSON(w, entries)
 }

@@ -145,9 +145,8 @@ func (p *page) addCoverage() {
 		{"Not reviewed", "site", caution, len(c.Unreviewed), byReason(c.Unreviewed)},
 		{"Waived", "site", neutral, len(c.Waived), byReason(c.Waived)},
 		{"Skipped", "file", neutral, len(c.Skipped), byReason(c.Skipped)},
-	}
-	for _, l := range leftOutOf(c) {
-		p.Gaps = append(p.Gaps, gap{l.Title, l.Noun, neutral, len(l.Places), byReason(l.Places)})
+		{changedNotReviewed, "file", neutral, len(c.ChangedNotReviewed), byReason(c.ChangedNotReviewed)},
+		{beyondReach, "site", neutral, len(c.BeyondReach), byReason(c.BeyondReach)},
 	}
 }
 

@@ -12,11 +12,11 @@ const markdownMarker = "<!-- canvass -->"
 // GitHub refuses a comment of over 65,536 characters. Each part has its own
 // room, in bytes, so that no part can crowd out another and the sum fits.
 const (
-	roomComment  = 64_000
+	roomComment  = 64_000 // the changed files that were not reviewed get what the rest leaves
 	roomFindings = 26_000 // in full
 	roomBrief    = 8_000  // the findings after those
 	roomChains   = 4_000
-	roomList     = 2_000 // each of six asides, two lists of places and the notices
+	roomList     = 2_000 // each of six asides, three lists of places and the notices
 
 	roomProse = 1_500
 	roomTitle = 300
@@ -54,13 +54,14 @@ func writeMarkdown(w io.Writer, r *Report) error {
 	}
 	blocks = append(blocks,
 		mdPlaces("Not reviewed", r.Coverage.Unreviewed),
-		mdPlaces("Waived", r.Coverage.Waived))
+		mdPlaces("Waived", r.Coverage.Waived),
+		mdPlaces(beyondReach, r.Coverage.BeyondReach))
 	head, foot := join("\n\n", blocks...), join("\n\n",
 		details("Blind spots · share of code inside sites", false, mdCharts(r.Coverage)),
 		mdLine(noRuleText(r.Coverage), roomTitle),
 		"---",
 		mdFacts(r))
-	_, err := io.WriteString(w, join("\n\n", head, mdLeftOut(r.Coverage, roomComment-len(head)-len(foot)), foot)+"\n")
+	_, err := io.WriteString(w, join("\n\n", head, mdChangedNotReviewed(r.Coverage.ChangedNotReviewed, roomComment-len(head)-len(foot)), foot)+"\n")
 	return err
 }
 

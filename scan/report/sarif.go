@@ -183,10 +183,8 @@ func notifications(r *Report, kept, cut int) []sarifNotification {
 	for _, notice := range r.Notices {
 		add("warning", notice)
 	}
-	for _, l := range leftOutOf(r.Coverage) {
-		for _, text := range l.messages(gitlabMaxMessage / 2) { // escaping may double it
-			add("note", text)
-		}
+	for _, text := range leftOut(r.Coverage, gitlabMaxMessage/2) { // escaping may double it
+		add("note", text)
 	}
 	add("note", noRuleText(r.Coverage))
 	return all
