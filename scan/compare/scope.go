@@ -15,12 +15,9 @@ import (
 	"canvass/scan/site"
 )
 
-// A change pays for every shard that uses it directly, and for the nearest
-// maxIndirectShards of each scan that are up to maxCalls away.
-const (
-	maxCalls          = 3
-	maxIndirectShards = 32
-)
+// A change pays for every shard that uses it directly, and for this many of each
+// scan's that are up to [change.MaxCalls] away, the nearest first.
+const maxIndirectShards = 32
 
 // Narrow leaves a change to pay only for itself. A shard that the cache
 // cannot answer stays in scope if the base does not have it, if the change broke
@@ -44,7 +41,7 @@ func (c *Change) Narrow(ctx context.Context, insist []string) (err error) {
 		unrelated = append(unrelated, slices.DeleteFunc(far, (*review.Shard).Done)...)
 	}
 	if len(unrelated) > 0 && len(reach.Untraced) > 0 {
-		c.Remarks = append(c.Remarks, fmt.Sprintf("The change reaches too far to trace in full. The users of %s were not looked for, such as: %s.",
+		c.Remarks = append(c.Remarks, fmt.Sprintf("The change's effects were not traced past %s, such as %s. A cache from a full scan of the base covers the rest.",
 			words.Count(len(reach.Untraced), "name"), strings.Join(reach.Untraced[:min(5, len(reach.Untraced))], ", ")))
 	}
 	return parallel.Each(ctx, parallel.Cores(), len(unrelated), func(i int) error {
@@ -94,11 +91,11 @@ func outOfReach(reach *change.Reach, shards []*review.Shard) (far []*review.Shar
 	}
 	room := maxIndirectShards
 	for _, shard := range slices.SortedStableFunc(slices.Values(shards), func(a, b *review.Shard) int { return nearest[a] - nearest[b] }) {
-		reason := fmt.Sprintf("more than %d calls from the change", maxCalls)
+		reason := fmt.Sprintf("more than %d calls from the change", change.MaxCalls)
 		switch calls := nearest[shard]; {
 		case calls == 1:
 			continue
-		case calls == 0 || calls > maxCalls:
+		case calls == 0 || calls > change.MaxCalls:
 		case room > 0:
 			room--
 			continue
