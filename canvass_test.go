@@ -1,0 +1,79 @@
+package canvass_test
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"canvass"
+	"canvass/internal/gittest"
+)
+
+// The tests run with no key, no agent on PATH, and a home of their own.
+func TestMain(m *testing.M) {
+	canvass.Init()
+	home, err := os.MkdirTemp("", "canvass-")
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer os.RemoveAll(home)
+	os.Clearenv()
+	if err := errors.Join(os.Setenv("HOME", home), os.Setenv("CANVASS_HOME", home)); err != nil {
+		log.Fatal(err)
+	}
+	m.Run()
+}
+
+func TestEventsComeInOrderAndCanRefuseAScan(t *testing.T) {
+	repo := gittest.New(t)
+	repo.Write("a.py", "def show(request):\n    return eval(request.args['q'])\n")
+	var kinds []int
+	var refusal error
+	options := canvass.ScanOptions{Path: repo.Dir, Settings: canvass.Settings{Agent: "none"}, OnEvent: func(event canvass.Event) error {
+		if event.Kind != canvass.Progress {
+			kinds = append(kinds, int(event.Kind))
+		}
+		if event.Kind == canvass.Estimated {
+			return refusal
+		}
+		return nil
+	}}
+	dry, err := canvass.DryRun(t.Context(), options)
+	if err != nil || len(dry.Sites) != 1 || dry.Estimate.Agents == 0 {
+		t.Fatalf("the dry run is %+v, %v", dry, err)
+	}
+	all := []int{int(canvass.Opened), int(canvass.Estimated), int(canvass.Started), int(canvass.Ended)}
+	kinds = nil
+	if report, err := canvass.Scan(t.Context(), options); err != nil || len(report.Coverage.Unreviewed) != 1 || !slices.Equal(kinds, all) {
+		t.Errorf("after the events %v, the report is %+v, %v", kinds, report, err)
+	}
+	kinds, refusal = nil, errors.New("too dear")
+	if _, err := canvass.Scan(t.Context(), options); !errors.Is(err, refusal) || !slices.Equal(kinds, all[:2]) {
+		t.Errorf("after the events %v, a refused scan ends with %v", kinds, err)
+	}
+}
+
+func TestRunGivesAWorkflowsValue(t *testing.T) {
+	repo := gittest.New(t)
+	repo.Write("sum.js", "export const meta = {name: 'sum', description: 'adds'}\nlog('adding')\nif (!args) throw new Error('no numbers')\nreturn args.a + args.b")
+	var logged []string
+	options := canvass.RunOptions{Path: repo.Dir, Workflow: "sum.js", Args: json.RawMessage(`{"a": 2, "b": 3}`), Settings: canvass.Settings{Agent: "none"}}
+	options.OnEvent = func(event canvass.Event) error {
+		if event.Kind == canvass.Notice {
+			logged = append(logged, event.Text)
+		}
+		return nil
+	}
+	if value, err := canvass.Run(t.Context(), options); string(value) != "5" || err != nil || fmt.Sprint(logged) != "[adding]" {
+		t.Errorf("it logged %q, and gave %s, %v", logged, value, err)
+	}
+	options.Args = nil
+	if _, err := canvass.Run(t.Context(), options); err == nil || !strings.Contains(err.Error(), "no numbers") {
+		t.Errorf("a script that throws ends with %v", err)
+	}
+}
