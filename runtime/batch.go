@@ -106,9 +106,9 @@ func (b Batch[V]) Recall(ctx context.Context, r *Run) *Answers[V] {
 // if no verdict came at all, until one item is left to take the blame.
 func (b Batch[V]) Complete(ctx context.Context, r *Run, answers *Answers[V], wanted []string) {
 	var mu sync.Mutex
-	var settle func(ids []string)
-	settle = func(ids []string) {
-		part, failure := b.ask(ctx, r, ids)
+	var settle func(ids []string, askedAgain bool)
+	settle = func(ids []string, askedAgain bool) {
+		part, failure := b.ask(ctx, r, ids, askedAgain)
 		rest := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { _, ok := part.Verdicts[id]; return ok })
 		again := len(rest) > 0 && len(ids) > 1 && worthDividing(failure)
 		mu.Lock()
@@ -124,11 +124,11 @@ func (b Batch[V]) Complete(ctx context.Context, r *Run, answers *Answers[V], wan
 		switch {
 		case !again:
 		case len(rest) <= (len(ids)+1)/2:
-			settle(rest)
+			settle(rest, true)
 		default:
 			var halves sync.WaitGroup
-			halves.Go(func() { settle(rest[len(rest)/2:]) })
-			settle(rest[:len(rest)/2])
+			halves.Go(func() { settle(rest[len(rest)/2:], true) })
+			settle(rest[:len(rest)/2], true)
 			halves.Wait()
 		}
 	}
@@ -136,7 +136,7 @@ func (b Batch[V]) Complete(ctx context.Context, r *Run, answers *Answers[V], wan
 		answers.Failures = map[string]*agent.Error{}
 	}
 	if missing := answers.Missing(wanted); len(missing) > 0 {
-		settle(missing)
+		settle(missing, false)
 	}
 }
 
@@ -145,7 +145,7 @@ func worthDividing(failure *agent.Error) bool {
 }
 
 // ask puts some items to one agent. If any is left with no verdict, it says why.
-func (b Batch[V]) ask(ctx context.Context, r *Run, ids []string) (*Answer[V], *agent.Error) {
+func (b Batch[V]) ask(ctx context.Context, r *Run, ids []string, askedAgain bool) (*Answer[V], *agent.Error) {
 	part := &Answer[V]{}
 	if failure := r.queue.refusal(""); failure != nil {
 		return part, failure // spares wording a prompt that nobody will read
@@ -159,7 +159,7 @@ func (b Batch[V]) ask(ctx context.Context, r *Run, ids []string) (*Answer[V], *a
 		return part, agent.AsError(err)
 	}
 	accepted := map[string]V{}
-	call.Tools = b.Tools
+	call.Tools, call.divisible, call.askedAgain = b.Tools, len(ids) > 1, askedAgain
 	call.judge = func(value json.RawMessage) []string { return b.judge(value, ids, validate, accepted) }
 	call.keep = func(result Result, _ bool) (err error) {
 		if len(accepted) == 0 {
@@ -171,7 +171,7 @@ func (b Batch[V]) ask(ctx context.Context, r *Run, ids []string) (*Answer[V], *a
 		}
 		return r.Store(b.Key, result)
 	}
-	if _, err := r.ask(ctx, call, len(ids) > 1); err != nil {
+	if _, err := r.Ask(ctx, call); err != nil {
 		return part, agent.AsError(err)
 	}
 	return part, nil

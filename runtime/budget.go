@@ -132,7 +132,7 @@ func (c Caps) agentsReached(started, unreported int) *agent.Error {
 }
 
 func capped(amount, flag string) *agent.Error {
-	return agent.Errorf(agent.Capped, "the run reached its cap of %s; run it again to go on, or raise %s", amount, flag)
+	return agent.Errorf(agent.Capped, "the run's cap of %s leaves no room for another agent; run it again to go on, or raise %s", amount, flag)
 }
 
 func dollars(usd float64) string {

@@ -48,6 +48,9 @@ type Call struct {
 	// judge replaces both the schema and Check, for answers that can be partly right.
 	judge func(value json.RawMessage) (problems []string)
 
+	// A batch's call is divisible if it has several items, and askedAgain if an earlier call had them.
+	divisible, askedAgain bool
+
 	// keep stores the result, once, before the agent's place in the queue is given up.
 	keep func(result Result, answered bool) error
 }
@@ -89,10 +92,6 @@ func (r *Run) Model(call Call) agent.Model {
 // Ask has an agent answer a call, once it is that call's turn. The error is an
 // [*agent.Error].
 func (r *Run) Ask(ctx context.Context, call Call) (Result, error) {
-	return r.ask(ctx, call, false)
-}
-
-func (r *Run) ask(ctx context.Context, call Call, divisible bool) (Result, error) {
 	model := r.Model(call)
 	if failure := r.refusal(ctx, model); failure != nil {
 		return Result{}, failure
@@ -106,7 +105,7 @@ func (r *Run) ask(ctx context.Context, call Call, divisible bool) (Result, error
 	failure := s.awaitTurn(ctx)
 	if failure == nil {
 		result, failure = s.run(ctx)
-		defer r.queue.leave(s.ticket, failure, divisible)
+		defer r.queue.leave(s.ticket, failure, call)
 	}
 	r.Emit(journal.Event{Type: journal.CallEnded, Call: s.number, Outcome: s.outcome(result, failure)})
 	if failure != nil {
@@ -123,7 +122,7 @@ func (r *Run) refusal(ctx context.Context, model agent.Model) *agent.Error {
 	case ctx.Err() != nil:
 		return stopped()
 	}
-	return r.queue.refusal(model.Name)
+	return cmp.Or(r.queue.refusal(model.Name), r.unpriced(model))
 }
 
 func stopped() *agent.Error {

@@ -1,6 +1,10 @@
 package runtime
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
+
 	"canvass/journal"
 	"canvass/runtime/agent"
 )
@@ -52,6 +56,32 @@ func (r *Run) OverCap(cost Cost) bool {
 		counted, unreported = journal.Usage{}, cost.Agents-1
 	}
 	return cost.Agents > 0 && (caps.reached(counted) != nil || caps.agentsReached(cost.Agents-1, unreported) != nil)
+}
+
+// CheckPrices refuses a cap in dollars that could not count the agents of these roles.
+func (r *Run) CheckPrices(roles ...agent.Role) error {
+	for _, role := range roles {
+		if refusal := r.unpriced(r.Model(Call{Role: role})); refusal != nil {
+			return errors.New(refusal.Message)
+		}
+	}
+	return nil
+}
+
+func (r *Run) unpriced(model agent.Model) *agent.Error {
+	if !r.config.NeedsPrices || !r.HasAgent() || r.info.NoUsage || r.info.Free || r.info.OwnPrices {
+		return nil
+	}
+	if _, priced := r.config.Prices.Lookup(model.Name); priced {
+		return nil
+	}
+	which, first := fmt.Sprintf("the model %q", model.Name), ""
+	if model.Name == "" {
+		which, first = "the agent's model", "name it with --model and "
+	}
+	return agent.Errorf(agent.NoModel, "%s has no known price, so a cap of %s (--max-usd) cannot hold; %sgive its price in your own config file, "+
+		"in dollars for a million tokens, as in `prices: {%q: {input: 2, output: 10}}`, or cap its tokens with --max-tokens",
+		which, dollars(r.config.Caps.USD), first, cmp.Or(model.Name, "NAME"))
 }
 
 func (r *Run) price(model agent.Model, used agent.Usage) journal.Usage {

@@ -141,8 +141,8 @@ func (s *session) keepAtOnce() {
 }
 
 func (s *session) Request(ctx context.Context, send func(context.Context) error) error {
-	return s.owner.limiter.do(ctx, func(ctx context.Context) error {
-		if refusal := s.owner.queue.mayRequest(); refusal != nil {
+	return s.owner.limiter.do(ctx, s.awaitFunds, func(ctx context.Context) error {
+		if _, refusal := s.owner.queue.mayRequest(s.ticket); refusal != nil {
 			return refusal
 		}
 		return send(ctx)
@@ -154,8 +154,12 @@ func (s *session) Spend(used agent.Usage) {
 	for _, count := range []*int64{&used.Input, &used.CacheRead, &used.CacheWrite, &used.Output} {
 		*count = min(max(*count, 0), maxTokens)
 	}
-	if used.USD != nil && *used.USD < 0 {
+	// Zero is what many report when they do not know.
+	if used.USD != nil && *used.USD <= 0 {
 		used.USD = nil
+	}
+	if used == (agent.Usage{}) && !s.owner.info.Free {
+		return
 	}
 	usage := s.owner.price(s.model, used)
 	s.mu.Lock()

@@ -36,10 +36,14 @@ func newLimiter(jobs int) *limiter {
 	return &limiter{changed: make(chan struct{}), window: jobs, widest: jobs}
 }
 
-// do sends a request, again and again while it fails for a passing reason.
-func (l *limiter) do(ctx context.Context, send func(context.Context) error) error {
+// do sends a request, again and again while it fails for a passing reason. Before
+// each try it waits for ready, in which time it takes no other request's place.
+func (l *limiter) do(ctx context.Context, ready, send func(context.Context) error) error {
 	limited, transient := 0, 0
 	for {
+		if err := ready(ctx); err != nil {
+			return err
+		}
 		if err := l.acquire(ctx); err != nil {
 			return err
 		}

@@ -21,6 +21,10 @@ const (
 	// if none has ever succeeded, since then the set-up is the likely cause.
 	failuresAtStart = 20
 	failuresLater   = 60
+
+	// Refusals must also be of this many separate questions, since one that offends
+	// is refused again in each of its halves.
+	refusedQuestions = 5
 )
 
 // queue admits agents in order of arrival, within the run's jobs and caps.
@@ -34,24 +38,26 @@ type queue struct {
 
 	mu      sync.Mutex
 	waiting []*ticket
-	working map[*ticket]bool
+	purse   purse
+	changed chan struct{} // closed by each update
 	scouted bool
 	paused  bool
 	stop    *agent.Error
 	noModel map[string]*agent.Error
 
 	spent     Spent
-	output    int64         // tokens since this start
-	dearest   journal.Usage // the most that one agent has used
+	output    int64 // tokens since this start
 	succeeded bool
-	failures  int // in a row
+
+	// Since the last answer.
+	failures, refusals, questionsRefused int
 }
 
 // ticket is one agent's place in the queue.
 type ticket struct {
+	*account
 	model     string
-	guess     journal.Usage
-	spent     journal.Usage
+	admitted  bool
 	reported  bool
 	scoutWait time.Duration     // if it is the first
 	verdict   chan *agent.Error // nil admits it
@@ -60,7 +66,8 @@ type ticket struct {
 func newQueue(config Config) *queue {
 	return &queue{
 		jobs: config.Jobs, caps: config.Caps, outputBudget: config.OutputTokens, spent: config.Spent,
-		working: map[*ticket]bool{}, noModel: map[string]*agent.Error{},
+		purse:   purse{caps: config.Caps, before: config.Spent.Usage, records: map[job]*record{}},
+		changed: make(chan struct{}), noModel: map[string]*agent.Error{},
 	}
 }
 
@@ -69,14 +76,17 @@ func (q *queue) update(change func()) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	change()
+	q.purse.plan(q.spent.Usage, nil)
+	close(q.changed)
+	q.changed = make(chan struct{})
 	for len(q.waiting) > 0 {
 		next := q.waiting[0]
 		refusal := q.refusalLocked(next.model)
 		if refusal == nil {
-			if q.paused || !q.hasRoom() {
+			if q.paused || !q.hasRoom(next) {
 				return
 			}
-			if q.stop = q.capReached(); q.stop != nil {
+			if q.stop = q.capReached(next); q.stop != nil {
 				continue
 			}
 			q.admit(next)
@@ -86,40 +96,24 @@ func (q *queue) update(change func()) {
 	}
 }
 
-// hasRoom counts what the working agents may yet spend, so that near a cap they
-// go one by one, and the cap is passed by one request at most.
-func (q *queue) hasRoom() bool {
-	if len(q.working) == 0 {
-		return true
-	}
-	if !q.scouted || len(q.working) >= q.jobs {
-		return false
-	}
-	bound := q.spent.Usage
-	for t := range q.working {
-		all := most(t.guess, q.dearest) // which is no less than it has spent
-		bound.Add(journal.Usage{USD: all.USD - t.spent.USD, InputTokens: all.Tokens() - t.spent.Tokens(), Unpriced: all.Unpriced - t.spent.Unpriced})
-	}
-	return q.caps.reached(bound) == nil
+func (q *queue) hasRoom(next *ticket) bool {
+	working := len(q.purse.working)
+	return working == 0 || q.scouted && working < q.jobs && q.purse.plan(q.spent.Usage, next.account)
 }
 
-// most is the greater of two usages in each of the measures that are capped.
-func most(a, b journal.Usage) journal.Usage {
-	return journal.Usage{USD: max(a.USD, b.USD), InputTokens: max(a.Tokens(), b.Tokens()), Unpriced: max(a.Unpriced, b.Unpriced)}
-}
-
-func (q *queue) capReached() *agent.Error {
+func (q *queue) capReached(next *ticket) *agent.Error {
 	if q.outputBudget > 0 && q.output >= q.outputBudget {
 		return agent.Errorf(agent.Capped, "the budget of %d output tokens is spent; resume the run, or raise --token-budget", q.outputBudget)
 	}
-	return cmp.Or(q.caps.reached(q.spent.Usage), q.caps.agentsReached(q.spent.Agents, q.spent.Unreported))
+	return cmp.Or(q.purse.refusal(q.spent.Usage, next.account), q.caps.agentsReached(q.spent.Agents, q.spent.Unreported))
 }
 
 func (q *queue) admit(t *ticket) {
 	if !q.scouted {
 		time.AfterFunc(t.scoutWait, q.open)
 	}
-	q.working[t] = true
+	t.admitted, t.cleared, t.leads = true, true, len(q.purse.working) == 0
+	q.purse.working = append(q.purse.working, t.account)
 	q.spent.Agents++
 	q.spent.Unreported++
 }
@@ -131,11 +125,14 @@ func (q *queue) open() {
 
 // enter takes the last place in the queue.
 func (q *queue) enter(role agent.Role, model string, guess journal.Usage) *ticket {
-	t := &ticket{model: model, guess: guess, scoutWait: scanScoutWait, verdict: make(chan *agent.Error, 1)}
+	t := &ticket{model: model, scoutWait: scanScoutWait, verdict: make(chan *agent.Error, 1)}
 	if role == agent.Workflow {
 		t.scoutWait = workflowScoutWait
 	}
-	q.update(func() { q.waiting = append(q.waiting, t) })
+	q.update(func() {
+		t.account = q.purse.open(job{role, model}, guess)
+		q.waiting = append(q.waiting, t)
+	})
 	return t
 }
 
@@ -153,11 +150,11 @@ func (q *queue) wait(ctx context.Context, t *ticket) *agent.Error {
 // withdraw gives up a place, admitted or not, in which no agent was started.
 func (q *queue) withdraw(t *ticket) {
 	q.update(func() {
-		if !q.working[t] {
+		if !t.admitted {
 			q.waiting = slices.DeleteFunc(q.waiting, func(other *ticket) bool { return other == t })
 			return
 		}
-		delete(q.working, t)
+		q.purse.close(t.account, false)
 		q.spent.Agents--
 		q.spent.Unreported--
 	})
@@ -172,19 +169,18 @@ func (q *queue) spend(t *ticket, usage journal.Usage) {
 		q.scouted = true
 		q.spent.Usage.Add(usage)
 		q.output += usage.OutputTokens
-		t.spent.Add(usage)
-		q.dearest = most(q.dearest, t.spent)
+		q.purse.charge(t.account, usage)
 	})
 }
 
 // leave gives up a place. A divisible call will be tried again in halves, so its
 // failure says nothing yet about the agent, unless the agent was out of reach.
-func (q *queue) leave(t *ticket, failure *agent.Error, divisible bool) {
+func (q *queue) leave(t *ticket, failure *agent.Error, call Call) {
 	q.update(func() {
-		delete(q.working, t)
+		q.purse.close(t.account, failure == nil)
 		q.scouted = true
 		if failure == nil {
-			q.succeeded, q.failures = true, 0
+			q.succeeded, q.failures, q.refusals, q.questionsRefused = true, 0, 0, 0
 			return
 		}
 		switch failure.Kind {
@@ -192,19 +188,34 @@ func (q *queue) leave(t *ticket, failure *agent.Error, divisible bool) {
 			q.haltLocked(failure)
 		case agent.NoModel:
 			q.noModel[t.model] = failure
-		case agent.Refusal, agent.Stopped:
+		case agent.Stopped:
+		case agent.Refusal:
+			q.countRefusal(failure, call.askedAgain)
 		case agent.Transient, agent.RateLimited:
 			q.countFailure(failure)
 		default:
-			if !divisible {
+			if !call.divisible {
 				q.countFailure(failure)
 			}
 		}
 	})
 }
 
+func (q *queue) tooMany(inARow int) bool {
+	return inARow >= failuresLater || inARow >= failuresAtStart && !q.succeeded
+}
+
+func (q *queue) countRefusal(refusal *agent.Error, askedAgain bool) {
+	if !askedAgain {
+		q.questionsRefused++
+	}
+	if q.refusals++; q.tooMany(q.refusals) && q.questionsRefused >= refusedQuestions {
+		q.haltLocked(agent.Errorf(agent.Stopped, "%d requests in a row were refused, the last with: %s; try another --model", q.refusals, refusal.Message))
+	}
+}
+
 func (q *queue) countFailure(failure *agent.Error) {
-	if q.failures++; q.failures >= failuresLater || q.failures >= failuresAtStart && !q.succeeded {
+	if q.failures++; q.tooMany(q.failures) {
 		q.haltLocked(agent.Errorf(agent.Stopped, "%d agents in a row failed, the last with: %v", q.failures, failure))
 	}
 }
@@ -240,12 +251,18 @@ func (q *queue) refusalLocked(model string) *agent.Error {
 	return q.noModel[model]
 }
 
-// mayRequest is why a working agent may send no further request, if so.
-func (q *queue) mayRequest() *agent.Error {
+// mayRequest is why a working agent may send no further request, if so. If it must
+// first wait for older agents, held is closed when it should ask again.
+func (q *queue) mayRequest(t *ticket) (held <-chan struct{}, refusal *agent.Error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.stop != nil && (q.stop.Kind == agent.Auth || q.stop.Kind == agent.Quota) {
-		return q.stop
+	switch {
+	case q.stop != nil && (q.stop.Kind == agent.Auth || q.stop.Kind == agent.Quota):
+		return nil, q.stop
+	case t.leads, t.cleared && q.caps.reached(q.spent.Usage) == nil:
+		return nil, nil
+	case slices.Index(q.purse.working, t.account) <= 0: // it has nobody to wait for
+		return nil, q.purse.refusal(q.spent.Usage, t.account)
 	}
-	return q.caps.reached(q.spent.Usage)
+	return q.changed, nil
 }

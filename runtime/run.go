@@ -38,6 +38,10 @@ type Config struct {
 	Caps  Caps
 	Spent Spent // counts against Caps from the start
 
+	// NeedsPrices is set when someone asked for a cap in dollars and for none in tokens,
+	// so that a model with no price would be bound by nothing that they asked for.
+	NeedsPrices bool
+
 	// OutputTokens is a budget within the caps, which Spent does not count
 	// against: no agent starts once it is used up. Zero is none.
 	OutputTokens int64
@@ -73,7 +77,7 @@ func New(config Config) *Run {
 	if config.Backend != nil {
 		r.info = config.Backend.Info()
 	}
-	r.queue.scouted = r.info.Attended
+	r.queue.scouted, r.queue.purse.oneRequest = r.info.Attended, r.info.OneRequest
 	return r
 }
 

@@ -194,7 +194,7 @@ func TestRoomIsKeptForWhatACallsOwnModelCosts(t *testing.T) {
 		Model: agent.Model{Name: "cheap"}, Prices: price.Table{"cheap": {}, "dear": {Output: 1e6}},
 		Backend: scripted{agent.Info{Attended: true}, func(session agent.Session) error {
 			r.queue.update(func() {
-				if r.queue.hasRoom() {
+				if r.queue.hasRoom(&ticket{account: &account{record: &record{}}}) {
 					t.Error("another agent may start, though this one is likely to use up the cap")
 				}
 			})
@@ -211,9 +211,10 @@ func TestALongCheapAgentDoesNotHideADearOne(t *testing.T) {
 	for _, used := range []journal.Usage{{InputTokens: 10, USD: 6}, {InputTokens: 1000, USD: 0.1}} {
 		ticket := q.enter(agent.Map, "", journal.Usage{})
 		q.spend(ticket, used)
-		q.leave(ticket, nil, false)
+		q.leave(ticket, nil, Call{})
 	}
-	if q.enter(agent.Map, "", journal.Usage{}); q.hasRoom() {
+	q.enter(agent.Map, "", journal.Usage{})
+	if q.enter(agent.Map, "", journal.Usage{}).admitted {
 		t.Error("with $3.90 left, a second agent may start beside one that may cost $6")
 	}
 }

@@ -26,6 +26,8 @@ type session struct {
 	number     int
 	ticket     *ticket
 	abort      context.CancelCauseFunc
+	timeout    *time.Timer // nil if there is no limit
+	due        time.Time
 
 	keeping sync.Once
 
@@ -61,7 +63,11 @@ func (r *Run) newSession(call Call, model agent.Model) (*session, error) {
 // awaitTurn takes a place in the queue. Unless it fails, the agent may start.
 func (s *session) awaitTurn(ctx context.Context) *agent.Error {
 	r, call := s.owner, s.call
-	s.ticket = r.queue.enter(call.Role, s.model.Name, r.guess(s.model, len(call.System)+len(call.Prompt), 1))
+	var guess journal.Usage
+	if !r.info.NoUsage && !r.info.Free {
+		guess = r.guess(s.model, len(call.System)+len(call.Prompt), 1)
+	}
+	s.ticket = r.queue.enter(call.Role, s.model.Name, guess)
 	if call.Queued != nil {
 		call.Queued(s.number)
 	}
@@ -75,6 +81,28 @@ func (s *session) awaitTurn(ctx context.Context) *agent.Error {
 	return nil
 }
 
+// awaitFunds returns when the agent's next request can be paid for, or never will be.
+// The wait does not count against its time.
+func (s *session) awaitFunds(ctx context.Context) error {
+	held, _ := s.owner.queue.mayRequest(s.ticket)
+	if held != nil && s.timeout != nil && s.timeout.Stop() {
+		left := time.Until(s.due)
+		defer func() {
+			s.due = time.Now().Add(left)
+			s.timeout.Reset(left)
+		}()
+	}
+	for held != nil {
+		select {
+		case <-held:
+			held, _ = s.owner.queue.mayRequest(s.ticket)
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
+}
+
 // run has the backend work on the call, and stores what comes of that.
 func (s *session) run(parent context.Context) (Result, *agent.Error) {
 	r := s.owner
@@ -84,7 +112,9 @@ func (s *session) run(parent context.Context) (Result, *agent.Error) {
 	s.abort = abort
 	total, silence := s.deadlines()
 	if total > 0 {
-		defer time.AfterFunc(total, func() { abort(agent.Errorf(agent.TimedOut, "no answer within %s (--timeout)", total)) }).Stop()
+		s.due = time.Now().Add(total)
+		s.timeout = time.AfterFunc(total, func() { abort(agent.Errorf(agent.TimedOut, "no answer within %s (--timeout)", total)) })
+		defer s.timeout.Stop()
 	}
 	task := agent.Task{
 		Role: s.call.Role, System: s.call.System, Prompt: s.call.Prompt, Input: s.call.Input, Schema: s.call.Schema,

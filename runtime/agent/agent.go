@@ -43,6 +43,14 @@ type Info struct {
 	// number of agents can be capped.
 	NoUsage bool
 
+	// OwnPrices is set when the agent is known to report dollars, so that its models
+	// need no price. Free is set when no model is behind it.
+	OwnPrices, Free bool
+
+	// OneRequest is set when a whole task is one [Session.Request], so that a cap
+	// can neither hold nor cut short an agent that has started.
+	OneRequest bool
+
 	// LateUsage is set when the agent says what it used only some time after its
 	// answer, which is then stored without waiting for that. Such an agent must
 	// read and write through the session's tools alone.
@@ -128,13 +136,13 @@ type Session interface {
 	// another try. An error ends the task: the tries are used up.
 	Submit(value json.RawMessage) (problems []string, err error)
 
-	// Request sends one request to a model. It waits for the run's limiter,
-	// refuses once the run's cap is reached, and calls send again after an
+	// Request sends one request to a model. It waits for the run's limiter and
+	// for money to pay for it, refuses if there will be none, and calls send again after an
 	// error of kind [RateLimited] or [Transient].
 	Request(ctx context.Context, send func(context.Context) error) error
 
-	// Spend records what a response cost. A backend that never calls it has
-	// unknown usage, which is not the same as none.
+	// Spend records what a response cost. A backend that never calls it, or
+	// only with zeros, has unknown usage, which is not the same as none.
 	Spend(Usage)
 }
 

@@ -176,7 +176,7 @@ func TestFailures(t *testing.T) {
 	}{
 		"refusal":          {response{Refuse: true, Calls: answer}, agent.Refusal, "declined", true},
 		"output limit":     {response{Truncate: true, Calls: answer}, agent.TooLong, "out of tokens", true},
-		"cut":              {response{Cut: true, Calls: answer}, agent.Transient, "http://127.0.0.1:", false},
+		"cut":              {response{Cut: true, Calls: answer}, agent.Transient, "http://127.0.0.1:", true},
 		"overloaded":       {response{Overloaded: true}, agent.RateLimited, "reported an error|429", false},
 		"quota":            {response{OutOfQuota: true}, agent.Quota, "Your credit|You exceeded", false},
 		"402":              {response{Status: 402}, agent.Quota, "402", false},
@@ -198,11 +198,27 @@ func TestFailures(t *testing.T) {
 				equal(t, "wait", failure.RetryAfter, test.response.RetryAfter)
 				equal(t, "submitted", s.submitted, nil)
 				// Messages reports the input's usage before anything can go wrong.
-				started := wire == fakemodel.Messages && (test.response.Cut || test.response.Overloaded)
+				started := wire == fakemodel.Messages && test.response.Overloaded
 				equal(t, "spent", len(s.spent) == 1, test.paid || started)
 			})
 		})
 	}
+}
+
+func TestACutStreamIsCounted(t *testing.T) {
+	onEachWire(t, func(t *testing.T, wire fakemodel.Wire) {
+		for _, cut := range []response{{Text: strings.Repeat("and ", 2000)}, calls("read", `{"path":"`+strings.Repeat("and ", 2000)+`"}`)} {
+			s := &session{}
+			cut.Cut = true
+			last, _ := play(t, wire, newTask(), s, cut)
+			if len(s.spent) != 1 {
+				t.Fatalf("it spent %+v", s.spent)
+			}
+			if used := s.spent[0]; used.Output < 2000 || used.Output > 2100 || used.Input+used.CacheRead+used.CacheWrite < int64(last.Bytes/4) {
+				t.Errorf("%d bytes in and 2000 tokens out count as %+v", last.Bytes, used)
+			}
+		}
+	})
 }
 
 func TestRetryLeavesNoTraceInTheHistory(t *testing.T) {

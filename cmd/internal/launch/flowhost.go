@@ -39,6 +39,9 @@ func (h *flowHost) self(args []string) (*exec.Cmd, error) {
 	settings := h.request.Settings
 	here, _ := os.Getwd() // the run has opened its cache from here
 	settings.Permission, settings.Cache = nil, settings.cacheFrom(here)
+	if settings.DefaultUSD {
+		settings.MaxUSD = nil
+	}
 	var given map[string]json.RawMessage
 	program, err := os.Executable()
 	encoded, encodeErr := json.Marshal(settings)

@@ -52,6 +52,9 @@ type Settings struct {
 	Timeout    Duration `yaml:"timeout" json:"timeout,omitempty"`
 	FirstToken Duration `yaml:"firstTokenTimeout" json:"firstTokenTimeout,omitempty"`
 
+	// DefaultUSD is set when MaxUSD only pins the default, which nobody asked for.
+	DefaultUSD bool `yaml:"-" json:"defaultUsd,omitempty"`
+
 	Scans  []string    `yaml:"scans" json:"scans,omitempty"`
 	FailOn string      `yaml:"failOn" json:"failOn,omitempty"`
 	Prices price.Table `yaml:"prices" json:"prices,omitempty"`
@@ -190,6 +193,7 @@ func (l layers) config(backend agent.Backend) runtime.Config {
 		Timeout:    time.Duration(limit(l.given.Timeout, l.repo.Timeout, l.user.Timeout, Duration(runtime.DefaultTimeout))),
 		FirstToken: time.Duration(limit(l.given.FirstToken, l.repo.FirstToken, l.user.FirstToken, Duration(runtime.DefaultFirstToken))),
 	}
+	config.NeedsPrices = l.needsPrices()
 	model := func(of func(Settings) string) agent.Model {
 		chosen, _ := agent.ParseModel(cmp.Or(of(l.given), of(l.repo), of(l.user))) // each layer has been checked
 		return chosen
@@ -201,6 +205,21 @@ func (l layers) config(backend agent.Backend) runtime.Config {
 		agent.Reduce: model(func(s Settings) string { return s.ReduceModel }),
 	}
 	return config
+}
+
+// needsPrices reports whether the strongest layer that caps spending does so in dollars alone.
+func (l layers) needsPrices() bool {
+	usual := runtime.DefaultCaps.Set(l.user.budget())
+	switch lowered := usual.Lower(l.repo.budget()); {
+	case l.given.MaxTokens != nil:
+		return false
+	case l.given.MaxUSD != nil && !l.given.DefaultUSD:
+		return true
+	case lowered.UnpricedTokens < usual.UnpricedTokens:
+		return false
+	default:
+		return lowered.USD < usual.USD || l.user.MaxUSD != nil && l.user.MaxTokens == nil
+	}
 }
 
 // limit is zero if no layer has a say, which leaves the default to the run.

@@ -45,3 +45,23 @@ func FuzzSettings(f *testing.F) {
 		}
 	})
 }
+
+func TestOnlyACapInDollarsAloneNeedsPrices(t *testing.T) {
+	usd, tokens := Settings{MaxUSD: new(2.0)}, Settings{MaxTokens: new(int64(1000))}
+	for name, test := range map[string]struct {
+		layers
+		want bool
+	}{
+		"the default":                 {layers{}, false},
+		"a loop's default":            {layers{given: Settings{MaxUSD: new(10.0), DefaultUSD: true}}, false},
+		"a flag":                      {layers{given: usd, user: tokens}, true},
+		"the user's file":             {layers{user: usd}, true},
+		"the repository's file":       {layers{repo: usd}, true},
+		"one that is passed over":     {layers{repo: Settings{MaxUSD: new(500.0)}}, false},
+		"tokens are capped over that": {layers{given: tokens, user: usd}, false},
+	} {
+		if got := test.config(nil).NeedsPrices; got != test.want {
+			t.Errorf("%s: %t", name, got)
+		}
+	}
+}

@@ -15,6 +15,7 @@ import (
 	"canvass/cmd/internal/userdir"
 	"canvass/journal"
 	"canvass/runtime"
+	"canvass/runtime/agent"
 	"canvass/runtime/control"
 	"canvass/runtime/source"
 	"canvass/selectq"
@@ -120,7 +121,10 @@ func (w *Workspace) configureFrom(read func(string) ([]byte, error)) (err error)
 		config.Cache.Behind(bucket, w.settings.given.CacheReadOnly)
 	}
 	w.Run = runtime.New(config)
-	return nil
+	if w.request.Workflow != nil {
+		return w.Run.CheckPrices(agent.Workflow)
+	}
+	return w.Run.CheckPrices(agent.Map, agent.Verify, agent.Reduce)
 }
 
 // Intro is the run's first line: which agent, and why.

@@ -26,7 +26,9 @@ func (b Budget) limit(settings *launch.Settings) (warnings []string, err error) 
 		return nil, err
 	}
 	usual := runtime.DefaultCaps.Set(budgetOf(user))
+	asked := settings.MaxUSD != nil
 	settings.MaxUSD = cmp.Or(settings.MaxUSD, lower(b.USD, usual.USD, "usd", &warnings), &usual.USD)
+	settings.DefaultUSD = !asked && *settings.MaxUSD == runtime.DefaultCaps.USD
 	settings.MaxTokens = cmp.Or(settings.MaxTokens, lower(b.Tokens, usual.UnpricedTokens, "tokens", &warnings), user.MaxTokens)
 	settings.MaxAgents = cmp.Or(settings.MaxAgents, lower(b.Agents, usual.UnreportedAgents, "agents", &warnings), user.MaxAgents)
 	return warnings, nil

@@ -10,6 +10,7 @@ import (
 
 	"canvass/cmd/internal/launch"
 	"canvass/journal"
+	"canvass/runtime"
 )
 
 const (
@@ -151,6 +152,7 @@ func (r Runner) inTurn(ctx context.Context, l *Loop, wait bool, act func(*State)
 func (r Runner) run(ctx context.Context, l *Loop, s *State) (*Run, error) {
 	request := l.Request
 	request.Loop, request.Spent = l.Name, s.Spent
+	request.Settings.DefaultUSD = l.Caps().USD == runtime.DefaultCaps.USD // a stored loop may not say
 	folder, err := request.Save("")
 	if err != nil {
 		return nil, err

@@ -84,15 +84,16 @@ func (c *conversation) Add(results []loop.Result, text string) {
 	*c.breakpoint = sdk.NewCacheControlEphemeralParam()
 }
 
-func (c *conversation) Send(ctx context.Context, progress func()) (loop.Response, error) {
+func (c *conversation) Send(ctx context.Context, progress func(int)) (loop.Response, error) {
 	var raw *http.Response
 	sent := c.messages.NewStreaming(ctx, c.params, append(c.options, option.WithResponseInto(&raw))...)
 	message := message{endpoint: c.endpoint, progress: progress}
 	err := c.endpoint.Read(raw, sent.Err(), message.read)
 	if err != nil {
-		return loop.Response{Usage: message.usage.total()}, err
+		return loop.Response{Usage: message.usage.total(), Taken: loop.Taken(raw)}, err
 	}
 	response, blocks := message.turn()
+	response.Taken = loop.Taken(raw)
 	if len(blocks) > 0 { // The API may send an empty message, but takes none back.
 		c.params.Messages = append(c.params.Messages, sdk.NewAssistantMessage(blocks...))
 	}

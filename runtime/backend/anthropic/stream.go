@@ -74,7 +74,7 @@ type block struct {
 // message gathers a stream.
 type message struct {
 	endpoint *loop.Endpoint
-	progress func()
+	progress func(int)
 
 	blocks  []*block
 	usage   *usage
@@ -93,17 +93,18 @@ func (m *message) read(data []byte) (last bool, err error) {
 	case "message_start":
 		m.usage = event.Message.Usage
 	case "content_block_start":
-		m.progress()
+		m.progress(0)
 		started := &block{start: event.Block}
 		m.blocks = append(m.blocks, started)
 		return false, json.Unmarshal(event.Block, started)
 	case "content_block_delta":
-		m.progress()
+		added := event.Delta.Text + event.Delta.Thinking + event.Delta.PartialJSON
+		m.progress(len(added))
 		if event.Index < 0 || event.Index >= len(m.blocks) {
 			return false, errors.New("a delta for a block that never started")
 		}
 		block := m.blocks[event.Index]
-		block.added.WriteString(event.Delta.Text + event.Delta.Thinking + event.Delta.PartialJSON)
+		block.added.WriteString(added)
 		block.Signature += event.Delta.Signature
 	case "message_delta":
 		m.usage = m.usage.merge(event.Usage)

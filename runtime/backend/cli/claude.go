@@ -4,6 +4,7 @@ package cli
 //
 //	{type: system, subtype: init, tools, mcp_servers: [{name, status}]}
 //	{type: system, subtype: api_retry, attempt, error_status, error}
+//	{type: stream_event, event}   an event of the Messages API
 //	{type: result, subtype, is_error, api_error_status, stop_reason, result, errors, usage, total_cost_usd}
 //
 // A failure may have the subtype "success", so only is_error tells.
@@ -67,7 +68,7 @@ func claudeModels() agent.Models {
 }
 
 func (c *claude) Info() agent.Info {
-	return agent.Info{Kind: c.Name, Models: c.models, LateUsage: true}
+	return agent.Info{Kind: c.Name, Models: c.models, OneRequest: true, LateUsage: true, OwnPrices: true}
 }
 
 func (c *claude) Run(ctx context.Context, task agent.Task, session agent.Session) error {
@@ -151,6 +152,9 @@ type claudeEvent struct {
 
 func (c *claude) read(line []byte, into *transcript) error {
 	kind := gjson.GetBytes(line, "type").Str
+	if kind == "stream_event" {
+		countStream(gjson.GetBytes(line, "event"), into)
+	}
 	if kind == "system" {
 		kind = gjson.GetBytes(line, "subtype").Str
 	}
@@ -170,6 +174,27 @@ func (c *claude) read(line []byte, into *transcript) error {
 		return c.Failure(event.RetryStatus, "")
 	}
 	return nil
+}
+
+// countStream keeps the usage so far, which stands if the program never gives its own total.
+func countStream(event gjson.Result, into *transcript) {
+	used := cmp.Or(into.usage, &agent.Usage{})
+	switch event.Get("type").Str {
+	case "message_start":
+		counts := event.Get("message.usage")
+		used.Input += counts.Get("input_tokens").Int()
+		used.CacheRead += counts.Get("cache_read_input_tokens").Int()
+		used.CacheWrite += counts.Get("cache_creation_input_tokens").Int()
+		into.earlierOutput, into.streamed = used.Output, 0
+	case "content_block_delta":
+		into.streamed += int64(len(event.Get("delta.text").Str) + len(event.Get("delta.thinking").Str) + len(event.Get("delta.partial_json").Str))
+		used.Output = into.earlierOutput + loop.Tokens(into.streamed)
+	case "message_delta":
+		used.Output = into.earlierOutput + event.Get("usage.output_tokens").Int()
+	}
+	if *used != (agent.Usage{}) {
+		into.usage = used
+	}
 }
 
 // checkConfined holds the program to its flags, whose meaning a release or an

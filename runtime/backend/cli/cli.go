@@ -44,6 +44,9 @@ type transcript struct {
 	text  string // the model's last message
 	usage *agent.Usage
 	over  bool
+
+	// The output tokens before the message that is being streamed, and its bytes so far.
+	earlierOutput, streamed int64
 }
 
 // program is what the dialects share.

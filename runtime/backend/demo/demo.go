@@ -23,11 +23,11 @@ type Backend struct {
 }
 
 // Info describes the backend.
-func (Backend) Info() agent.Info { return agent.Info{Kind: Kind} }
+func (Backend) Info() agent.Info { return agent.Info{Kind: Kind, Free: true} }
 
 // Run offers answers until one is accepted or the tries are used up.
 func (b Backend) Run(ctx context.Context, task agent.Task, session agent.Session) error {
-	session.Spend(agent.Usage{USD: new(0.0)})
+	session.Spend(agent.Usage{})
 	if b.Pace > 0 {
 		select {
 		case <-time.After(b.Pace/2 + time.Duration(xxhash.Sum64String(task.Prompt)%uint64(b.Pace))):

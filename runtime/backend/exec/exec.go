@@ -38,7 +38,7 @@ func New(dir, command string) (agent.Backend, error) {
 }
 
 func (b *backend) Info() agent.Info {
-	return agent.Info{Kind: "exec", Identity: b.Identity}
+	return agent.Info{Kind: "exec", OneRequest: true, Identity: b.Identity}
 }
 
 type taskMessage struct {

@@ -23,9 +23,10 @@ type Conversation interface {
 	Add(results []Result, text string)
 
 	// Send sends the history and appends the response to it. After an error
-	// the history is as it was, and the response holds at most its usage.
-	// Send calls progress whenever the model produces something.
-	Send(ctx context.Context, progress func()) (Response, error)
+	// the history is as it was, and the response holds at most Usage and Taken.
+	// Send calls progress whenever the model produces something, with the
+	// bytes of text that this adds.
+	Send(ctx context.Context, progress func(bytes int)) (Response, error)
 }
 
 // Response is one turn of the model's.
@@ -38,6 +39,9 @@ type Response struct {
 
 	// Usage is nil if the server reported none.
 	Usage *agent.Usage
+
+	// Taken is what [Taken] says of the request.
+	Taken int64
 }
 
 // Call is a model's request for a tool.

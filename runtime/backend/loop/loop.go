@@ -75,9 +75,13 @@ func (w *work) request(ctx context.Context) (response Response, err error) {
 	err = w.session.Request(ctx, func(ctx context.Context) (err error) {
 		sending, pulse := Watch(ctx, w.silence)
 		defer pulse.Stop()
-		response, err = w.conversation.Send(sending, pulse.Beat)
-		if used := response.Usage; used != nil && *used != (agent.Usage{}) { // Some servers send zeros for what they do not count.
-			w.session.Spend(*used)
+		var streamed int64
+		response, err = w.conversation.Send(sending, func(bytes int) {
+			streamed += int64(bytes)
+			pulse.Beat()
+		})
+		if used := billed(response, streamed, err); used != (agent.Usage{}) {
+			w.session.Spend(used)
 		}
 		switch {
 		case err == nil:

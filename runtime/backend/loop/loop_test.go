@@ -83,11 +83,11 @@ type trickle []time.Duration
 
 func (trickle) Add([]Result, string) {}
 
-func (pauses trickle) Send(ctx context.Context, progress func()) (Response, error) {
+func (pauses trickle) Send(ctx context.Context, progress func(int)) (Response, error) {
 	for _, pause := range pauses {
 		select {
 		case <-time.After(pause):
-			progress()
+			progress(0)
 		case <-ctx.Done():
 			return Response{}, agent.Errorf(agent.Transient, "cut")
 		}

@@ -47,7 +47,7 @@ func (c *chatConversation) Add(results []loop.Result, text string) {
 	}
 }
 
-func (c *chatConversation) Send(ctx context.Context, progress func()) (loop.Response, error) {
+func (c *chatConversation) Send(ctx context.Context, progress func(int)) (loop.Response, error) {
 	var raw *http.Response
 	sent := c.chat.NewStreaming(ctx, c.params, option.WithResponseInto(&raw))
 	stream := chatStream{endpoint: c.endpoint, progress: progress}
@@ -56,9 +56,10 @@ func (c *chatConversation) Send(ctx context.Context, progress func()) (loop.Resp
 		err = stream.failure()
 	}
 	if err != nil {
-		return loop.Response{Usage: stream.usage}, err
+		return loop.Response{Usage: stream.usage, Taken: loop.Taken(raw)}, err
 	}
 	response, message := stream.turn(len(c.params.Messages))
+	response.Taken = loop.Taken(raw)
 	c.params.Messages = append(c.params.Messages, param.Override[sdk.ChatCompletionMessageParamUnion](message))
 	return response, nil
 }

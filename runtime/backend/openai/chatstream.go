@@ -30,7 +30,7 @@ type chunk struct {
 		Input  int64       `json:"prompt_tokens"`
 		Cache  cacheCounts `json:"prompt_tokens_details"`
 		Output int64       `json:"completion_tokens"`
-		Cost   *float64    // OpenRouter's
+		charge
 	}
 	Error *json.RawMessage
 }
@@ -77,7 +77,7 @@ type growingCall struct {
 // chatStream gathers a stream.
 type chatStream struct {
 	endpoint *loop.Endpoint
-	progress func()
+	progress func(int)
 
 	content, refusal, reasoning, reasoningContent strings.Builder
 
@@ -100,7 +100,7 @@ func (s *chatStream) read(data []byte) (last bool, err error) {
 		return false, err
 	}
 	if usage := chunk.Usage; usage != nil {
-		s.usage = usage.Cache.usage(usage.Input, usage.Output, usage.Cost)
+		s.usage = usage.Cache.usage(usage.Input, usage.Output, usage.usd())
 	}
 	for _, choice := range chunk.Choices {
 		s.add(choice.Delta)
@@ -113,8 +113,16 @@ func (s *chatStream) read(data []byte) (last bool, err error) {
 }
 
 func (s *chatStream) add(delta assistantMessage) {
-	if delta.Content+delta.Refusal+delta.Reasoning+delta.ReasoningContent != "" || len(delta.Calls)+len(delta.ReasoningDetails) > 0 {
-		s.progress()
+	details, arguments := 0, 0
+	for _, piece := range delta.ReasoningDetails {
+		details += len(piece.Text) + len(piece.Summary)
+	}
+	for _, piece := range delta.Calls {
+		arguments += len(piece.Function.Arguments)
+	}
+	reasoning := max(len(delta.Reasoning), len(delta.ReasoningContent), details) // A server may send it under several names.
+	if bytes := len(delta.Content) + len(delta.Refusal) + reasoning + arguments; bytes+len(delta.Calls)+len(delta.ReasoningDetails) > 0 {
+		s.progress(bytes)
 	}
 	s.content.WriteString(delta.Content)
 	s.refusal.WriteString(delta.Refusal)

@@ -55,7 +55,7 @@ func (t *trial) Add(results []loop.Result, text string) {
 	}
 }
 
-func (t *trial) Send(ctx context.Context, progress func()) (loop.Response, error) {
+func (t *trial) Send(ctx context.Context, progress func(int)) (loop.Response, error) {
 	if t.chosen != nil {
 		return t.chosen.Send(ctx, progress)
 	}

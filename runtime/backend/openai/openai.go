@@ -56,7 +56,8 @@ func New(config Config) (agent.Backend, error) {
 	if endpoint.Key != "" {
 		options = append(options, option.WithAPIKey(endpoint.Key))
 	}
-	return connect(agent.Info{Kind: "openai", Models: Models()}, endpoint, config.API, options...)
+	ownPrices := strings.HasPrefix(endpoint.BaseURL, "https://openrouter.ai/")
+	return connect(agent.Info{Kind: "openai", Models: Models(), OwnPrices: ownPrices}, endpoint, config.API, options...)
 }
 
 func connect(info agent.Info, endpoint *loop.Endpoint, api string, options ...option.RequestOption) (agent.Backend, error) {
@@ -129,4 +130,24 @@ type cacheCounts struct {
 
 func (c cacheCounts) usage(input, output int64, usd *float64) *agent.Usage {
 	return &agent.Usage{Input: max(input-c.Read-c.Written, 0), CacheRead: c.Read, CacheWrite: c.Written, Output: output, USD: usd}
+}
+
+// charge is what OpenRouter says a response cost. With the user's own key for the
+// provider, Cost is only its fee.
+type charge struct {
+	Cost    *float64
+	OwnKey  bool `json:"is_byok"`
+	Details struct {
+		Upstream float64 `json:"upstream_inference_cost"`
+	} `json:"cost_details"`
+}
+
+func (c charge) usd() *float64 {
+	switch {
+	case !c.OwnKey:
+		return c.Cost
+	case c.Cost == nil || c.Details.Upstream <= 0:
+		return nil
+	}
+	return new(*c.Cost + c.Details.Upstream)
 }

@@ -74,16 +74,17 @@ func (c *responsesConversation) Add(results []loop.Result, text string) {
 	}
 }
 
-func (c *responsesConversation) Send(ctx context.Context, progress func()) (loop.Response, error) {
+func (c *responsesConversation) Send(ctx context.Context, progress func(int)) (loop.Response, error) {
 	var raw *http.Response
 	sent := c.responses.NewStreaming(ctx, c.params, option.WithResponseInto(&raw))
 	stream := responseStream{endpoint: c.endpoint, progress: progress}
 	if err := c.endpoint.Read(raw, sent.Err(), stream.read); err != nil {
-		return loop.Response{Usage: stream.turn.Usage}, err
+		return loop.Response{Usage: stream.turn.Usage, Taken: loop.Taken(raw)}, err
 	}
 	for _, item := range stream.items {
 		c.append(param.Override[responses.ResponseInputItemUnionParam](item))
 	}
+	stream.turn.Taken = loop.Taken(raw)
 	return stream.turn, nil
 }
 
@@ -96,7 +97,7 @@ type finalResponse struct {
 		Input  int64       `json:"input_tokens"`
 		Cache  cacheCounts `json:"input_tokens_details"`
 		Output int64       `json:"output_tokens"`
-		Cost   *float64    // OpenRouter's
+		charge
 	}
 }
 
@@ -109,7 +110,7 @@ type outputItem struct {
 // responseStream gathers a stream.
 type responseStream struct {
 	endpoint *loop.Endpoint
-	progress func()
+	progress func(int)
 
 	items []json.RawMessage
 	turn  loop.Response
@@ -123,7 +124,7 @@ func (s *responseStream) read(data []byte) (last bool, err error) {
 			return false, s.endpoint.StreamFailure(data)
 		}
 	case "response.output_item.done":
-		s.progress()
+		s.progress(0)
 		var event struct{ Item json.RawMessage }
 		err = json.Unmarshal(data, &event)
 		s.items = append(s.items, event.Item)
@@ -134,14 +135,14 @@ func (s *responseStream) read(data []byte) (last bool, err error) {
 		}
 		return true, s.finish(kind, event.Response)
 	default:
-		s.progress()
+		s.progress(len(gjson.GetBytes(data, "delta").Str))
 	}
 	return false, err
 }
 
 func (s *responseStream) finish(kind string, final finalResponse) error {
 	if usage := final.Usage; usage != nil {
-		s.turn.Usage = usage.Cache.usage(usage.Input, usage.Output, usage.Cost)
+		s.turn.Usage = usage.Cache.usage(usage.Input, usage.Output, usage.usd())
 	}
 	switch {
 	case kind == "response.failed", final.Status == "failed":

@@ -1,6 +1,7 @@
 package openai
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -8,6 +9,19 @@ import (
 
 	"canvass/runtime/backend/loop"
 )
+
+func TestAFeeIsNotTheCost(t *testing.T) {
+	for fields, want := range map[string]float64{
+		`"cost":1,"cost_details":{"upstream_inference_cost":1}`:                 1,
+		`"cost":1,"is_byok":true,"cost_details":{"upstream_inference_cost":20}`: 21,
+		`"cost":1,"is_byok":true`:                                               0, // which leaves it to the table
+	} {
+		var chat chatStream
+		if _, err := chat.read([]byte(`{"usage":{` + fields + `}}`)); err != nil || *cmp.Or(chat.usage.USD, new(0.0)) != want {
+			t.Errorf("%s: %+v, %v", fields, chat.usage, err)
+		}
+	}
+}
 
 // Whatever a server streams, a turn that is taken can be sent back.
 func FuzzStreams(f *testing.F) {
@@ -27,14 +41,14 @@ func FuzzStreams(f *testing.F) {
 			}
 			return false
 		}
-		if chat := (chatStream{endpoint: &loop.Endpoint{}, progress: func() {}}); whole(chat.read) {
+		if chat := (chatStream{endpoint: &loop.Endpoint{}, progress: func(int) {}}); whole(chat.read) {
 			_, message := chat.turn(0)
 			_, err := json.Marshal(message)
 			if err != nil || slices.ContainsFunc(message.Calls, func(call toolCall) bool { return call.ID == "" || !json.Valid([]byte(call.Function.Arguments)) }) {
 				t.Errorf("the history gets %+v, %v", message, err)
 			}
 		}
-		if stream := (responseStream{endpoint: &loop.Endpoint{}, progress: func() {}}); whole(stream.read) {
+		if stream := (responseStream{endpoint: &loop.Endpoint{}, progress: func(int) {}}); whole(stream.read) {
 			if _, err := json.Marshal(stream.items); err != nil {
 				t.Error(err)
 			}
