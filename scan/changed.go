@@ -10,6 +10,7 @@ import (
 
 	"canvass/runtime/source"
 	"canvass/scan/change"
+	"canvass/secret"
 	"canvass/selectq"
 	"canvass/shard/outline"
 )
@@ -153,7 +154,9 @@ func (w *sweep) mayHideCode(ctx context.Context, file *change.File) bool {
 	}
 	query := selectq.Query{Binary: true, Only: func(path string) bool { return path == file.Path }}
 	for _, by := range w.selectors.greps {
-		query.Patterns = append(query.Patterns, by.pattern)
+		if !secret.IsVague(by.secret) {
+			query.Patterns = append(query.Patterns, by.pattern)
+		}
 	}
 	for found, err := range w.side.tree.Grep(ctx, query) {
 		// A file too large to search may match, so it counts as a match.

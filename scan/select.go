@@ -64,6 +64,7 @@ type pendingFile struct {
 	key       memo.Key
 	selection *selection
 	matches   []match
+	secrets   []*selector // those that may find a secret in it
 }
 
 // run selects in the files, and returns a selection for each.
@@ -155,7 +156,9 @@ func (s *selectors) search(ctx context.Context, tree *source.Tree, pending []*pe
 		file.selection.Skip = found.Skip
 		for _, hit := range found.Hits {
 			for _, index := range hit.Patterns {
-				if by := active[index]; by.unless == nil || len(hit.Text) > shard.LongLine || !by.unless().MatchString(hit.Text) {
+				if by := active[index]; by.secret != "" {
+					file.suspect(by)
+				} else if by.unless == nil || len(hit.Text) > shard.LongLine || !by.unless().MatchString(hit.Text) {
 					file.matches = append(file.matches, match{by, hit.Line})
 				}
 			}
@@ -191,14 +194,14 @@ func (s *selectors) sitesIn(tree *source.Tree, pending *pendingFile) ([]site, er
 func (s *selectors) sitesInText(tree *source.Tree, pending *pendingFile, whole []*rules.Rule) ([]site, error) {
 	path := pending.file.Path
 	all := s.all && !pending.excluded && maybeSource(outline.Detect(path, ""))
-	if pending.selection.Skip != "" || len(pending.matches) == 0 && len(whole) == 0 && !all {
-		return nil, nil
+	signals, err := pending.secretSignals(tree)
+	if err != nil || pending.selection.Skip != "" || len(signals)+len(pending.matches)+len(whole) == 0 && !all {
+		return nil, err
 	}
 	doc, err := tree.Load(path)
 	if err != nil {
 		return nil, err
 	}
-	var signals []shard.Signal
 	used := map[int][]string{}
 	for _, m := range withoutDefinitions(doc, tree.Read, pending.matches) {
 		if m.selector.uses {
@@ -235,11 +238,14 @@ func maybeSource(language *outline.Language) bool {
 	return language.Source || isUnknown(language)
 }
 
+// near is how much of a long line `unless` sees around a match.
+const near = 400
+
 // signal places a match. On a long line, which is many statements, each match
 // counts for itself, and `unless` looks only at the text near it. Past very many
 // matches, all the rest of the line is taken.
 func (m match) signal(doc *source.Doc) (shard.Signal, bool) {
-	const near, maxPlaces = 400, 10_000
+	const maxPlaces = 10_000
 	signal := shard.Signal{Line: min(m.line, doc.Lines()), Rule: m.selector.rule.ID}
 	line := doc.UnmaskedLine(signal.Line)
 	if len(line) <= shard.LongLine {

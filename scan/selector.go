@@ -21,8 +21,9 @@ type selector struct {
 	rule      *rules.Rule
 	pattern   selectq.Pattern // with no Expr, it selects whole files
 	languages []string
-	anywhere  bool // it names no files
-	uses      bool // the pattern is of names, and only a use of one counts
+	anywhere  bool   // it names no files
+	uses      bool   // the pattern is of names, and only a use of one counts
+	secret    string // a kind of secret, for which the pattern only finds the files
 	grep      func() *regexp.Regexp
 	unless    func() *regexp.Regexp // nil if it has none
 }
@@ -63,7 +64,7 @@ func (p *Plan) newSelectors(ctx context.Context, scan *rules.Scan) (_ *selectors
 			for _, pattern := range patterns {
 				from.Grep = pattern
 				s.add(rule, from, compiled[key], uses)
-				settings = append(settings, from.Grep, from.Unless, key, fmt.Sprint(rule.ID, rule.Exact != "", rule.Everywhere, from.IgnoreCase, from.FixedString, from.Language, uses))
+				settings = append(settings, from.Grep, from.Secret, from.Unless, key, fmt.Sprint(rule.ID, rule.Exact != "", rule.Everywhere, from.IgnoreCase, from.FixedString, from.Language, uses))
 			}
 		}
 	}
@@ -84,7 +85,7 @@ func (s *selectors) add(rule *rules.Rule, from rules.Selector, globs *selectq.Gl
 		s.files = append(s.files, next)
 		return
 	}
-	next.grep = lazily(from.Grep)
+	next.grep, next.secret = lazily(from.Grep), from.Secret
 	if from.Unless != "" {
 		next.unless = lazily(from.Unless)
 	}

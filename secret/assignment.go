@@ -6,163 +6,224 @@ import (
 	"canvass/internal/chars"
 )
 
-const (
-	longestName  = 80
-	longestValue = 512
-)
+const longestValue = 512
 
-// secretWords end the name of something secret, as in dbPassword or API_KEY.
-var secretWords = [...]string{"password", "passwd", "passphrase", "pass", "pwd", "secret", "token", "key", "key_base", "credential", "credentials", "_auth"}
+// A cursor is the text that is left to read, to a limit.
+type cursor struct {
+	rest string
+	end  int // the offset at which rest ends
+}
+
+func (m *masker) cursorAt(at int) cursor {
+	end := min(len(m.text), at+longestValue)
+	return cursor{m.text[at:end], end}
+}
+
+func (c cursor) at() int { return c.end - len(c.rest) }
+
+func (c *cursor) skip(class func(byte) bool) { c.rest = skip(c.rest, class) }
+
+// take passes the first of the prefixes that is there, and returns it.
+func (c *cursor) take(prefixes ...string) string {
+	for _, prefix := range prefixes {
+		if c.rest != "" && c.rest[0] == prefix[0] && strings.HasPrefix(c.rest, prefix) {
+			c.rest = c.rest[len(prefix):]
+			return prefix
+		}
+	}
+	return ""
+}
+
+// literal returns the contents of the string literal at the cursor, and their offset.
+func (c cursor) literal() (value string, at int, ok bool) {
+	c.take("b", "r#", "r", "u", "@", "N", "L", `\`)
+	quote := c.take(`"""`, "'''", `"`, "'", "`", "&quot;")
+	if quote == "" {
+		return "", 0, false
+	}
+	value, _, closed := strings.Cut(c.rest, quote)
+	// A backquote runs a command in several languages.
+	if !closed && len(c.rest) < longestValue/2 || quote == "`" && !looksScrambled(value) && !looksOpaque(value) || strings.Contains(value, "\n") {
+		value = ""
+	}
+	return strings.TrimSuffix(strings.TrimSuffix(value, `\`), `\n`), c.at(), true
+}
 
 // An assignment is a name, an operator, and the text that follows.
 type assignment struct {
-	before   string // the text before the name, to a limit
-	name     string
+	name
+	cursor   // at the value
 	operator string
-	spaced   bool   // there is a space before or after the operator
-	rest     string // from the value on
-	// A password may be any word. Under a vaguer name, such as token or pass, a
-	// word is more likely a constant that the logic depends on.
-	anyWord bool
+	quoted   bool // the name is in quotes
+	spaced   bool // there is a space before or after the operator
+	wrapped  bool // the value is on a later line
+	isData   bool // the form shows that a bare value is no variable
 }
 
-// assignment hides a literal that is given to a name, of which text[word:end] is the secret word.
-func (m *masker) assignment(word, end int) {
-	a, ok := readOperator(skip(m.text[end:], chars.IsDigit))
-	if !ok {
+// named hides what is given to a name, of which text[word:end] is the secret word.
+func (m *masker) named(word, end int) {
+	if m.valueStart <= word && word < m.valueEnd {
 		return
 	}
-	stem := trailing(m.text[max(0, word-longestName):word], func(c byte) bool { return chars.IsWord(c) || c == '.' || c == '-' })
-	start := word - len(stem)
-	a.before, a.name = m.text[max(0, start-2*longestValue):start], m.text[start:end]
-	if a.anyWord, ok = classifyName(stem, m.text[word:end]); !ok {
+	n, end := readName(m.text, word, end)
+	if n.strength == noValue {
 		return
 	}
-	at := len(m.text) - len(a.rest)
-	a.rest = a.rest[:min(len(a.rest), longestValue)]
-	if value, offset, ok := quotedValue(a.rest); ok {
-		if a.isSecret(value) {
-			m.hideLiteral(at+offset, value, a.rest[offset-1] != '\'')
-		}
-	} else if value := a.bareValue(); a.isSecret(value) {
-		m.hideLiteral(at, value, true)
+	if strings.HasSuffix(n.margin, "${") && m.hideValue(n, end-len(n.text)-len("${"), "") {
+		return
+	}
+	after := m.cursorAt(end)
+	if !m.assigned(readAssignment(n, after)) && !m.paired(n, after) {
+		m.literalsAfter(n, after)
+		m.literalBefore(n, end-len(n.text))
 	}
 }
 
-// classifyName says whether stem+word names a secret, and whether any word may be its value.
-func classifyName(stem, word string) (anyWord, ok bool) {
-	qualifiedBy := func(qualifiers string) bool {
-		for qualifier := range strings.SplitSeq(qualifiers, " ") {
-			if hasSuffixFold(strings.TrimRight(stem, "_-."), qualifier) {
-				return true
-			}
+// readAssignment reads from the end of a name to the start of its value.
+func readAssignment(n name, c cursor) assignment {
+	a := assignment{name: n, quoted: c.take(`"`, "'", "`", `\"`, "&quot;") != ""}
+	if a.quoted || strings.HasSuffix(n.margin, ":") {
+		c.take("]")
+	}
+	start := c.at()
+	c.skip(isBlank)
+	typed := c // as in `password: &str = "…"`
+	typed.take(":")
+	typed.skip(func(c byte) bool { return chars.IsWord(c) || strings.IndexByte(" &[]<>?", c) >= 0 })
+	if typeName := c.rest[:typed.at()-c.at()]; strings.HasSuffix(typeName, " ") && strings.Count(typeName, " ") <= 3 && strings.HasPrefix(typed.rest, "= ") &&
+		(typeName[0] == ':' || typeName[0] == '[' || hasSuffixFold(typeName, "string ")) {
+		c = typed
+	}
+	a.operator = c.take("===", "!==", "==", "!=", ":::=", "::=", ":=", "=>", "??=", "||=", "?=", ".=", "+=", "<-", "=", ":", ",", ">", "(")
+	c.skip(isBlank)
+	if a.operator == "" {
+		c.take("is ")
+	}
+	a.spaced = c.at()-start > len(a.operator)
+	if a.operator != "" {
+		block := c
+		a.isData = a.operator == ":" && block.take("|-", "|+", "|", ">-", ">") != ""
+		if block.take("\n", "\r\n", "\\\n") != "" {
+			block.skip(isSpace)
+			block.take("- ")
+			c, a.wrapped = block, true
 		}
+		a.isData = a.isData && a.wrapped
+	}
+	if a.operator == ">" {
+		c.take("<![CDATA[")
+	}
+	a.cursor = c
+	return a
+}
+
+// assigned hides the value of an assignment, and reports whether that is a secret.
+func (m *masker) assigned(a assignment) bool {
+	if a.operator == "" && !a.spaced {
 		return false
 	}
-	switch {
-	case isOneOf(word, "key key_base"):
-		anyWord = qualifiedBy("secret api secret_access secretaccess")
-		return anyWord, anyWord || qualifiedBy("access private signing encryption master auth app client license account session subscription hmac jwt")
-	case isOneOf(word, "token"):
-		return qualifiedBy("api auth access refresh bearer secret bot"), true
-	case isOneOf(word, "pass pwd"):
-		whole := stem == "" || !chars.IsLetter(stem[len(stem)-1]) || chars.IsUpper(word[0]) && chars.IsLower(stem[len(stem)-1]) // not bypass
-		return qualifiedBy("db mysql smtp mail admin user root redis"), whole
+	if value, at, ok := a.literal(); ok {
+		return m.hideValue(a.atMost(a.limitOfLiteral()), at, value)
 	}
-	return isOneOf(word, "password passwd passphrase secret"), true
-}
-
-// readOperator reads from the end of a name to the start of its value.
-func readOperator(s string) (a assignment, ok bool) {
-	quoted := s != "" && isQuote(s[0])
-	if quoted {
-		s = strings.TrimPrefix(s[1:], "]")
-	} else if strings.HasPrefix(s, `\"`) {
-		s, quoted = s[2:], true
+	if a.operator == "," || a.operator == "(" || len(a.operator) > 1 && !strings.HasSuffix(a.operator, ":=") && a.operator != "?=" && a.operator != "=>" {
+		return false
 	}
-	rest := skip(s, isBlank)
-	if rest == "" || strings.IndexByte("=:!,>(?[sSv", rest[0]) < 0 {
-		return a, false
+	word := leading(a.rest, func(c byte) bool { return c > ' ' && !isQuote(c) })
+	if a.operator != "" && strings.HasPrefix(word, "${") {
+		return m.hideValue(a.name, a.at(), "")
 	}
-	for _, declared := range [...]string{"string ", ": string ", ": String ", ": str ", ": &str ", "[] "} {
-		if after, found := strings.CutPrefix(rest, declared); found && strings.HasPrefix(after, "=") {
-			rest = after
-		}
+	// A setting that has its line to itself may hold any symbol.
+	if !a.wrapped && (a.operator == "=" && !a.spaced || a.operator == ":") && a.startsLine() && endsLine(a.rest[len(word):]) &&
+		!strings.ContainsAny(word, ";|") && strings.TrimRight(word, ",)]({[") == word && !isMemberPath(word) && a.atMost(generatedValue).holds(word) {
+		return m.hideValue(a.name, a.at(), word)
 	}
-	for _, operator := range [...]string{"===", "!==", "==", "!=", ":=", "=>", "?=", "=", ":", ",", ">", "(", "value="} {
-		if after, found := strings.CutPrefix(rest, operator); found {
-			a = assignment{operator: operator, rest: skip(after, isBlank)}
-			a.spaced = len(s)-len(a.rest) > len(operator)
-			return a, quoted || operator != ","
-		}
-	}
-	return a, false
-}
-
-// quotedValue returns the contents of the string literal that s starts with, and their offset.
-func quotedValue(s string) (value string, offset int, ok bool) {
-	for _, prefix := range [...]string{"", "b", "r", "u", "@", `\`, "[]byte("} {
-		if rest, found := strings.CutPrefix(s, prefix); found && rest != "" && isQuote(rest[0]) {
-			value, _, closed := strings.Cut(rest[1:], rest[:1])
-			// A backquote runs a command in several languages.
-			if !closed || rest[0] == '`' && !looksRandom(value) {
-				value = ""
-			}
-			return strings.TrimSuffix(value, `\`), len(prefix) + 1, true
-		}
-	}
-	return "", 0, false
-}
-
-// bareValue returns the unquoted value, if its setting shows that it is data.
-// In code, the same characters would be a variable or an expression.
-func (a assignment) bareValue() string {
-	value := leading(a.rest, func(c byte) bool { return c > ' ' && !isQuote(c) && strings.IndexByte(`;,<\`, c) < 0 })
-	if query := strings.HasSuffix(a.before, "?") || strings.HasSuffix(a.before, "&"); query {
-		value, _, _ = strings.Cut(value, "&")
-	}
+	value := leading(word, func(c byte) bool { return strings.IndexByte(`;,<\&|()[]{}`, c) < 0 })
 	after := a.rest[len(value):]
-	if value == "" || strings.ContainsAny(value, "()[]|") || !chars.IsAlnum(value[0]) && !looksRandom(value) || isMemberPath(value) {
-		return ""
+	if value == "" || strings.HasPrefix(after, "(") || strings.HasPrefix(after, "[") || isMemberPath(value) || a.wrapped && strings.HasSuffix(value, ":") {
+		return false
 	}
-	lineStart := strings.LastIndexByte(a.before, '\n') + 1
-	above, margin := strings.TrimRight(a.before[:lineStart], " \t\r\n"), a.before[lineStart:]
-	startsLine := strings.Trim(margin, " \t-+#") == ""
-	next := skip(after, isBlank)
-	endsLine := next == "" || next[0] == '\n' || next[0] == '\r' || next[0] == '#'
+	if a.atMost(generatedValue).holds(value) || a.operator != "" && looksOpaque(value) && a.holds(value) {
+		prose := a.operator == "" && (a.strength == generatedValue && has(a.text, chars.IsLower) || strings.ContainsAny(strings.TrimRight(value, "="), "=:"))
+		return !prose && m.hideValue(a.name, a.at(), value)
+	}
+	return chars.IsAlnum(value[0]) && a.setsData(value, after) && m.hideValue(a.name, a.at(), value)
+}
 
-	isData := false
+// limitOfLiteral is the most that the name can count for when a string literal follows in this way.
+func (a assignment) limitOfLiteral() strength {
+	sure := true
+	switch a.operator {
+	case ",": // or a list of names
+		callee, call := strings.CutSuffix(strings.TrimRight(a.margin, `"' `), "(")
+		sure = a.quoted && call && isOneOf(lastWord(callee), "define env getenv setenv variable property put set setdefault default fetch config") ||
+			a.quoted && call && !has(a.text, chars.IsLower) && isOneOf(lastWord(callee), "get")
+	case "(": // or a look-up
+		sure = strings.Contains(a.text, "set") || strings.Contains(a.text, "Set") || strings.Contains(a.text, "with") ||
+			hasSuffixFold(a.text, ".equals") || strings.HasSuffix(a.text, ".password")
+	case "": // or prose
+		sure = !a.quoted && (a.startsLine() || !has(a.text, chars.IsLower) || a.isOption() || hasSuffixFold(a.margin, "with ") || strings.HasSuffix(a.margin, ":"))
+	case ">":
+		sure = false
+	}
+	if sure {
+		return anyValue
+	}
+	return generatedValue
+}
+
+func (a assignment) isOption() bool { return strings.HasPrefix(a.text, "-") }
+
+// setsData reports whether the form shows a bare value to be data.
+// In code, the same characters would be a variable or an expression.
+func (a assignment) setsData(value, after string) bool {
+	above, hasDigit := strings.TrimRight(a.above, " \t\r\n"), has(value, chars.IsDigit)
 	switch {
-	case a.operator == ">":
-		isData = strings.HasSuffix(margin, "<") && strings.HasPrefix(after, "</")
-	case a.operator != "=" && a.operator != ":":
-	case looksGenerated(value):
-		isData = true
+	case a.isData:
+		return endsLine(after) || strings.IndexByte("<, }", after[0]) >= 0 && !a.wrapped
+	case a.operator == ">": // under an attribute's name there are also labels
+		closes := strings.HasPrefix(skip(after, isSpace), "</") || strings.HasPrefix(after, "]]>")
+		return closes && (strings.HasSuffix(a.margin, "<") || a.quoted && hasDigit)
+	case a.wrapped:
+		return false
+	case a.operator == "":
+		return a.isOption() && hasDigit || isOneOf(strings.TrimSpace(a.margin), "ENV") || strings.Contains(a.margin, "machine ") && strings.Contains(a.margin, " login ") ||
+			a.startsLine() && endsLine(after) && (isOneOf(a.text, "requirepass masterauth") || hasDigit && !strings.Contains(a.margin, "#") && !has(a.text, chars.IsUpper))
 	case a.operator == ":": // YAML, unless it is the last field of a literal or a type annotation
 		inCode := above != "" && strings.IndexByte(",{(;", above[len(above)-1]) >= 0
-		isData = startsLine && endsLine && a.spaced && !inCode && (has(value, chars.IsDigit) || !chars.IsUpper(value[0]) || !has(a.name, chars.IsLower))
+		return a.startsLine() && endsLine(after) && a.spaced && !inCode && (hasDigit || !chars.IsUpper(value[0]) || !has(a.text, chars.IsLower))
+	case hasDigit && strings.ContainsAny(value, "@!#") && has(value, chars.IsLetter):
+		return true
 	case a.spaced:
-		isData = margin == "" && endsLine && inSection(above)
-	case strings.HasPrefix(a.name, "--"):
-		isData = true
-	case !has(a.name, chars.IsLower): // an environment variable
-		isData = (has(value, chars.IsLower) || has(value, chars.IsDigit)) && (endsLine || after[0] == ' ' || isQuote(after[0]))
-	case margin == "": // a properties file
-		isData = endsLine && (strings.Contains(a.name, ".") || has(value, chars.IsDigit) || inSection(above))
-	default: // a query or a connection string
-		inString := strings.ContainsAny(margin, `"'`) || strings.Contains(margin, "://")
-		isData = inString && strings.IndexByte("?&;", margin[len(margin)-1]) >= 0
+		property := strings.Count(a.text, ".") > 1 && !has(a.text, chars.IsUpper) || strings.Contains(a.text, "-")
+		return a.margin == "" && endsLine(after) && (property && !strings.Contains(value, "_") || inSection(above))
+	case a.isOption() || strings.HasSuffix(a.margin, "--set "):
+		return true
+	case !has(a.text, chars.IsLower): // an environment variable
+		return (has(value, chars.IsLower) || hasDigit) && (endsLine(after) || strings.IndexByte(" ;\\\"'", after[0]) >= 0)
+	case a.margin == "": // a properties file
+		return endsLine(after) && (strings.Contains(a.text, ".") || a.text[0] == '_' || hasDigit || inSection(above))
 	}
-	if !isData {
-		return ""
-	}
-	return value
+	return inConnectionString(a.margin)
 }
 
-// isMemberPath reports whether s reads as an expression such as config.db.password or p->key.
-func isMemberPath(s string) bool {
-	rest := skip(s, func(c byte) bool { return chars.IsWord(c) || c == '.' })
-	return rest == "" && strings.Contains(s, ".") && !looksGenerated(s) || strings.Contains(s, "->") || strings.Contains(s, "::")
+// inConnectionString reports whether a line so far is a URL's query, or the settings of a connection.
+func inConnectionString(margin string) bool {
+	inString := strings.Count(margin, `"`)%2 == 1 || strings.Count(margin, "'")%2 == 1 || strings.Contains(margin, "://")
+	last := margin[len(margin)-1]
+	if inString && strings.IndexByte("?&;", last) >= 0 || last == ':' && strings.HasPrefix(margin, "//") {
+		return true
+	}
+	for _, setting := range [...]string{"host=", "user=", "dbname=", "Server=", "Host=", "Source=", "Id=", "ID=", ":6379"} {
+		if strings.Contains(margin, setting) {
+			return inString || strings.HasSuffix(strings.TrimRight(margin, " "), ";")
+		}
+	}
+	return false
+}
+
+func endsLine(s string) bool {
+	s = skip(s, isBlank)
+	return s == "" || s[0] == '\n' || s[0] == '\r' || s[0] == '#'
 }
 
 // inSection reports whether the lines above are settings under an INI file's [section].
@@ -179,78 +240,4 @@ func inSection(above string) bool {
 		above = above[:max(0, start-1)]
 	}
 	return false
-}
-
-// notSecrets are words that stand where a value would, in schemas, types and switches.
-const notSecrets = "true false null none undefined string bytes text bool boolean number required optional " +
-	"inherit include omit same-origin write read hidden password secret token"
-
-func (a assignment) isSecret(value string) bool {
-	if len(value) < 4 || !isLiteral(value) || isPath(value) || isOneOf(value, notSecrets) {
-		return false
-	}
-	if a.operator == "," || a.operator == "(" { // more often a list of names, or a look-up
-		setter := a.operator == "," && !has(a.name, chars.IsLower) || strings.Contains(a.name, "set")
-		return has(value, chars.IsDigit) && (looksRandom(value) || setter && a.anyWord && has(value, chars.IsLower))
-	}
-	if a.anyWord {
-		return has(value, chars.IsDigit) || !has(value, chars.IsLetter) || !echoes(a.name, value)
-	}
-	return looksRandom(value) || len(value) >= 8 && has(value, chars.IsDigit) && has(value, chars.IsLower) && !isMemberPath(value)
-}
-
-// echoes reports whether a name ends with all the letters of a value, as in
-// KeyDBPassword = "db_password", where the value only names a setting.
-func echoes(name, value string) bool {
-	notLetter := func(c byte) bool { return !chars.IsLetter(c) }
-	for {
-		name, value = name[:len(name)-len(trailing(name, notLetter))], value[:len(value)-len(trailing(value, notLetter))]
-		if name == "" || value == "" || name[len(name)-1]|' ' != value[len(value)-1]|' ' {
-			return value == ""
-		}
-		name, value = name[:len(name)-1], value[:len(value)-1]
-	}
-}
-
-func isPath(s string) bool {
-	return strings.Contains(s, "://") || strings.Contains(s, "./") || strings.HasPrefix(s, "~/") || s[0] == '/' && !looksRandom(s)
-}
-
-// isLiteral reports whether s cannot be an interpolation, a format, a command,
-// or the code between two string literals, as in "password="+password+"&".
-func isLiteral(s string) bool {
-	if s == "" || strings.IndexByte(".,;:&|%)]<?", s[0]) >= 0 || s[0] == '+' && (!looksRandom(s) || strings.HasSuffix(s, "+")) {
-		return false
-	}
-	if s[0] == '$' && len(s) > 1 && !chars.IsDigit(s[1]) {
-		return false
-	}
-	for i := range len(s) {
-		switch c := s[i]; {
-		case c <= ' ' || isQuote(c) || c == '{' || c == '\\':
-			return false
-		case c == '(' && strings.IndexByte(s[i:], ')') >= 0 && (len(s) < 32 || !looksRandom(s) || strings.Contains(s, "$(")):
-			return false
-		case c == '%' && i+1 < len(s) && strings.IndexByte("svq", s[i+1]) >= 0 && !looksRandom(s):
-			return false
-		}
-	}
-	return true
-}
-
-// hideLiteral hides a value that starts at an offset. Where a shell or PHP would
-// expand a $name in it, that stays visible.
-func (m *masker) hideLiteral(at int, value string, expands bool) {
-	for i := 0; i < len(value); i++ {
-		if expands && value[i] == '$' && (i == 0 || value[i-1] != '$') {
-			if name := leading(value[i+1:], chars.IsWord); name != "" && !chars.IsDigit(name[0]) && !looksRandom(name) {
-				i += len(name)
-				if strings.HasPrefix(value[i+1:], "[") || strings.HasPrefix(value[i+1:], "->") {
-					return
-				}
-				continue
-			}
-		}
-		m.hide(at+i, at+i+1)
-	}
 }

@@ -2,40 +2,71 @@ package secret
 
 import "strings"
 
-// afterSpace hides a generated value that follows its name with no operator, as in
-// `aws configure set aws_secret_access_key VALUE` and `--password VALUE`.
-func (m *masker) afterSpace(end int) {
-	rest := skip(m.text[end:], isBlank)
-	if len(rest) == len(m.text)-end {
+// commands take a password after one of their flags or, with none, as any word of the line.
+var commands = [...]struct{ program, flags string }{
+	{"curl", "-u --user -U --proxy-user"}, {"mysql", "-p"}, {"mariadb", "-p"}, {"sshpass", "-p"}, {"redis-cli", "-a"}, {"mongo", "-p"},
+	{"login ", "-p"}, {"sqlcmd", "-P"}, {"ldap", "-w"}, {"zip ", "-P"}, {"mosquitto_", "-P"}, {"openssl", "-k"},
+	{"htpasswd", ""}, {"chpasswd", ""}, {"--password-stdin", ""}, {"sqlplus", ""}, {"rabbitmqctl", ""}, {"net user ", ""}, {":5432:", ""},
+}
+
+// commandPassword hides the password on a command's line, as in `curl -u USER:PASSWORD`
+// and `mysql -pPASSWORD`, given where the program's name starts and ends.
+func (m *masker) commandPassword(start, end int, flags string) {
+	c := m.cursorAt(end)
+	if flags == "" {
+		_, margin := linesBefore(m.text, start)
+		line, _, _ := strings.Cut(c.rest, "\n")
+		if start >= m.lineRead {
+			m.lineRead = end + len(line)
+			m.hideGenerated(assignedSecret, start-len(margin), m.text[start-len(margin):m.lineRead])
+		}
 		return
 	}
-	rest = strings.TrimLeft(rest, `"'`)
-	if value := argument(rest); len(value) >= 20 && looksRandom(value) && strings.Trim(value, "=") == leading(value, isBase64) {
-		m.hide(len(m.text)-len(rest), len(m.text)-len(rest)+len(value))
+	if !m.startsWord(start) {
+		return
+	}
+	program := m.text[start:end]
+	for c.rest != "" {
+		c.skip(func(c byte) bool { return c > ' ' })
+		c.skip(isBlank)
+		if continued := m.text[c.at()-1] == '\\'; continued && c.take("\n", "\r\n") != "" {
+			c.skip(isBlank)
+		}
+		if c.rest == "" || c.rest[0] <= ' ' || strings.IndexByte("|&;", c.rest[0]) >= 0 {
+			return
+		}
+		for flag := range strings.FieldsSeq(flags) {
+			if value := c; value.take(flag) != "" {
+				m.flagValue(program, value)
+			}
+		}
 	}
 }
 
-// commandPassword hides the password in `curl -u USER:PASSWORD` and in
-// `mysql -pPASSWORD`, given the offset after the program's name.
-func (m *masker) commandPassword(start, end int) {
-	line, _, _ := strings.Cut(m.text[end:min(len(m.text), end+longestValue)], "\n")
-	flags := []string{" -p"}
-	if m.text[start]|0x20 == 'c' {
-		flags = []string{" -u ", " --user "}
+func (m *masker) flagValue(program string, c cursor) {
+	joined := c.take(" ", "=") == ""
+	c.skip(isBlank)
+	if isOneOf(program, "mysql mariadb") != joined && !isOneOf(program, "curl sshpass") { // after `mysql -p ` comes the database
+		return
 	}
-	for _, flag := range flags {
-		_, rest, found := strings.Cut(line, flag)
-		rest = strings.TrimLeft(rest, `"'`)
-		if flag != " -p" {
-			user := leading(rest, func(c byte) bool { return c > ' ' && c != ':' })
-			rest, found = strings.CutPrefix(rest[len(user):], ":")
+	c.take(`"`, "'", `\"`)
+	if isOneOf(program, "curl") {
+		user := leading(c.rest, func(c byte) bool { return c > ' ' && c != ':' })
+		at := c.at()
+		if c.rest = c.rest[len(user):]; c.take(":") == "" {
+			return
 		}
-		if password := argument(rest); found && m.startsWord(start) && isLiteral(password) && !strings.ContainsAny(password, "$%{}()[]<>|&;") {
-			m.hideLiteral(end+len(line)-len(rest), password, true)
+		if argument(c.rest) == "" { // a key may stand for the user
+			m.hideGenerated(assignedSecret, at, user)
 		}
+	}
+	password := argument(c.rest)
+	isPorts := strings.Contains(password, ":") && strings.Trim(password, "0123456789:.") == ""
+	if looksScrambled(password) && !isTemplate(password) || isLiteral(password) && !strings.ContainsAny(password, "$%{}()[]<>|&;") && (joined || password[0] != '-') && !isPorts {
+		m.hideLiteral(assignedSecret, c.at(), password)
 	}
 }
 
 func argument(s string) string {
-	return leading(s[:min(len(s), longestValue)], func(c byte) bool { return c > ' ' && c != '\\' && !isQuote(c) })
+	return leading(s, func(c byte) bool { return c > ' ' && c != '\\' && !isQuote(c) })
 }

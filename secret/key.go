@@ -17,7 +17,9 @@ func (m *masker) privateKey(at int) {
 	if at < m.keyRead || !strings.HasPrefix(rest, "----") || !strings.Contains(m.text[max(0, at-longestHeader):at], "BEGIN ") {
 		return
 	}
-	inBody, inCode := false, false
+	header := strings.LastIndex(m.text[:at], "BEGIN ")
+	header -= len(trailing(m.text[:header], func(c byte) bool { return c == '-' }))
+	inBody, inCode, hidden := false, false, 0
 	for {
 		if rest, inCode = skipGlue(rest, inCode); inCode {
 			// Between two literals, only a prefix such as b"…" or a builder's call is not code.
@@ -28,8 +30,8 @@ func (m *masker) privateKey(at int) {
 			rest = rest[len(word):]
 			continue
 		}
-		if header := armorHeader(rest); header != "" && !inBody {
-			rest = rest[len(header):]
+		if armor := armorHeader(rest); armor != "" && !inBody {
+			rest = rest[len(armor):]
 			continue
 		}
 		run := leading(rest, func(c byte) bool { return isBase64(c) || c == '=' })
@@ -39,7 +41,13 @@ func (m *masker) privateKey(at int) {
 		}
 		start := len(m.text) - len(rest)
 		m.hide(start, start+len(run))
-		rest, inBody = after, true
+		if rest, inBody = after, true; !isSample(run) {
+			hidden += len(run)
+		}
+	}
+	// The shortest keys take one full line, and documentation cuts its samples short.
+	if hidden >= 60 && !strings.HasPrefix(rest, "...") && !strings.HasPrefix(rest, "…") {
+		m.record(privateKey, header, len(m.text)-len(rest))
 	}
 	m.keyRead = len(m.text) - len(rest)
 }
@@ -55,6 +63,8 @@ func skipGlue(s string, inCode bool) (rest string, stillInCode bool) {
 				s = s[1:]
 			}
 			continue
+		case strings.HasPrefix(s, "&#10;") || strings.HasPrefix(s, "&#13;") || strings.HasPrefix(s, "&#xA;") || strings.HasPrefix(s, "&#xD;"):
+			s = s[4:]
 		case isQuote(c):
 			inCode = !inCode
 		case strings.HasPrefix(s, "// "):

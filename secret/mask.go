@@ -9,6 +9,7 @@ package secret
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unsafe"
@@ -31,14 +32,51 @@ func Mask(text string) string {
 	}
 }
 
+// A Found is a secret in a text.
+type Found struct {
+	Kind       string // the id of a [Kind]
+	Start, End int
+}
+
+// Find lists, in order, the secrets that Mask hides, less the samples that
+// documentation shows. One that is known both by itself and by its name is
+// listed as the first.
+func Find(text string) []Found {
+	m := masker{text: text, finds: true}
+	m.scan()
+	slices.SortStableFunc(m.found, func(a, b Found) int { return a.Start - b.Start })
+	var found []Found
+	for _, next := range m.found {
+		if last := len(found) - 1; last < 0 || next.Start >= found[last].End || next.Kind != found[last].Kind && !IsVague(next.Kind) && !IsVague(found[last].Kind) {
+			found = append(found, next)
+		} else if IsVague(found[last].Kind) && !IsVague(next.Kind) {
+			found[last] = next
+		}
+	}
+	return found
+}
+
 // A masker makes one pass over a text.
 type masker struct {
 	text   string
 	masked []byte // a copy, made at the first secret
 
 	// How far each search has read, so that no byte is searched again and again.
-	tokenRead [len(tokens)]int
-	keyRead   int
+	tokenRead    [len(tokens)]int
+	keyRead      int
+	lineRead     int
+	manifestRead int
+
+	valueStart, valueEnd int // the last value hidden, in which a secret word is no name
+
+	finds bool
+	found []Found
+}
+
+func (m *masker) record(kind string, start, end int) {
+	if m.finds && strings.Trim(m.text[start:end], "*") != "" {
+		m.found = append(m.found, Found{kind, start, end})
+	}
 }
 
 func (m *masker) hide(start, end int) {
@@ -66,16 +104,18 @@ func (m *masker) scan() {
 	}
 }
 
-func (m *masker) try(candidates []trigger, at int) {
-	for _, t := range candidates {
+func (m *masker) try(candidates []trigger, trigram int) {
+	for i := range candidates {
+		t := &candidates[i]
+		at := trigram - t.offset
 		end := at + len(t.literal)
-		if end > len(m.text) || !strings.EqualFold(m.text[at:end], t.literal) {
+		if at < 0 || end > len(m.text) || m.text[end-1]|' ' != t.literal[len(t.literal)-1]|' ' || !strings.EqualFold(m.text[at:end], t.literal) {
 			continue
 		}
 		switch t.leadsTo {
 		case leadToken:
 			if m.text[at:end] == t.literal {
-				m.token(t.token, at)
+				m.token(t.index, at)
 			}
 		case leadKey:
 			m.privateKey(end)
@@ -83,11 +123,22 @@ func (m *masker) try(candidates []trigger, at int) {
 			m.urlPassword(end)
 		case leadScheme:
 			m.authorization(at, end)
+		case leadDSN:
+			m.dsnPassword(at)
+		case leadOracle:
+			m.oraclePassword(end)
 		case leadName:
-			m.assignment(at, end)
-			m.afterSpace(end)
+			m.named(at, end)
+		case leadShortName:
+			m.named(at, end-1)
+		case leadCall:
+			m.arguments(end, credentialCalls[t.index].place)
+		case leadManifest:
+			m.manifest(at)
+		case leadSQL:
+			m.identified(end)
 		case leadCommand:
-			m.commandPassword(at, end)
+			m.commandPassword(at, end, commands[t.index].flags)
 		}
 	}
 }
@@ -106,8 +157,20 @@ func (m *masker) token(kind, at int) {
 		return
 	}
 	for _, match := range triggers().patterns[kind]().FindAllStringSubmatchIndex(m.text[at:end], -1) {
+		body := ""
+		for group := match[2:]; len(group) > 0; group = group[2:] {
+			if group[0] >= 0 {
+				body += m.text[at+group[0] : at+group[1]]
+			}
+		}
+		if isWords(body) {
+			continue
+		}
 		for group := match[2:]; len(group) > 0; group = group[2:] {
 			m.hide(at+group[0], at+group[1])
+		}
+		if !isSample(body) {
+			m.record(tokens[kind].id, at+match[0], at+match[1])
 		}
 		if tokens[kind].id == "aws-access-key" {
 			m.awsSecretNear(at + match[1])
@@ -116,6 +179,19 @@ func (m *masker) token(kind, at int) {
 }
 
 const shortestToken = 16
+
+// isToken reports whether all of a value is hidden as a vendor's token, but for its prefix.
+func isToken(value string) bool {
+	m := masker{text: value}
+	for i, t := range tokens {
+		for prefix := range strings.FieldsSeq(t.prefixes) {
+			if strings.HasPrefix(value, prefix) {
+				m.token(i, 0)
+			}
+		}
+	}
+	return m.masked != nil && m.masked[len(value)-1] == '*'
+}
 
 // startsWord also sees through an escape such as \n or %20 before the word.
 func (m *masker) startsWord(at int) bool {
@@ -130,6 +206,7 @@ func (m *masker) awsSecretNear(at int) {
 		run := leading(m.text[at:min(len(m.text), at+length+1)], isBase64)
 		if len(run) == length && looksRandom(run) {
 			m.hide(at, at+length)
+			m.record(awsSecretKey, at, at+length)
 		}
 		at += len(run)
 	}
@@ -139,7 +216,8 @@ func (m *masker) awsSecretNear(at int) {
 type trigger struct {
 	literal string
 	leadsTo lead
-	token   int // an index into tokens, for leadToken
+	index   int // into tokens, credentialCalls or commands
+	offset  int // of the three bytes by which it is looked up
 }
 
 type lead int
@@ -149,7 +227,13 @@ const (
 	leadKey
 	leadURL
 	leadScheme
+	leadDSN
+	leadOracle
 	leadName
+	leadShortName // its literal ends with the byte after the word
+	leadCall
+	leadSQL
+	leadManifest
 	leadCommand
 )
 
@@ -177,10 +261,27 @@ func (t *triggerTable) next(text string) (at int, bucket uint8) {
 	return 0, 0
 }
 
+// rarestTrigram returns the offset of the three bytes that code is least likely to have.
+func rarestTrigram(literal string) (offset int) {
+	const commonestFirst = " etrnisaoclud_pmf(hg.b"
+	best := 0
+	for i := range len(literal) - 2 {
+		rarity := 0
+		for _, c := range []byte(strings.ToLower(literal[i : i+3])) {
+			rarity += strings.IndexByte(commonestFirst+string(c), c)
+		}
+		if rarity > best {
+			best, offset = rarity, i
+		}
+	}
+	return offset
+}
+
 var triggers = sync.OnceValue(func() *triggerTable {
 	table := &triggerTable{buckets: make([][]trigger, 1)}
 	add := func(t trigger) {
-		bucket := &table.bucketOf[trigramHash(t.literal[0], t.literal[1], t.literal[2])]
+		t.offset = rarestTrigram(t.literal)
+		bucket := &table.bucketOf[trigramHash(t.literal[t.offset], t.literal[t.offset+1], t.literal[t.offset+2])]
 		if *bucket == 0 {
 			*bucket = uint8(len(table.buckets))
 			table.buckets = append(table.buckets, nil)
@@ -190,7 +291,7 @@ var triggers = sync.OnceValue(func() *triggerTable {
 	for i, t := range tokens {
 		table.patterns[i] = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(t.pattern) })
 		for prefix := range strings.FieldsSeq(t.prefixes) {
-			add(trigger{prefix, leadToken, i})
+			add(trigger{literal: prefix, leadsTo: leadToken, index: i})
 		}
 	}
 	add(trigger{literal: "PRIVATE KEY", leadsTo: leadKey})
@@ -198,10 +299,22 @@ var triggers = sync.OnceValue(func() *triggerTable {
 	for _, scheme := range [...]string{"bearer ", "basic ", "token "} {
 		add(trigger{literal: scheme, leadsTo: leadScheme})
 	}
-	add(trigger{literal: "curl", leadsTo: leadCommand})
-	add(trigger{literal: "mysql", leadsTo: leadCommand})
-	for _, word := range secretWords {
+	add(trigger{literal: "@tcp(", leadsTo: leadDSN})
+	add(trigger{literal: "@unix(", leadsTo: leadDSN})
+	add(trigger{literal: ":thin:", leadsTo: leadOracle})
+	add(trigger{literal: "kind: Secret", leadsTo: leadManifest})
+	add(trigger{literal: "identified ", leadsTo: leadSQL})
+	for i, call := range credentialCalls {
+		add(trigger{literal: call.opening, leadsTo: leadCall, index: i})
+	}
+	for i, command := range commands {
+		add(trigger{literal: command.program, leadsTo: leadCommand, index: i})
+	}
+	for word := range strings.FieldsSeq(secretWords) {
 		add(trigger{literal: word, leadsTo: leadName})
+	}
+	for _, after := range `=: "'` {
+		add(trigger{literal: "pw" + string(after), leadsTo: leadShortName})
 	}
 	return table
 })

@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"regexp"
 	"regexp/syntax"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -166,14 +167,17 @@ func example(random *rand.Rand, re *syntax.Regexp, out *strings.Builder) {
 }
 
 // What an exact rule reports must not be readable in the report.
-func TestWhatKindsMatchIsMasked(t *testing.T) {
+func TestTokensAreFoundAndMasked(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	ids := map[string]bool{}
 	for _, kind := range secret.Kinds() {
 		if ids[kind.ID] || kind.Title == "" {
 			t.Errorf("%s is repeated or has no title", kind.ID)
 		}
-		ids[kind.ID] = true
+		if ids[kind.ID] = true; !kind.Certain || kind.ID == "private-key" {
+			continue
+		}
+		missed := 0
 		pattern := regexp.MustCompile(kind.Pattern)
 		tree, err := syntax.Parse(kind.Pattern, syntax.Perl)
 		if err != nil {
@@ -186,13 +190,15 @@ func TestWhatKindsMatchIsMasked(t *testing.T) {
 			if !pattern.MatchString(text) {
 				t.Fatalf("%s does not match its example %q", kind.ID, text)
 			}
-			if kind.ID == "private-key" && !regexp.MustCompile(`\\n[^"']`).MatchString(text) {
-				continue // the header alone is no secret
-			}
-			if masked := secret.Mask(text); strings.Count(masked, "*") < 4 || pattern.MatchString(masked) {
+			found := secret.Find(text)
+			if len(found) == 0 || found[0].Kind != kind.ID {
+				missed++
+			} else if masked := secret.Mask(text); strings.Count(masked, "*") < 4 || pattern.MatchString(masked) {
 				t.Errorf("%s: %q is masked as %q", kind.ID, text, masked)
-				break
 			}
+		}
+		if missed > 2 { // by chance, a few read as words
+			t.Errorf("%s: %d are not found", kind.ID, missed)
 		}
 	}
 }
@@ -203,16 +209,6 @@ func TestATokenIsFoundAfterAnEscape(t *testing.T) {
 	for before, want := range map[string]bool{`A=1\n`: true, `\t`: true, "key%3D": true, " ": true, "n": false} {
 		if pattern.MatchString(before+key) != want {
 			t.Errorf("after %q, a match is not %t", before, want)
-		}
-	}
-}
-
-func TestAParsersHeaderIsNoPrivateKey(t *testing.T) {
-	for _, kind := range secret.Kinds() {
-		for _, line := range []string{`if line == "` + begin + `" {`, `pem = "` + begin + `\n" + body`} {
-			if regexp.MustCompile(kind.Pattern).MatchString(line) {
-				t.Errorf("%s matches %s", kind.ID, line)
-			}
 		}
 	}
 }
@@ -232,7 +228,7 @@ func checkInvariants(t *testing.T, text string) {
 
 func TestInvariantsOnSplicedText(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
-	texts := append(secrets(), code...)
+	texts := slices.Concat(secrets(), code, lines(logic), lines(strings.ReplaceAll(sureForms+"\n"+otherForms, "VALUE", noise(14))))
 	for range 20_000 {
 		a, b := unmark(texts[random.IntN(len(texts))]), unmark(texts[random.IntN(len(texts))])
 		checkInvariants(t, a[:random.IntN(len(a)+1)]+b[random.IntN(len(b)+1):])
@@ -251,6 +247,7 @@ func BenchmarkMask(b *testing.B) {
 	for name, unit := range map[string]string{
 		"code":   "func (s *Server) handle(w http.ResponseWriter, r *http.Request) {\n\tkey := r.URL.Path\n}\n",
 		"tokens": "sk-eyJ-", "names": "password=", "digits": "key1", "urls": "a://b:", "schemes": "Bearer ", "headers": begin + "\n",
+		"calls": "login(", "commands": "curl ", "entries": "name: password\n", "manifests": "kind: Secret\n", "quotes": `secret "`, "lines": "chpasswd ",
 	} {
 		text := strings.Repeat(unit, 1<<20/len(unit))
 		b.Run(name, func(b *testing.B) {

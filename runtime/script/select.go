@@ -5,10 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
 	"canvass/runtime/source"
-	"canvass/secret"
 	"canvass/selectq"
 )
 
@@ -87,7 +85,7 @@ func bounded[T any](a *attempt, q query, results []T, limit int, err error) ([]T
 
 // grep stops once it has more than limit matches.
 func (a *attempt) grep(ctx context.Context, tree *source.Tree, q query, globs *selectq.Globs, limit int) ([]match, error) {
-	search := selectq.Query{CleanLines: true}
+	var search selectq.Query
 	for _, expr := range q.Grep {
 		pattern := selectq.Pattern{Expr: expr, IgnoreCase: q.IgnoreCase, Fixed: q.FixedString, Globs: globs}
 		if err := pattern.Check(); err != nil {
@@ -96,7 +94,7 @@ func (a *attempt) grep(ctx context.Context, tree *source.Tree, q query, globs *s
 		search.Patterns = append(search.Patterns, pattern)
 	}
 	matches, bytes := []match{}, 0
-	for file, err := range tree.Grep(ctx, search) {
+	for file, err := range tree.Search(ctx, search) {
 		switch {
 		case err != nil:
 			return nil, err
@@ -105,16 +103,8 @@ func (a *attempt) grep(ctx context.Context, tree *source.Tree, q query, globs *s
 		case slices.Contains([]selectq.Reason{selectq.TooLarge, selectq.Unreadable, selectq.Missing}, file.Skip):
 			a.Logf("select() could not search %s: %s", file.Path, file.Skip)
 		}
-		if len(file.Hits) == 0 {
-			continue
-		}
-		content, err := tree.Read(file.Path)
-		if err != nil {
-			return nil, err
-		}
-		lines := strings.Split(secret.Mask(source.Clean(content)), "\n") // a key's lines are known only by those around them
 		for _, hit := range file.Hits {
-			matches, bytes = append(matches, match{file.Path, hit.Line, lines[hit.Line-1]}), bytes+len(hit.Text)
+			matches, bytes = append(matches, match{file.Path, hit.Line, hit.Text}), bytes+len(hit.Text)
 			if len(matches) > limit {
 				return matches, nil
 			} else if bytes > maxResultBytes {

@@ -79,7 +79,7 @@ func (t *Tree) namesIn(file *selectq.File, known *memo.Table[[]uint32]) ([]uint3
 	if hashes, ok := known.Get(key); ok {
 		return hashes, nil
 	}
-	text, err := t.text(path)
+	text, err := t.Unmasked(path)
 	if skip, ok := errors.AsType[*selectq.SkipError](err); err != nil && (!ok || skip.Reason != selectq.Binary) {
 		return nil, err
 	}

@@ -67,26 +67,27 @@ func (t *Tree) Doc(path string) (*Doc, error) {
 
 // Load is [Tree.Doc] for a file that is needed only once.
 func (t *Tree) Load(path string) (*Doc, error) {
-	text, err := t.text(path)
+	text, err := t.Unmasked(path)
 	if err != nil {
 		return nil, err
 	}
 	return &Doc{Path: path, Unmasked: text, Outline: outline.Parse(path, secret.Mask(text))}, nil
 }
 
-// HoldsNoSecret reports whether a file can be read and has nothing to mask, for
+// holdsNoSecret reports whether a file can be read and has nothing to mask, for
 // less than it costs to load it.
-func (t *Tree) HoldsNoSecret(path string) bool {
+func (t *Tree) holdsNoSecret(path string) bool {
 	if known, ok := t.harmless.Load(path); ok {
 		return known.(bool)
 	}
-	text, err := t.text(path)
+	text, err := t.Unmasked(path)
 	harmless := err == nil && secret.Mask(text) == text
 	t.harmless.Store(path, harmless)
 	return harmless
 }
 
-func (t *Tree) text(path string) (string, error) {
+// Unmasked is the clean text of a file with its secrets, which no agent may see.
+func (t *Tree) Unmasked(path string) (string, error) {
 	content, err := t.Read(path)
 	if err != nil {
 		return "", err

@@ -3,9 +3,8 @@ package tools
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"slices"
+	"regexp"
 	"strings"
 
 	"canvass/runtime/agent"
@@ -46,40 +45,22 @@ func (q *grepQuery) answer(ctx context.Context, tree *source.Tree, out *answer) 
 	} else if err := pattern.Check(); err != nil {
 		return mistake(err.Error())
 	}
-	matcher, err := compileBlind(q.Pattern)
+	matcher, err := regexp.Compile(q.Pattern)
 	if err != nil {
 		return mistake(err.Error())
 	}
-	patterns := []selectq.Pattern{pattern}
-	if matcher.loose != "" {
-		patterns = append(patterns, selectq.Pattern{Expr: matcher.loose, Globs: globs})
-	}
 	shown := 0
-	for file, err := range tree.Grep(ctx, selectq.Query{Patterns: patterns, CleanLines: true}) {
+	for file, err := range tree.Search(ctx, selectq.Query{Patterns: []selectq.Pattern{pattern}}) {
 		if err != nil {
 			return err
 		}
 		if file.Skip == selectq.TooLarge && outline.Detect(file.Path, "").Source {
 			out.say("[", file.Path, " is too large to search]\n")
 		}
-		if file.Skip != "" && file.Skip != selectq.Changed {
-			continue
-		}
-		if !slices.ContainsFunc(file.Hits, func(hit selectq.Hit) bool { return hit.Patterns[0] == 0 }) && tree.HoldsNoSecret(file.Path) {
-			continue // the loose pattern may match most files, and is only for secrets
-		}
-		doc, err := tree.Doc(file.Path)
-		if skip, ok := errors.AsType[*selectq.SkipError](err); ok && skip.Reason == source.OwnReport {
-			continue
-		} else if err != nil {
-			return err
+		if file.Skip == selectq.Changed {
+			return &selectq.SkipError{Path: file.Path, Reason: file.Skip}
 		}
 		for _, hit := range file.Hits {
-			line := doc.Text(hit.Line, hit.Line)
-			at := matcher.find(line, doc.UnmaskedLine(hit.Line))
-			if at == nil {
-				continue
-			}
 			if shown++; shown > maxGrepLines {
 				out.say("[more lines match; narrow the pattern or the glob]\n")
 				return nil
@@ -87,7 +68,8 @@ func (q *grepQuery) answer(ctx context.Context, tree *source.Tree, out *answer) 
 			out.placed(file.Path, hit.Line, hit.Line)
 			out.say(file.Path, ":")
 			out.number(hit.Line)
-			out.say(":", source.Excerpt(line, at[0], maxGrepLineBytes), "\n")
+			at := append(matcher.FindStringIndex(hit.Text), 0) // a match on a secret shows the line's start
+			out.say(":", source.Excerpt(hit.Text, at[0], maxGrepLineBytes), "\n")
 		}
 	}
 	if shown == 0 {

@@ -70,7 +70,7 @@ func try(ctx context.Context, tree *source.Tree, scan *rules.Scan, selector rule
 		unless = selector.Regexp(selector.Unless)
 	}
 	pattern := selectq.Pattern{Expr: selector.Grep, IgnoreCase: selector.IgnoreCase, Fixed: selector.FixedString, Globs: globs}
-	for found, err := range tree.Grep(ctx, selectq.Query{Patterns: []selectq.Pattern{pattern}, Only: included, CleanLines: true}) {
+	for found, err := range tree.Search(ctx, selectq.Query{Patterns: []selectq.Pattern{pattern}, Only: included}) {
 		if err != nil {
 			return t, err
 		}

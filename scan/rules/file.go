@@ -154,8 +154,8 @@ func (f *selectorFile) appendTo(selectors []Selector, defaultLanguage []string) 
 	for _, selector.Grep = range f.Grep {
 		selectors = append(selectors, selector)
 	}
-	for _, kind := range f.Secret {
-		selector.Grep = secretPattern(kind)
+	for _, selector.Secret = range f.Secret {
+		selector.Grep = secretPattern(selector.Secret)
 		selectors = append(selectors, selector)
 	}
 	return selectors

@@ -3,6 +3,7 @@
 package rules
 
 import (
+	"encoding/json"
 	"regexp"
 	"slices"
 )
@@ -49,6 +50,9 @@ type Rule struct {
 type Selector struct {
 	Grep string `yaml:"grep,omitempty" json:"grep,omitempty"`
 
+	// Secret is a kind of secret. Grep then only finds the files that may hold one.
+	Secret string `yaml:"secret,omitempty" json:"secret,omitempty"`
+
 	// Unless drops the lines that match Grep but also match this pattern.
 	Unless      string `yaml:"unless,omitempty" json:"unless,omitempty"`
 	Glob        Globs  `yaml:"glob,omitempty" json:"glob,omitempty"`
@@ -64,6 +68,15 @@ type Selector struct {
 	UsesOfChanged bool   `yaml:"usesOfChanged,omitempty" json:"usesOfChanged,omitempty"`
 
 	Files Globs `yaml:"files,omitempty" json:"files,omitempty"`
+}
+
+// MarshalJSON leaves out the pattern that a kind of secret implies, so that the result reads back as a scan file.
+func (s Selector) MarshalJSON() ([]byte, error) {
+	type fields Selector
+	if s.Secret != "" {
+		s.Grep = ""
+	}
+	return json.Marshal(fields(s))
 }
 
 // Regexp compiles one of the selector's patterns, all of which were checked when

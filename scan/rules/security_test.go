@@ -43,41 +43,6 @@ func readFixtures(t *testing.T) []fixture {
 			}
 		}
 	}
-	return append(fixtures, secretFixtures()...)
-}
-
-// secretFixtures are put together here, so that no file holds what looks like a secret.
-func secretFixtures() []fixture {
-	filler := func(alphabet string) func(int) string {
-		return func(n int) string { return strings.Repeat(alphabet, n)[:n] }
-	}
-	mixed, upper, hex := filler("a1B2c3"), filler("A2B3"), filler("a1b2")
-	var fixtures []fixture
-	add := func(rule, path string, pairs [][2]string) {
-		for _, pair := range pairs {
-			fixtures = append(fixtures,
-				fixture{"secrets", rule, path, pair[0] + pair[1], true},
-				fixture{"secrets", rule, path, pair[0] + "<yours>", false})
-		}
-	}
-	add("secret", "vendor/notes", [][2]string{
-		{"-----BEGIN RSA ", "PRIVATE KEY-----"}, {"AKIA", upper(16)}, {"GOCSPX-", mixed(28)},
-		{"ya29.", mixed(40)}, {"AccountKey=", mixed(86) + "=="}, {"ghp_", mixed(36)}, {"github_pat_", mixed(22) + "_" + mixed(59)},
-		{"glpat-", mixed(20)}, {"xoxb-", "123-" + mixed(24)}, {"hooks.slack.com/services/", "T1/B2/" + mixed(24)},
-		{"discord.com/api/webhooks/", "1/" + mixed(68)}, {"sk_live_", mixed(24)}, {"whsec_", mixed(32)}, {"sk-ant-", "api03-" + mixed(90)},
-		{"sk-proj-", mixed(64)}, {"sk-or-v1-", hex(64)}, {"gsk_", mixed(52)}, {"hf_", mixed(34)}, {"npm_", mixed(36)},
-		{"pypi-AgE", mixed(70)}, {"rubygems_", hex(48)}, {"dckr_pat_", mixed(27)}, {"SG.", mixed(22) + "." + mixed(43)},
-		{"shpat_", hex(32)}, {"sq0atp-", mixed(22)}, {"dop_v1_", hex(64)}, {"dapi", hex(32)}, {"hvs.", mixed(90)},
-		{"glsa_", mixed(32) + "_" + hex(8)}, {"lin_api_", mixed(40)}, {"PMAK-", hex(24) + "-" + hex(34)}, {"ATATT3", mixed(120)},
-		{"AGE-SECRET-KEY-1", upper(58)},
-	})
-	add("hardcoded-secret", "notes", [][2]string{
-		{"AIza", mixed(35)}, {"eyJ", mixed(20) + ".eyJ" + mixed(20) + "." + mixed(43)}, {"secret_access_key = ", `"` + mixed(40) + `"`},
-		{"postgres://shop:", mixed(8) + "@db"}, {`"Bearer `, mixed(30) + `"`}, {"password = ", `"` + mixed(12) + `"`},
-	})
-	for _, placeholder := range []string{"AKIA" + "IOSFODNN7EXAMPLE", "ghp_" + strings.Repeat("x", 36)} {
-		fixtures = append(fixtures, fixture{"secrets", "secret", "README.md", placeholder, false})
-	}
 	return fixtures
 }
 
@@ -102,6 +67,9 @@ func TestEverySelectorHasALineThatItSelectsAndANearMiss(t *testing.T) {
 	selected := make([]bool, len(fixtures))
 	for _, rule := range scan.Rules {
 		for _, selector := range rule.Select {
+			if selector.Secret != "" { // the package secret has their samples
+				continue
+			}
 			selects, covered := oracle(t, selector), false
 			for i, f := range fixtures {
 				if f.rule == rule.ID && selects(f.path, f.line) {
@@ -145,7 +113,7 @@ func TestEveryKindOfSecretHasARuleAndOnlyCertainOnesAreExact(t *testing.T) {
 	scan := mustLoad(t, "security", nil)
 	for _, kind := range secret.Kinds() {
 		i := slices.IndexFunc(scan.Rules, func(r Rule) bool {
-			return slices.ContainsFunc(r.Select, func(s Selector) bool { return s.Grep == kind.Pattern })
+			return slices.ContainsFunc(r.Select, func(s Selector) bool { return s.Secret == kind.ID })
 		})
 		if i < 0 {
 			t.Errorf("no rule selects %s; add it to builtin/security/secrets.yaml", kind.ID)

@@ -64,6 +64,8 @@ func (w *writer) selector(s Selector) {
 		w.flag(first, "usesOfChanged", true)
 	case s.UsesOf != "":
 		w.list(first, "usesOf", []string{s.UsesOf})
+	case s.Secret != "":
+		w.list(first, "secret", []string{s.Secret})
 	default:
 		w.list(first, "grep", []string{s.Grep})
 	}

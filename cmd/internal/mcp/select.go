@@ -6,11 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"canvass/cmd/internal/launch"
 	"canvass/runtime/source"
-	"canvass/secret"
 	"canvass/selectq"
 )
 
@@ -84,13 +82,13 @@ func candidates(ctx context.Context, repo *selectq.Repo, changedSince string) ([
 	return repo.Files(ctx)
 }
 
-// grep counts every match, and reads only the files that are on the page.
+// grep counts every match, and shows those that are on the page.
 func grep(ctx context.Context, repo *selectq.Repo, in selectInput, globs *selectq.Globs) (out selectOutput, err error) {
 	start, err := offset(in.Cursor)
 	if err != nil {
 		return out, err
 	}
-	query := selectq.Query{CleanLines: true, NoStore: true}
+	query := selectq.Query{NoStore: true}
 	for _, expr := range in.Grep {
 		query.Patterns = append(query.Patterns, selectq.Pattern{Expr: expr, IgnoreCase: in.IgnoreCase, Fixed: in.FixedString, Globs: globs})
 	}
@@ -99,7 +97,7 @@ func grep(ctx context.Context, repo *selectq.Repo, in selectInput, globs *select
 		return out, err
 	}
 	shown := page[match]{items: []match{}}
-	for file, err := range snapshot.Grep(ctx, query) {
+	for file, err := range source.New(snapshot, "", "").Search(ctx, query) {
 		if err != nil {
 			return out, err
 		}
@@ -110,13 +108,8 @@ func grep(ctx context.Context, repo *selectq.Repo, in selectInput, globs *select
 		if out.Total += len(file.Hits); len(hits) == 0 || shown.full {
 			continue
 		}
-		content, err := snapshot.Read(file.Path)
-		if err != nil {
-			return out, err
-		}
-		lines := strings.Split(secret.Mask(source.Clean(content)), "\n") // a key's lines are known only by those around them
 		for _, hit := range hits {
-			if !shown.add(match{file.Path, hit.Line, clip(lines[hit.Line-1], 300)}) {
+			if !shown.add(match{file.Path, hit.Line, clip(hit.Text, 300)}) {
 				out.Cursor = strconv.Itoa(start + len(shown.items))
 				break
 			}

@@ -1,21 +1,22 @@
-# Credentials. A kind of secret is an entry in the table that masks secrets, so whatever it finds
-# is hidden in prompts and reports.
+# Credentials. A `secret` selector picks what masking finds, so that is hidden in prompts and reports.
+# The patterns add weak values, which could be logic and so are not masked.
 rules:
   - id: secret
     select:
       - secret: [
-          private-key, aws-access-key, google-oauth-secret, google-oauth-token, azure-key, github-token,
-          github-fine-grained-token, gitlab-token, slack-token, slack-webhook, discord-webhook, stripe-key, stripe-webhook-secret,
-          anthropic-key, openai-key, openrouter-key, groq-key, hugging-face-token, npm-token, pypi-token, rubygems-token, docker-token,
-          sendgrid-key, shopify-token, square-token, digitalocean-token, databricks-token, vault-token, grafana-token, linear-key,
-          postman-key, atlassian-token, age-key]
-        # The placeholders of documentation.
-        unless: '[A-Z0-9]EXAMPLE\b|[A-Z]XXXXXXXX|[_-]x{12}|[_-]X{12}|[_/-][A-Z]?0{8}'
+          private-key, aws-access-key, google-oauth-secret, google-oauth-token, azure-key, github-token, github-fine-grained-token,
+          gitlab-token, slack-token, slack-webhook, discord-webhook, stripe-key, stripe-webhook-secret, anthropic-key, openai-key,
+          openrouter-key, groq-key, hugging-face-token, npm-token, pypi-token, rubygems-token, docker-token, sendgrid-key, shopify-token,
+          square-token, digitalocean-token, databricks-token, vault-token, grafana-token, linear-key, postman-key, atlassian-token, age-key,
+          1password-token, 1password-key, alibaba-access-key, artifactory-token, bedrock-key, cloudflare-origin-key, doppler-token,
+          dynatrace-token, easypost-key, fly-token, heroku-key, new-relic-key, notion-token, openshift-token, perplexity-key,
+          planetscale-token, pulumi-token, brevo-key, sentry-token, sonar-token, sourcegraph-token, supabase-token, tailscale-key,
+          teams-webhook, telegram-token, terraform-token, xai-key, adobe-secret, encoded-private-key]
 
   - id: hardcoded-secret
     select:
-      # Google API keys are often meant to be public, and tokens are often samples.
-      - secret: [google-api-key, jwt, aws-secret-key, url-password, authorization-header, assigned-secret]
+      # Google API keys are often meant to be public, and tokens are often samples. Any base64 may start as Facebook's do.
+      - secret: [google-api-key, jwt, encoded-jwt, facebook-token, aws-secret-key, url-password, authorization-header, assigned-secret]
       - grep:
           # A literal that is given to, or compared with, a name that says it is secret.
           - '(password|passwd|passphrase|pwd|secret|_pass|\bpass|salt|(secret|api|private|access|signing|encryption|crypto|session|jwt|auth|admin|master|app|aes|hmac)_?(key|token))\w{0,3}[''"]?\]?\s*(:\s*str(ing)?\s*)?(:=|=>|[!=]==?|[:=])\s*[bur]?[''"][^''"\s]+[''"]'

@@ -1,6 +1,6 @@
-package tools
+package source
 
-// An agent could spell out a secret one guess at a time if what grep shows
+// A model could spell out a secret one guess at a time if what a search shows
 // depended on it. So a line is shown if the pattern matches it with its secrets
 // blotted out. A blot is matched by the dot and by a class that could spell a
 // token, such as \w or [^"], and by nothing else, and no \b or \B holds beside one.
@@ -19,15 +19,14 @@ const blotted = 0
 
 // blindPattern is a pattern whose matches tell nothing of a secret.
 type blindPattern struct {
-	plain *regexp.Regexp // for a line with no secret
 	blind *regexp.Regexp // for a blotted line; its only groups are its \b and \B
 
-	// loose matches the raw form of every line that blind matches. It is "" if plain does too.
+	// loose matches the raw form of every line that blind matches. It is "" if the pattern itself does.
 	loose string
 }
 
 func compileBlind(pattern string) (p blindPattern, err error) {
-	if p.plain, err = regexp.Compile(pattern); err != nil {
+	if _, err = syntax.Parse(pattern, syntax.Perl); err != nil {
 		return p, err
 	}
 	if loose := rewrite(pattern, loosen); loose != rewrite(pattern, func(*syntax.Regexp) {}) {
@@ -37,11 +36,8 @@ func compileBlind(pattern string) (p blindPattern, err error) {
 	return p, err
 }
 
-// find returns where the pattern matches a line, or nil.
-func (p blindPattern) find(masked, raw string) []int {
-	if masked == raw {
-		return p.plain.FindStringIndex(raw)
-	}
+// matches reports whether the pattern matches a line that has a secret.
+func (p blindPattern) matches(masked, raw string) bool {
 	line := []byte(masked)
 	for start := 0; start < len(masked); start++ {
 		end := len(masked) - len(strings.TrimLeft(masked[start:], "*"))
@@ -52,10 +48,7 @@ func (p blindPattern) find(masked, raw string) []int {
 	}
 	at := p.blind.FindSubmatchIndex(line)
 	besideBlot := func(i int) bool { return i >= 0 && slices.Contains(line[max(0, i-1):min(i+1, len(line))], blotted) }
-	if at == nil || slices.ContainsFunc(at[2:], besideBlot) {
-		return nil
-	}
-	return at[:2]
+	return at != nil && !slices.ContainsFunc(at[2:], besideBlot)
 }
 
 // rewrite changes each part of a valid pattern.
