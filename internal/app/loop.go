@@ -27,6 +27,7 @@ func (r LoopRequest) Caps() runtime.Caps { return runtime.DefaultCaps.Set(r.Sett
 // NewRun saves the request in a new run's folder.
 func (r LoopRequest) NewRun(loop string, spent runtime.Spent) (journal.Folder, error) {
 	r.Loop, r.Spent = loop, spent
+	r.Settings.DefaultUSD = r.Caps().USD == runtime.DefaultCaps.USD // a stored loop may not say
 	return r.Save("")
 }
 
@@ -74,6 +75,7 @@ func NewLoop(ctx context.Context, d loop.Definition, settings Settings, per loop
 		return nil, nil, err
 	}
 	budget, warnings := d.Budget.Within(settings.budget(), user.budget())
+	settings.DefaultUSD = settings.MaxUSD == nil && *budget.USD == runtime.DefaultCaps.USD
 	settings.MaxUSD, settings.MaxTokens, settings.MaxAgents = budget.USD, budget.Tokens, budget.Agents
 	if l.Request.Request, err = loopRequest(l, d, settings); err != nil {
 		return nil, nil, err

@@ -66,6 +66,7 @@ type pendingFile struct {
 	key       memo.Key
 	selection *File
 	matches   []match
+	secrets   []*selector // those that may find a secret in it
 }
 
 // Select is [site.Source.Select].
@@ -178,7 +179,9 @@ func (s *Set) search(ctx context.Context, tree *source.Tree, pending []*pendingF
 		file.selection.Skip = found.Skip
 		for _, hit := range found.Hits {
 			for _, index := range hit.Patterns {
-				if by := active[index]; by.unless == nil || len(hit.Text) > shard.LongLine || !by.unless().MatchString(hit.Text) {
+				if by := active[index]; by.secret != "" {
+					file.suspect(by)
+				} else if by.unless == nil || len(hit.Text) > shard.LongLine || !by.unless().MatchString(hit.Text) {
 					file.matches = append(file.matches, match{by, hit.Line})
 				}
 			}
@@ -214,14 +217,14 @@ func (s *Set) sitesIn(tree *source.Tree, pending *pendingFile) ([]*site.Site, er
 func (s *Set) sitesInText(tree *source.Tree, pending *pendingFile, whole []*rules.Rule) ([]*site.Site, error) {
 	path := pending.file.Path
 	all := s.All && !pending.excluded && maybeSource(outline.Detect(path, ""))
-	if pending.selection.Skip != "" || len(pending.matches) == 0 && len(whole) == 0 && !all {
-		return nil, nil
+	signals, err := pending.secretSignals(tree)
+	if err != nil || pending.selection.Skip != "" || len(signals)+len(pending.matches)+len(whole) == 0 && !all {
+		return nil, err
 	}
 	doc, err := tree.Load(path)
 	if err != nil {
 		return nil, err
 	}
-	var signals []shard.Signal
 	used := map[int][]string{}
 	for _, m := range withoutDefinitions(doc, tree.Read, pending.matches) {
 		if m.selector.uses {
@@ -258,11 +261,14 @@ func maybeSource(language *outline.Language) bool {
 	return language.Source || isUnknown(language)
 }
 
+// near is how much of a long line `unless` sees around a match.
+const near = 400
+
 // signal places a match. On a long line, which is many statements, each match
 // counts for itself, and `unless` looks only at the text near it. Past very many
 // matches, all the rest of the line is taken.
 func (m match) signal(doc *source.Doc) (shard.Signal, bool) {
-	const near, maxPlaces = 400, 10_000
+	const maxPlaces = 10_000
 	signal := shard.Signal{Line: min(m.line, doc.Lines()), Rule: m.selector.rule.ID}
 	line := doc.UnmaskedLine(signal.Line)
 	if len(line) <= shard.LongLine {

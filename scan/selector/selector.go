@@ -15,6 +15,7 @@ import (
 	"canvass/runtime/source"
 	"canvass/scan/change"
 	"canvass/scan/rules"
+	"canvass/secret"
 	"canvass/selectq"
 )
 
@@ -23,8 +24,9 @@ type selector struct {
 	rule      *rules.Rule
 	pattern   selectq.Pattern // with no Expr, it selects whole files
 	languages []string
-	anywhere  bool // it names no files
-	uses      bool // the pattern is of names, and only a use of one counts
+	anywhere  bool   // it names no files
+	uses      bool   // the pattern is of names, and only a use of one counts
+	secret    string // a kind of secret, for which the pattern only finds the files
 	grep      func() *regexp.Regexp
 	unless    func() *regexp.Regexp // nil if it has none
 }
@@ -80,7 +82,7 @@ func New(ctx context.Context, config Config) (_ *Set, err error) {
 			for _, pattern := range patterns {
 				from.Grep = pattern
 				s.add(rule, from, compiled[key], uses)
-				settings = append(settings, from.Grep, from.Unless, key, fmt.Sprint(rule.ID, rule.Exact != "", rule.Everywhere, from.IgnoreCase, from.FixedString, from.Language, uses))
+				settings = append(settings, from.Grep, from.Secret, from.Unless, key, fmt.Sprint(rule.ID, rule.Exact != "", rule.Everywhere, from.IgnoreCase, from.FixedString, from.Language, uses))
 			}
 		}
 	}
@@ -101,7 +103,7 @@ func (s *Set) add(rule *rules.Rule, from rules.Selector, globs *selectq.Globs, u
 		s.files = append(s.files, next)
 		return
 	}
-	next.grep = lazily(from.Grep)
+	next.grep, next.secret = lazily(from.Grep), from.Secret
 	if from.Unless != "" {
 		next.unless = lazily(from.Unless)
 	}
@@ -141,7 +143,9 @@ func (s *Set) HasRuleFor(path string) bool {
 func (s *Set) MightMatch(ctx context.Context, tree *source.Tree, path string) bool {
 	query := selectq.Query{Binary: true, Only: func(other string) bool { return other == path }}
 	for _, by := range s.greps {
-		query.Patterns = append(query.Patterns, by.pattern)
+		if !secret.IsVague(by.secret) {
+			query.Patterns = append(query.Patterns, by.pattern)
+		}
 	}
 	for found, err := range tree.Grep(ctx, query) {
 		// A file too large to search may match, so it counts as a match.
