@@ -47,7 +47,7 @@ func started(t *testing.T, config Config) *Run {
 func TestOnlyAgentsAreCappedWithoutUsage(t *testing.T) {
 	backend := scripted{info: agent.Info{NoUsage: true}}
 	r := New(Config{Backend: backend})
-	if got := r.Cap(); got != "5000 agents" {
+	if got := r.Cap(); got != "5,000 agents" {
 		t.Errorf("the cap is %q", got)
 	}
 	for agents, want := range map[int]bool{5000: false, 5001: true} {

@@ -40,7 +40,7 @@ func (h *flowHost) self(args []string) (*exec.Cmd, error) {
 	here, _ := os.Getwd() // the run has opened its cache from here
 	settings.Permission, settings.Cache = nil, settings.cacheFrom(here)
 	var given map[string]json.RawMessage
-	program, err := os.Executable()
+	program, err := commandLine()
 	encoded, encodeErr := json.Marshal(settings)
 	if err = cmp.Or(err, encodeErr, json.Unmarshal(encoded, &given)); err != nil {
 		return nil, err
