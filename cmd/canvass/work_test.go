@@ -48,7 +48,7 @@ func TestHostAnswersTasks(t *testing.T) {
 	w.Write("unrelated.txt", "x\n")
 	_, dry := selected(w, "--agent", "host")
 	equal(t, "misses", dry.Estimate.Misses.Evidence, 1)
-	equal(t, "a dry run's intro", w.Run("scan", "--dry-run", "--agent", "host").Want(0).Stderr, "canvass: agent host, cap 5000 agents\n")
+	equal(t, "a dry run's intro", w.Run("scan", "--dry-run", "--agent", "host").Want(0).Stderr, "canvass: agent host, cap 5,000 agents\n")
 }
 
 // hostScan plays the host of a scan, and calls meanwhile before each answer.
