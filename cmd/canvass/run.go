@@ -169,7 +169,7 @@ func conclude(summary journal.Summary, outcome workflow.Outcome) error {
 			outcome.Message, summary.ID, exitIncomplete)
 	}
 	goOn := "run --resume"
-	if summary.Kind == app.PlanKind { // a resume gives up on a task that has been interrupted too often
+	if summary.Kind == app.TasksKind { // a resume gives up on a task that has been interrupted too often
 		goOn = "runs retry"
 	}
 	return fmt.Errorf("%s\n`canvass runs show %s` has the details, and `canvass %s %s` does what is left%w",

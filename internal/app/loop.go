@@ -95,7 +95,7 @@ func loopRequest(l *Loop, d loop.Definition, settings Settings) (request Request
 	}
 	switch {
 	case l.Objective != "":
-		request.Workflow, err = ResolveWorkflow(WorkflowRef{Kind: PlanKind, Text: l.ObjectiveTasks()}, ".")
+		request.Workflow, err = ResolveWorkflow(WorkflowRef{Kind: TasksKind, Text: l.ObjectiveTasks()}, ".")
 	case d.Workflow != "":
 		request.Workflow, err = ResolveWorkflow(WorkflowRef{Path: d.Workflow}, ".")
 	default:

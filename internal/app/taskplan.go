@@ -14,13 +14,13 @@ import (
 	"canvass/scan/rules"
 )
 
-// PlanKind is the kind of a task plan.
-const PlanKind = tasks.Kind
+// TasksKind is the kind of a task plan.
+const TasksKind = tasks.Kind
 
 // pin takes the contract that a plan names into the request, so that what is
 // reviewed, run and resumed is one and the same. Dir is a place in the repository.
 func (r *WorkflowRequest) pin(dir string) (err error) {
-	if r.Kind != PlanKind {
+	if r.Kind != TasksKind {
 		return nil
 	}
 	var dirs []string
@@ -66,7 +66,7 @@ func RetryRequest(run journal.Folder, changes Changes) (Request, error) {
 	}
 	if log.Summary().Status == journal.Completed {
 		err = fmt.Errorf("run %s has completed; there is nothing to retry", run.ID())
-	} else if request.Workflow.Kind == PlanKind {
+	} else if request.Workflow.Kind == TasksKind {
 		tasks.Retry(log)
 	}
 	return request, errors.Join(err, log.Release())
@@ -76,7 +76,7 @@ func RetryRequest(run journal.Folder, changes Changes) (Request, error) {
 // Carry it out in the same run.
 func VerifyRequest(run journal.Folder, changes Changes) (Request, error) {
 	noContract := fmt.Errorf("run %s has no contract; without --contract, `runs verify` checks its journal", run.ID())
-	if summary, err := run.Summary(); err != nil || summary.Kind != PlanKind {
+	if summary, err := run.Summary(); err != nil || summary.Kind != TasksKind {
 		return Request{}, cmp.Or(err, noContract)
 	}
 	request, err := ResumeRequest(run, changes)

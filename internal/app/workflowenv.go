@@ -17,7 +17,7 @@ import (
 func (f *Workflow) env() workflow.Env {
 	request, log := f.request.Workflow, f.Run.Journal()
 	env := workflow.Env{
-		Run: f.Run, Repo: f.Repo, Desk: f.lazyDesk(), Folder: log.Folder, Control: f.Control,
+		Run: f.Run, Repo: f.Repo, Desk: f.lazyDesk(), Folder: log.Folder,
 		Args:    request.Args,
 		Resumed: log.Summary().Attempts > 1, Redo: request.Redo, Reuse: f.reuse, MadeUp: f.scratch != "",
 		OpenDesk: f.openDesk, Find: f.find, AgentDirs: savedDirs(f.dir(), f.Repo.Root(), "agents"), OnLog: f.events.notice,

@@ -24,7 +24,7 @@ func IsWorkflow(kind string) bool { return sourceFile(kind) != "" }
 
 // sourceFile names the copy of a workflow's source in its run's folder.
 func sourceFile(kind string) string {
-	return map[string]string{ScriptKind: "script.js", PlanKind: "plan.yaml", FlowKind: "SKILL.md"}[kind]
+	return map[string]string{ScriptKind: "script.js", TasksKind: "plan.yaml", FlowKind: "SKILL.md"}[kind]
 }
 
 // kindOfFile is "" for a file that is no workflow by its extension. Markdown is
@@ -34,7 +34,7 @@ func kindOfFile(path string) string {
 	case ".js", ".mjs":
 		return ScriptKind
 	case ".json", ".yaml", ".yml":
-		return PlanKind
+		return TasksKind
 	}
 	return ""
 }
@@ -48,7 +48,7 @@ func (r WorkflowRequest) open(ctx context.Context) (program workflow.Program, me
 		err = errors.New(`the workflow's args must be JSON, such as '{"dir": "src"}' or '"some text"'`)
 	case r.Kind == ScriptKind:
 		program, err = script.Open(ctx, r.Source)
-	case r.Kind == PlanKind:
+	case r.Kind == TasksKind:
 		program, err = tasks.Parse(r.Source)
 	default:
 		program, err = r.Flow()

@@ -15,7 +15,6 @@ import (
 	"canvass/journal"
 	"canvass/runtime"
 	"canvass/runtime/agent"
-	"canvass/runtime/control"
 	"canvass/runtime/tools"
 	"canvass/selectq"
 )
@@ -32,11 +31,10 @@ type Program interface {
 
 // Env is what an engine is lent.
 type Env struct {
-	Run     *runtime.Run
-	Repo    *selectq.Repo
-	Desk    *tools.Desk // takes no snapshot until one is needed
-	Folder  journal.Folder
-	Control *control.Server // nil in a rehearsal
+	Run    *runtime.Run
+	Repo   *selectq.Repo
+	Desk   *tools.Desk // takes no snapshot until one is needed
+	Folder journal.Folder
 
 	Args json.RawMessage // nil if none were given
 
