@@ -43,7 +43,7 @@ func (h *flowHost) self(args []string) (*exec.Cmd, error) {
 		settings.MaxUSD = nil
 	}
 	var given map[string]json.RawMessage
-	program, err := os.Executable()
+	program, err := commandLine()
 	encoded, encodeErr := json.Marshal(settings)
 	if err = cmp.Or(err, encodeErr, json.Unmarshal(encoded, &given)); err != nil {
 		return nil, err
