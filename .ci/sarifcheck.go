@@ -19,7 +19,7 @@ func main() {
 	case len(args) == 3 && args[0] == "schema":
 		err = checkSchema(args[1], args[2])
 	case len(args) == 2 && args[0] == "verdict":
-		err = checkVerdict(args[1])
+		err = checkResult(args[1])
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -49,7 +49,7 @@ func checkSchema(schemaFile, file string) error {
 	return schema.Validate(document)
 }
 
-func checkVerdict(file string) error {
+func checkResult(file string) error {
 	var report struct {
 		Runs []struct {
 			Invocations []struct{ ExecutionSuccessful bool }

@@ -81,7 +81,7 @@ type Entry struct {
 	Key      Key             `json:"key"`
 	Result   json.RawMessage `json:"result"`
 	Evidence []Evidence      `json:"evidence,omitempty"`
-	Usage    *Usage          `json:"usage,omitempty"` // nil when it is not known
+	Usage    *Charge         `json:"usage,omitempty"` // nil when it is not known
 	Origin   Origin          `json:"origin"`
 }
 
@@ -97,8 +97,8 @@ type Evidence struct {
 	Saw []string `json:"saw,omitempty"`
 }
 
-// Usage is what an entry cost when it was made.
-type Usage struct {
+// Charge is what an entry cost when it was made.
+type Charge struct {
 	InputTokens  int64    `json:"inputTokens"`
 	OutputTokens int64    `json:"outputTokens"`
 	USD          *float64 `json:"usd,omitempty"`

@@ -25,7 +25,7 @@ const maxVerdictBytes = 256 << 10
 // The answer is {"verdicts": [{IDField: id, …}]}.
 type Batch[V any] struct {
 	Key     cache.Key
-	Tools   *tools.Box
+	Tools   *tools.Set
 	IDs     []string
 	IDField string
 

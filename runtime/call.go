@@ -28,9 +28,9 @@ type Call struct {
 	Silence time.Duration
 
 	// An agent reads a snapshot through Tools, which leaves evidence, or works at
-	// a Desk, with the lower of Permission and the run's.
-	Tools      *tools.Box
-	Desk       *tools.Desk
+	// a Workdir, with the lower of Permission and the run's.
+	Tools      *tools.Set
+	Workdir    *tools.Workdir
 	Permission agent.Permission
 	Extra      []Tool
 
@@ -41,7 +41,7 @@ type Call struct {
 	Check func(value json.RawMessage) (problems []string)
 
 	// Queued is told the call's number once it has its place in the queue. Begin
-	// runs when its turn has come, and may refuse it or give it another Desk.
+	// runs when its turn has come, and may refuse it or give it another Workdir.
 	Queued func(number int)
 	Begin  func(*Call) error
 
@@ -68,7 +68,7 @@ type Result struct {
 	Value    json.RawMessage // after a failure, the last answer offered
 	Wrote    bool            // it may have changed the work tree, even if it failed
 	Evidence []cache.Evidence
-	Usage    *cache.Usage
+	Usage    *cache.Charge
 	Origin   cache.Origin
 
 	unfounded bool // the agent may have read text that its evidence does not stand for

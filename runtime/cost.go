@@ -42,7 +42,7 @@ func (r *Run) guess(model agent.Model, promptBytes, calls int) journal.Usage {
 	)
 	n := int64(calls)
 	prompt := int64(float64(promptBytes)/bytesPerToken) + n*toolTokens
-	return r.price(model, agent.Usage{
+	return r.price(model, agent.Charge{
 		CacheWrite: prompt + 2*n*lookupTokens,
 		CacheRead:  2*prompt + n*lookupTokens,
 		Output:     n * outputTokens,
@@ -85,7 +85,7 @@ func (r *Run) unpriced(model agent.Model) *agent.Error {
 		which, words.Dollars(r.config.Caps.USD), first, cmp.Or(model.Name, "NAME"))
 }
 
-func (r *Run) price(model agent.Model, used agent.Usage) journal.Usage {
+func (r *Run) price(model agent.Model, used agent.Charge) journal.Usage {
 	usage := journal.Usage{InputTokens: used.Input + used.CacheRead + used.CacheWrite, OutputTokens: used.Output}
 	if rate, known := r.config.Prices.Lookup(model.Name); used.USD != nil {
 		usage.USD = *used.USD

@@ -33,7 +33,7 @@ var errOver = errors.New("the task is over")
 
 func (s *session) Tools() []agent.Tool {
 	var specs []agent.Tool
-	if s.call.Tools != nil || s.call.Desk != nil {
+	if s.call.Tools != nil || s.call.Workdir != nil {
 		specs = append(tools.Specs(), tools.WriteSpecs(s.permission)...)
 	}
 	for _, extra := range s.call.Extra {
@@ -65,8 +65,8 @@ func (s *session) Call(ctx context.Context, tool string, args json.RawMessage) (
 	switch {
 	case s.call.Tools != nil:
 		reply, err = s.call.Tools.Call(ctx, tool, args)
-	case s.call.Desk != nil:
-		reply, err = s.call.Desk.Call(ctx, s.permission, tool, args)
+	case s.call.Workdir != nil:
+		reply, err = s.call.Workdir.Call(ctx, s.permission, tool, args)
 	default:
 		return "", fmt.Errorf("there is no tool %q", tool)
 	}
@@ -135,7 +135,8 @@ func triesOf(role agent.Role) int {
 // kill meanwhile loses nothing. It needs the lock.
 func (s *session) keepAtOnce() {
 	result := s.resultSoFar()
-	if s.keep(result, s.accepted); s.accepted {
+	s.keep(result, s.accepted)
+	if s.accepted {
 		s.owner.Emit(journal.Event{Type: journal.CallAnswered, Call: s.number, Outcome: s.outcome(result, nil)})
 	}
 }
@@ -149,7 +150,7 @@ func (s *session) Request(ctx context.Context, send func(context.Context) error)
 	})
 }
 
-func (s *session) Spend(used agent.Usage) {
+func (s *session) Spend(used agent.Charge) {
 	// An agent cannot earn budget by reporting less than nothing.
 	for _, count := range []*int64{&used.Input, &used.CacheRead, &used.CacheWrite, &used.Output} {
 		*count = min(max(*count, 0), maxTokens)
@@ -158,7 +159,7 @@ func (s *session) Spend(used agent.Usage) {
 	if used.USD != nil && *used.USD <= 0 {
 		used.USD = nil
 	}
-	if used == (agent.Usage{}) && !s.owner.info.Free {
+	if used == (agent.Charge{}) && !s.owner.info.Free {
 		return
 	}
 	usage := s.owner.price(s.model, used)

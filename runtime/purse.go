@@ -134,16 +134,17 @@ func (p *purse) assess(accounts []*account, used float64) (risked float64) {
 		if !a.atRisk {
 			continue
 		}
-		if risked += a.spent; a.cleared {
+		risked += a.spent
+		if a.cleared {
 			risked += a.nextRequest()
 		}
 	}
 	return risked
 }
 
-// plan clears the working agents that may send a request, and reports whether next,
+// allot clears the working agents that may send a request, and reports whether next,
 // which may be nil, could work beside them.
-func (p *purse) plan(spent journal.Usage, next *account) (room bool) {
+func (p *purse) allot(spent journal.Usage, next *account) (room bool) {
 	if len(p.working) == 0 {
 		return true
 	}

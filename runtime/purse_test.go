@@ -38,7 +38,7 @@ func uneven(seed uint64) turns {
 }
 
 // turn is what a request uses: 2 cents, and more as the conversation grows.
-func turn(n int) agent.Usage { return agent.Usage{Input: int64(7000 + 1500*n), Output: 600} }
+func turn(n int) agent.Charge { return agent.Charge{Input: int64(7000 + 1500*n), Output: 600} }
 
 var testPrice = price.Price{Input: 2, Output: 10}
 
@@ -162,13 +162,13 @@ func TestAgentsThatCannotBeCutShortFillTheCap(t *testing.T) {
 func TestAZeroLiftsNoCap(t *testing.T) {
 	for _, test := range []struct {
 		model string
-		used  agent.Usage
+		used  agent.Charge
 		want  Spent
 	}{
-		{"priced", agent.Usage{Output: 1e5, USD: new(0.0)}, Spent{Agents: 1, Usage: journal.Usage{OutputTokens: 1e5, USD: 1}}},
-		{"unpriced", agent.Usage{Output: 1e5, USD: new(0.0)}, Spent{Agents: 1, Usage: journal.Usage{OutputTokens: 1e5, Unpriced: 1e5}}},
-		{"priced", agent.Usage{USD: new(0.0)}, Spent{Agents: 1, Unreported: 1}},
-		{"priced", agent.Usage{}, Spent{Agents: 1, Unreported: 1}},
+		{"priced", agent.Charge{Output: 1e5, USD: new(0.0)}, Spent{Agents: 1, Usage: journal.Usage{OutputTokens: 1e5, USD: 1}}},
+		{"unpriced", agent.Charge{Output: 1e5, USD: new(0.0)}, Spent{Agents: 1, Usage: journal.Usage{OutputTokens: 1e5, Unpriced: 1e5}}},
+		{"priced", agent.Charge{USD: new(0.0)}, Spent{Agents: 1, Unreported: 1}},
+		{"priced", agent.Charge{}, Spent{Agents: 1, Unreported: 1}},
 	} {
 		r := started(t, Config{Model: agent.Model{Name: test.model}, Prices: price.Table{"priced": testPrice}, Backend: scripted{work: func(session agent.Session) error {
 			session.Spend(test.used)

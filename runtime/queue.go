@@ -60,7 +60,7 @@ type ticket struct {
 	admitted  bool
 	reported  bool
 	scoutWait time.Duration     // if it is the first
-	verdict   chan *agent.Error // nil admits it
+	admission chan *agent.Error // nil admits it
 }
 
 func newQueue(config Config) *queue {
@@ -76,7 +76,7 @@ func (q *queue) update(change func()) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	change()
-	q.purse.plan(q.spent.Usage, nil)
+	q.purse.allot(q.spent.Usage, nil)
 	close(q.changed)
 	q.changed = make(chan struct{})
 	for len(q.waiting) > 0 {
@@ -92,13 +92,13 @@ func (q *queue) update(change func()) {
 			q.admit(next)
 		}
 		q.waiting = q.waiting[1:]
-		next.verdict <- refusal
+		next.admission <- refusal
 	}
 }
 
 func (q *queue) hasRoom(next *ticket) bool {
 	working := len(q.purse.working)
-	return working == 0 || q.scouted && working < q.jobs && q.purse.plan(q.spent.Usage, next.account)
+	return working == 0 || q.scouted && working < q.jobs && q.purse.allot(q.spent.Usage, next.account)
 }
 
 func (q *queue) capReached(next *ticket) *agent.Error {
@@ -125,7 +125,7 @@ func (q *queue) open() {
 
 // enter takes the last place in the queue.
 func (q *queue) enter(role agent.Role, model string, guess journal.Usage) *ticket {
-	t := &ticket{model: model, scoutWait: scanScoutWait, verdict: make(chan *agent.Error, 1)}
+	t := &ticket{model: model, scoutWait: scanScoutWait, admission: make(chan *agent.Error, 1)}
 	if role == agent.Workflow {
 		t.scoutWait = workflowScoutWait
 	}
@@ -139,7 +139,7 @@ func (q *queue) enter(role agent.Role, model string, guess journal.Usage) *ticke
 // wait returns when it is a ticket's turn. Whoever is admitted must leave.
 func (q *queue) wait(ctx context.Context, t *ticket) *agent.Error {
 	select {
-	case refusal := <-t.verdict:
+	case refusal := <-t.admission:
 		return refusal
 	case <-ctx.Done():
 		q.withdraw(t)

@@ -39,12 +39,12 @@ type Stale struct {
 
 // Lookup replays the evidence of a key's entries, and sorts them into those
 // that may be reused and those that may not, oldest first.
-func (r *Run) Lookup(ctx context.Context, key cache.Key, box *tools.Box) (valid []cache.Entry, stale []Stale) {
+func (r *Run) Lookup(ctx context.Context, key cache.Key, toolset *tools.Set) (valid []cache.Entry, stale []Stale) {
 	if !r.HasAgent() {
 		return nil, nil
 	}
 	for _, entry := range r.config.Cache.Get(key) {
-		at := slices.IndexFunc(entry.Evidence, func(evidence cache.Evidence) bool { return !box.Holds(ctx, evidence) })
+		at := slices.IndexFunc(entry.Evidence, func(evidence cache.Evidence) bool { return !toolset.Holds(ctx, evidence) })
 		if at < 0 {
 			valid = append(valid, entry)
 		} else {

@@ -94,7 +94,7 @@ func TestAnAnswerOutlivesAKillBeforeItsUsage(t *testing.T) {
 
 func TestLateUsageCountsAndStoresNothingTwice(t *testing.T) {
 	r := started(t, Config{Backend: scripted{agent.Info{LateUsage: true}, func(session agent.Session) error {
-		defer session.Spend(agent.Usage{Output: 7})
+		defer session.Spend(agent.Charge{Output: 7})
 		return answer(session)
 	}}})
 	if _, _, err := r.AskOnce(t.Context(), cache.Sum("code"), Call{}); err != nil {
@@ -109,7 +109,7 @@ func TestLateUsageCountsAndStoresNothingTwice(t *testing.T) {
 func TestTheUserLearnsOnceThatACapCannotHold(t *testing.T) {
 	silent, noUsage := scripted{work: answer}, scripted{agent.Info{NoUsage: true}, answer}
 	counted := scripted{work: func(session agent.Session) error {
-		session.Spend(agent.Usage{Output: 1})
+		session.Spend(agent.Charge{Output: 1})
 		return answer(session)
 	}}
 	for name, test := range map[string]struct {
@@ -138,7 +138,7 @@ func TestTheUserLearnsOnceThatACapCannotHold(t *testing.T) {
 }
 
 func TestNoReportEarnsBudget(t *testing.T) {
-	for _, used := range []agent.Usage{
+	for _, used := range []agent.Charge{
 		{Input: 200, CacheRead: -1000},
 		{Input: 200, CacheWrite: -1000},
 		{Input: 200, USD: new(-5.0)},
@@ -157,7 +157,7 @@ func TestNoReportEarnsBudget(t *testing.T) {
 
 func TestTheTokenBudgetIsOfOneStart(t *testing.T) {
 	r := started(t, Config{OutputTokens: 10, Spent: Spent{Usage: journal.Usage{OutputTokens: 500}}, Backend: scripted{work: func(session agent.Session) error {
-		session.Spend(agent.Usage{Output: 10})
+		session.Spend(agent.Charge{Output: 10})
 		return answer(session)
 	}}})
 	_, first := r.Ask(t.Context(), Call{})

@@ -44,7 +44,7 @@ type session struct {
 
 func (r *Run) newSession(call Call, model agent.Model) (*session, error) {
 	s := &session{owner: r, call: call, model: model, judge: call.judge}
-	if call.Desk != nil && call.Tools == nil {
+	if call.Workdir != nil && call.Tools == nil {
 		s.permission = min(call.Permission, r.config.Permission)
 	}
 	if s.judge != nil {
@@ -120,19 +120,19 @@ func (s *session) run(parent context.Context) (Result, *agent.Error) {
 		Role: s.call.Role, System: s.call.System, Prompt: s.call.Prompt, Input: s.call.Input, Schema: s.call.Schema,
 		Model: s.model, MaxTurns: r.config.MaxTurns, FirstToken: silence, Permission: s.permission,
 	}
-	if s.call.Desk != nil {
-		task.Dir = s.call.Desk.Dir()
+	if s.call.Workdir != nil {
+		task.Dir = s.call.Workdir.Dir()
 	}
-	changed := s.watchDesk(context.WithoutCancel(ctx))
+	changed := s.watchWorkdir(context.WithoutCancel(ctx))
 	err := r.config.Backend.Run(ctx, task, s)
 	wrote := changed()
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.over, s.result.Wrote = true, s.result.Wrote || wrote
-	if box := s.call.Tools; r.info.UnseenReads && box != nil && s.tries > 0 {
-		s.result.Evidence = []cache.Evidence{box.Whole()}
-		s.result.unfounded = !box.Tree().Live.Unchanged(context.WithoutCancel(ctx))
+	if toolset := s.call.Tools; r.info.UnseenReads && toolset != nil && s.tries > 0 {
+		s.result.Evidence = []cache.Evidence{toolset.Whole()}
+		s.result.unfounded = !toolset.Tree().Live.Unchanged(context.WithoutCancel(ctx))
 	}
 	result := s.resultSoFar()
 	if s.tainted != nil {
@@ -161,12 +161,12 @@ func (s *session) run(parent context.Context) (Result, *agent.Error) {
 func (s *session) resultSoFar() Result {
 	result := s.result
 	result.Call = s.number
-	if box := s.call.Tools; box != nil && !s.owner.info.UnseenReads {
-		result.Evidence = slices.Concat(result.Evidence, box.Order(slices.Concat(s.call.Shown, s.passages)))
+	if toolset := s.call.Tools; toolset != nil && !s.owner.info.UnseenReads {
+		result.Evidence = slices.Concat(result.Evidence, toolset.Order(slices.Concat(s.call.Shown, s.passages)))
 	}
 	result.Origin = cache.Origin{Run: s.owner.journal.ID(), Call: s.number, Backend: s.owner.info.Kind, Model: s.model.String(), Time: time.Now().UTC()}
 	if s.usage != nil {
-		result.Usage = &cache.Usage{InputTokens: s.usage.InputTokens, OutputTokens: s.usage.OutputTokens}
+		result.Usage = &cache.Charge{InputTokens: s.usage.InputTokens, OutputTokens: s.usage.OutputTokens}
 		if s.usage.Unpriced == 0 {
 			result.Usage.USD = new(s.usage.USD)
 		}
@@ -213,15 +213,15 @@ func (s *session) deadlines() (total, silence time.Duration) {
 	return cmp.Or(config.Timeout, scale*DefaultTimeout), min(silence, cmp.Or(config.FirstToken, silence))
 }
 
-// watchDesk returns a function that reports whether the work tree has changed,
+// watchWorkdir returns a function that reports whether the work tree has changed,
 // since an agent may write with tools of its own.
-func (s *session) watchDesk(ctx context.Context) (changed func() bool) {
+func (s *session) watchWorkdir(ctx context.Context) (changed func() bool) {
 	if s.permission == agent.Read {
 		return func() bool { return false }
 	}
-	before, beforeErr := s.call.Desk.Digest(ctx)
+	before, beforeErr := s.call.Workdir.Digest(ctx)
 	return func() bool {
-		after, afterErr := s.call.Desk.Digest(ctx)
+		after, afterErr := s.call.Workdir.Digest(ctx)
 		return before != after || beforeErr != nil || afterErr != nil
 	}
 }

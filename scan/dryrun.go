@@ -32,11 +32,11 @@ func (w *work) dryRun() *report.DryRun {
 		dry.Sites = slices.Grow(dry.Sites, len(r.Sites))
 		for _, s := range r.Sites {
 			if s.Unreadable == "" {
-				dry.Sites = append(dry.Sites, report.PlannedSite{Path: s.Path, Line: s.Line, EndLine: s.EndLine, Rules: s.Rules(), Bytes: s.Bytes})
+				dry.Sites = append(dry.Sites, report.Site{Path: s.Path, Line: s.Line, EndLine: s.EndLine, Rules: s.Rules(), Bytes: s.Bytes})
 			}
 		}
 	}
-	slices.SortStableFunc(dry.Sites, func(a, b report.PlannedSite) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line) })
+	slices.SortStableFunc(dry.Sites, func(a, b report.Site) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line) })
 	for _, shard := range review.Shards(w.reviews) {
 		if shard.Miss() == "" {
 			dry.CachedShards++

@@ -26,7 +26,7 @@ type work struct {
 	run    *runtime.Run
 	mayAsk bool // whether the stages before map may ask agents
 
-	tools     *tools.Box
+	tools     *tools.Set
 	files     []selectq.File  // those in play
 	change    *compare.Change // nil with no base
 	decisions *dismissal.Decisions

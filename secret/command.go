@@ -53,7 +53,8 @@ func (m *masker) flagValue(program string, c cursor) {
 	if isOneOf(program, "curl") {
 		user := leading(c.rest, func(c byte) bool { return c > ' ' && c != ':' })
 		at := c.at()
-		if c.rest = c.rest[len(user):]; c.take(":") == "" {
+		c.rest = c.rest[len(user):]
+		if c.take(":") == "" {
 			return
 		}
 		if argument(c.rest) == "" { // a key may stand for the user

@@ -41,7 +41,8 @@ func (m *masker) privateKey(at int) {
 		}
 		start := len(m.text) - len(rest)
 		m.hide(start, start+len(run))
-		if rest, inBody = after, true; !isSample(run) {
+		rest, inBody = after, true
+		if !isSample(run) {
 			hidden += len(run)
 		}
 	}

@@ -88,7 +88,8 @@ func isSetting(value string) bool {
 	words := 0
 	for word := range strings.FieldsFuncSeq(value, func(r rune) bool { return r < 0x80 && !chars.IsLetter(byte(r)) }) {
 		// With a number or a symbol, these are weak passwords.
-		if words++; !isOneOf(word, settingWords) || isOneOf(word, "password secret token") && (has(value, chars.IsDigit) || strings.ContainsAny(value, "!@")) {
+		words++
+		if !isOneOf(word, settingWords) || isOneOf(word, "password secret token") && (has(value, chars.IsDigit) || strings.ContainsAny(value, "!@")) {
 			return false
 		}
 	}

@@ -43,7 +43,8 @@ func flagsFirst(commands []*cli.Command, args []string) []string {
 			ordered, arg = append(ordered, first), "-"+arg[2:]
 		}
 		arg, needsValue := spellOut(command, arg)
-		if ordered = append(ordered, arg); needsValue && len(rest) == 1 {
+		ordered = append(ordered, arg)
+		if needsValue && len(rest) == 1 {
 			return ordered // the parser says that the value is missing
 		} else if needsValue {
 			rest = rest[1:]

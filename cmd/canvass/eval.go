@@ -66,7 +66,8 @@ func printScores(scores []eval.Score, total eval.Score) error {
 		return fmt.Sprintf("%d/%d (%.0f%%)", part, whole, 100*float64(part)/float64(whole))
 	}
 	rows := [][]string{{"TREE", "SELECTED", "SITES", "SITE BYTES"}}
-	if total.Repo = "all"; total.Review != nil {
+	total.Repo = "all"
+	if total.Review != nil {
 		rows[0] = append(rows[0], "RECALL", "PRECISION", "AGENTS", "COST")
 	}
 	for _, s := range append(scores, total) {
@@ -87,7 +88,8 @@ func printScores(scores []eval.Score, total eval.Score) error {
 				say("%s: %s %s:%d", what, s.Repo, label.Path, label.Line)
 			}
 		}
-		if list("in no site", s.Unselected); s.Review != nil {
+		list("in no site", s.Unselected)
+		if s.Review != nil {
 			list("not found", s.Review.Missed)
 			list("not labelled", s.Review.Unlabelled)
 		}

@@ -173,5 +173,5 @@ func conclude(summary journal.Summary, outcome workflow.Outcome) error {
 		goOn = "runs retry"
 	}
 	return fmt.Errorf("%s\n`canvass runs show %s` has the details, and `canvass %s %s` does what is left%w",
-		outcome.Message, summary.ID, goOn, summary.ID, exitCode(app.WorkflowVerdict(outcome.Status)))
+		outcome.Message, summary.ID, goOn, summary.ID, exitCode(app.WorkflowExit(outcome.Status)))
 }

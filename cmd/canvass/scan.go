@@ -100,7 +100,7 @@ func runScan(c *cli.Context) error {
 	if err := outputs.writeReport(r); err != nil {
 		return fmt.Errorf("%w; `canvass runs report %s` writes it again%w", err, r.Run.ID, afterSpending)
 	}
-	return exitCode(app.ScanVerdict(r))
+	return exitCode(app.ScanExit(r))
 }
 
 // likelyCost is in tokens where no price is known.

@@ -62,9 +62,9 @@ func waitRun(c *cli.Context, folder journal.Folder) error {
 // exitOfRun is the status that a run would have ended its own command with.
 func exitOfRun(folder journal.Folder, status journal.Status) exitCode {
 	if r, err := scan.LoadReport(folder); err == nil && !status.Live() && status != journal.Interrupted {
-		return exitCode(app.ScanVerdict(r))
+		return exitCode(app.ScanExit(r))
 	}
-	return exitCode(app.WorkflowVerdict(status))
+	return exitCode(app.WorkflowExit(status))
 }
 
 func deleteRun(c *cli.Context, folder journal.Folder) error {

@@ -35,7 +35,8 @@ func ChooseAgent(name string) (Choice, error) { return chooseAgentIn("", name) }
 
 // chooseAgentIn is [ChooseAgent] for a name that was given in dir.
 func chooseAgentIn(dir, name string) (choice Choice, err error) {
-	if choice.Name = name; name == "" {
+	choice.Name = name
+	if name == "" {
 		choice.Name, choice.Why = detectAgent()
 		choice.NotFound = choice.Name == "none"
 	}

@@ -126,7 +126,7 @@ func reopenScan(ctx context.Context, request Request, stored StoredScan) (*scanJ
 func (f *fixJob) layOut(ctx context.Context, asked FixRequest, stored StoredScan) (err error) {
 	options := fix.Options{
 		Repo: f.Repo.Root(), Branch: asked.Branch, Instructions: asked.Instructions, Setup: asked.Setup, Check: asked.Check,
-		OpenDesk: f.openDesk, Rescan: f.rescan, Snapshot: f.scan.commit,
+		OpenWorkdir: f.openWorkdir, Rescan: f.rescan, Snapshot: f.scan.commit,
 		Known: slices.Concat(stored.Report.Findings, stored.Report.Dismissed),
 	}
 	if options.Dir, err = userdir.State("worktrees"); err != nil {
@@ -135,7 +135,7 @@ func (f *fixJob) layOut(ctx context.Context, asked FixRequest, stored StoredScan
 	if options.Findings, err = f.choose(asked, stored); err != nil {
 		return err
 	}
-	f.Job, err = fix.Plan(ctx, options)
+	f.Job, err = fix.Prepare(ctx, options)
 	return err
 }
 

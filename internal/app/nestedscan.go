@@ -19,8 +19,8 @@ import (
 )
 
 // nestedScan scans the work tree as it stands, as a part of the workflow's run.
-func (f *Workflow) nestedScan(ctx context.Context, desk *tools.Desk, options workflow.ScanOptions) (result workflow.ScanResult, err error) {
-	job, err := f.openNestedScan(ctx, desk, options)
+func (f *Workflow) nestedScan(ctx context.Context, workdir *tools.Workdir, options workflow.ScanOptions) (result workflow.ScanResult, err error) {
+	job, err := f.openNestedScan(ctx, workdir, options)
 	if err != nil {
 		return result, err
 	}
@@ -32,7 +32,7 @@ func (f *Workflow) nestedScan(ctx context.Context, desk *tools.Desk, options wor
 	}
 	var encoded bytes.Buffer
 	err = report.Write(&encoded, report.JSON, r, report.Style{})
-	return workflow.ScanResult{Report: encoded.Bytes(), Complete: ScanVerdict(r) != Incomplete}, err
+	return workflow.ScanResult{Report: encoded.Bytes(), Complete: ScanExit(r) != Incomplete}, err
 }
 
 func (f *Workflow) runNestedScan(ctx context.Context, job *scanJob) (*report.Report, error) {
@@ -50,13 +50,13 @@ func (f *Workflow) runNestedScan(ctx context.Context, job *scanJob) (*report.Rep
 }
 
 // openNestedScan lets a workflow name only what is in the repository.
-func (f *Workflow) openNestedScan(ctx context.Context, desk *tools.Desk, options workflow.ScanOptions) (*scanJob, error) {
-	box, err := desk.Box(ctx)
+func (f *Workflow) openNestedScan(ctx context.Context, workdir *tools.Workdir, options workflow.ScanOptions) (*scanJob, error) {
+	toolset, err := workdir.Set(ctx)
 	if err != nil {
 		return nil, err
 	}
 	part := *f.Workspace
-	part.Head, part.request.Path = box.Tree(), filepath.Join(f.Repo.Root(), options.Path)
+	part.Head, part.request.Path = toolset.Tree(), filepath.Join(f.Repo.Root(), options.Path)
 	part.settings.given.Scans, part.settings.given.FailOn = slices.Clone(options.Scans), options.FailOn
 	if err := part.settings.given.check(); err != nil {
 		return nil, err

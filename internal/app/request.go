@@ -70,7 +70,8 @@ func LoadWorkflow(run journal.Folder) (Request, error) {
 
 // Save keeps the request in a run's folder, which is made if run is "".
 func (r Request) Save(run journal.Folder) (_ journal.Folder, err error) {
-	if r.Version = requestVersion; r.Cwd == "" {
+	r.Version = requestVersion
+	if r.Cwd == "" {
 		if r.Cwd, err = os.Getwd(); err != nil {
 			return "", err
 		}

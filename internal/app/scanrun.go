@@ -163,7 +163,7 @@ func (s *scanJob) store(ctx context.Context, r *report.Report, began time.Time, 
 		ExactOnly: !s.Run.HasAgent() && !s.Agent.NotFound,
 		Started:   began.UTC(), Seconds: time.Since(began).Round(time.Millisecond).Seconds(),
 	}
-	r.Usage = report.Usage{
+	r.Usage = report.Spending{
 		Agents: summary.Calls.Started, InputTokens: summary.Usage.InputTokens, OutputTokens: summary.Usage.OutputTokens,
 		USD: summary.USD(), Unreported: summary.Calls.Unreported,
 	}

@@ -119,11 +119,11 @@ func (w *Workspace) repin(ctx context.Context, repo *selectq.Repo, omitted []str
 	return w.workTree(snapshot, repo, omitted), nil
 }
 
-func (w *Workspace) openDesk(dir string) (*tools.Desk, func(), error) {
+func (w *Workspace) openWorkdir(dir string) (*tools.Workdir, func(), error) {
 	repo, err := selectq.Open(dir, selectq.Options{MaxFileSize: source.MaxFileSize})
 	if err != nil {
 		return nil, nil, err
 	}
 	pin := func(ctx context.Context) (*source.Tree, error) { return w.repin(ctx, repo, nil) }
-	return tools.NewDesk(repo.Root(), pin), func() { _ = repo.Close() }, nil
+	return tools.NewWorkdir(repo.Root(), pin), func() { _ = repo.Close() }, nil
 }

@@ -17,16 +17,16 @@ import (
 func (f *Workflow) env() workflow.Env {
 	request, log := f.request.Workflow, f.Run.Journal()
 	env := workflow.Env{
-		Run: f.Run, Repo: f.Repo, Desk: f.lazyDesk(), Folder: log.Folder,
+		Run: f.Run, Repo: f.Repo, Workdir: f.lazyWorkdir(), Folder: log.Folder,
 		Args:    request.Args,
 		Resumed: log.Summary().Attempts > 1, Redo: request.Redo, Reuse: f.reuse, MadeUp: f.scratch != "",
-		OpenDesk: f.openDesk, Find: f.find, AgentDirs: savedDirs(f.dir(), f.Repo.Root(), "agents"), OnLog: f.events.notice,
+		OpenWorkdir: f.openWorkdir, Find: f.find, AgentDirs: savedDirs(f.dir(), f.Repo.Root(), "agents"), OnLog: f.events.notice,
 	}
 	env.MaxAgents = *cmp.Or(f.settings.given.MaxAgents, f.settings.user.MaxAgents, new(0))
 	env.WorktreeDir, _ = userdir.State("worktrees") // beside the runs
 	env.LockDir, _ = userdir.State("locks")
 	env.Scan = func(ctx context.Context, options workflow.ScanOptions) (workflow.ScanResult, error) {
-		return f.nestedScan(ctx, env.Desk, options)
+		return f.nestedScan(ctx, env.Workdir, options)
 	}
 	return env
 }
@@ -37,10 +37,10 @@ func (f *Workflow) dir() string {
 	return dir
 }
 
-// lazyDesk is the work tree for the workflow's agents. It is pinned on first use.
-func (f *Workflow) lazyDesk() *tools.Desk {
-	pinned := false // the desk takes one snapshot at a time
-	return tools.NewDesk(f.Repo.Root(), func(ctx context.Context) (*source.Tree, error) {
+// lazyWorkdir is the work tree for the workflow's agents. It is pinned on first use.
+func (f *Workflow) lazyWorkdir() *tools.Workdir {
+	pinned := false // the workdir takes one snapshot at a time
+	return tools.NewWorkdir(f.Repo.Root(), func(ctx context.Context) (*source.Tree, error) {
 		if !pinned {
 			err := f.pin(ctx, nil)
 			pinned = err == nil

@@ -143,11 +143,11 @@ type Session interface {
 
 	// Spend records what a response cost. A backend that never calls it, or
 	// only with zeros, has unknown usage, which is not the same as none.
-	Spend(Usage)
+	Spend(Charge)
 }
 
-// Usage is what one response cost. The four counts do not overlap.
-type Usage struct {
+// Charge is what one response cost. The four counts do not overlap.
+type Charge struct {
 	Input      int64 // tokens that no provider's cache was used for
 	CacheRead  int64
 	CacheWrite int64

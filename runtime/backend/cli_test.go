@@ -159,7 +159,7 @@ func TestClaudeWorksThroughTheSession(t *testing.T) {
 func TestClaudeTokensAreNeverFree(t *testing.T) {
 	install(t, "claude", `{"type":"result","subtype":"success","result":"{}","total_cost_usd":0,"usage":{"input_tokens":1,"output_tokens":4}}`)
 	s := &session{}
-	if err := opened(t)(cli.NewClaude()).Run(t.Context(), newTask(), s); err != nil || !slices.Equal(s.spent, []agent.Usage{{Input: 1, Output: 4}}) {
+	if err := opened(t)(cli.NewClaude()).Run(t.Context(), newTask(), s); err != nil || !slices.Equal(s.spent, []agent.Charge{{Input: 1, Output: 4}}) {
 		t.Errorf("got %v, and spent %v", err, s.spent)
 	}
 }
@@ -174,7 +174,7 @@ func TestCodexWorksThroughTheSession(t *testing.T) {
 		t.Fatal(err, codex.Info())
 	}
 	wantLogged(t, log, `"--model" "gpt-6.2-sol" "--disable" "shell_tool" "-c"`, `"apply_patch_tool_type":null`, "text of a.py")
-	if !slices.Equal(s.submitted, []string{`{"ok":true}`}) || !slices.Equal(s.spent, []agent.Usage{{Input: 7, CacheRead: 3, Output: 4}}) {
+	if !slices.Equal(s.submitted, []string{`{"ok":true}`}) || !slices.Equal(s.spent, []agent.Charge{{Input: 7, CacheRead: 3, Output: 4}}) {
 		t.Errorf("submitted %q, spent %v", s.submitted, s.spent)
 	}
 }

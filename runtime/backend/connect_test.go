@@ -216,7 +216,7 @@ func TestChatDialects(t *testing.T) {
 	if len(s.spent) == 0 || s.spent[0].Input < 100 {
 		t.Fatalf("a response with no counts was not estimated: %+v", s.spent)
 	}
-	equal(t, "spent", s.spent, []agent.Usage{{Input: s.spent[0].Input, Output: 11}, {Input: 7, Output: 2, USD: new(0.5)}})
+	equal(t, "spent", s.spent, []agent.Charge{{Input: s.spent[0].Input, Output: 11}, {Input: 7, Output: 2, USD: new(0.5)}})
 	<-bodies
 	history := gjson.GetBytes(<-bodies, "messages")
 	equal(t, "reasoning", history.Get("2.reasoning_details").Raw, `[{"type":"reasoning.text","index":0,"text":"Let me","signature":"s"}]`)

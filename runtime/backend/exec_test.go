@@ -75,7 +75,7 @@ func TestExecProtocol(t *testing.T) {
 		`"prompt":"You review code for what could go amiss.\n\nReview Ávila/pay me.py: a < b && c","schema":`+string(task.Schema)+
 		`,"input":{"sites":[]},"model":"opus?effort=max","tools":[{"name":"read","description":"Read a file.","schema":`+string(s.Tools()[0].Schema)+`}]},`+
 		`{"type":"reply","text":""},{"type":"reply","error":"no such file"},{"type":"retry","errors":["that is not it"]}]`)
-	equal(t, "spent", s.spent, []agent.Usage{{Input: 10, Output: 2}})
+	equal(t, "spent", s.spent, []agent.Charge{{Input: 10, Output: 2}})
 	equal(t, "requests", s.requests, 1)
 }
 

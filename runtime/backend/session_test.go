@@ -38,7 +38,7 @@ type session struct {
 	requests  int
 	calls     []string
 	submitted []string
-	spent     []agent.Usage
+	spent     []agent.Charge
 }
 
 var errTries = agent.Errorf(agent.Invalid, "out of tries")
@@ -85,7 +85,7 @@ func (s *session) Request(ctx context.Context, send func(context.Context) error)
 	return s.refusal
 }
 
-func (s *session) Spend(usage agent.Usage) { s.spent = append(s.spent, usage) }
+func (s *session) Spend(usage agent.Charge) { s.spent = append(s.spent, usage) }
 
 func newTask() agent.Task {
 	return agent.Task{

@@ -130,7 +130,7 @@ func TestToolsThenRepairThenAnswer(t *testing.T) {
 		equal(t, "requests and spends", []int{s.requests, len(s.spent)}, []int{5, 5})
 		prefix := int64(len(last.System) / 4)
 		equal(t, "first cache write", s.spent[0].CacheWrite, prefix)
-		equal(t, "last usage", s.spent[4], agent.Usage{Input: int64(last.Bytes/4) - prefix, CacheRead: prefix, Output: 12})
+		equal(t, "last usage", s.spent[4], agent.Charge{Input: int64(last.Bytes/4) - prefix, CacheRead: prefix, Output: 12})
 	})
 }
 

@@ -23,7 +23,7 @@ type Price struct {
 }
 
 // Cost is the USD that the tokens come to.
-func (p Price) Cost(usage agent.Usage) float64 {
+func (p Price) Cost(usage agent.Charge) float64 {
 	return (p.Input*float64(usage.Input) +
 		p.Output*float64(usage.Output) +
 		cmp.Or(p.CacheRead, p.Input)*float64(usage.CacheRead) +

@@ -8,7 +8,7 @@ import (
 )
 
 func TestCost(t *testing.T) {
-	usage := agent.Usage{Input: 1e6, Output: 2e5, CacheRead: 3e6, CacheWrite: 4e5}
+	usage := agent.Charge{Input: 1e6, Output: 2e5, CacheRead: 3e6, CacheWrite: 4e5}
 	for price, want := range map[Price]float64{
 		{Input: 2, Output: 10, CacheRead: 0.1, CacheWrite: 2.5}: 2 + 2 + 0.3 + 1,
 		{Input: 2, Output: 10}: 2 + 2 + 6 + 0.8,

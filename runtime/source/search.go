@@ -60,7 +60,8 @@ func newSearch(q selectq.Query) (search, error) {
 		if err != nil {
 			return s, err
 		}
-		if s.asked = append(s.asked, blind); blind.loose != "" {
+		s.asked = append(s.asked, blind)
+		if blind.loose != "" {
 			s.query.Patterns = append(s.query.Patterns, selectq.Pattern{Expr: blind.loose, Globs: pattern.Globs})
 		}
 	}

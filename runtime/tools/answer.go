@@ -31,7 +31,7 @@ func (a *answer) say(parts ...string) {
 	}
 }
 
-// number shows a line number, which is no evidence. See [Box.Order] for what is.
+// number shows a line number, which is no evidence. See [Set.Order] for what is.
 func (a *answer) number(line int) {
 	a.shown.WriteString(strconv.Itoa(line))
 }

@@ -72,7 +72,8 @@ func RunCommand(ctx context.Context, cmd *exec.Cmd, deadline time.Duration) (Out
 	defer reader.Close()
 	cmd.Stdout, cmd.Stderr = writer, writer
 	tree, err := proc.Start(cmd)
-	if _ = writer.Close(); err != nil {
+	_ = writer.Close()
+	if err != nil {
 		return Outcome{}, err
 	}
 	var output ends

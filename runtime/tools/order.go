@@ -53,7 +53,7 @@ type mark struct {
 func (o order) String() string { return "the order of what it saw in " + o.Path }
 
 // Order is the evidence of how the passages that one agent saw stand to each other.
-func (b *Box) Order(seen []Passage) (evidence []cache.Evidence) {
+func (b *Set) Order(seen []Passage) (evidence []cache.Evidence) {
 	if b.numbering == KeepLines {
 		return nil
 	}

@@ -36,7 +36,7 @@ func TestOrderIsEvidence(t *testing.T) {
 		{[]string{define}, "A R", "R A", false},
 		{[]string{define}, "A R", "G A B R", true},
 	} {
-		before := box(t, tools.IgnoreLines, map[string]string{"a.js": file(test.before)})
+		before := toolset(t, tools.IgnoreLines, map[string]string{"a.js": file(test.before)})
 		site := 1 + strings.Count(file(test.before[:strings.LastIndex(test.before, "R")]), "\n")
 		seen := []tools.Passage{{Path: "a.js", Start: site, End: site}}
 		var evidence []cache.Evidence
@@ -45,17 +45,17 @@ func TestOrderIsEvidence(t *testing.T) {
 			seen, evidence = append(seen, reply.Passages...), append(evidence, *reply.Evidence)
 		}
 		evidence = append(evidence, before.Order(seen)...)
-		holds := func(b *tools.Box) bool {
+		holds := func(b *tools.Set) bool {
 			return !slices.ContainsFunc(evidence, func(e cache.Evidence) bool { return !b.Holds(t.Context(), e) })
 		}
-		if got := holds(box(t, tools.IgnoreLines, map[string]string{"a.js": file(test.after)})); got != test.holds || !holds(before) {
+		if got := holds(toolset(t, tools.IgnoreLines, map[string]string{"a.js": file(test.after)})); got != test.holds || !holds(before) {
 			t.Errorf("%v from %q to %q: holds is %v, and %v where it was made", test.requests, test.before, test.after, got, holds(before))
 		}
 	}
 }
 
 func TestALookUpThatWasStoredWithNoOrderMisses(t *testing.T) {
-	b := box(t, tools.IgnoreLines, map[string]string{"a.js": "guard()\n"})
+	b := toolset(t, tools.IgnoreLines, map[string]string{"a.js": "guard()\n"})
 	if b.Holds(t.Context(), cache.Evidence{Tool: "grep", Query: []byte(`{"pattern":"guard"}`), Answer: cache.Sum("a.js::guard()\n")}) {
 		t.Error("it holds")
 	}

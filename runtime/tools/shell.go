@@ -21,7 +21,7 @@ var shellSpec = agent.Tool{
 		`"seconds":{"type":"integer","description":"Its deadline: 120 unless given, 600 at most"}},"required":["command"]}`),
 }
 
-func (d *Desk) shell(ctx context.Context, args json.RawMessage) (string, error) {
+func (d *Workdir) shell(ctx context.Context, args json.RawMessage) (string, error) {
 	var input struct {
 		Command string
 		Seconds int

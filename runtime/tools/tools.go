@@ -1,5 +1,5 @@
 // Package tools is all that an agent can see of a repository, or do to it.
-// A [Box] is the four read-only tools over a snapshot; a [Desk] adds the ones that
+// A [Set] is the four read-only tools over a snapshot; a [Workdir] adds the ones that
 // write, over a work tree.
 //
 // Each call of the four leaves evidence that can be replayed against another
@@ -34,20 +34,20 @@ const (
 // wholeSnapshot is the evidence of an agent whose reads cannot be observed.
 const wholeSnapshot = "snapshot"
 
-// Box serves the tools over one snapshot. It is safe for concurrent use.
-type Box struct {
+// Set serves the tools over one snapshot. It is safe for concurrent use.
+type Set struct {
 	tree      *source.Tree
 	numbering Numbering
 	replayed  sync.Map // evidence, as a string, to func() bool
 }
 
 // New returns the tools over a tree.
-func New(tree *source.Tree, numbering Numbering) *Box {
-	return &Box{tree: tree, numbering: numbering}
+func New(tree *source.Tree, numbering Numbering) *Set {
+	return &Set{tree: tree, numbering: numbering}
 }
 
 // Tree is the snapshot that the tools read.
-func (b *Box) Tree() *source.Tree { return b.tree }
+func (b *Set) Tree() *source.Tree { return b.tree }
 
 // query is a call's arguments, which also know how to answer themselves.
 type query interface {
@@ -100,12 +100,12 @@ type Reply struct {
 	Failed   bool            // Text says what was wrong with the call
 	Wrote    bool            // the work tree may have changed
 	Evidence *cache.Evidence // nil if the snapshot had no part in the answer
-	Passages []Passage       // for [Box.Order]
+	Passages []Passage       // for [Set.Order]
 }
 
 // Call runs a tool. An error means that the snapshot could not give a true
 // answer, so the agent's result cannot be trusted either.
-func (b *Box) Call(ctx context.Context, tool string, args json.RawMessage) (Reply, error) {
+func (b *Set) Call(ctx context.Context, tool string, args json.RawMessage) (Reply, error) {
 	q, err := parse(tool, args)
 	if err != nil {
 		return Reply{Text: err.Error(), Failed: true}, nil
@@ -127,7 +127,7 @@ func (b *Box) Call(ctx context.Context, tool string, args json.RawMessage) (Repl
 	return Reply{Text: out.shown.String(), Failed: out.failed, Evidence: evidence, Passages: out.passages}, err
 }
 
-func (b *Box) ask(ctx context.Context, q query) (*answer, error) {
+func (b *Set) ask(ctx context.Context, q query) (*answer, error) {
 	out := &answer{}
 	err := q.answer(ctx, b.tree, out)
 	if m, ok := errors.AsType[mistake](err); ok {
@@ -140,7 +140,7 @@ func (b *Box) ask(ctx context.Context, q query) (*answer, error) {
 
 // Whole is evidence that holds only while nothing in the snapshot changes, nor
 // in the work tree, if that holds other text which the agent could have read.
-func (b *Box) Whole() cache.Evidence {
+func (b *Set) Whole() cache.Evidence {
 	digest := b.tree.Digest()
 	if live := b.tree.Live; live != nil && live.Pinned() != digest {
 		digest = cache.Sum(digest.String(), live.Pinned().String())
@@ -148,11 +148,11 @@ func (b *Box) Whole() cache.Evidence {
 	return cache.Evidence{Tool: wholeSnapshot, Answer: digest}
 }
 
-// IsWhole reports whether evidence came from [Box.Whole].
+// IsWhole reports whether evidence came from [Set.Whole].
 func IsWhole(evidence cache.Evidence) bool { return evidence.Tool == wholeSnapshot }
 
 // Holds replays evidence, and reports whether the answer is still the same.
-func (b *Box) Holds(ctx context.Context, evidence cache.Evidence) bool {
+func (b *Set) Holds(ctx context.Context, evidence cache.Evidence) bool {
 	key := evidence.Tool + string(evidence.Query) + string(evidence.Answer[:])
 	replay, _ := b.replayed.LoadOrStore(key, sync.OnceValue(func() bool { return b.replay(ctx, evidence) }))
 	holds := replay.(func() bool)()
@@ -162,7 +162,7 @@ func (b *Box) Holds(ctx context.Context, evidence cache.Evidence) bool {
 	return holds
 }
 
-func (b *Box) replay(ctx context.Context, evidence cache.Evidence) bool {
+func (b *Set) replay(ctx context.Context, evidence cache.Evidence) bool {
 	switch evidence.Tool {
 	case wholeSnapshot:
 		return evidence.Answer == b.tree.Digest() || evidence.Answer == b.Whole().Answer

@@ -31,7 +31,7 @@ class Order:
         return 3
 `
 
-func box(t *testing.T, numbering tools.Numbering, files map[string]string) *tools.Box {
+func toolset(t *testing.T, numbering tools.Numbering, files map[string]string) *tools.Set {
 	t.Helper()
 	folder := gittest.Folder(t)
 	folder.WriteAll(files)
@@ -47,7 +47,7 @@ func box(t *testing.T, numbering tools.Numbering, files map[string]string) *tool
 	return tools.New(source.New(snapshot, "", ""), numbering)
 }
 
-func call(t *testing.T, b *tools.Box, request string) tools.Reply {
+func call(t *testing.T, b *tools.Set, request string) tools.Reply {
 	t.Helper()
 	tool, args, _ := strings.Cut(request, " ")
 	reply, err := b.Call(t.Context(), tool, json.RawMessage(args))
@@ -58,7 +58,7 @@ func call(t *testing.T, b *tools.Box, request string) tools.Reply {
 }
 
 func TestReplies(t *testing.T) {
-	b := box(t, tools.IgnoreLines, map[string]string{"lib.py": library, "empty.py": "", "tests/a.js": "function double() {}\n", "many.js": strings.Repeat("function run() {\n"+strings.Repeat("  step()\n", 99)+"}\n", 4), "logo.png": "\x00", "long.txt": strings.Repeat("a line\n\n", 9000)})
+	b := toolset(t, tools.IgnoreLines, map[string]string{"lib.py": library, "empty.py": "", "tests/a.js": "function double() {}\n", "many.js": strings.Repeat("function run() {\n"+strings.Repeat("  step()\n", 99)+"}\n", 4), "logo.png": "\x00", "long.txt": strings.Repeat("a line\n\n", 9000)})
 	for request, want := range map[string]string{
 		`definition {"name":"clean"}`:                 "clean in lib.py\n6\t# Makes text safe.\n7\tdef clean(x):\n8\t    x = x.strip()\n9\t    return escape(x)\n\n",
 		`definition {"name":"lib.clean()"}`:           "def clean",
@@ -112,18 +112,18 @@ func TestEvidence(t *testing.T) {
 		{"a first hit", `grep {"pattern":"undo"}`, library, appended, false},
 		{"a hit outside the glob", `grep {"pattern":"undo","glob":"*.go"}`, library, appended, true},
 	} {
-		evidence := call(t, box(t, tools.IgnoreLines, map[string]string{"lib.py": test.before}), test.request).Evidence
-		if !box(t, tools.IgnoreLines, map[string]string{"lib.py": test.before}).Holds(t.Context(), *evidence) {
+		evidence := call(t, toolset(t, tools.IgnoreLines, map[string]string{"lib.py": test.before}), test.request).Evidence
+		if !toolset(t, tools.IgnoreLines, map[string]string{"lib.py": test.before}).Holds(t.Context(), *evidence) {
 			t.Errorf("%s: the evidence does not hold where it was made", test.name)
 		}
-		if got := box(t, tools.IgnoreLines, map[string]string{"lib.py": test.after}).Holds(t.Context(), *evidence); got != test.holds {
+		if got := toolset(t, tools.IgnoreLines, map[string]string{"lib.py": test.after}).Holds(t.Context(), *evidence); got != test.holds {
 			t.Errorf("%s: holds is %v", test.name, got)
 		}
 	}
 }
 
 func TestKeptLinesAreEvidence(t *testing.T) {
-	same, moved := box(t, tools.KeepLines, map[string]string{"lib.py": library}), box(t, tools.KeepLines, map[string]string{"lib.py": "\n" + library})
+	same, moved := toolset(t, tools.KeepLines, map[string]string{"lib.py": library}), toolset(t, tools.KeepLines, map[string]string{"lib.py": "\n" + library})
 	for _, request := range []string{`definition {"name":"clean"}`, `read {"path":"lib.py"}`, `grep {"pattern":"escape"}`} {
 		if evidence := *call(t, same, request).Evidence; !same.Holds(t.Context(), evidence) || moved.Holds(t.Context(), evidence) {
 			t.Errorf("%s: line numbers are no evidence", request)
@@ -136,7 +136,7 @@ func FuzzCall(f *testing.F) {
 		f.Add(library, uint8(tool), args)
 	}
 	f.Fuzz(func(t *testing.T, file string, tool uint8, args string) {
-		b := box(t, tools.IgnoreLines, map[string]string{"lib.py": file})
+		b := toolset(t, tools.IgnoreLines, map[string]string{"lib.py": file})
 		evidence := call(t, b, tools.Specs()[tool%4].Name+" "+args).Evidence
 		if evidence != nil && !b.Holds(t.Context(), *evidence) {
 			t.Errorf("%s does not hold where it was made", tools.Describe(*evidence))
@@ -157,7 +157,7 @@ func FuzzGrepTellsNothingOfASecret(f *testing.F) {
 		args, _ := json.Marshal(map[string]string{"pattern": pattern})
 		grep := func(key, password, other string) string {
 			file := "key = \"AKIA" + key + "\"\ndb_password=\"" + password + "\"\ndb_pass=\"" + other + "\"\nmysql -u root -p" + other + "\n"
-			return call(t, box(t, tools.IgnoreLines, map[string]string{"a.py": file}), "grep "+string(args)).Text
+			return call(t, toolset(t, tools.IgnoreLines, map[string]string{"a.py": file}), "grep "+string(args)).Text
 		}
 		if one, other := grep("Q7ZP2XKM4RTW9BVN", "hunter2-abc", "hunter2abc9"), grep("ZZ3B5HJW6CDF2GLM", "hunt-r2xabc", "-unte*2abc-"); one != other {
 			t.Errorf("%s gave %q and %q", pattern, one, other)
@@ -166,7 +166,7 @@ func FuzzGrepTellsNothingOfASecret(f *testing.F) {
 }
 
 func TestGrepFindsTheLineOfASecret(t *testing.T) {
-	b := box(t, tools.IgnoreLines, map[string]string{"a.py": "key = \"AKIA" + "Q7ZP2XKM4RTW9BVN\"\r\nkey = \"\"\r\n"})
+	b := toolset(t, tools.IgnoreLines, map[string]string{"a.py": "key = \"AKIA" + "Q7ZP2XKM4RTW9BVN\"\r\nkey = \"\"\r\n"})
 	for _, pattern := range []string{`^key = \"[^\"]+\"$`, `\\Akey = .\\S+\"\\z`, `(?i)akia.*`, `key = \"\\w+\"`, `\\bAKIA[0-9A-Z]{16}`} {
 		if got := call(t, b, `grep {"pattern":"`+pattern+`"}`).Text; got != "a.py:1:key = \"AKIA****************\"\n" {
 			t.Errorf("%s gave %q", pattern, got)
@@ -175,7 +175,7 @@ func TestGrepFindsTheLineOfASecret(t *testing.T) {
 }
 
 func TestGrepTakesNoSecretForOtherText(t *testing.T) {
-	b := box(t, tools.IgnoreLines, map[string]string{"a.py": "key = \"AKIA" + "Q7ZP2XKM4RTW9BVN\"\n", "b.py": "name = \"éééé\" # 1234\n"})
+	b := toolset(t, tools.IgnoreLines, map[string]string{"a.py": "key = \"AKIA" + "Q7ZP2XKM4RTW9BVN\"\n", "b.py": "name = \"éééé\" # 1234\n"})
 	for _, pattern := range []string{`[^\\s -~]{4}`, `[^ -~]`, `[^[:print:]]`, `\\d{4}`, `\\W{8}`, `\\bname\\b`} {
 		if got := call(t, b, `grep {"pattern":"`+pattern+`"}`).Text; got != "b.py:1:name = \"éééé\" # 1234\n" {
 			t.Errorf("%s gave %q", pattern, got)
@@ -184,7 +184,7 @@ func TestGrepTakesNoSecretForOtherText(t *testing.T) {
 }
 
 func TestACancelledReplayIsNotRemembered(t *testing.T) {
-	b := box(t, tools.IgnoreLines, map[string]string{"lib.py": library})
+	b := toolset(t, tools.IgnoreLines, map[string]string{"lib.py": library})
 	evidence := *call(t, b, `grep {"pattern":"escape"}`).Evidence
 	cancelled, cancel := context.WithCancel(t.Context())
 	cancel()

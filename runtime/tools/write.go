@@ -36,7 +36,7 @@ var writeSpec = agent.Tool{
 		`"delete":{"type":"boolean"}},"required":["path"]}`),
 }
 
-func (d *Desk) edit(ctx context.Context, args json.RawMessage) (string, error) {
+func (d *Workdir) edit(ctx context.Context, args json.RawMessage) (string, error) {
 	var input struct {
 		Path, Old string
 		New       *string
@@ -59,7 +59,7 @@ func (d *Desk) edit(ctx context.Context, args json.RawMessage) (string, error) {
 	})
 }
 
-func (d *Desk) write(ctx context.Context, args json.RawMessage) (string, error) {
+func (d *Workdir) write(ctx context.Context, args json.RawMessage) (string, error) {
 	var input struct {
 		Path    string
 		Content *string
@@ -73,7 +73,7 @@ func (d *Desk) write(ctx context.Context, args json.RawMessage) (string, error) 
 
 // change rewrites one file. The agent works on the text as the other tools show
 // it, nil for no file; what they leave out of it is put back.
-func (d *Desk) change(ctx context.Context, name string, rewrite func(shown *string) (*string, error)) (string, error) {
+func (d *Workdir) change(ctx context.Context, name string, rewrite func(shown *string) (*string, error)) (string, error) {
 	d.writing.Lock()
 	defer d.writing.Unlock()
 	root, err := os.OpenRoot(d.dir)
@@ -137,7 +137,7 @@ func encodeLike(saved []byte, text string) []byte {
 // replace gives a file new content, nil for no file. It takes back a change that
 // fails halfway, as on a full disk, and one that would bring an ignored file into
 // the snapshot, or put a new file outside it, where no diff would show it.
-func (d *Desk) replace(ctx context.Context, root *os.Root, name string, old, content []byte) error {
+func (d *Workdir) replace(ctx context.Context, root *os.Root, name string, old, content []byte) error {
 	isRules := strings.EqualFold(path.Base(name), ".gitignore")
 	if old != nil && !isRules {
 		return putOrRestore(root, name, old, content)
@@ -193,7 +193,7 @@ func put(root *os.Root, name string, content []byte) error {
 // checkWritable allows the snapshot's own files, and new ones beside them. It
 // follows no symlink and enters no nested repository, so neither a .git nor an
 // existing ignored file can be reached by any name.
-func (d *Desk) checkWritable(ctx context.Context, root *os.Root, name string) error {
+func (d *Workdir) checkWritable(ctx context.Context, root *os.Root, name string) error {
 	parts := strings.Split(name, "/")
 	if !filepath.IsLocal(name) || name == "." || slices.ContainsFunc(parts, IsGitName) {
 		return fmt.Errorf("%q is outside the work tree; paths start at its root, and .git is not part of it", name)
@@ -210,11 +210,11 @@ func (d *Desk) checkWritable(ctx context.Context, root *os.Root, name string) er
 			return fmt.Errorf("%s is a symlink or another repository, and cannot be written through", prefix)
 		}
 	}
-	box, err := d.Box(ctx)
+	toolset, err := d.Set(ctx)
 	if err != nil {
 		return err
 	}
-	if file, ok := box.tree.Lookup(name); !ok || file.Skip != "" {
+	if file, ok := toolset.tree.Lookup(name); !ok || file.Skip != "" {
 		return fmt.Errorf("%s is ignored by git, or is no text file, and cannot be changed", name)
 	}
 	return nil

@@ -31,10 +31,10 @@ type Program interface {
 
 // Env is what an engine is lent.
 type Env struct {
-	Run    *runtime.Run
-	Repo   *selectq.Repo
-	Desk   *tools.Desk // takes no snapshot until one is needed
-	Folder journal.Folder
+	Run     *runtime.Run
+	Repo    *selectq.Repo
+	Workdir *tools.Workdir // takes no snapshot until one is needed
+	Folder  journal.Folder
 
 	Args json.RawMessage // nil if none were given
 
@@ -61,8 +61,8 @@ type Env struct {
 	// Scan runs a whole scan on Run, within its caps.
 	Scan func(context.Context, ScanOptions) (ScanResult, error)
 
-	// OpenDesk opens another work tree, such as a git worktree.
-	OpenDesk func(dir string) (desk *tools.Desk, closeDesk func(), err error)
+	// OpenWorkdir opens another work tree, such as a git worktree.
+	OpenWorkdir func(dir string) (workdir *tools.Workdir, closeWorkdir func(), err error)
 
 	// Find reads a saved workflow, or a file of one.
 	Find func(nameOrPath string) (Source, error)

@@ -137,7 +137,8 @@ func (f *File) Edit(line int, text string, removed []Removal) *Edit {
 		for ; len(rest) > 0 && rest[0].Before <= line; rest = rest[1:] {
 			rows = append(rows, row{'-', rest[0].Text})
 		}
-		if code = strings.TrimSuffix(code, "\n"); f.Adds(line, line) {
+		code = strings.TrimSuffix(code, "\n")
+		if f.Adds(line, line) {
 			rows = append(rows, row{'+', code})
 			if f.editsMasked(line, removed) {
 				rows = append(rows, row{'\\', maskedNote})

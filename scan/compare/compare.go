@@ -19,7 +19,7 @@ import (
 // Change is the change under review.
 type Change struct {
 	*change.Change
-	Base, Head *tools.Box
+	Base, Head *tools.Set
 
 	// Undone says what could not be done, and makes the report incomplete. Remarks do not.
 	Undone, Remarks []string
@@ -29,7 +29,7 @@ type Change struct {
 }
 
 // New compares two snapshots. InPlay says which paths may hold sites.
-func New(ctx context.Context, base, head *tools.Box, inPlay func(path string) bool) (*Change, error) {
+func New(ctx context.Context, base, head *tools.Set, inPlay func(path string) bool) (*Change, error) {
 	diff, err := change.Between(ctx, base.Tree(), head.Tree())
 	return &Change{Change: diff, Base: base, Head: head, inPlay: inPlay}, err
 }

@@ -33,9 +33,9 @@ type Review struct {
 	Findings int  `json:"findings"` // all that stand
 	Labelled int  `json:"labelled"` // findings at a label
 
-	Missed     []Label      `json:"missed,omitempty"`
-	Unlabelled []Label      `json:"unlabelled,omitempty"`
-	Usage      report.Usage `json:"usage"`
+	Missed     []Label         `json:"missed,omitempty"`
+	Unlabelled []Label         `json:"unlabelled,omitempty"`
+	Usage      report.Spending `json:"usage"`
 }
 
 func (l Label) near(other Label, slack int) bool {
@@ -49,7 +49,7 @@ func Selection(labels []Label, dry *report.DryRun) Score {
 		score.SiteBytes += int64(site.Bytes)
 	}
 	for _, label := range labels {
-		if slices.ContainsFunc(dry.Sites, func(s report.PlannedSite) bool { return label.near(Label{s.Path, s.Line, s.EndLine}, 0) }) {
+		if slices.ContainsFunc(dry.Sites, func(s report.Site) bool { return label.near(Label{s.Path, s.Line, s.EndLine}, 0) }) {
 			score.Selected++
 		} else {
 			score.Unselected = append(score.Unselected, label)
@@ -64,7 +64,8 @@ func Findings(labels []Label, r *report.Report) *Review {
 	var places []Label
 	for _, f := range r.Findings {
 		place := Label{f.Path, f.Line, f.EndLine}
-		if places = append(places, place); slices.ContainsFunc(labels, func(l Label) bool { return l.near(place, Slack) }) {
+		places = append(places, place)
+		if slices.ContainsFunc(labels, func(l Label) bool { return l.near(place, Slack) }) {
 			review.Labelled++
 		} else {
 			review.Unlabelled = append(review.Unlabelled, place)
@@ -92,7 +93,7 @@ func Total(scores []Score) (total Score) {
 			continue
 		}
 		if total.Review == nil {
-			total.Review = &Review{Complete: true, Usage: report.Usage{USD: new(0.0)}}
+			total.Review = &Review{Complete: true, Usage: report.Spending{USD: new(0.0)}}
 		}
 		sum := total.Review
 		sum.Complete = sum.Complete && s.Review.Complete

@@ -103,7 +103,8 @@ func (b *branch) claim(ctx context.Context, findings []report.Finding) (release 
 		return nil, errors.Join(err, lock.Close())
 	}
 	release = func() {
-		if b.clear(); len(b.landed) == 0 {
+		b.clear()
+		if len(b.landed) == 0 {
 			_ = os.Remove(b.uncheckedFile()) // if it stays, the next run checks once more
 		}
 		_ = lock.Close()

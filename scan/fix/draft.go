@@ -91,7 +91,7 @@ func (d *draft) discard() { _ = os.Remove(d.file) } // if it stays, it is judged
 
 // ask sets an agent to work in the tree, and returns its account.
 func (j *Job) ask(ctx context.Context, run *runtime.Run, tree *worktree.Tree, findings []report.Finding) (account string, err error) {
-	desk, done, err := j.OpenDesk(tree.Dir)
+	workdir, done, err := j.OpenWorkdir(tree.Dir)
 	if err != nil {
 		return "", err
 	}
@@ -109,7 +109,7 @@ func (j *Job) ask(ctx context.Context, run *runtime.Run, tree *worktree.Tree, fi
 	}
 	result, err := run.Ask(ctx, runtime.Call{
 		Role: agent.Workflow, Label: strings.Join(paths(findings), ", "), Phase: "Fix",
-		System: systemPrompt, Prompt: prompt, Input: input, Desk: desk, Permission: agent.Shell,
+		System: systemPrompt, Prompt: prompt, Input: input, Workdir: workdir, Permission: agent.Shell,
 	})
 	if err == nil {
 		err = json.Unmarshal(result.Value, &account)

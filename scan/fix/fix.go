@@ -38,8 +38,8 @@ type Options struct {
 	Setup, Check string // command lines; either may be ""
 
 	// Dir is a folder outside the repository, for worktrees.
-	Dir      string
-	OpenDesk func(dir string) (desk *tools.Desk, done func(), err error)
+	Dir         string
+	OpenWorkdir func(dir string) (workdir *tools.Workdir, done func(), err error)
 
 	// Snapshot opens a commit. Several goroutines may call it.
 	Snapshot func(ctx context.Context, commit string) (*source.Tree, error)
@@ -87,8 +87,8 @@ type Job struct {
 	commands sync.Mutex // checks may share ports and caches, so they take turns
 }
 
-// Plan groups the findings that the branch does not fix yet. It changes nothing.
-func Plan(ctx context.Context, options Options) (*Job, error) {
+// Prepare groups the findings that the branch does not fix yet. It changes nothing.
+func Prepare(ctx context.Context, options Options) (*Job, error) {
 	j := &Job{Options: options, reasons: map[string]string{}}
 	var err error
 	if j.branch, err = openBranch(ctx, options.Repo, options.Branch, options.Dir); err != nil {

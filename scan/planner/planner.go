@@ -105,7 +105,8 @@ func parse(value json.RawMessage, goal string) (*rules.Scan, error) {
 	if err := json.Unmarshal(value, &d); err != nil {
 		return nil, err
 	}
-	if d.Goal = goal; !rules.IsID(d.Name) { // the name is offered for a file and a command line
+	d.Goal = goal
+	if !rules.IsID(d.Name) { // the name is offered for a file and a command line
 		d.Name = "planned"
 	}
 	file, err := json.MarshalIndent(d, "", " ")

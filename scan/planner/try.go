@@ -54,10 +54,12 @@ func try(ctx context.Context, tree *source.Tree, scan *rules.Scan, selector rule
 		if !included(file.Path) || file.Skip != "" {
 			continue
 		}
-		if t.all += file.Size; !globs.Match(file.Path) {
+		t.all += file.Size
+		if !globs.Match(file.Path) {
 			continue
 		}
-		if t.within += file.Size; selector.Grep == "" {
+		t.within += file.Size
+		if selector.Grep == "" {
 			t.files, t.samples = t.files+1, append(t.samples, sample{path: file.Path})
 		}
 	}
@@ -136,7 +138,8 @@ func (t trial) describe(tree *source.Tree, selector rules.Selector) string {
 	if selector.Grep != "" {
 		fmt.Fprintf(&text, "%d lines in ", t.lines)
 	}
-	if fmt.Fprintf(&text, "%d files.\n", t.files); t.tooBroad() {
+	fmt.Fprintf(&text, "%d files.\n", t.files)
+	if t.tooBroad() {
 		text.WriteString("That is nearly everything; narrow it.\n")
 	}
 	shown := min(len(t.samples), maxSamples)

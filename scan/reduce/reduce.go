@@ -52,13 +52,13 @@ type Overview struct {
 
 type reducer struct {
 	run   *runtime.Run
-	tools *tools.Box
+	tools *tools.Set
 	scans []*rules.Scan
 }
 
 // Arrange sorts the findings and links their duplicates. It asks nobody unless there
 // are two or more, and not all are exact. After an error they are in order of gravity.
-func Arrange(ctx context.Context, run *runtime.Run, snapshot *tools.Box, scans []*rules.Scan, findings []*finding.Finding) (Overview, error) {
+func Arrange(ctx context.Context, run *runtime.Run, snapshot *tools.Set, scans []*rules.Scan, findings []*finding.Finding) (Overview, error) {
 	if len(findings) < 2 || !slices.ContainsFunc(findings, func(f *finding.Finding) bool { return f.Status != report.Exact }) {
 		return Overview{}, nil
 	}
@@ -85,7 +85,8 @@ func (r reducer) reduce(ctx context.Context, findings []*finding.Finding) (Overv
 	})
 	answers := make([]Overview, len(groups))
 	err := parallel.Each(ctx, r.run.Jobs(), len(groups), func(i int) (err error) {
-		if answers[i].Order = finding.IDs(groups[i]); len(groups[i]) > 1 {
+		answers[i].Order = finding.IDs(groups[i])
+		if len(groups[i]) > 1 {
 			answers[i], err = r.reduceGroup(ctx, groups[i])
 		}
 		return err

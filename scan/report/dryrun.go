@@ -15,8 +15,8 @@ const maxPlanned = 20
 
 func writeDryRunText(w io.Writer, d *DryRun, s Style) error {
 	p := newPrinter(w, s)
-	p.plannedSites(d.Sites)
-	p.plannedRules(d.Rules)
+	p.selectedSites(d.Sites)
+	p.selectingRules(d.Rules)
 	p.places("Cannot be reviewed", yellow, d.Coverage.Unreviewed)
 	p.leftOut(d.Coverage)
 	p.blindSpots(d.Coverage)
@@ -38,7 +38,7 @@ func writeDryRunText(w io.Writer, d *DryRun, s Style) error {
 	return p.out.Flush()
 }
 
-func (p *printer) plannedSites(sites []PlannedSite) {
+func (p *printer) selectedSites(sites []Site) {
 	if len(sites) == 0 {
 		return
 	}
@@ -58,7 +58,7 @@ func (p *printer) plannedSites(sites []PlannedSite) {
 	p.more(rest, "site")
 }
 
-func (p *printer) plannedRules(all []Rule) {
+func (p *printer) selectingRules(all []Rule) {
 	if len(all) == 0 {
 		return
 	}

@@ -37,7 +37,7 @@ func cleanReport() *Report {
 	return &Report{
 		Version: Version, Complete: true, Whole: true, Scans: []string{"security"},
 		Coverage: Coverage{Files: 1204, Sites: 140, Reviewed: 23, Cached: 117},
-		Usage:    Usage{Agents: 9, InputTokens: 84210, OutputTokens: 3977, USD: new(0.3123)},
+		Usage:    Spending{Agents: 9, InputTokens: 84210, OutputTokens: 3977, USD: new(0.3123)},
 		Gate:     Gate{FailOn: rules.High},
 		Rules: []Rule{
 			{Scan: "security", ID: "missing-authorisation", Title: "Missing authorisation", Text: "Can a caller reach another user's data here?", Severity: rules.High, CWE: 862, Sites: 61},
@@ -144,7 +144,7 @@ func changeReport() *Report {
 // keylessReport is a scan with no model, which found nothing.
 func keylessReport() *Report {
 	r := cleanReport()
-	r.Complete, r.Whole, r.Usage, r.Run.Agent, r.Run.Model = false, false, Usage{}, "none", ""
+	r.Complete, r.Whole, r.Usage, r.Run.Agent, r.Run.Model = false, false, Spending{}, "none", ""
 	r.Coverage = Coverage{Files: 9, Sites: 2, Unreviewed: []Place{{Path: "a.py", Line: 1, Reason: "no model"}, {Path: "b.py", Line: 7, Reason: "no model"}}}
 	return r
 }
@@ -207,7 +207,7 @@ func dryRun() *DryRun {
 	r := fullReport()
 	return &DryRun{
 		Version: Version, Shards: 22, CachedShards: 13, Coverage: r.Coverage, Rules: r.Rules,
-		Sites: []PlannedSite{
+		Sites: []Site{
 			{Path: "shop/catalog.py", Line: 38, EndLine: 45, Rules: []string{"missing-authorisation", "sql-injection"}, Bytes: 412},
 			{Path: "web/avatar.ts", Line: 3, EndLine: 3, Rules: []string{"weak-hash"}, Bytes: 58},
 			{Path: "Ávila/pay me.go", Line: 97, EndLine: 110, Rules: []string{"path-traversal"}, Bytes: 1630},

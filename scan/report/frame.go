@@ -51,7 +51,8 @@ func codeFrame(f *Finding) []codeLine {
 		}
 		at := min(max(f.Line-frame.Line, 0), len(lines))
 		// A quote may have lost its indentation, so it takes its neighbour's.
-		if dedent(removed); at < len(lines) {
+		dedent(removed)
+		if at < len(lines) {
 			for i := range removed {
 				removed[i].Code = strings.Repeat(" ", indentation(lines[at].Code)) + removed[i].Code
 			}

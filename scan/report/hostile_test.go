@@ -62,7 +62,7 @@ func TestEveryFormatIsInertInALog(t *testing.T) {
 
 		// Wrapping must not bring a command to a line's start.
 		r.Summary = strings.Repeat("word ::error::x ", 20)
-		d := &DryRun{Sites: []PlannedSite{{Path: r.Scope.Path, Rules: r.Notices}}, Coverage: r.Coverage, Rules: r.Rules, Notices: r.Notices}
+		d := &DryRun{Sites: []Site{{Path: r.Scope.Path, Rules: r.Notices}}, Coverage: r.Coverage, Rules: r.Rules, Notices: r.Notices}
 		var out bytes.Buffer
 		if Write(&out, Text, r, Style{Width: 50}) != nil || WriteDryRun(&out, Text, d, Style{}) != nil || WriteDryRun(&out, JSON, d, Style{}) != nil {
 			t.Fatal("a write failed")

@@ -21,7 +21,7 @@ func writeJSON(w io.Writer, r Report) error {
 }
 
 func writeDryRunJSON(w io.Writer, d DryRun) error {
-	mendEach(&d.Sites, func(s *PlannedSite) { notNull(&s.Rules) })
+	mendEach(&d.Sites, func(s *Site) { notNull(&s.Rules) })
 	mendCoverage(&d.Coverage)
 	notNull(&d.Rules)
 	return inert.WriteJSON(w, d)

@@ -29,7 +29,8 @@ func LineHashes(text string, lines []int) []string {
 	units := make([]uint16, 0, len(text)+window)
 	starts := []int{0}
 	for _, r := range text {
-		if units = utf16.AppendRune(units, r); r == '\n' {
+		units = utf16.AppendRune(units, r)
+		if r == '\n' {
 			starts = append(starts, len(units))
 		}
 	}

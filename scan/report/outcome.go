@@ -157,7 +157,7 @@ func skippedText(skipped []Place) string {
 }
 
 // costText never shows an unknown cost as zero, nor a part as the total.
-func costText(u Usage) string {
+func costText(u Spending) string {
 	if u.Agents == 0 && u.InputTokens == 0 && u.Unreported == 0 {
 		return "nothing: no agent ran"
 	}

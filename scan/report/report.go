@@ -29,7 +29,7 @@ type Report struct {
 	Fixed     []Finding `json:"fixed,omitempty"` // with a base: stood there, and is gone
 	Chains    []Chain   `json:"chains"`
 	Coverage  Coverage  `json:"coverage"`
-	Usage     Usage     `json:"usage"`
+	Usage     Spending  `json:"usage"`
 
 	// Notices say why a run stopped or fell short, and how to mend that.
 	Notices []string `json:"notices,omitempty"`
@@ -166,8 +166,8 @@ type Share struct {
 	NoRule bool `json:"noRule,omitempty"`
 }
 
-// Usage is what this run spent; cached results cost nothing.
-type Usage struct {
+// Spending is what this run spent; cached results cost nothing.
+type Spending struct {
 	Agents       int      `json:"agents"`
 	InputTokens  int64    `json:"inputTokens"`
 	OutputTokens int64    `json:"outputTokens"`
@@ -179,8 +179,8 @@ type Usage struct {
 }
 
 // Plus adds two runs' usage. If the cost of either is unknown, so is that of both.
-func (u Usage) Plus(other Usage) Usage {
-	sum := Usage{u.Agents + other.Agents, u.InputTokens + other.InputTokens, u.OutputTokens + other.OutputTokens, nil, u.Unreported + other.Unreported}
+func (u Spending) Plus(other Spending) Spending {
+	sum := Spending{u.Agents + other.Agents, u.InputTokens + other.InputTokens, u.OutputTokens + other.OutputTokens, nil, u.Unreported + other.Unreported}
 	if u.USD != nil && other.USD != nil {
 		sum.USD = new(*u.USD + *other.USD)
 	}
@@ -227,22 +227,22 @@ type Run struct {
 
 // DryRun is what a scan would do.
 type DryRun struct {
-	Version      int           `json:"version"`
-	Scope        Scope         `json:"scope,omitzero"`
-	Sites        []PlannedSite `json:"sites"`
-	Shards       int           `json:"shards"`
-	CachedShards int           `json:"cachedShards"`
-	Estimate     Estimate      `json:"estimate"`
-	Coverage     Coverage      `json:"coverage"`
-	Rules        []Rule        `json:"rules"`
-	Notices      []string      `json:"notices,omitempty"`
+	Version      int      `json:"version"`
+	Scope        Scope    `json:"scope,omitzero"`
+	Sites        []Site   `json:"sites"`
+	Shards       int      `json:"shards"`
+	CachedShards int      `json:"cachedShards"`
+	Estimate     Estimate `json:"estimate"`
+	Coverage     Coverage `json:"coverage"`
+	Rules        []Rule   `json:"rules"`
+	Notices      []string `json:"notices,omitempty"`
 
 	// Planned is set if an agent has just written the scan.
 	Planned bool `json:"-"`
 }
 
-// PlannedSite is a site in a dry run.
-type PlannedSite struct {
+// Site is a site in a dry run.
+type Site struct {
 	Path    string   `json:"path"`
 	Line    int      `json:"line"`
 	EndLine int      `json:"endLine"`

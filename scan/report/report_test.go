@@ -109,7 +109,7 @@ func TestWriteLeavesTheReportAloneAndReturnsErrors(t *testing.T) {
 
 func TestJSONHasNoNullArray(t *testing.T) {
 	var out bytes.Buffer
-	for _, d := range []*DryRun{{}, {Sites: make([]PlannedSite, 1)}} {
+	for _, d := range []*DryRun{{}, {Sites: make([]Site, 1)}} {
 		if err := WriteDryRun(&out, JSON, d, Style{}); err != nil {
 			t.Fatal(err)
 		}

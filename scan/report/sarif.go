@@ -36,7 +36,7 @@ type sarifLimits struct{ results, gzipped int }
 
 // writeSARIF keeps fewer results until the file is within the limits.
 func writeSARIF(w io.Writer, r *Report, limits sarifLimits) error {
-	runs := planRuns(r)
+	runs := layOutRuns(r)
 	for keep := limits.results; ; {
 		log := sarifLog{Schema: sarifSchema, Version: "2.1.0", Runs: []sarifRun{}}
 		most := 0
@@ -69,8 +69,8 @@ func gzippedSize(data []byte) int {
 	return packed.Len()
 }
 
-// runPlan is what goes into one SARIF run.
-type runPlan struct {
+// runLayout is what goes into one SARIF run.
+type runLayout struct {
 	report *Report
 	name   string
 	scans  []string
@@ -84,8 +84,8 @@ type chainLink struct {
 	steps []*Finding
 }
 
-// planRuns gives each scan a run. If GitHub would refuse so many, all share one.
-func planRuns(r *Report) []runPlan {
+// layOutRuns gives each scan a run. If GitHub would refuse so many, all share one.
+func layOutRuns(r *Report) []runLayout {
 	all := alerts(r)
 	slices.SortStableFunc(all, func(a, b *Finding) int { return b.Severity.Rank() - a.Severity.Rank() })
 	scans := slices.Clone(r.Scans)
@@ -104,18 +104,18 @@ func planRuns(r *Report) []runPlan {
 	}
 	if len(scans) > githubMaxRuns {
 		digest := sha256.Sum256([]byte(strings.Join(scans, "\n")))
-		return []runPlan{{r, fmt.Sprintf("scans=%x", digest[:6]), scans, apart(all), chains}}
+		return []runLayout{{r, fmt.Sprintf("scans=%x", digest[:6]), scans, apart(all), chains}}
 	}
-	var runs []runPlan
+	var runs []runLayout
 	for _, scan := range scans {
 		own := slices.DeleteFunc(slices.Clone(all), func(f *Finding) bool { return f.Scan != scan })
-		runs = append(runs, runPlan{r, url.QueryEscape(scan), []string{scan}, apart(own), chains})
+		runs = append(runs, runLayout{r, url.QueryEscape(scan), []string{scan}, apart(own), chains})
 	}
 	return runs
 }
 
 // build makes the run, with at most keep results.
-func (p runPlan) build(keep int) sarifRun {
+func (p runLayout) build(keep int) sarifRun {
 	r := p.report
 	causes, cut := first(p.causes, keep)
 	run := sarifRun{ColumnKind: "utf16CodeUnits", Results: make([]sarifResult, 0, len(causes))}
@@ -150,7 +150,7 @@ func (p runPlan) build(keep int) sarifRun {
 	return run
 }
 
-func (p runPlan) category(truncated bool) string {
+func (p runLayout) category(truncated bool) string {
 	r := p.report
 	category := join("/", "canvass", p.name,
 		prefixed("path=", url.QueryEscape(r.Scope.Path)),

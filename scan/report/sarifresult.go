@@ -7,7 +7,7 @@ import (
 	"unicode/utf16"
 )
 
-func (p runPlan) result(c cause) sarifResult {
+func (p runLayout) result(c cause) sarifResult {
 	var result sarifResult
 	level, score := sarifSeverity(c.Severity)
 	result.Level, result.Rank = level, score*10

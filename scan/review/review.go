@@ -24,7 +24,7 @@ import (
 type Config struct {
 	Run   *runtime.Run
 	Scan  *rules.Scan
-	Tools *tools.Box // on the snapshot
+	Tools *tools.Set // on the snapshot
 	Notes *Notes     // nil remembers nothing
 
 	// AtBase is set for the base of a change, and OldPath for the change itself:

@@ -14,7 +14,7 @@ import (
 const views = "def one(x):\n    return eval(x)\n\ndef two():\n    return eval('1')\n"
 
 // reviewed says how each site ended, and what was found.
-func reviewed(t *testing.T, repo *scantest.Repo, snapshot *tools.Box, model *scantest.Agent) string {
+func reviewed(t *testing.T, repo *scantest.Repo, snapshot *tools.Set, model *scantest.Agent) string {
 	scan, run := scantest.Scan(t, scantest.Evals), repo.Run(model)
 	r := review.New(review.Config{Run: run, Scan: scan, Tools: snapshot, Notes: review.NewNotes(run.Cache(), repo.Repo)})
 	r.AddSites(scantest.Sites(t, scan, snapshot.Tree()))

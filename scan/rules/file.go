@@ -148,7 +148,8 @@ func (f *selectorFile) appendTo(selectors []Selector, defaultLanguage []string) 
 	for _, selector.UsesOf = range f.UsesOf {
 		selectors = append(selectors, selector)
 	}
-	if selector.UsesOfChanged = f.UsesOfChanged; f.UsesOfChanged {
+	selector.UsesOfChanged = f.UsesOfChanged
+	if f.UsesOfChanged {
 		selectors = append(selectors, selector)
 	}
 	for _, selector.Grep = range f.Grep {

@@ -229,7 +229,8 @@ func (s *Set) sitesInText(tree *source.Tree, pending *pendingFile, whole []*rule
 	for _, m := range withoutDefinitions(doc, tree.Read, pending.matches) {
 		if m.selector.uses {
 			names := change.UsedOn(doc, m.line, m.selector.grep())
-			if used[m.line] = append(used[m.line], names...); len(names) == 0 {
+			used[m.line] = append(used[m.line], names...)
+			if len(names) == 0 {
 				continue
 			}
 		}

@@ -43,12 +43,12 @@ type Verdict struct {
 type Verifier struct {
 	run           *runtime.Run
 	scan          *rules.Scan
-	tools         *tools.Box
+	tools         *tools.Set
 	phase, system string
 }
 
 // New returns a verifier whose agents are shown in that phase of the run.
-func New(run *runtime.Run, scan *rules.Scan, snapshot *tools.Box, phase string) *Verifier {
+func New(run *runtime.Run, scan *rules.Scan, snapshot *tools.Set, phase string) *Verifier {
 	return &Verifier{run, scan, snapshot, phase, prompt.System(instructions, scan)}
 }
 

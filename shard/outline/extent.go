@@ -22,7 +22,8 @@ func (p *parser) skipDecorators(first, limit int, s *syntax) (at, headLine int) 
 		}
 		for at < len(mask) && (isWord(mask[at]) || isAny(mask[at], ".:([")) {
 			opener := isOpener(mask[at])
-			if at++; opener {
+			at++
+			if opener {
 				at = groupEnd(mask, at-1, p.groupLimit(at, headLine))
 				if s.decorator != "@" {
 					break

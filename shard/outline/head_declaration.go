@@ -70,7 +70,8 @@ func (h *head) typedef() reading {
 	}
 	for tail < h.whole.end {
 		name := word{firstWord(h.text[tail:h.whole.end]), tail}
-		if tail += max(1, len(name.text)); !isWord(h.mask[name.at]) || isAttribute(name.text) || name.text == r.name.text {
+		tail += max(1, len(name.text))
+		if !isWord(h.mask[name.at]) || isAttribute(name.text) || name.text == r.name.text {
 			continue
 		}
 		if r.name.text == "" {

@@ -105,7 +105,8 @@ func (h *head) functionDefinition(i int) reading {
 	}
 	switch keyword {
 	case "constructor", "init", "deinit", "subscript", "fallback", "receive":
-		if owner, name = "", h.name(i); !isAny(h.kind(at), "({") || h.place != inType {
+		owner, name = "", h.name(i)
+		if !isAny(h.kind(at), "({") || h.place != inType {
 			return h.call()
 		}
 	case "def", "func":
@@ -186,7 +187,8 @@ func (h *head) binding(i int, declared bool) reading {
 			r.name, r.label = h.name(value+1), ""
 		}
 	} else if r.kind == Value && (property || !declared && !exported && (next > i+1 && h.syntax.id != luaSyntax || !h.syntax.bare && h.place != inType)) {
-		if r.name = (word{}); r.callback || !property { // it sets something that is defined elsewhere
+		r.name = (word{})
+		if r.callback || !property { // it sets something that is defined elsewhere
 			r.label = qualify(owner, name.text)
 		}
 	}

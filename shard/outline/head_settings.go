@@ -25,7 +25,8 @@ func readSQL(h *head) reading {
 		for h.kind(i+1) == '.' {
 			i += 2
 		}
-		if r.name = h.name(i); h.kind(i) == '[' {
+		r.name = h.name(i)
+		if h.kind(i) == '[' {
 			r.name = h.wordIn(i)
 		}
 		break

@@ -162,7 +162,8 @@ func (l *lexer) closing(at int, d *delimiter, depth int) (end int, closed bool) 
 	for nested := 0; at < len(text); at++ {
 		switch c := text[at]; {
 		case c == d.close[0] && strings.HasPrefix(text[at:], d.close):
-			if at += len(d.close) - 1; nested == 0 {
+			at += len(d.close) - 1
+			if nested == 0 {
 				return at + 1, true
 			}
 			nested--

@@ -189,7 +189,8 @@ func (l *lexer) endArm(another bool) {
 	if arm := l.brackets[b.start:]; len(arm) <= maxArmBrackets {
 		depth := 0
 		for _, at := range arm {
-			if depth--; isOpener(l.text[at]) {
+			depth--
+			if isOpener(l.text[at]) {
 				depth += 2
 			}
 		}

@@ -39,7 +39,8 @@ func (l *lexer) heredoc(at int) int {
 		line := l.text[end+1 : next]
 		rest, found := strings.CutPrefix(strings.TrimLeft(line, " \t"), tag)
 		closed = found && (strings.TrimSpace(rest) == "" || l.syntax.id == phpSyntax && !isWord(rest[0]))
-		if end = next; closed {
+		end = next
+		if closed {
 			end -= len(rest)
 		}
 	}

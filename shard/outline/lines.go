@@ -34,7 +34,8 @@ func (p *parser) load(text string, s *syntax) {
 	}
 	attempt(false)
 	if runaway := p.runaway; runaway || !p.balanced {
-		if attempt(true); !runaway && !p.balanced {
+		attempt(true)
+		if !runaway && !p.balanced {
 			attempt(false)
 		}
 	}
@@ -53,7 +54,8 @@ func (p *parser) measure() {
 		end := lineEnd(text, start)
 		first, last, indent := start, end, 0
 		for ; first < end && (text[first] == ' ' || text[first] == '\t'); first++ {
-			if indent++; text[first] == '\t' {
+			indent++
+			if text[first] == '\t' {
 				indent += tabWidth - 1
 			}
 		}

@@ -199,7 +199,8 @@ func (a *Agent) respond(ctx context.Context, request fakemodel.Request) (respons
 	for _, turn := range request.Turns {
 		task.Problems = turn.Reply
 		for i, call := range turn.Calls {
-			if results[call.Tool+string(call.Args)] = turn.Results[i]; call.Tool == "submit" {
+			results[call.Tool+string(call.Args)] = turn.Results[i]
+			if call.Tool == "submit" {
 				task.Problems = turn.Results[i].Text
 			}
 		}

@@ -56,7 +56,8 @@ func (m *VendorModel) translate(ctx context.Context, prefix string, request fake
 	}
 	for _, turn := range request.Turns {
 		for i := range turn.Calls {
-			if plain(&turn.Calls[i].Tool); strings.Contains(turn.Results[i].Text, "The task is over.") {
+			plain(&turn.Calls[i].Tool)
+			if strings.Contains(turn.Results[i].Text, "The task is over.") {
 				return fakemodel.Response{Text: "Done."}
 			}
 		}

@@ -105,7 +105,8 @@ func grep(ctx context.Context, repo *selectq.Repo, in selectInput, globs *select
 			out.Skipped = append(out.Skipped, fmt.Sprintf("%s: %s", file.Path, file.Skip))
 		}
 		hits := file.Hits[min(len(file.Hits), max(0, start-out.Total)):]
-		if out.Total += len(file.Hits); len(hits) == 0 || shown.full {
+		out.Total += len(file.Hits)
+		if len(hits) == 0 || shown.full {
 			continue
 		}
 		for _, hit := range hits {

@@ -118,7 +118,8 @@ func (s *Server) status(_ context.Context, in statusInput) (out statusOutput, er
 	}
 	if in.VerifyIntegrity {
 		integrity, err := run.Verify()
-		if out.Integrity = &integrity; err != nil {
+		out.Integrity = &integrity
+		if err != nil {
 			return out, err
 		}
 	}
@@ -178,7 +179,8 @@ func progressOf(run journal.Folder, s journal.Summary) (progress, error) {
 		}
 	})
 	if value, err := app.LoadResult(run); err == nil && len(value) <= inlineBytes && !s.Status.Live() {
-		if p.Result = value; s.Status == journal.Completed {
+		p.Result = value
+		if s.Status == journal.Completed {
 			p.Next = ""
 		}
 	}

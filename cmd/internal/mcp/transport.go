@@ -73,7 +73,8 @@ func requireToken(token string, next http.Handler) http.Handler {
 
 // patience is how long a call may wait, given what it asks for. Call done afterwards.
 func (s *Server) patience(seconds *float64, fallback time.Duration) (wait time.Duration, done func()) {
-	if wait = fallback; seconds != nil {
+	wait = fallback
+	if seconds != nil {
 		wait = time.Duration(min(max(*seconds, 0), maxWait.Seconds()) * float64(time.Second))
 	}
 	select {

@@ -60,7 +60,8 @@ func Choose(names []string) (chosen []Client, err error) {
 	for _, written := range names {
 		name := strings.ToLower(strings.TrimSpace(written))
 		name = strings.TrimSuffix(strings.TrimSuffix(name, "-code"), "-cli")
-		if wanted[name] = true; !slices.Contains(known, name) {
+		wanted[name] = true
+		if !slices.Contains(known, name) {
 			return nil, fmt.Errorf("unknown agent %q; %s", written, yamlfile.Suggest(name, known))
 		}
 	}

@@ -70,7 +70,8 @@ func (c *conversation) run(parent context.Context) error {
 }
 
 func (c *conversation) attend(ctx context.Context) error {
-	if c.dir = c.task.Dir; !c.inRepo {
+	c.dir = c.task.Dir
+	if !c.inRepo {
 		dir, leave, err := c.room()
 		if err != nil {
 			return agent.AsError(err)
@@ -116,7 +117,8 @@ func (c *conversation) open(ctx context.Context, server sdk.McpServer) (opened s
 		defer func() { <-c.opening }()
 	case <-ctx.Done():
 	}
-	if release(); ctx.Err() != nil {
+	release()
+	if ctx.Err() != nil {
 		return opened, ctx.Err()
 	}
 	if opened, err = c.conn.NewSession(context.Background(), sdk.NewSessionRequest{Cwd: c.dir, McpServers: []sdk.McpServer{server}}); err != nil {

@@ -54,11 +54,11 @@ func (u *usage) merge(later *usage) *usage {
 	return &usage{max(u.Input, later.Input), max(u.CacheRead, later.CacheRead), max(u.CacheWrite, later.CacheWrite), max(u.Output, later.Output)}
 }
 
-func (u *usage) total() *agent.Usage {
+func (u *usage) total() *agent.Charge {
 	if u == nil {
 		return nil
 	}
-	return &agent.Usage{Input: u.Input, CacheRead: u.CacheRead, CacheWrite: u.CacheWrite, Output: u.Output}
+	return &agent.Charge{Input: u.Input, CacheRead: u.CacheRead, CacheWrite: u.CacheWrite, Output: u.Output}
 }
 
 // block is a content block as it started, and what its deltas have added.

@@ -178,7 +178,7 @@ func (c *claude) read(line []byte, into *transcript) error {
 
 // countStream keeps the usage so far, which stands if the program never gives its own total.
 func countStream(event gjson.Result, into *transcript) {
-	used := cmp.Or(into.usage, &agent.Usage{})
+	used := cmp.Or(into.usage, &agent.Charge{})
 	switch event.Get("type").Str {
 	case "message_start":
 		counts := event.Get("message.usage")
@@ -192,7 +192,7 @@ func countStream(event gjson.Result, into *transcript) {
 	case "message_delta":
 		used.Output = into.earlierOutput + event.Get("usage.output_tokens").Int()
 	}
-	if *used != (agent.Usage{}) {
+	if *used != (agent.Charge{}) {
 		into.usage = used
 	}
 }
@@ -213,7 +213,7 @@ func (c *claude) result(event claudeEvent, into *transcript) error {
 	into.over, into.text = true, event.Result
 	// The program prints zeros for what it was not told, and zeros would reach no cap.
 	if used := event.Usage; used.Input+used.CacheRead+used.CacheWrite+used.Output > 0 {
-		into.usage = &agent.Usage{Input: used.Input, CacheRead: used.CacheRead, CacheWrite: used.CacheWrite, Output: used.Output}
+		into.usage = &agent.Charge{Input: used.Input, CacheRead: used.CacheRead, CacheWrite: used.CacheWrite, Output: used.Output}
 		if event.USD > 0 {
 			into.usage.USD = &event.USD
 		}

@@ -42,7 +42,7 @@ type dialect interface {
 // transcript is what a program has said so far.
 type transcript struct {
 	text  string // the model's last message
-	usage *agent.Usage
+	usage *agent.Charge
 	over  bool
 
 	// The output tokens before the message that is being streamed, and its bytes so far.
@@ -119,7 +119,8 @@ func (a *attempt) run(parent context.Context) error {
 	}
 	var said transcript
 	err = a.converse(ctx, system, server, &said)
-	if server.Close(); said.usage != nil {
+	server.Close()
+	if said.usage != nil {
 		a.session.Spend(*said.usage)
 	}
 	switch {

@@ -171,7 +171,7 @@ func (c *codex) read(line []byte, into *transcript) error {
 		into.over = true
 		if used := event.Get("usage"); used.Get("input_tokens").Int() > 0 {
 			read, written := used.Get("cached_input_tokens").Int(), used.Get("cache_write_input_tokens").Int()
-			into.usage = &agent.Usage{Input: used.Get("input_tokens").Int() - read - written, CacheRead: read, CacheWrite: written, Output: used.Get("output_tokens").Int()}
+			into.usage = &agent.Charge{Input: used.Get("input_tokens").Int() - read - written, CacheRead: read, CacheWrite: written, Output: used.Get("output_tokens").Int()}
 		}
 	}
 	return nil

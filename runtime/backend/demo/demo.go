@@ -27,7 +27,7 @@ func (Backend) Info() agent.Info { return agent.Info{Kind: Kind, Free: true} }
 
 // Run offers answers until one is accepted or the tries are used up.
 func (b Backend) Run(ctx context.Context, task agent.Task, session agent.Session) error {
-	session.Spend(agent.Usage{})
+	session.Spend(agent.Charge{})
 	if b.Pace > 0 {
 		select {
 		case <-time.After(b.Pace/2 + time.Duration(xxhash.Sum64String(task.Prompt)%uint64(b.Pace))):

@@ -121,7 +121,7 @@ func converse(ctx context.Context, program *child.Process, task agent.Task, sess
 			answer = reply(session.Call(ctx, message.Tool, orElse(message.Args, "{}")))
 		case "result":
 			if usage := message.Usage; usage.InputTokens != nil || usage.OutputTokens != nil {
-				session.Spend(agent.Usage{Input: tokens(usage.InputTokens), Output: tokens(usage.OutputTokens)})
+				session.Spend(agent.Charge{Input: tokens(usage.InputTokens), Output: tokens(usage.OutputTokens)})
 			}
 			if problems, err = session.Submit(orElse(message.Value, "null")); err != nil || len(problems) == 0 {
 				return err

@@ -38,7 +38,7 @@ type Response struct {
 	Paused bool
 
 	// Usage is nil if the server reported none.
-	Usage *agent.Usage
+	Usage *agent.Charge
 
 	// Taken is what [Taken] says of the request.
 	Taken int64

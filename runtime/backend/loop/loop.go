@@ -80,7 +80,7 @@ func (w *work) request(ctx context.Context) (response Response, err error) {
 			streamed += int64(bytes)
 			pulse.Beat()
 		})
-		if used := billed(response, streamed, err); used != (agent.Usage{}) {
+		if used := billed(response, streamed, err); used != (agent.Charge{}) {
 			w.session.Spend(used)
 		}
 		switch {

@@ -48,7 +48,8 @@ func (p *Pulse) Hold() (release func()) {
 
 // Stop ends the context.
 func (p *Pulse) Stop() {
-	if p.cancel(nil); p.timer != nil {
+	p.cancel(nil)
+	if p.timer != nil {
 		p.timer.Stop()
 	}
 }

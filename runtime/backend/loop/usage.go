@@ -21,8 +21,8 @@ func Taken(response *http.Response) int64 {
 // billed is what a response is likely to be billed as. A stream that breaks off is
 // paid for though its counts never come, and some servers send none or zeros, so
 // what is missing is estimated from the bytes that were sent and streamed.
-func billed(response Response, streamed int64, err error) agent.Usage {
-	used := *cmp.Or(response.Usage, &agent.Usage{})
+func billed(response Response, streamed int64, err error) agent.Charge {
+	used := *cmp.Or(response.Usage, &agent.Charge{})
 	cut := err != nil && agent.AsError(err).Kind == agent.Transient
 	if err != nil && !cut && streamed == 0 {
 		return used

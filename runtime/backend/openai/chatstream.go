@@ -83,7 +83,7 @@ type chatStream struct {
 
 	details []reasoningDetail
 	calls   []*growingCall
-	usage   *agent.Usage
+	usage   *agent.Charge
 	finish  string
 	failed  bool
 }

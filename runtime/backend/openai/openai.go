@@ -128,8 +128,8 @@ type cacheCounts struct {
 	Written int64 `json:"cache_write_tokens"`
 }
 
-func (c cacheCounts) usage(input, output int64, usd *float64) *agent.Usage {
-	return &agent.Usage{Input: max(input-c.Read-c.Written, 0), CacheRead: c.Read, CacheWrite: c.Written, Output: output, USD: usd}
+func (c cacheCounts) usage(input, output int64, usd *float64) *agent.Charge {
+	return &agent.Charge{Input: max(input-c.Read-c.Written, 0), CacheRead: c.Read, CacheWrite: c.Written, Output: output, USD: usd}
 }
 
 // charge is what OpenRouter says a response cost. With the user's own key for the

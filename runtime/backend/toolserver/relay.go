@@ -41,7 +41,8 @@ func Relay(ctx context.Context, in io.Reader, out io.Writer) error {
 			return err
 		}
 		body, err := io.ReadAll(response.Body)
-		if _ = response.Body.Close(); err != nil {
+		_ = response.Body.Close()
+		if err != nil {
 			return err
 		}
 		if body = bytes.TrimSpace(body); len(body) > 0 {

@@ -111,7 +111,8 @@ func (s *Server) call(ctx context.Context, handle Handler, request mcp.CallToolR
 		reply.Text = "(nothing)"
 	}
 	result := mcp.NewToolResultText(reply.Text)
-	if result.IsError = reply.Failed; reply.Last {
+	result.IsError = reply.Failed
+	if reply.Last {
 		// This spares Claude Code a request whose answer nobody would read.
 		result.Meta = mcp.NewMetaFromMap(map[string]any{"claude/endTurn": true})
 	}

@@ -70,7 +70,7 @@ func (a *attempt) command(c call) (cmd *exec.Cmd, err error) {
 		cmd = exec.Command(args[0], args[1:]...)
 		cmd.Env = tools.EnvWithoutKeys()
 	}
-	cmd.Dir = a.Desk.Dir()
+	cmd.Dir = a.Workdir.Dir()
 	for _, name := range sortedKeys(t.Env) {
 		cmd.Env = append(cmd.Env, name+"="+a.fillCommand(c, t.Env[name]))
 	}

@@ -213,7 +213,7 @@ func (a *attempt) chat(at place) error {
 			known[name] = secret.Mask(a.scrub(show(a.values[name])))
 		}
 		var answer string
-		if !a.consult(ctx, runtime.Call{Label: "chat", System: chatTask, Desk: a.Desk}, object{"topic": a.scrub(q.Text), "values": known, "titles": a.titles, "talk": a.talk}, &answer) {
+		if !a.consult(ctx, runtime.Call{Label: "chat", System: chatTask, Workdir: a.Workdir}, object{"topic": a.scrub(q.Text), "values": known, "titles": a.titles, "talk": a.talk}, &answer) {
 			a.problem = "No model answers. Say done to go on."
 			return nil
 		}

@@ -22,7 +22,7 @@ type cacheSlot struct {
 }
 
 func (a *attempt) lookUpCache(ctx context.Context, c *call) (*cacheSlot, error) {
-	box, err := a.Desk.Box(ctx)
+	toolset, err := a.Workdir.Set(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -31,12 +31,12 @@ func (a *attempt) lookUpCache(ctx context.Context, c *call) (*cacheSlot, error) 
 	case c.isolated: // it sees one commit, which is in its key
 		commit, err = a.head()
 	case c.Permission == agent.Read:
-		c.Tools = box
+		c.Tools = toolset
 	default:
-		s.whole = new(box.Whole())
+		s.whole = new(toolset.Whole())
 	}
 	s.key = a.Real.Key(cache.Sum("script", c.Key, c.Permission.String(), commit), c.Call)
-	valid, stale := a.Real.Lookup(ctx, s.key, box)
+	valid, stale := a.Real.Lookup(ctx, s.key, toolset)
 	if len(valid) > 0 {
 		s.found = &valid[len(valid)-1]
 	} else if len(stale) > 0 {
@@ -52,7 +52,7 @@ func (s *cacheSlot) put(ctx context.Context, c *call, result runtime.Result) err
 		return nil
 	}
 	if s.whole != nil {
-		if now, err := c.Desk.Box(ctx); err != nil || !now.Holds(ctx, *s.whole) {
+		if now, err := c.Workdir.Set(ctx); err != nil || !now.Holds(ctx, *s.whole) {
 			return nil
 		}
 		result.Evidence = []cache.Evidence{*s.whole}

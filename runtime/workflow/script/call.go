@@ -178,7 +178,7 @@ func (a *attempt) ask(ctx context.Context, c *call) (runtime.Result, error) {
 			return agent.Errorf(agent.Stopped, "the script ended before this agent began")
 		}
 		if c.isolated && !a.MadeUp {
-			admitted.Desk, leave, err = a.isolate(ctx, c)
+			admitted.Workdir, leave, err = a.isolate(ctx, c)
 		}
 		return err
 	}

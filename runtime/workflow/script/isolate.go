@@ -11,7 +11,7 @@ import (
 
 // isolate gives a call a worktree. Leave removes it if it is untouched, and
 // otherwise says where it is kept.
-func (a *attempt) isolate(ctx context.Context, c *call) (desk *tools.Desk, leave func(), err error) {
+func (a *attempt) isolate(ctx context.Context, c *call) (workdir *tools.Workdir, leave func(), err error) {
 	head, err := a.head()
 	if err != nil {
 		return nil, func() {}, fmt.Errorf("a worktree needs a repository with a commit: %w", err)
@@ -25,12 +25,12 @@ func (a *attempt) isolate(ctx context.Context, c *call) (desk *tools.Desk, leave
 			a.Logf("the work of %q is in the worktree %s", c.Label, tree.Dir)
 		}
 	}
-	desk, closeDesk, err := a.OpenDesk(tree.Dir)
+	workdir, closeWorkdir, err := a.OpenWorkdir(tree.Dir)
 	if err != nil {
 		return nil, tidy, err
 	}
-	return desk, func() {
-		closeDesk()
+	return workdir, func() {
+		closeWorkdir()
 		tidy()
 	}, nil
 }

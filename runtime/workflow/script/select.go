@@ -33,14 +33,14 @@ type match struct {
 // withTree looks at the work tree, and once more if a file changes meanwhile.
 func withTree[T any](ctx context.Context, a *attempt, look func(*source.Tree) (T, error)) (found T, err error) {
 	for range 2 {
-		box, pinErr := a.Desk.Box(ctx)
+		toolset, pinErr := a.Workdir.Set(ctx)
 		if pinErr != nil {
 			return found, pinErr
 		}
-		if found, err = look(box.Tree()); !source.Unstable(err) {
+		if found, err = look(toolset.Tree()); !source.Unstable(err) {
 			break
 		}
-		a.Desk.Touch()
+		a.Workdir.Touch()
 	}
 	return found, err
 }

@@ -91,7 +91,7 @@ func (w *world) Run(ctx context.Context, task agent.Task, session agent.Session)
 				return err
 			}
 		}
-		session.Spend(agent.Usage{Output: 10})
+		session.Spend(agent.Charge{Output: 10})
 		encoded, _ := json.Marshal(value)
 		if problems, err := session.Submit(encoded); len(problems) == 0 {
 			return err
@@ -99,9 +99,9 @@ func (w *world) Run(ctx context.Context, task agent.Task, session agent.Session)
 	}
 }
 
-func deskAt(dir string) (*selectq.Repo, *tools.Desk, error) {
+func workdirAt(dir string) (*selectq.Repo, *tools.Workdir, error) {
 	repo, err := selectq.Open(dir, selectq.Options{})
-	return repo, tools.NewDesk(dir, func(ctx context.Context) (*source.Tree, error) {
+	return repo, tools.NewWorkdir(dir, func(ctx context.Context) (*source.Tree, error) {
 		snapshot, err := repo.WorkTree(ctx)
 		return source.New(snapshot, "", ""), err
 	}), err
@@ -146,13 +146,13 @@ func (w *world) attempt(ctx context.Context, folder journal.Folder, body string)
 	env.Run.Start(must(folder.Start(journal.Header{})))
 	env.Real, env.WorktreeDir, env.AgentDirs = env.Run, filepath.Join(w.state, "worktrees"), []string{w.Path(".claude/agents")}
 	var err error
-	if env.Repo, env.Desk, err = deskAt(w.Dir); err != nil {
+	if env.Repo, env.Workdir, err = workdirAt(w.Dir); err != nil {
 		w.t.Fatal(err)
 	}
 	defer env.Repo.Close()
-	env.OpenDesk = func(dir string) (*tools.Desk, func(), error) {
-		repo, desk, err := deskAt(dir)
-		return desk, func() { _ = repo.Close() }, err
+	env.OpenWorkdir = func(dir string) (*tools.Workdir, func(), error) {
+		repo, workdir, err := workdirAt(dir)
+		return workdir, func() { _ = repo.Close() }, err
 	}
 	env.Find = func(name string) (workflow.Source, error) {
 		text, err := os.ReadFile(w.Path(name))

@@ -23,7 +23,7 @@ func (a *attempt) permission(t *Task) agent.Permission {
 func (a *attempt) describe(t *Task) runtime.Call {
 	call := runtime.Call{
 		Role: agent.Workflow, Label: t.ID, Phase: a.phase, Key: t.ID, Content: t.digest(),
-		Model: t.model, Desk: a.Desk, Permission: a.permission(t), Needs: a.callsOf(t.needs),
+		Model: t.model, Workdir: a.Workdir, Permission: a.permission(t), Needs: a.callsOf(t.needs),
 	}
 	if t.Kind == checkKind {
 		call.Role = journal.CheckRole
@@ -48,7 +48,7 @@ func (a *attempt) ask(ctx context.Context, t *Task) {
 			if release, err = a.tree.lock(ctx, alone); err != nil {
 				return err
 			}
-			a.Desk.Touch() // another run may have had it meanwhile
+			a.Workdir.Touch() // another run may have had it meanwhile
 		}
 		before, err = a.tree.current(ctx)
 		return err

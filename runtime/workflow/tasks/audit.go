@@ -72,7 +72,7 @@ func (a *attempt) auditCall(criteria []*criterion, on snapshot) runtime.Call {
 	call := runtime.Call{
 		Role: agent.Workflow, Label: "audit", Phase: a.phase, Key: auditKey, Content: sum(prompt.String(), on.digest, strconv.Itoa(latest)),
 		Needs:  a.callsOf(slices.DeleteFunc(slices.Clone(a.graph.tasks), func(t *Task) bool { return len(t.neededBy) > 0 })),
-		System: auditorSystem + a.graph.objectiveLine(), Prompt: prompt.String(), Schema: fmt.Appendf(nil, auditSchema, enum), Desk: a.Desk,
+		System: auditorSystem + a.graph.objectiveLine(), Prompt: prompt.String(), Schema: fmt.Appendf(nil, auditSchema, enum), Workdir: a.Workdir,
 	}
 	call.Input, _ = json.Marshal(input) // text
 	if !a.MadeUp {

@@ -96,9 +96,9 @@ func (a *attempt) runCheck(ctx context.Context, t *Task, number int) (found chec
 }
 
 func (a *attempt) runCommand(ctx context.Context, t *Task) (checked, error) {
-	defer a.Desk.Touch()
+	defer a.Workdir.Touch()
 	deadline := cmp.Or(t.Timeout, defaultCheckTime)
-	ended, err := tools.RunCommand(ctx, tools.ShellCommand(a.Desk.Dir(), t.Command), deadline)
+	ended, err := tools.RunCommand(ctx, tools.ShellCommand(a.Workdir.Dir(), t.Command), deadline)
 	found := checked{output: ended.Output}
 	if ended.TimedOut {
 		found.problem = fmt.Sprintf("it did not end within its timeout of %s", deadline)

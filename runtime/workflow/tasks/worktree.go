@@ -30,16 +30,16 @@ type snapshot struct {
 
 // current is as new as this run's own last write.
 func (w workTree) current(ctx context.Context) (snapshot, error) {
-	box, err := w.env.Desk.Box(ctx)
+	toolset, err := w.env.Workdir.Set(ctx)
 	if err != nil {
 		return snapshot{}, err
 	}
-	return snapshot{box.Tree(), box.Tree().Digest().String()}, nil
+	return snapshot{toolset.Tree(), toolset.Tree().Digest().String()}, nil
 }
 
 // fresh also sees what others have written.
 func (w workTree) fresh(ctx context.Context) (snapshot, error) {
-	w.env.Desk.Touch()
+	w.env.Workdir.Touch()
 	return w.current(ctx)
 }
 
@@ -67,7 +67,7 @@ func (w workTree) lock(ctx context.Context, how lockMode) (release func(), err e
 	if w.env.MadeUp {
 		return func() {}, nil
 	}
-	lock := flock.New(filepath.Join(w.env.LockDir, sum(w.env.Desk.Dir())))
+	lock := flock.New(filepath.Join(w.env.LockDir, sum(w.env.Workdir.Dir())))
 	release = func() { _ = lock.Close() } // nothing was written to it
 	try, wait := lock.TryRLock, lock.TryRLockContext
 	if how == alone {
@@ -79,7 +79,7 @@ func (w workTree) lock(ctx context.Context, how lockMode) (release func(), err e
 	if held, err := try(); held || err != nil {
 		return release, err
 	}
-	w.env.Logf("waiting for another run that is at work in %s", w.env.Desk.Dir())
+	w.env.Logf("waiting for another run that is at work in %s", w.env.Workdir.Dir())
 	_, err = wait(ctx, lockPoll)
 	if ctx.Err() != nil {
 		release()

@@ -77,7 +77,7 @@ func (w *world) Run(ctx context.Context, task agent.Task, session agent.Session)
 	w.mu.Lock()
 	w.jobs = append(w.jobs, j)
 	w.mu.Unlock()
-	session.Spend(agent.Usage{})
+	session.Spend(agent.Charge{})
 	for {
 		answer, err := w.brain(j)
 		if err != nil {
@@ -104,11 +104,11 @@ func (w *world) attempt(ctx context.Context, text string) (workflow.Outcome, Res
 	if run.Start(log); w.started != nil {
 		w.started(log)
 	}
-	desk := tools.NewDesk(repo.Root(), func(ctx context.Context) (*source.Tree, error) {
+	workdir := tools.NewWorkdir(repo.Root(), func(ctx context.Context) (*source.Tree, error) {
 		snapshot, err := repo.WorkTree(ctx)
 		return source.New(snapshot, "", ""), err
 	})
-	outcome := plan.Run(ctx, workflow.Env{Run: run, Repo: repo, Desk: desk, Folder: w.folder, Redo: w.redo, LockDir: filepath.Join(w.state, "locks")})
+	outcome := plan.Run(ctx, workflow.Env{Run: run, Repo: repo, Workdir: workdir, Folder: w.folder, Redo: w.redo, LockDir: filepath.Join(w.state, "locks")})
 	must(w.t, log.End(outcome.Status, outcome.Message))
 	var result Result
 	if outcome.Value != nil {

@@ -55,7 +55,7 @@ func NewRepo(t testing.TB) *Repo {
 }
 
 // Commit writes files, and returns tools on the commit that holds them. An empty text deletes its file.
-func (r *Repo) Commit(files map[string]string) *tools.Box {
+func (r *Repo) Commit(files map[string]string) *tools.Set {
 	for name, text := range files {
 		if text == "" {
 			r.git.Remove(name)

@@ -17,8 +17,8 @@ import (
 
 type workplace struct {
 	*gittest.Repo
-	t    *testing.T
-	desk *tools.Desk
+	t       *testing.T
+	workdir *tools.Workdir
 }
 
 func newWorkplace(t *testing.T, files map[string]string) workplace {
@@ -30,7 +30,7 @@ func newWorkplace(t *testing.T, files map[string]string) workplace {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = repo.Close() })
-	return workplace{git, t, tools.NewDesk(git.Dir, func(ctx context.Context) (*source.Tree, error) {
+	return workplace{git, t, tools.NewWorkdir(git.Dir, func(ctx context.Context) (*source.Tree, error) {
 		snapshot, err := repo.WorkTree(ctx)
 		return source.New(snapshot, "", ""), err
 	})}
@@ -39,7 +39,7 @@ func newWorkplace(t *testing.T, files map[string]string) workplace {
 func (w workplace) want(permission agent.Permission, request string, failed bool, text string) {
 	w.t.Helper()
 	tool, args, _ := strings.Cut(request, " ")
-	reply, err := w.desk.Call(w.t.Context(), permission, tool, json.RawMessage(args))
+	reply, err := w.workdir.Call(w.t.Context(), permission, tool, json.RawMessage(args))
 	if err != nil || reply.Failed != failed || !strings.Contains(reply.Text, text) {
 		w.t.Errorf("%s gave %+v, %v; want %q", request, reply, err, text)
 	}

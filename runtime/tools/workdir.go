@@ -10,55 +10,55 @@ import (
 	"canvass/runtime/source"
 )
 
-// Desk is a work tree that may be changing: where a workflow's agents read, and
+// Workdir is a work tree that may be changing: where a workflow's agents read, and
 // write if they are allowed to. It is safe for concurrent use.
-type Desk struct {
+type Workdir struct {
 	dir string
 	pin func(context.Context) (*source.Tree, error)
 
-	mu  sync.Mutex
-	box *Box // nil once the work tree may have changed
+	mu      sync.Mutex
+	toolset *Set // nil once the work tree may have changed
 
 	writing sync.Mutex // an edit reads, changes and writes a file as one step
 }
 
-// NewDesk returns the desk for the work tree in dir, of which pin takes a snapshot.
-func NewDesk(dir string, pin func(context.Context) (*source.Tree, error)) *Desk {
-	return &Desk{dir: dir, pin: pin}
+// NewWorkdir returns the workdir for the work tree in dir, of which pin takes a snapshot.
+func NewWorkdir(dir string, pin func(context.Context) (*source.Tree, error)) *Workdir {
+	return &Workdir{dir: dir, pin: pin}
 }
 
 // Dir is the root of the work tree.
-func (d *Desk) Dir() string { return d.dir }
+func (d *Workdir) Dir() string { return d.dir }
 
 // Touch says that the work tree may have changed.
-func (d *Desk) Touch() {
+func (d *Workdir) Touch() {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.box = nil
+	d.toolset = nil
 }
 
-// Box returns the read-only tools over a snapshot no older than the last [Desk.Touch].
-func (d *Desk) Box(ctx context.Context) (*Box, error) {
+// Set returns the read-only tools over a snapshot no older than the last [Workdir.Touch].
+func (d *Workdir) Set(ctx context.Context) (*Set, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.box == nil {
+	if d.toolset == nil {
 		tree, err := d.pin(ctx)
 		if err != nil {
 			return nil, err
 		}
-		d.box = New(tree, KeepLines)
+		d.toolset = New(tree, KeepLines)
 	}
-	return d.box, nil
+	return d.toolset, nil
 }
 
 // Digest takes a new snapshot, and returns the digest of all that it holds.
-func (d *Desk) Digest(ctx context.Context) (cache.Digest, error) {
+func (d *Workdir) Digest(ctx context.Context) (cache.Digest, error) {
 	d.Touch()
-	box, err := d.Box(ctx)
+	toolset, err := d.Set(ctx)
 	if err != nil {
 		return cache.Digest{}, err
 	}
-	return box.tree.Digest(), nil
+	return toolset.tree.Digest(), nil
 }
 
 // WriteSpecs describes the tools that a permission adds to the four.
@@ -67,7 +67,7 @@ func WriteSpecs(permission agent.Permission) []agent.Tool {
 }
 
 // Call runs any tool that the permission allows. Its reply is no evidence.
-func (d *Desk) Call(ctx context.Context, permission agent.Permission, tool string, args json.RawMessage) (Reply, error) {
+func (d *Workdir) Call(ctx context.Context, permission agent.Permission, tool string, args json.RawMessage) (Reply, error) {
 	var write func(context.Context, json.RawMessage) (string, error)
 	switch {
 	case tool == editSpec.Name && permission >= agent.Edit:
@@ -88,15 +88,16 @@ func (d *Desk) Call(ctx context.Context, permission agent.Permission, tool strin
 }
 
 // read looks again if someone else changes a file under the snapshot.
-func (d *Desk) read(ctx context.Context, tool string, args json.RawMessage) (Reply, error) {
+func (d *Workdir) read(ctx context.Context, tool string, args json.RawMessage) (Reply, error) {
 	const tries = 3
 	for try := 1; ; try++ {
-		box, err := d.Box(ctx)
+		toolset, err := d.Set(ctx)
 		if err != nil {
 			return Reply{}, err
 		}
-		reply, err := box.Call(ctx, tool, args)
-		switch reply.Evidence, reply.Passages = nil, nil; {
+		reply, err := toolset.Call(ctx, tool, args)
+		reply.Evidence, reply.Passages = nil, nil
+		switch {
 		case !source.Unstable(err):
 			return reply, err
 		case try == tries:

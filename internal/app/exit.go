@@ -5,19 +5,19 @@ import (
 	"canvass/scan/report"
 )
 
-// Verdict is how a run ends the process.
-type Verdict int
+// Exit is the status with which a run ends its process.
+type Exit int
 
-// The verdicts, which are the exit codes.
+// The exit statuses.
 const (
-	Passed     Verdict = 0
-	Failed     Verdict = 1
-	Incomplete Verdict = 3
+	Passed     Exit = 0
+	Failed     Exit = 1
+	Incomplete Exit = 3
 )
 
-// ScanVerdict judges a report. Asking for no agent asks for the exact rules alone,
+// ScanExit judges a report. Asking for no agent asks for the exact rules alone,
 // except where a gate is meant.
-func ScanVerdict(r *report.Report) Verdict {
+func ScanExit(r *report.Report) Exit {
 	exactOnly := r.Run.ExactOnly && r.Scope.Base == ""
 	switch {
 	case !r.Complete && !exactOnly:
@@ -28,8 +28,8 @@ func ScanVerdict(r *report.Report) Verdict {
 	return Passed
 }
 
-// WorkflowVerdict judges how a workflow ended.
-func WorkflowVerdict(status journal.Status) Verdict {
+// WorkflowExit judges how a workflow ended.
+func WorkflowExit(status journal.Status) Exit {
 	switch status {
 	case journal.Completed:
 		return Passed
