@@ -46,28 +46,11 @@ func explainFlow(c *cli.Context) error {
 	return err
 }
 
-// liveFlow is the run that is named, or else this repository's newest live flow.
 func liveFlow(c *cli.Context) (journal.Folder, error) {
 	if err := wantArgs(c, 0, 1); err != nil {
 		return "", err
-	} else if !c.Args().Present() {
-		return app.NewestLiveFlow(".")
 	}
-	run, err := app.FindRun(c.Args().First(), ".")
-	if err != nil {
-		return "", err
-	}
-	switch summary, err := run.Summary(); {
-	case err != nil:
-		return "", err
-	case summary.Kind != app.FlowKind:
-		return "", fmt.Errorf("run %s is no flow", run.ID())
-	case summary.Status == journal.Completed || summary.Status == journal.Draft:
-		return "", fmt.Errorf("run %s asks nothing: its status is %s", run.ID(), summary.Status)
-	case !summary.Status.Live():
-		return "", fmt.Errorf("run %s is not running; `canvass runs resume %[1]s` has it ask again", run.ID())
-	}
-	return run, nil
+	return app.LiveFlow(c.Args().First(), ".")
 }
 
 func answerFlow(c *cli.Context) error {
@@ -96,7 +79,7 @@ func approveFlow(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	q, err := app.NextQuestion(c.Context, run, 0)
+	q, err := flow.NextQuestion(c.Context, run, 0)
 	switch {
 	case err != nil:
 		return err
@@ -111,7 +94,7 @@ func approveFlow(c *cli.Context) error {
 	if !ok {
 		return errors.Join(fmt.Errorf("nothing was answered%w", exitIncomplete), c.Err())
 	}
-	if err := app.ApproveFlow(c.Context, run, flow.Reply{Question: q.ID, Words: words}); err != nil {
+	if err := flow.FromApprover.Send(c.Context, run, flow.Reply{Question: q.ID, Words: words}); err != nil {
 		return err
 	}
 	say("Request %s is answered: %s.", q.ID, words)

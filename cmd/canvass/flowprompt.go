@@ -26,7 +26,7 @@ func attend(ctx context.Context, run journal.Folder) (stop func()) {
 		defer close(stopped)
 		for {
 			q, err := converse(ctx, run, false)
-			if err != nil || q == nil || app.LeaveFlow(ctx, run, flow.Reply{Question: q.ID}) == nil {
+			if err != nil || q == nil || flow.FromNobody.Send(ctx, run, flow.Reply{Question: q.ID}) == nil {
 				return
 			}
 		}
@@ -41,11 +41,12 @@ func attend(ctx context.Context, run journal.Folder) (stop func()) {
 // flow is over, or the input ends with a question unanswered.
 func converse(ctx context.Context, run journal.Folder, tellSaid bool) (unanswered *flow.Question, err error) {
 	for turn := 0; ; {
-		q, err := app.NextQuestion(ctx, run, turn)
+		q, err := flow.NextQuestion(ctx, run, turn)
 		if q == nil {
 			return nil, err
 		}
-		if turn = q.Turn; tellSaid {
+		turn = q.Turn
+		if tellSaid {
 			for _, line := range q.Said {
 				tell("%s", line)
 			}
@@ -61,7 +62,7 @@ func put(ctx context.Context, run journal.Folder, q *flow.Question) bool {
 	open, closed := context.WithCancel(ctx)
 	defer closed()
 	go func() {
-		_, _ = app.NextQuestion(open, run, q.Turn) // however it ends, this question is over
+		_, _ = flow.NextQuestion(open, run, q.Turn) // however it ends, this question is over
 		closed()
 	}()
 	for problem := q.Problem; ; {
@@ -70,13 +71,13 @@ func put(ctx context.Context, run journal.Folder, q *flow.Question) bool {
 		}
 		showActions(q)
 		for i, choice := range q.Choices {
-			fmt.Fprintf(os.Stderr, "%4d) %s\n", i+1, inert.Line(strings.TrimSpace(choice.Value+"  "+choice.Title)))
+			fmt.Fprintf(os.Stderr, "%4d) %s\n", i+1, inert.Line(choice.String()))
 		}
 		words, ok := readLine(open, promptOf(run, q), q.Kind == flow.Secret)
 		if !ok {
 			return open.Err() != nil
 		}
-		err := app.AnswerFlow(ctx, run, flow.Reply{Question: q.ID, Words: words})
+		err := flow.FromUser.Send(ctx, run, flow.Reply{Question: q.ID, Words: words})
 		if err == nil {
 			return true
 		}
@@ -130,15 +131,15 @@ var keyboard = sync.OnceValue(func() <-chan rune {
 // readLine is not ok if the input or the context ends first. What was typed of it is then dropped.
 func readLine(ctx context.Context, prompt string, hide bool) (words string, ok bool) {
 	const interrupt, endOfInput, backspace, del, byteOrderMark = 3, 4, 8, 127, '\uFEFF'
-	raw, echoed := false, false
+	raw, echoed := hide && isTerminal(os.Stdin), false
 	defer func() {
 		if !echoed {
 			fmt.Fprintln(os.Stderr)
 		}
 	}()
-	if hide && isTerminal(os.Stdin) {
+	if raw {
 		before, err := term.MakeRaw(int(os.Stdin.Fd()))
-		if raw = err == nil; !raw {
+		if err != nil {
 			return "", false
 		}
 		defer func() { _ = term.Restore(int(os.Stdin.Fd()), before) }()

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -8,7 +9,6 @@ import (
 	"os"
 
 	"canvass/journal"
-	"canvass/runtime/control"
 	"canvass/runtime/workflow/flow"
 )
 
@@ -40,13 +40,14 @@ func (r *WorkflowRequest) Tell(message string) error {
 	return err
 }
 
-// HideSecrets is [WorkflowRequest.Tell] for a message that came as args, by whichever face.
+// HideSecrets is [WorkflowRequest.Tell] for a message that came as args, by whichever interface.
 func (r *WorkflowRequest) HideSecrets() error {
-	var message string
 	if r == nil || r.Kind != FlowKind || r.Args == nil {
 		return nil
-	} else if json.Unmarshal(r.Args, &message) != nil {
-		return flow.ErrArgs
+	}
+	message, err := flow.ParseArgs(r.Args)
+	if err != nil {
+		return err
 	}
 	return r.Tell(message)
 }
@@ -56,52 +57,6 @@ func (r *WorkflowRequest) refuseEditedFlow(edited *WorkflowRequest) error {
 		return flow.ErrEdited
 	}
 	return nil
-}
-
-// The four ways to reply to a flow. Each face calls only those for which it can vouch.
-
-// AnswerFlow passes on what a person has typed.
-func AnswerFlow(ctx context.Context, run journal.Folder, reply flow.Reply) error {
-	return replyToFlow(ctx, run, flow.Answer, reply)
-}
-
-// RelayToFlow passes on what an agent says that the user has said. It is never taken
-// as a yes or as a secret.
-func RelayToFlow(ctx context.Context, run journal.Folder, reply flow.Reply) error {
-	return replyToFlow(ctx, run, flow.Relay, reply)
-}
-
-// ApproveFlow answers a request to a role, with yes or no.
-func ApproveFlow(ctx context.Context, run journal.Folder, reply flow.Reply) error {
-	return replyToFlow(ctx, run, flow.Approve, reply)
-}
-
-// LeaveFlow ends a run that still waits at that question. It can be resumed.
-func LeaveFlow(ctx context.Context, run journal.Folder, reply flow.Reply) error {
-	return replyToFlow(ctx, run, flow.Leave, reply)
-}
-
-func replyToFlow(ctx context.Context, run journal.Folder, op flow.ReplyOp, reply flow.Reply) error {
-	_, err := op.Call(ctx, run, reply)
-	return err
-}
-
-// OpenQuestion is what a flow waits for at this moment, or nil.
-func OpenQuestion(ctx context.Context, run journal.Folder) (*flow.Question, error) {
-	return nilOnceOver(flow.Peek.Call(ctx, run, control.Nothing{}))
-}
-
-// NextQuestion waits for a question whose turn is after the given one. It is nil
-// once the flow is over.
-func NextQuestion(ctx context.Context, run journal.Folder, after int) (*flow.Question, error) {
-	return nilOnceOver(flow.Await.Call(ctx, run, after))
-}
-
-func nilOnceOver(q *flow.Question, err error) (*flow.Question, error) {
-	if errors.Is(err, control.ErrNotRunning) {
-		return nil, nil
-	}
-	return q, err
 }
 
 // WaitingFlow is a live run and its open question.
@@ -114,11 +69,11 @@ type WaitingFlow struct {
 func Approvals(ctx context.Context, runs journal.Runs, among []journal.Summary) []WaitingFlow {
 	waiting := []WaitingFlow{}
 	for _, summary := range among {
-		if summary.Kind != FlowKind || !summary.Status.Live() {
+		if !isLiveFlow(summary) {
 			continue
 		}
 		if run, err := runs.Find(summary.ID); err == nil {
-			if q, _ := OpenQuestion(ctx, run); q != nil && q.Kind == flow.Approval { // one that is just starting has none
+			if q, _ := flow.OpenQuestion(ctx, run); q != nil && q.Kind == flow.Approval { // one that is just starting has none
 				waiting = append(waiting, WaitingFlow{summary, *q})
 			}
 		}
@@ -126,8 +81,30 @@ func Approvals(ctx context.Context, runs journal.Runs, among []journal.Summary) 
 	return waiting
 }
 
-// NewestLiveFlow finds the flow that a user in dir most likely means.
-func NewestLiveFlow(dir string) (journal.Folder, error) {
+func isLiveFlow(run journal.Summary) bool { return run.Kind == FlowKind && run.Status.Live() }
+
+// LiveFlow finds a flow that can be answered: the run with that id or, with none, the
+// newest of the repository that holds dir.
+func LiveFlow(id, dir string) (journal.Folder, error) {
+	if id == "" {
+		return newestLiveFlow(dir)
+	}
+	run, err := FindRun(id, dir)
+	if err != nil {
+		return "", err
+	}
+	switch summary, err := run.Summary(); {
+	case err != nil || isLiveFlow(summary):
+		return run, err
+	case summary.Kind != FlowKind:
+		return "", fmt.Errorf("run %s is no flow", run.ID())
+	case summary.Status == journal.Completed || summary.Status == journal.Draft:
+		return "", fmt.Errorf("run %s asks nothing: its status is %s", run.ID(), summary.Status)
+	}
+	return "", fmt.Errorf("run %s is not running; `canvass runs resume %[1]s` has it ask again", run.ID())
+}
+
+func newestLiveFlow(dir string) (journal.Folder, error) {
 	runs, err := Runs()
 	if err != nil {
 		return "", err
@@ -137,9 +114,19 @@ func NewestLiveFlow(dir string) (journal.Folder, error) {
 		return "", err
 	}
 	for run, summary := range runs.List(root) {
-		if summary.Kind == FlowKind && summary.Status.Live() {
+		if isLiveFlow(summary) {
 			return run, nil
 		}
 	}
 	return "", errors.New("no flow of this repository is running; `canvass runs list` shows those that can be resumed")
+}
+
+// RelayToFlow passes on what an agent says that the user has said, and returns the turn
+// of the question that it answers. It is never taken as a yes or as a secret.
+func RelayToFlow(ctx context.Context, run journal.Folder, words string) (turn int, err error) {
+	q, err := flow.OpenQuestion(ctx, run)
+	if q == nil {
+		return 0, cmp.Or(err, fmt.Errorf("run %s asks nothing now, so the words were not passed on; call flow without words", run.ID()))
+	}
+	return q.Turn, flow.FromAgent.Send(ctx, run, flow.Reply{Question: q.ID, Words: words})
 }

@@ -21,22 +21,20 @@ import (
 
 // flowHost runs those of a flow's tools that are canvass itself.
 type flowHost struct {
-	*Workflow
+	run    *Workflow
 	nested []journal.Summary // the runs that its tools have been
 }
 
-// attachFlow opens a flow to the faces. It does nothing for another kind of workflow.
+// attachFlow opens a flow to the interfaces. It does nothing for another kind of workflow.
 func (f *Workflow) attachFlow() {
 	if program, ok := f.program.(*flow.Program); ok {
-		host := &flowHost{Workflow: f}
-		program.Host = flow.Host{Self: host.self, Nest: host.nest}
-		program.Serve(f.Control)
+		program.Attach(&flowHost{run: f}, f.Control)
 	}
 }
 
-// self hands on the run's settings as variables, but not its permission.
-func (h *flowHost) self(args []string) (*exec.Cmd, error) {
-	settings := h.request.Settings
+// Self hands on the run's settings as variables, but not its permission.
+func (h *flowHost) Self(args []string) (*exec.Cmd, error) {
+	settings := h.run.request.Settings
 	here, _ := os.Getwd() // the run has opened its cache from here
 	settings.Permission, settings.Cache = nil, settings.cacheFrom(here)
 	if settings.DefaultUSD {
@@ -45,7 +43,8 @@ func (h *flowHost) self(args []string) (*exec.Cmd, error) {
 	var given map[string]json.RawMessage
 	program, err := commandLine()
 	encoded, encodeErr := json.Marshal(settings)
-	if err = cmp.Or(err, encodeErr, json.Unmarshal(encoded, &given)); err != nil {
+	decodeErr := json.Unmarshal(encoded, &given)
+	if err := cmp.Or(err, encodeErr, decodeErr); err != nil {
 		return nil, err
 	}
 	cmd := exec.Command(program, args...)
@@ -59,9 +58,9 @@ func (h *flowHost) self(args []string) (*exec.Cmd, error) {
 	return cmd, nil
 }
 
-// nest runs a scan or a workflow under what is left of the flow's caps. As a run
+// Nest runs a scan or a workflow under what is left of the flow's caps. As a run
 // of its own, a scan can be shown, explained and fixed like any other.
-func (h *flowHost) nest(ctx context.Context, tool flow.Nested) (value json.RawMessage, whole bool, err error) {
+func (h *flowHost) Nest(ctx context.Context, tool flow.Nested) (value json.RawMessage, whole bool, err error) {
 	request, err := h.nestedRequest(tool)
 	if err != nil {
 		return nil, true, err
@@ -90,7 +89,7 @@ func (h *flowHost) nest(ctx context.Context, tool flow.Nested) (value json.RawMe
 }
 
 func (h *flowHost) nestedRequest(tool flow.Nested) (request Request, err error) {
-	request = Request{Cwd: h.request.Cwd, Path: h.Repo.Root(), Settings: h.request.Settings, Spent: h.spent()}
+	request = Request{Cwd: h.run.request.Cwd, Path: h.run.Repo.Root(), Settings: h.run.request.Settings, Spent: h.spent()}
 	if tool.ReadOnly {
 		request.Settings.Permission = new(agent.Read)
 	}
@@ -108,7 +107,8 @@ func (h *flowHost) nestedRequest(tool flow.Nested) (request Request, err error) 
 	if isWorkflowFile(tool.Workflow) {
 		tool.Workflow = Absolute(tool.Dir, tool.Workflow)
 	}
-	if request.Workflow, err = ResolveWorkflow(WorkflowRef{Path: tool.Workflow}, request.Path); err != nil {
+	request.Workflow, err = ResolveWorkflow(WorkflowRef{Path: tool.Workflow}, request.Path)
+	if err != nil {
 		return request, err
 	} else if request.Workflow.Kind == FlowKind {
 		return request, errors.New("a flow cannot be another's tool")
@@ -118,7 +118,7 @@ func (h *flowHost) nestedRequest(tool flow.Nested) (request Request, err error) 
 }
 
 func (h *flowHost) spent() runtime.Spent {
-	spent := h.Run.Spent()
+	spent := h.run.Run.Spent()
 	for _, run := range h.nested {
 		spent = spent.Plus(runtime.SpentBy(run))
 	}

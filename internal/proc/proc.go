@@ -24,8 +24,8 @@ type Tree struct {
 }
 
 // Start starts cmd, which the caller must not wait for. Its standard streams
-// must be files or nil: others would hold up the end of the tree while a
-// grandchild keeps them open.
+// must be files or nil, unless it has a WaitDelay: others hold up the end of the
+// tree while a grandchild keeps them open.
 func Start(cmd *exec.Cmd) (*Tree, error) {
 	tree := &Tree{stop: make(chan struct{}, 1), done: make(chan struct{})}
 	started := make(chan error)

@@ -109,6 +109,19 @@ func (p Place) Index(i int) Place {
 	return p
 }
 
+// Keys lists the keys here in the file's order, even those with no value.
+func (p Place) Keys() (keys []string) {
+	for _, entry := range p.node.entries {
+		keys = append(keys, entry.key)
+	}
+	return keys
+}
+
+// Empty reports whether the value is missing, or has no text, items or keys.
+func (p Place) Empty() bool {
+	return p.node.kind == null || len(p.node.text)+len(p.node.items)+len(p.node.entries) == 0
+}
+
 // Line counts from 1.
 func (p Place) Line() int { return p.node.line }
 

@@ -42,7 +42,8 @@ func (s *Server) flow(ctx context.Context, in flowInput) (out flowOutput, err er
 	if (in.Skill == "") == (in.RunID == "") {
 		return out, errors.New("give skill to start a flow, or runId to go on with one")
 	} else if in.Skill != "" {
-		if out.runState, err = s.startFlow(ctx, in); err != nil {
+		out.runState, err = s.startFlow(ctx, in)
+		if err != nil {
 			return out, err
 		}
 		in.RunID, in.Words = out.RunID, ""
@@ -64,19 +65,14 @@ func (s *Server) flow(ctx context.Context, in flowInput) (out flowOutput, err er
 	}
 	turn := 0
 	if in.Words != "" {
-		q, err := app.OpenQuestion(ctx, run)
+		turn, err = app.RelayToFlow(ctx, run, in.Words)
 		if err != nil {
 			return out, err
-		} else if q == nil {
-			return out, fmt.Errorf("run %s asks nothing now, so the words were not passed on; call flow without words", run.ID())
-		} else if err := app.RelayToFlow(ctx, run, flow.Reply{Question: q.ID, Words: in.Words}); err != nil {
-			return out, err
 		}
-		turn = q.Turn
 	}
 	brief, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	q, err := app.NextQuestion(brief, run, turn)
+	q, err := flow.NextQuestion(brief, run, turn)
 	if err != nil && brief.Err() == nil {
 		return out, err
 	} else if q == nil {
@@ -117,17 +113,17 @@ func lastSaid(run journal.Folder, summary journal.Summary) string {
 func asking(summary journal.Summary, q *flow.Question) flowOutput {
 	var choices, actions []string
 	for _, choice := range q.Choices {
-		choices = append(choices, strings.TrimSpace(choice.Value+"  "+choice.Title))
+		choices = append(choices, choice.String())
 	}
 	for _, action := range q.Actions {
 		actions = append(actions, action.String())
 	}
 	lines := func(all ...string) string { return clip(strings.Join(all, "\n"), pageBytes/6) }
 	out := flowOutput{describe(summary), lines(q.Said...), &question{q.Kind, lines(q.Text), lines(q.Problem), lines(choices...), lines(actions...)}}
-	switch q.Kind {
-	case flow.Approval:
+	switch {
+	case q.Kind == flow.Approval:
 		out.Next = "It waits for a request to be approved, which you must not do. Tell the user, and call flow again later."
-	case flow.Confirmation, flow.Secret, flow.YesNo, flow.Outcome:
+	case q.Kind.NeedsPerson():
 		out.Next = fmt.Sprintf("Only the user can answer this, in `canvass dashboard` or with `canvass flow answer %s`. Do not run either yourself, or ask for a secret. Call flow again afterwards.", summary.ID)
 	default:
 		out.Next = "Put the question to the user, and call flow with their words."

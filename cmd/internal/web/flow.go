@@ -1,7 +1,6 @@
 package web
 
 import (
-	"context"
 	"net/http"
 	"reflect"
 	"time"
@@ -18,8 +17,8 @@ func (s *Server) routeFlows(api *http.ServeMux) {
 	for pattern, handle := range map[string]http.HandlerFunc{
 		"GET /api/approvals":          s.streamApprovals,
 		"GET /api/runs/{id}/question": s.withRun(streamQuestion),
-		"POST /api/runs/{id}/answer":  s.withRun(asJSON(replyWith(app.AnswerFlow))),
-		"POST /api/runs/{id}/approve": s.withRun(asJSON(replyWith(app.ApproveFlow))),
+		"POST /api/runs/{id}/answer":  s.withRun(asJSON(replyAs(flow.FromUser))),
+		"POST /api/runs/{id}/approve": s.withRun(asJSON(replyAs(flow.FromApprover))),
 	} {
 		api.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			if s.mayAct(r) {
@@ -31,20 +30,20 @@ func (s *Server) routeFlows(api *http.ServeMux) {
 	}
 }
 
-func replyWith(deliver func(context.Context, journal.Folder, flow.Reply) error) func(*http.Request, journal.Folder) (struct{}, error) {
+func replyAs(from flow.Sender) func(*http.Request, journal.Folder) (struct{}, error) {
 	return func(r *http.Request, run journal.Folder) (none struct{}, err error) {
 		var reply flow.Reply
 		if err := readJSON(r, &reply); err != nil {
 			return none, err
 		}
-		return none, deliver(r.Context(), run, reply)
+		return none, from.Send(r.Context(), run, reply)
 	}
 }
 
 // streamQuestion sends the open question, and null while there is none.
 func streamQuestion(w http.ResponseWriter, r *http.Request, run journal.Folder) error {
 	streamChanges(newStream(w, r), questionPause, func() *flow.Question {
-		q, _ := app.OpenQuestion(r.Context(), run) // a run that cannot say has none
+		q, _ := flow.OpenQuestion(r.Context(), run) // a run that cannot say has none
 		return q
 	})
 	return nil

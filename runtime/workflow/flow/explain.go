@@ -3,7 +3,7 @@ package flow
 import (
 	"cmp"
 	"fmt"
-	"math/big"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,163 +15,154 @@ const maxListedWays = 256
 // engine runs, with no model.
 func (p *Program) Explain() string {
 	var page strings.Builder
-	line := func(format string, args ...any) { fmt.Fprintf(&page, format+"\n", args...) }
-	for _, s := range p.skills {
-		line("%s\n\nSteps", strings.TrimSuffix(s.Name+": "+s.Description, ": "))
-		for _, st := range s.all {
-			indent := ""
-			if st.within != nil {
-				indent = "    "
+	for _, sk := range p.skills {
+		fmt.Fprintf(&page, "%s\n\nSteps\n", strings.TrimSuffix(sk.Name+": "+sk.Description, ": "))
+		for _, s := range sk.all {
+			if s.parent != nil {
+				page.WriteString("    ")
 			}
-			line("%s%3d. %s", indent, st.number, st.describe())
+			fmt.Fprintf(&page, "%3d. %s\n", s.number, s.describe())
 		}
-		s.explainWays(line)
-		for _, st := range s.all {
-			if st.changes() {
-				s.explainGates(st, line)
+		sk.explainWays(&page)
+		for _, s := range sk.all {
+			if s.changes() {
+				sk.explainChange(&page, s)
 			}
 		}
-		line("")
+		page.WriteString("\n")
 	}
 	return strings.TrimSuffix(page.String(), "\n")
 }
 
-func (s *step) describe() string {
-	var what string
+func (s *step) describe() (what string) {
+	if s.when != nil {
+		what = "If " + s.When + ": "
+	}
 	switch s.verb {
 	case "ask":
-		what = fmt.Sprintf("Ask for %s (%s): %q", s.name, s.kind, s.text)
-		if s.Choices != nil || s.From != "" {
+		what += fmt.Sprintf("Ask for %s (%s): %q", s.name, s.Type, s.text)
+		if s.hasChoices() {
 			what += " Choices: " + cmp.Or(s.From, strings.Join(s.Choices, ", ")) + "."
 		}
-		if s.Pattern != "" {
-			what += " It must match " + s.Pattern + "."
+		if s.Pattern != nil {
+			what += " It must match " + s.Pattern.text + "."
 		}
 	case "say":
-		what = fmt.Sprintf("Say %q", s.text)
+		what += fmt.Sprintf("Say %q", s.text)
 	case "chat":
-		what = fmt.Sprintf("Let the user talk with a model, which can only read: %q", s.text)
+		what += fmt.Sprintf("Let the user talk with a model, which can only read: %q", s.text)
 	case "confirm":
-		what = fmt.Sprintf("Wait for a yes from %s to %q", cmp.Or(s.By, "the user"), s.text)
+		what += fmt.Sprintf("Wait for a yes from %s to %q", s.confirmer(), s.text)
 	case "repeat":
-		what = fmt.Sprintf("For each %s in %s:", s.name, s.From)
+		what += fmt.Sprintf("For each %s in %s:", s.name, s.From)
 	case "do":
-		what = "Run " + s.Do + ", which is marked read-only"
+		effect := "is marked read-only"
 		if s.changes() {
-			what = "Run " + s.Do + ", which changes something"
+			effect = "changes something"
 		}
 		if s.name != "" {
-			what += ", and call its result " + s.name
+			effect += ", and call its result " + s.name
 		}
-		what += ": " + s.tool.commandLine()
+		what += fmt.Sprintf("Run %s, which %s: %s", s.Do, effect, s.tool.commandLine())
 	}
 	for _, check := range s.checks {
 		what += " It must hold that " + check.text + "."
 	}
-	if s.when != nil {
-		what = "If " + s.When + ": " + what
-	}
 	return what
 }
 
-func (s *skill) explainWays(line func(string, ...any)) {
+// explainWays lists each combination of the `when` conditions that can occur.
+func (sk *skill) explainWays(page io.Writer) {
 	var conditions []*condition
-	for _, st := range s.all {
-		if st.when != nil && !slices.ContainsFunc(conditions, func(c *condition) bool { return c.text == st.When }) {
-			conditions = append(conditions, st.when)
+	for _, s := range sk.all {
+		if s.when != nil && !slices.ContainsFunc(conditions, func(c *condition) bool { return c.text == s.When }) {
+			conditions = append(conditions, s.when)
 		}
 	}
-	w, err := worldsOf(conditions)
+	table, err := newTruthTable(conditions)
 	if err != nil {
-		line("\nThe ways through are too many to list: %v.", err)
+		fmt.Fprintf(page, "\nThe ways through are too many to list: %v.\n", err)
 		return
 	}
-	holds := map[string]*big.Int{} // by a condition's text
+	ways := make([]string, table.rows) // for each case, "0" or "1" for each condition
 	for _, c := range conditions {
-		holds[c.text] = w.meeting(c)
-	}
-	var ways []int // the first world of each
-	seen := map[string]bool{}
-	for world := range w.count {
-		var answers []byte
-		for _, c := range conditions {
-			answers = append(answers, byte(holds[c.text].Bit(world)))
-		}
-		if !seen[string(answers)] {
-			seen[string(answers)], ways = true, append(ways, world)
+		column := c.formula(table)
+		for row := range ways {
+			ways[row] += strconv.Itoa(int(column.Bit(row)))
 		}
 	}
-	line("\nWays through: %d. A no ends any of them.", len(ways))
-	for i, world := range ways[:min(len(ways), maxListedWays)] {
-		line("%3d. %s", i+1, s.describeWay(conditions, func(c *condition) bool { return c != nil && holds[c.text].Bit(world) == 0 }))
+	ways = distinct(ways)
+	fmt.Fprintf(page, "\nWays through: %d. A no ends any of them.\n", len(ways))
+	for i, way := range ways[:min(len(ways), maxListedWays)] {
+		fmt.Fprintf(page, "%3d. %s\n", i+1, sk.describeWay(conditions, way))
 	}
 	if len(ways) > maxListedWays {
-		line("     and %d more", len(ways)-maxListedWays)
+		fmt.Fprintf(page, "     and %d more\n", len(ways)-maxListedWays)
 	}
 }
 
-func (s *skill) describeWay(conditions []*condition, fails func(*condition) bool) string {
-	var cases, steps, asks, yeses, runs []string
-	for _, c := range conditions {
-		cases = append(cases, c.text+": "+show(!fails(c)))
+func (sk *skill) describeWay(conditions []*condition, way string) string {
+	var outcomes, steps []string
+	fails := map[string]bool{}
+	for i, c := range conditions {
+		fails[c.text] = way[i] == '0'
+		outcomes = append(outcomes, c.text+": "+show(!fails[c.text]))
 	}
-	for _, st := range s.all {
-		if slices.ContainsFunc(st.guards(), fails) {
-			continue
-		}
-		steps = append(steps, strconv.Itoa(st.number))
-		switch st.verb {
-		case "ask":
-			asks = append(asks, st.name)
-		case "confirm":
-			yeses = append(yeses, cmp.Or(st.By, "the user"))
-		case "do":
-			runs = append(runs, st.Do)
+	byVerb := map[string][]string{}
+	for _, s := range sk.all {
+		if !slices.ContainsFunc(s.guards(), func(c *condition) bool { return fails[c.text] }) {
+			steps = append(steps, strconv.Itoa(s.number))
+			byVerb[s.verb] = append(byVerb[s.verb], cmp.Or(s.Do, s.name, s.confirmer()))
 		}
 	}
 	list := func(items []string) string { return cmp.Or(strings.Join(items, ", "), "none") }
-	return fmt.Sprintf("%s\n     steps %s; asks %s; a yes from %s; runs %s", cmp.Or(strings.Join(cases, "; "), "always"), list(steps), list(asks), list(yeses), list(runs))
+	return fmt.Sprintf("%s\n     steps %s; asks %s; a yes from %s; runs %s",
+		cmp.Or(strings.Join(outcomes, "; "), "always"), list(steps), list(byVerb["ask"]), list(byVerb["confirm"]), list(byVerb["do"]))
 }
 
-func (s *skill) explainGates(do *step, line func(string, ...any)) {
-	line("\nBefore %s (step %d) runs", do.Do, do.number)
+// explainChange lists what must hold before a changing tool runs.
+func (sk *skill) explainChange(page io.Writer, do *step) {
+	fmt.Fprintf(page, "\nBefore %s (step %d) runs\n", do.Do, do.number)
 	for _, guard := range do.guards() {
-		if guard != nil {
-			line("  - %s.", guard.text)
-		}
+		fmt.Fprintf(page, "  - %s.\n", guard.text)
 	}
-	for _, st := range s.all[:do.number-1] {
-		if st.within != nil && st.within != do.within || st.verb != "confirm" && !st.isSecret() && len(st.checks) == 0 {
+	for _, s := range sk.all[:do.number-1] {
+		if s.parent != nil && s.parent != do.parent {
 			continue
 		}
-		prefix := "  - "
-		if skipped, err := possible(do.guards(), []*condition{st.when}); skipped || err != nil {
-			prefix += "If " + st.When + ": "
-		}
-		switch {
-		case slices.Contains(do.gates, st):
-			line("%s%s said yes to %q, and was shown these inputs (step %d).", prefix, cmp.Or(st.By, "the user"), st.text, st.number)
-		case st.verb == "confirm":
-			line("%s%s said yes to %q (step %d).", prefix, cmp.Or(st.By, "the user"), st.text, st.number)
-		case st.isSecret():
-			line("%sthe user entered the secret %s (step %d).", prefix, st.name, st.number)
-		}
-		for _, check := range st.checks {
-			line("%s%s (step %d).", prefix, check.text, st.number)
+		for _, ensured := range s.ensures(do) {
+			if always, _ := implies(do.guards(), s.when); !always { // too many cases count as not always
+				ensured = "If " + s.When + ": " + ensured
+			}
+			fmt.Fprintf(page, "  - %s (step %d).\n", ensured, s.number)
 		}
 	}
 	for _, name := range sortedKeys(do.With) {
-		origin := strconv.Quote(do.With[name])
+		origins := []string{strconv.Quote(string(do.With[name]))}
 		for _, from := range do.reads {
-			if slices.ContainsFunc(placeholders(do.With[name]), func(path string) bool { return rootOf(path) == from.name }) && !strings.Contains(origin, from.origin()) {
-				origin += ", " + from.origin()
+			if slices.ContainsFunc(do.With[name].paths(), func(path string) bool { return nameOf(path) == from.name }) {
+				origins = append(origins, from.origin())
 			}
 		}
-		line("  - Input %s is %s.", name, origin)
+		fmt.Fprintf(page, "  - Input %s is %s.\n", name, strings.Join(distinct(origins), ", "))
 	}
-	line("  - It has not been started before, in this run at this step.")
+	fmt.Fprintln(page, "  - It has not been started before, in this run at this step.")
 }
 
+// ensures lists what a later step can count on, once this one has been passed.
+func (s *step) ensures(later *step) (ensured []string) {
+	switch {
+	case slices.Contains(s.covers, later):
+		ensured = []string{fmt.Sprintf("%s said yes to %q, and was shown these inputs", s.confirmer(), s.text)}
+	case s.verb == "confirm":
+		ensured = []string{fmt.Sprintf("%s said yes to %q", s.confirmer(), s.text)}
+	case s.isSecret():
+		ensured = []string{"the user entered the secret " + s.name}
+	}
+	return append(ensured, sortedKeys(s.Check)...)
+}
+
+// origin says where the step's value comes from.
 func (s *step) origin() string {
 	who := "by the user, or by a model from the user's words"
 	switch {
@@ -179,7 +170,7 @@ func (s *step) origin() string {
 		return fmt.Sprintf("the result of %s at step %d", s.Do, s.number)
 	case s.verb == "repeat":
 		return "an item of " + s.From
-	case s.isSecret() || s.kind == YesNo:
+	case s.needsPerson():
 		who = "by the user alone"
 	case s.decisive:
 		who = "only with a value that the user typed"

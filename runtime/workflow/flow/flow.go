@@ -1,24 +1,26 @@
 // Package flow runs workflows whose rules are in a file and not in a prompt. A
 // model only fills typed fields; the file decides what is asked and what runs.
 //
-// The engine keeps facts in the run's journal (facts.go), and after each reply
-// replays the steps from the top against them (replay.go), up to the first that
-// needs somebody. So a correction and a resume take no code of their own.
+// Loading parses a skill and its tools (skill.go, tool.go), resolves their names
+// (load.go), and proves that no path reaches a changing tool without a yes (gate.go).
+//
+// Running keeps every answer, yes and result in the run's journal (history.go). After
+// each reply the engine replays the steps from the top against that history (run.go),
+// and waits at the first that needs somebody. So a correction only has to drop a
+// record, and a resume takes no code of its own.
 package flow
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"canvass/cache"
 	"canvass/runtime/workflow"
@@ -33,12 +35,10 @@ const (
 
 // Program is one skill, or a folder of them, found valid.
 type Program struct {
-	// Host must be set before a program is run in earnest.
-	Host Host
-
 	source workflow.Source
 	skills []*skill
-	mailbox
+	host   Host
+	inbox  *inbox
 }
 
 // At reports whether a path is a skill's file, or a folder that holds skills.
@@ -78,7 +78,8 @@ func Read(at string) (found workflow.Source, err error) {
 			included = append(included, path.Join(name, skillFile), path.Join(name, toolsFile))
 		}
 	default:
-		if found.Text, err = readFile(at); err != nil {
+		found.Text, err = readFile(at)
+		if err != nil {
 			return found, err
 		}
 		dir, included = filepath.Dir(at), []string{toolsFile}
@@ -102,7 +103,7 @@ func readFile(path string) (string, error) {
 
 // Open validates what [Read] returned. It runs nothing.
 func Open(from workflow.Source) (*Program, error) {
-	p := &Program{source: from, mailbox: newMailbox()}
+	p := &Program{source: from, inbox: newInbox()}
 	if !p.isFolder() {
 		s, err := loadSkill(cmp.Or(from.File, skillFile), from.Text, from.Includes[toolsFile])
 		p.skills = []*skill{s}
@@ -130,12 +131,10 @@ func Open(from workflow.Source) (*Program, error) {
 }
 
 // stepLine shows that a skill is meant to be a flow, however wrong the rest of it is.
-var stepLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^["']?steps["']? *:|^\s*- +\{? *(ask|say|do|confirm|chat|repeat):`)
-})
+var stepLine = lazyRegexp(`(?m)^["']?steps["']? *:|^\s*- +\{? *(ask|say|do|confirm|chat|repeat):`)
 
 func (p *Program) isFolder() bool {
-	return slices.ContainsFunc(slices.Collect(maps.Keys(p.source.Includes)), func(name string) bool { return strings.Contains(name, "/") })
+	return slices.ContainsFunc(sortedKeys(p.source.Includes), func(name string) bool { return strings.Contains(name, "/") })
 }
 
 func (p *Program) skill(name string) *skill {
@@ -162,16 +161,22 @@ func (p *Program) Meta() workflow.Meta {
 	}
 	for _, s := range p.skills {
 		for _, st := range s.all {
-			if st.tool == nil {
-				continue
-			}
-			meta.Writes = meta.Writes || st.changes() || st.tool.Run != nil
-			if line := st.tool.commandLine(); st.tool.Run != nil && !slices.Contains(meta.Commands, line) {
-				meta.Commands = append(meta.Commands, line)
+			if st.tool != nil && st.tool.Run != nil {
+				meta.Commands = append(meta.Commands, st.tool.commandLine())
 			}
 		}
+		meta.Writes = meta.Writes || meta.Commands != nil || slices.ContainsFunc(s.all, (*step).changes)
 	}
+	meta.Commands = distinct(meta.Commands)
 	return meta
+}
+
+// ParseArgs reads a flow's args, which are the user's opening message or nil.
+func ParseArgs(args json.RawMessage) (message string, err error) {
+	if args != nil && json.Unmarshal(args, &message) != nil {
+		return "", errors.New(`a flow's args are the user's message, as a JSON string such as '"send 50 to the gym"'`)
+	}
+	return message, nil
 }
 
 // Close does nothing, since a flow that is not running holds nothing.

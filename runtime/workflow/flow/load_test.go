@@ -112,7 +112,7 @@ func TestAnInputIsNeverCode(t *testing.T) {
 
 func TestOtherBracesAreText(t *testing.T) {
 	for _, text := range []string{`{"a":{"b":{{a}}}}`, `{{{a}}}`, `${x:-${y}} {{ a }}`, `{a}`} {
-		if err := checkBraces(text); err != nil {
+		if err := new(template).UnmarshalText([]byte(text)); err != nil {
 			t.Errorf("%s: %v", text, err)
 		}
 	}
@@ -171,7 +171,7 @@ func TestOnlyWholeValuesCountAsTyped(t *testing.T) {
 		"send $50.": true, "(50.00)": true, "转50给学校": true,
 		"5,050": false, "50k": false, "50.5": false, "-50": false, "fifty": false, "转50万": false, "1,50": false,
 	} {
-		if (&step{kind: Number}).typed("50", words) != want {
+		if (&step{Type: numberType}).typed("50", words) != want {
 			t.Errorf("50 in %q: want %t", words, want)
 		}
 	}
@@ -192,8 +192,7 @@ func FuzzResult(f *testing.F) {
 	f.Add(`{"fee": "1", "payees": [{}]}`)
 	quote := must(Open(sourceOf("- {do: quote, as: q}", bankTools))).skills[0].Steps[0]
 	f.Fuzz(func(t *testing.T, output string) {
-		a := &attempt{replay: replay{titles: map[string]string{}}}
-		value, err := a.decode(quote, &fact{Text: output})
+		value, err := newScope().decode(quote, &record{Text: output})
 		if err != nil {
 			return
 		}
@@ -210,11 +209,11 @@ func FuzzWords(f *testing.F) {
 	f.Add("A, 2")
 	program := must(Open(sourceOf("- {ask: {pin: PIN?}, type: secret, pattern: '[0-9]{4}'}", "")))
 	f.Fuzz(func(t *testing.T, words string) {
-		if number, ok := parseNumber(words); ok && !(&step{kind: Number}).typed(show(number), words) {
+		if number, ok := parseNumber(words); ok && !(&step{Type: numberType}).typed(show(number), words) {
 			t.Errorf("%q is read as %v, which does not count as typed", words, number)
 		}
 		options := []Option{{Value: "a"}, {Value: "b, c"}}
-		items, _ := (&step{kind: List}).read(words, options)
+		items, _ := (&step{Type: listType}).parseAnswer(words, options)
 		if slices.ContainsFunc(items, func(item string) bool { return item != "a" && item != "b, c" }) {
 			t.Errorf("%q chooses %q", words, items)
 		}

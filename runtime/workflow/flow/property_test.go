@@ -92,19 +92,19 @@ func TestNoChangingToolRunsWithoutAMatchingYes(t *testing.T) {
 					break
 				}
 			}
-			standing := []ReplyOp{Answer, Answer, Relay, Approve}[r.IntN(4)]
+			from := []Sender{FromUser, FromUser, FromAgent, FromApprover}[r.IntN(4)]
 			words := []string{"yes", "yes", "yes", "yes", "done", number(), number(), "a=" + number(), "s0=" + number(), "approve it, for " + number(), "no"}[r.IntN(11)]
 			if r.IntN(2) == 0 { // half of the replies help, or few flows would get anywhere
-				standing = map[bool]ReplyOp{true: Approve, false: Answer}[s.q.Kind == Approval]
+				from = map[bool]Sender{true: FromApprover, false: FromUser}[s.q.Kind == Approval]
 				words = cmp.Or(map[Kind]string{Confirmation: "yes", Approval: "yes", Outcome: "done"}[s.q.Kind], number())
 			}
-			if words == "yes" && (standing == Answer && s.q.Kind == Confirmation || standing == Approve && s.q.Kind == Approval) {
+			if words == "yes" && (from == FromUser && s.q.Kind == Confirmation || from == FromApprover && s.q.Kind == Approval) {
 				for _, action := range s.q.Actions {
 					command := action.Tool + " " + action.Inputs[0].Value + " " + action.Inputs[1].Value
 					yeses[command] = append(yeses[command], s.q.Role)
 				}
 			}
-			_ = s.reply(standing, words) // many are refused
+			_ = s.reply(from, words) // many are refused
 		}
 		s.stop()
 	}

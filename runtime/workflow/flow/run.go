@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -20,171 +19,211 @@ type Result struct {
 	Said   []string       `json:"said,omitempty"` // since the last reply
 }
 
-// attempt is one process's work on a run.
-type attempt struct {
-	workflow.Env
-	memory
+var (
+	// ErrEdited refuses to go on with other steps than those that the run's yeses were given to.
+	ErrEdited = errors.New("a flow cannot be edited once it has begun; resume it as it was, or start a new run")
+
+	// errReplay ends a replay that has taken a reply or changed the history behind it.
+	errReplay = errors.New("replay")
+
+	// A resume may get past an error that wraps one of these.
+	errUnanswered = errors.New("the flow waits for an answer to")
+	errIncomplete = errors.New("it is incomplete")
+)
+
+// engine is one process's work on a run.
+type engine struct {
 	program *Program
 	skill   *skill // nil until one is chosen
-	message string // the user's opening words, until they have been heard
+	history *history
+	scope   *scope           // made anew by each replay
+	offers  map[string]offer // by key: answers that a replay has yet to check
 
-	unmatched bool // no model has found a skill for the message
-
-	secrets map[string]string // by key
-	spoken  []string          // every secret that was entered, to be scrubbed
-	offers  map[string]offer  // by key: answers that the replay has yet to check
-	talk    []string          // the chat so far
-
-	lines   []string // said since the last reply
-	problem string   // with the last reply
-	request string   // the id of the approval that is open
-
-	replay
+	secrets *secrets
+	user    *dialog
+	model   *model
+	tools   *runner
 }
-
-// waiting ends a replay at a question. Take is given the reply.
-type waiting struct {
-	Question
-	basis any // what the question rests on, beyond what it shows
-	take  func(context.Context, reply) error
-}
-
-func (w *waiting) Error() string { return "the flow waits for an answer to: " + w.Text }
-
-// errAgain ends a replay that has changed the facts behind it.
-var errAgain = errors.New("replay")
-
-// errIncomplete is wrapped by a failure that a resume may get past.
-var errIncomplete = errors.New("it is incomplete")
 
 // Run carries the flow out, and lives for as long as it waits.
 func (p *Program) Run(ctx context.Context, env workflow.Env) workflow.Outcome {
-	defer p.post(nil, true)
-	a := &attempt{Env: env, program: p, secrets: map[string]string{}, offers: map[string]offer{}}
-	if env.MadeUp {
-		return a.outline()
-	}
-	err := a.begin()
-	for turn := 1; err == nil; turn++ {
-		if err = a.fromTheTop(ctx); err == nil {
-			return a.result(a.skill.Name)
-		} else if w, ok := errors.AsType[*waiting](err); ok {
-			err = a.wait(ctx, w, turn)
-		}
-		if errors.Is(err, errAgain) {
-			err = ctx.Err()
-		}
-	}
-	_, unanswered := errors.AsType[*waiting](err)
+	defer p.inbox.post(nil)
+	result, err := p.run(ctx, env)
 	switch {
-	case ctx.Err() != nil && !unanswered:
-		return workflow.Outcome{Status: journal.Stopped, Message: strings.Replace(err.Error(), context.Canceled.Error(), "the run was interrupted", 1)}
+	case err == nil:
+		return workflow.Outcome{Status: journal.Completed, Value: json.RawMessage(encode(result))}
 	case ctx.Err() != nil:
-		return workflow.Outcome{Status: journal.Stopped, Message: err.Error()}
-	case unanswered || errors.Is(err, errIncomplete):
+		return workflow.Outcome{Status: journal.Stopped, Message: strings.Replace(err.Error(), context.Canceled.Error(), "the run was interrupted", 1)}
+	case errors.Is(err, errUnanswered), errors.Is(err, errIncomplete):
 		return workflow.Outcome{Status: journal.Incomplete, Message: err.Error()}
 	}
 	return workflow.Outcome{Status: journal.Failed, Message: err.Error()}
 }
 
-func (a *attempt) begin() (err error) {
-	if a.memory, err = recall(a.Folder); err != nil {
-		return err
+func (p *Program) run(ctx context.Context, env workflow.Env) (Result, error) {
+	user := &dialog{env: env, inbox: p.inbox}
+	if env.MadeUp { // a demo or a rehearsal can ask nobody and run nothing
+		for _, sk := range p.skills {
+			for _, s := range sk.all {
+				user.say("%s, step %d: %s", sk.Name, s.number, s.describe())
+			}
+		}
+		return newScope().result(p.Meta().Name, user.said), nil
 	}
-	if a.Resumed { // a line that cannot be read may be the one that says a tool began
-		if integrity, err := a.Folder.Verify(); err != nil || !integrity.Verified {
-			return cmp.Or(err, errors.New("the run's journal is damaged, so it is not known which tools have run; see `canvass runs verify`"))
+	history, err := readHistory(env)
+	if err != nil {
+		return Result{}, err
+	}
+	secrets := newSecrets(p.skills)
+	e := &engine{
+		program: p, history: history, scope: newScope(), offers: map[string]offer{}, secrets: secrets, user: user,
+		model: &model{env: env, user: user, secrets: secrets},
+		tools: &runner{env, p.host, history, secrets},
+	}
+	if err := e.begin(ctx, env.Args); err != nil {
+		return Result{}, err
+	}
+	for {
+		e.scope = newScope()
+		err := e.steps(ctx, e.skill.Steps, "")
+		if err == nil {
+			user.withdrawRequest()
+			return e.scope.result(e.skill.Name, user.said), nil
+		} else if !errors.Is(err, errReplay) {
+			return Result{}, err
+		} else if ctx.Err() != nil {
+			return Result{}, ctx.Err()
 		}
 	}
-	if choice := a.facts[chose][""]; choice != nil {
-		a.skill = a.program.skill(choice.Text)
-		if choice.Digest != Digest(a.program.source) {
+}
+
+func (sc *scope) result(flow string, said []string) Result {
+	values := object{}
+	for name, from := range sc.sources {
+		if !from.isSecret() {
+			values[name] = sc.values[name]
+		}
+	}
+	return Result{flow, values, sc.ran, said}
+}
+
+// begin settles which skill runs and, in a new run, hears the user's opening message.
+func (e *engine) begin(ctx context.Context, args json.RawMessage) error {
+	files := Digest(e.program.source)
+	if choice := e.history.get(chose, ""); choice != nil {
+		if choice.Digest != files {
 			return ErrEdited
 		}
-	} else if a.Args != nil && json.Unmarshal(a.Args, &a.message) != nil {
-		return ErrArgs
-	} else if len(a.message) > MaxWordsBytes {
+		e.skill = e.program.skill(choice.Text)
+		return nil
+	}
+	message, err := ParseArgs(args)
+	if err != nil {
+		return err
+	} else if len(message) > MaxWordsBytes {
 		return fmt.Errorf("a message can have %d KB at most", MaxWordsBytes>>10)
+	}
+	by := ""
+	if !e.program.isFolder() {
+		e.skill = e.program.skills[0]
+	}
+	for e.skill == nil {
+		message, by, err = e.choose(ctx, message)
+		if err != nil {
+			return err
+		}
+	}
+	e.history.add(record{Kind: chose, Text: e.skill.Name, Digest: files}, "flow "+e.skill.Name, by)
+	if message != "" {
+		e.interpret(ctx, message, visit{})
 	}
 	return nil
 }
 
-// ErrArgs refuses args that are no message.
-var ErrArgs = errors.New(`a flow's args are the user's message, as a JSON string such as '"send 50 to the gym"'`)
-
-// ErrEdited refuses to go on with other steps than those that the run's yeses were given to.
-var ErrEdited = errors.New("a flow cannot be edited once it has begun; resume it as it was, or start a new run")
-
-// wait puts a question, and has its reply taken.
-func (a *attempt) wait(ctx context.Context, w *waiting, turn int) error {
-	q := w.Question
-	q.ID = digest(a.Folder.ID(), q, w.basis, a.count)[:12]
-	if a.request != q.ID {
-		a.withdraw()
-		if q.Kind == Approval {
-			a.request = q.ID
-			a.Run.Logf("Request %s to %s: %s %s", q.ID, q.Role, q.Text, listActions(q.Actions))
-		}
+// choose has a model pick one of a folder's skills, or else asks the user. If the reply
+// is none of the choices, it picks nothing, and the reply is the latest message.
+func (e *engine) choose(ctx context.Context, message string) (latest, by string, err error) {
+	q := Question{Kind: Choice, Text: "Which of these do you want?"}
+	for _, sk := range e.program.skills {
+		q.Choices = append(q.Choices, Option{sk.Name, sk.Description})
 	}
-	q.Turn, q.Said, q.Problem, q.Answers = turn, a.lines, a.problem, a.correctable()
-	a.lines, a.problem = nil, ""
-	a.Run.Emit(journal.Event{Type: journal.Phase, Message: "waiting for " + cmp.Or(q.Role, "an answer")})
-	a.program.post(&q, false)
-	select {
-	case r := <-a.program.replies:
-		if r.standing == Leave {
-			return w
+	if message != "" {
+		e.skill = e.program.skill(e.model.pickSkill(ctx, q.Choices, message))
+		if e.skill != nil {
+			e.user.say("Skill: %s", e.skill.Name)
+			return message, "chosen by a model", nil
 		}
-		a.Run.Emit(journal.Event{Type: journal.Phase})
-		if corrected, err := a.correct(r, q.Kind); corrected {
+		e.user.problem = "No skill was found for that. Give one of the choices, or its number."
+	}
+	r, err := e.wait(ctx, q)
+	name, ok := pick(q.Choices, r.words)
+	if err != nil || !ok {
+		return r.words, "", err
+	}
+	e.skill = e.program.skill(name)
+	return message, "chosen by " + r.from.who(), nil
+}
+
+// steps takes a list of steps in order, at one item of their repeat.
+func (e *engine) steps(ctx context.Context, steps []*step, item string) error {
+	for _, s := range steps {
+		if taken, err := s.when.holds(e.scope.values); err != nil {
+			return err
+		} else if !taken {
+			e.scope.unset(s)
+		} else if err := e.step(ctx, s.visit(item)); err != nil {
 			return err
 		}
-		return w.take(ctx, r)
-	case <-ctx.Done():
-		return w
 	}
+	return nil
 }
 
-// withdraw closes the open request, if there is one.
-func (a *attempt) withdraw() {
-	if a.request != "" {
-		a.say("Request %s is withdrawn, since what it rested on has changed.", a.request)
-	}
-	a.request = ""
-}
-
-func listActions(actions []Action) string {
-	var list []string
-	for _, action := range actions {
-		list = append(list, action.String())
-	}
-	return strings.Join(list, "; ")
-}
-
-func (a *attempt) say(format string, args ...any) {
-	for line := range strings.SplitSeq(strings.TrimSpace(fmt.Sprintf(format, args...)), "\n") {
-		a.lines = append(a.lines, line)
-		a.Logf("%s", line)
-	}
-}
-
-func (a *attempt) result(name string) workflow.Outcome {
-	a.withdraw()
-	result := Result{Flow: name, Values: map[string]any{}, Ran: append([]Action{}, a.ran...), Said: a.lines}
-	for name, from := range a.sources {
-		if !from.step.isSecret() {
-			result.Values[name] = a.values[name]
+func (e *engine) step(ctx context.Context, at visit) error {
+	e.scope.path = append(e.scope.path, at)
+	switch at.verb {
+	case "ask":
+		return e.ask(ctx, at)
+	case "confirm":
+		return e.confirm(ctx, at)
+	case "do":
+		return e.do(ctx, at)
+	case "chat":
+		return e.chat(ctx, at)
+	case "repeat":
+		for _, item := range e.scope.get(at.From).([]string) {
+			e.scope.set(at, item)
+			if err := e.steps(ctx, at.Steps, item); err != nil {
+				return err
+			}
+			for _, inner := range append([]*step{at.step}, at.Steps...) {
+				e.scope.unset(inner)
+			}
+		}
+	case "say":
+		text := e.scope.fill(at.text)
+		if earlier := e.history.get(said, at.key); earlier == nil || earlier.Text != text {
+			e.history.add(record{Kind: said, Key: at.key, Text: text}, "", "")
+			e.user.say("%s", text)
 		}
 	}
-	return workflow.Outcome{Status: journal.Completed, Value: json.RawMessage(encode(result))}
+	return nil
 }
 
-// outline is a demo or a rehearsal, which can ask nobody and run nothing.
-func (a *attempt) outline() workflow.Outcome {
-	for _, s := range a.program.skills {
-		for _, st := range s.all {
-			a.say("%s, step %d: %s", s.Name, st.number, st.describe())
-		}
+// chat lets the user talk with a model until they are done.
+func (e *engine) chat(ctx context.Context, at visit) error {
+	if e.history.get(answered, at.key) != nil || e.history.locked[at.key] {
+		return nil
 	}
-	return a.result(a.program.Meta().Name)
+	q := Question{Kind: Chat, Text: e.scope.fill(at.text)}
+	for {
+		r, err := e.wait(ctx, q)
+		if err != nil {
+			return err
+		} else if r.words == "" || strings.EqualFold(r.words, "done") {
+			e.model.transcript = nil
+			e.history.add(record{Kind: answered, Key: at.key, Items: []string{"done"}}, "", "")
+			return nil
+		}
+		e.model.chat(ctx, e.skill, e.scope, q.Text, r.words)
+	}
 }

@@ -23,6 +23,8 @@ import (
 
 // stage runs a flow across attempts, with a scripted model and scripted tools.
 type stage struct {
+	Host // for Nest, which no test here calls
+
 	source  workflow.Source
 	folder  journal.Folder
 	model   func(prompt string) any
@@ -49,16 +51,18 @@ func (s *stage) Run(_ context.Context, task agent.Task, session agent.Session) e
 	return err
 }
 
+func (s *stage) Self(args []string) (*exec.Cmd, error) {
+	s.calls = append(s.calls, strings.Join(args, " "))
+	cmd := exec.Command("/bin/sh", "-c", s.tool(args))
+	cmd.Env = []string{"PATH="}
+	return cmd, nil
+}
+
 // start ends the attempt under way, if there is one, and begins the next.
 func (s *stage) start() *stage {
 	s.stop()
 	s.program = must(Open(s.source))
-	s.program.Host.Self = func(args []string) (*exec.Cmd, error) {
-		s.calls = append(s.calls, strings.Join(args, " "))
-		cmd := exec.Command("/bin/sh", "-c", s.tool(args))
-		cmd.Env = []string{"PATH="}
-		return cmd, nil
-	}
+	s.program.host = s
 	config := runtime.Config{Cache: cache.Open(s.folder.Path("cache"))}
 	if s.model != nil {
 		config.Backend = s
@@ -85,13 +89,13 @@ func (s *stage) stop() {
 }
 
 func (s *stage) await(after int) {
-	if s.q = must(s.program.await(context.Background(), after)); s.q == nil {
+	if s.q = must(s.program.inbox.await(context.Background(), after)); s.q == nil {
 		<-s.ended
 	}
 }
 
-func (s *stage) reply(standing ReplyOp, words string) error {
-	err := s.program.deliver(standing, Reply{s.q.ID, words})
+func (s *stage) reply(from Sender, words string) error {
+	err := s.program.inbox.deliver(from, Reply{s.q.ID, words})
 	if err == nil {
 		s.await(s.q.Turn)
 	}
@@ -109,7 +113,7 @@ func (s *stage) play(t *testing.T, lines ...string) {
 		}
 		if want, looks := strings.CutPrefix(line, "?"); looks && !strings.Contains(state, want) {
 			t.Fatalf("want %q in %s", want, state)
-		} else if !looks && (s.q == nil || s.reply(Answer, line) != nil) {
+		} else if !looks && (s.q == nil || s.reply(FromUser, line) != nil) {
 			t.Fatalf("%q was not taken by %s", line, state)
 		}
 	}
@@ -139,7 +143,7 @@ func TestAYesLapsesWhenAnInputChanges(t *testing.T) {
 	first := s.q.ID
 	fee = "7"
 	s.start().play(t, "?changed since the yes", `?"value":"7"`, "yes")
-	if s.program.deliver(Approve, Reply{first, "yes"}) == nil || s.reply(Approve, "yes") != nil {
+	if s.program.inbox.deliver(FromApprover, Reply{first, "yes"}) == nil || s.reply(FromApprover, "yes") != nil {
 		t.Error("only the new request can be approved")
 	}
 	s.wantCalls(t, "quote", "quote", "quote", "pay 7")
@@ -195,7 +199,7 @@ func TestAToolPastItsDeadlineIsLeftToAPerson(t *testing.T) {
 	s := newStage(t.TempDir(), sourceOf("- confirm: OK?\n- do: slow", "slow: {run: [canvass, slow], timeout: 20ms}"))
 	s.tool = func([]string) string { return "exec /bin/sleep 60" }
 	s.start().play(t, "yes", `?"kind":"outcome"`)
-	if s.reply(Relay, "done") == nil {
+	if s.reply(FromAgent, "done") == nil {
 		t.Error("an agent vouched for it")
 	}
 	s.play(t, "failed", "?did not take effect")
@@ -298,4 +302,30 @@ func TestASecretThatWasTakenForAnAnswerIsKeptFromModels(t *testing.T) {
 	if prompts := strings.Join(s.prompts, "\n"); strings.Contains(prompts, "sesame") || len(s.prompts) != 2 {
 		t.Errorf("the prompts are:\n%s", prompts)
 	}
+}
+
+// These records were written by the release 5a20d4f, so they pin the keys and the digests.
+func TestAnEarlierReleasesRunResumes(t *testing.T) {
+	const records = `{"kind":"chose","text":"old","digest":"1a9ad942f8872cbfd42a5560ecabb7d0b5edbc86d6349eaac3267d058e78c386"}
+{"kind":"answered","key":"1","items":["a","b<c"]}
+{"kind":"agreed","key":"3:a","text":"OK?","items":["d819f2bd951d5c25f97287d462b7e20be9fab07fe2157190144d102d27ec95ba"]}
+{"kind":"answered","key":"4:a","items":["m"]}
+{"kind":"began","key":"5:a","items":["1","2","3:a","4:a","5:a"]}
+{"kind":"returned","key":"5:a","text":"canvass version dev","digest":"d819f2bd951d5c25f97287d462b7e20be9fab07fe2157190144d102d27ec95ba"}
+{"kind":"agreed","key":"3:b<c","text":"OK?","items":["6c3de9b726517cf58a8a24e773d6fe20ac4328cab00f3f567f5429dd1eb6ba53"]}`
+	const steps = `- {ask: {all: Whom?}, type: list}
+- repeat: {payee: all}
+  steps: [{confirm: OK?}, {ask: {memo: Memo?}}, {do: send}]`
+	source := sourceOf(steps, "send: {run: [canvass, --version, '{{payee}}'], inputs: {payee: text}}")
+	source.File = "/old/SKILL.md"
+	s := newStage(t.TempDir(), source)
+	log := must(s.folder.Start(journal.Header{}))
+	for line := range strings.Lines(records) {
+		workflow.Note(log, journal.Entry{Kind: journal.Happening}, json.RawMessage(line))
+	}
+	if err := log.End(journal.Incomplete, ""); err != nil {
+		t.Fatal(err)
+	}
+	s.start().play(t, "?Memo?", "rent", "?completed")
+	s.wantCalls(t, "--version b<c")
 }

@@ -4,110 +4,105 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"canvass/secret"
 )
 
-// sealed stands for a secret wherever values go. Its text is kept apart, in memory.
-type sealed struct {
+// secretRef stands for a secret wherever values go. Its text is kept apart, in [secrets].
+type secretRef struct {
 	Key    string
 	Serial int // tells one entry from the next
 }
 
 const hidden = "(secret)"
 
-func (a *attempt) takeSecret(at place, words string) {
-	if words == "" || !at.step.matches([]string{words}) {
-		a.problem = at.step.wanted()
-		return
-	}
-	a.secrets[at.key], a.spoken = words, append(a.spoken, words)
-	a.record(fact{Kind: answered, Key: at.key}, at.step.name+" = "+hidden, "from the user")
+// secrets keeps what the user has entered, in memory alone, and hides it in other text.
+type secrets struct {
+	asks    []*step           // that ask for one, in any of the program's skills
+	current map[string]string // by key
+	entered []string          // current or not, the longest first
 }
 
-// wordForms find the user's words, first with their punctuation and then without.
-var wordForms = sync.OnceValue(func() []*regexp.Regexp {
-	return []*regexp.Regexp{regexp.MustCompile(`\S+`), regexp.MustCompile(`[^\s\p{Han}\p{P}=]([^\s\p{Han}=:,;]*[^\s\p{Han}\p{P}=])?`)}
-})
-
-// Redact makes the user's opening words fit to be stored. If all of them could be
-// one of the flow's secrets, as any words can if that has no pattern, none is kept.
-func (p *Program) Redact(words string) string {
-	secrets := secretsOf(p.skills...)
-	if slices.ContainsFunc(secrets, func(s *step) bool { return s.matches([]string{words}) }) {
-		return hidden
+func newSecrets(skills []*skill) *secrets {
+	s := &secrets{current: map[string]string{}}
+	for _, sk := range skills {
+		s.asks = append(s.asks, sk.all...)
 	}
-	return redact(words, secrets)
+	s.asks = slices.DeleteFunc(s.asks, func(ask *step) bool { return !ask.isSecret() })
+	return s
 }
 
-// forModel is what a model may hear of words that the user meant for the flow. It is
-// nothing while all of them could be a secret that has yet to be entered.
-func (a *attempt) forModel(words string) (heard string, ok bool) {
-	if !a.Run.HasAgent() {
-		return "", false
-	}
-	for _, s := range a.possibleSecrets() {
-		entered := s.within == nil && a.facts[answered][placeOf(s, "").key] != nil && a.secrets[placeOf(s, "").key] != ""
-		if !entered && (words == hidden || s.matches([]string{words})) {
-			a.say("No model is shown your words, since they could hold the secret %s. Answer each question as it comes.", s.name)
-			return "", false
+func (s *secrets) enter(key, text string) {
+	s.current[key] = text
+	s.entered = append(s.entered, text)
+	slices.SortFunc(s.entered, func(a, b string) int { return len(b) - len(a) })
+}
+
+func (s *secrets) isName(name string) bool {
+	return slices.ContainsFunc(s.asks, func(ask *step) bool { return ask.name == name })
+}
+
+// suspect finds a secret, yet to be entered, that the words as a whole could be, as
+// any words can if it has no pattern. If a skill has been chosen, only its secrets count.
+func (s *secrets) suspect(words string, chosen *skill) *step {
+	for _, ask := range s.asks {
+		awaited := (chosen == nil || slices.Contains(chosen.all, ask)) && (ask.parent != nil || s.current[ask.visit("").key] == "")
+		if awaited && (words == hidden || ask.Pattern.matches(words)) {
+			return ask
 		}
 	}
-	heard = a.redact(words)
-	return heard, heard != "" && heard != hidden
+	return nil
 }
 
-// redact hides whatever has the pattern of one of the secrets, follows its name and
-// a "=" or ":", or has the look of a credential.
-func redact(words string, secrets []*step) string {
-	for _, s := range secrets {
-		words = regexp.MustCompile(`(?i)((?:^|[^\pL\d_])`+s.name+`\s*[=:]\s*)\S+`).ReplaceAllString(words, "${1}"+hidden)
-		if s.pattern == nil {
-			continue
-		}
-		for _, form := range wordForms() {
-			parts := strings.Split(words, hidden) // what is hidden stays as it is
-			for i, part := range parts {
-				parts[i] = form.ReplaceAllStringFunc(part, func(word string) string {
-					if s.pattern.MatchString(word) {
-						return hidden
-					}
-					return word
-				})
-			}
-			words = strings.Join(parts, hidden)
+// scrub hides the secrets that were entered, as they are and as JSON would write them.
+func (s *secrets) scrub(text string) string {
+	var pairs []string
+	for _, known := range s.entered {
+		quoted := encode(known)
+		pairs = append(pairs, known, hidden, quoted[1:len(quoted)-1], hidden)
+	}
+	return strings.NewReplacer(pairs...).Replace(text)
+}
+
+// These find the user's words, with their punctuation and without.
+var (
+	wholeWord = lazyRegexp(`\S+`)
+	bareWord  = lazyRegexp(`[^\s\p{Han}\p{P}=]([^\s\p{Han}=:,;]*[^\s\p{Han}\p{P}=])?`)
+)
+
+// redact scrubs the user's words, and also hides whatever has the pattern of one of
+// the secrets, follows its name and a "=" or ":", or has the look of a credential.
+func (s *secrets) redact(words string) string {
+	words = s.scrub(words)
+	for _, ask := range s.asks {
+		words = regexp.MustCompile(`(?i)((?:^|[^\pL\d_])`+ask.name+`\s*[=:]\s*)\S+`).ReplaceAllString(words, "${1}"+hidden)
+		if ask.Pattern != nil {
+			words = hideWords(words, wholeWord(), ask.Pattern)
+			words = hideWords(words, bareWord(), ask.Pattern)
 		}
 	}
 	return secret.Mask(words)
 }
 
-func (a *attempt) redact(words string) string {
-	return redact(a.scrub(words), secretsOf(a.program.skills...))
+func hideWords(text string, word *regexp.Regexp, matching *pattern) string {
+	parts := strings.Split(text, hidden) // what is hidden stays as it is
+	for i, part := range parts {
+		parts[i] = word.ReplaceAllStringFunc(part, func(found string) string {
+			if matching.matches(found) {
+				return hidden
+			}
+			return found
+		})
+	}
+	return strings.Join(parts, hidden)
 }
 
-// possibleSecrets are those that this run may ask for.
-func (a *attempt) possibleSecrets() []*step {
-	if a.skill == nil {
-		return secretsOf(a.program.skills...)
+// Redact makes the user's opening words fit to be stored. If all of them could be one
+// of the flow's secrets, none is kept.
+func (p *Program) Redact(words string) string {
+	s := newSecrets(p.skills)
+	if s.suspect(words, nil) != nil {
+		return hidden
 	}
-	return secretsOf(a.skill)
-}
-
-// secretsOf lists the steps that ask for one.
-func secretsOf(skills ...*skill) (steps []*step) {
-	for _, s := range skills {
-		steps = append(steps, slices.DeleteFunc(slices.Clone(s.all), func(s *step) bool { return !s.isSecret() })...)
-	}
-	return steps
-}
-
-// scrub hides the secrets that were entered, as they are and as JSON would write them.
-func (a *attempt) scrub(text string) string {
-	var pairs []string
-	for _, known := range slices.SortedFunc(slices.Values(a.spoken), func(a, b string) int { return len(b) - len(a) }) {
-		quoted := encode(known)
-		pairs = append(pairs, known, hidden, quoted[1:len(quoted)-1], hidden)
-	}
-	return strings.NewReplacer(pairs...).Replace(text)
+	return s.redact(words)
 }

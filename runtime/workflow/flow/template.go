@@ -9,50 +9,59 @@ import (
 	"canvass/internal/yamlfile"
 )
 
-// A template is text with {{name}} or {{name.field}} in it.
-var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{([^{}]*)\}\}`) })
+// A template is text with {{name}} or {{name.field}} in it. What stands between the braces is a path.
+type template string
 
-func placeholders(template string) (paths []string) {
-	for _, match := range placeholder().FindAllStringSubmatch(template, -1) {
-		paths = append(paths, strings.TrimSpace(match[1]))
+var (
+	nameForm    = lazyRegexp(`^[\pL_][\pL\d_]*$`)
+	placeholder = lazyRegexp(`\{\{([^{}]*)\}\}`)
+
+	// A "${name}}" is a shell's.
+	halfPlaceholder = lazyRegexp(`\{\{\S*|(^|[^$])\{[\pL\d_. ]+\}\}`)
+)
+
+func lazyRegexp(text string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
+}
+
+// UnmarshalText refuses a mistyped placeholder, which would be shown, or given to a
+// tool, as it stands. Braces that pair up are code, as in {user: {name}}.
+func (t *template) UnmarshalText(data []byte) error {
+	text := string(data)
+	slip := halfPlaceholder().FindString(placeholder().ReplaceAllString(text, "…"))
+	if slip != "" && strings.Count(text, "{") != strings.Count(text, "}") {
+		return fmt.Errorf("%.40q lacks a brace; a value is written as {{name}}", strings.TrimSpace(slip))
+	}
+	*t = template(text)
+	return nil
+}
+
+func (t template) paths() (paths []string) {
+	for _, match := range placeholder().FindAllString(string(t), -1) {
+		paths = append(paths, pathOf(match))
 	}
 	return paths
 }
 
-// A "${name}}" is a shell's.
-var halfPlaceholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{\S*|(^|[^$])\{[\pL\d_. ]+\}\}`) })
-
-// checkBraces refuses a mistyped placeholder, which would be shown, or given to a tool, as it stands.
-// Braces that pair up are code, as in {user: {name}}.
-func checkBraces(template string) error {
-	if strings.Count(template, "{") == strings.Count(template, "}") {
-		return nil
+// onlyPath is "" unless the template is one placeholder and nothing else.
+func (t template) onlyPath() string {
+	if placeholder().FindString(string(t)) != string(t) {
+		return ""
 	}
-	if slip := halfPlaceholder().FindString(placeholder().ReplaceAllString(template, "…")); slip != "" {
-		return fmt.Errorf("%.40q lacks a brace; a value is written as {{name}}", strings.TrimSpace(slip))
-	}
-	return nil
-}
-
-// alone returns the path of a template that is one placeholder and nothing else.
-func alone(template string) (path string, ok bool) {
-	if template == "" || placeholder().FindString(template) != template {
-		return "", false
-	}
-	return placeholders(template)[0], true
+	return pathOf(string(t))
 }
 
 // fill makes one pass, so a value that looks like a placeholder stays as it is.
-func fill(template string, text func(path string) string) string {
-	return placeholder().ReplaceAllStringFunc(template, func(match string) string { return text(placeholders(match)[0]) })
+func (t template) fill(text func(path string) string) string {
+	return placeholder().ReplaceAllStringFunc(string(t), func(match string) string { return text(pathOf(match)) })
 }
 
-func rootOf(path string) string {
+func pathOf(placeholder string) string { return strings.TrimSpace(strings.Trim(placeholder, "{}")) }
+
+func nameOf(path string) string {
 	name, _, _ := strings.Cut(path, ".")
 	return name
 }
-
-var nameForm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\pL_][\pL\d_]*$`) })
 
 func checkName(name string, at yamlfile.Place) error {
 	if !nameForm().MatchString(name) {

@@ -3,94 +3,85 @@ package flow
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"canvass/internal/yamlfile"
 )
 
-// Kind is the type of a value, or the sort of a question.
-type Kind string
+// valueType is the type of an answer, of a tool's input or of a field of its result.
+type valueType string
 
-// The kinds. Only the first five are types that a file can name.
 const (
-	Text   Kind = "text"
-	Number Kind = "number"
-	YesNo  Kind = "yesno"
-	List   Kind = "list" // of text
-	Secret Kind = "secret"
-
-	Choice       Kind = "choice"
-	Chat         Kind = "chat"
-	Confirmation Kind = "confirmation"
-	Approval     Kind = "approval"
-	Outcome      Kind = "outcome" // of a changing tool that was cut short
+	textType   valueType = "text"   // a string
+	numberType valueType = "number" // a float64
+	yesNoType  valueType = "yesno"  // a bool
+	listType   valueType = "list"   // a []string
+	secretType valueType = "secret" // a secretRef
 )
 
-func typeNamed(word string) (Kind, error) {
-	valid := []string{string(Text), string(Number), string(YesNo), string(List), string(Secret)}
-	word = strings.ToLower(word)
+// object is a JSON object, or the values that a condition reads.
+type object = map[string]any
+
+func (t *valueType) UnmarshalText(text []byte) error {
+	valid := []string{"text", "number", "yesno", "list", "secret"}
+	word := strings.ToLower(string(text))
 	if !slices.Contains(valid, word) {
-		return "", fmt.Errorf("unknown type %q; %s", word, yamlfile.Suggest(word, valid))
+		return fmt.Errorf("unknown type %q; %s", word, yamlfile.Suggest(word, valid))
 	}
-	return Kind(word), nil
+	*t = valueType(word)
+	return nil
 }
 
 // zero is the value of a step that was skipped.
-func (k Kind) zero() any {
-	switch k {
-	case Number:
+func (t valueType) zero() any {
+	switch t {
+	case numberType:
 		return 0.0
-	case YesNo:
+	case yesNoType:
 		return false
-	case List:
+	case listType:
 		return []string{}
 	}
 	return ""
 }
 
 // parse reads a value of this type, as a person would write it.
-func (k Kind) parse(words string) (value any, ok bool) {
-	switch k {
-	case Number:
+func (t valueType) parse(words string) (value any, ok bool) {
+	switch t {
+	case numberType:
 		return parseNumber(words)
-	case YesNo:
+	case yesNoType:
 		return parseYes(words)
-	case List:
-		var items []string
-		for item := range strings.SplitSeq(words, ",") {
-			items = append(items, strings.TrimSpace(item))
-		}
-		items = distinct(slices.DeleteFunc(items, func(item string) bool { return item == "" }))
+	case listType:
+		items := splitList(words)
 		return items, len(items) > 0
 	}
 	return words, words != ""
 }
 
-func distinct(items []string) []string {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(items, func(item string) bool {
-		again := seen[item]
-		seen[item] = true
-		return again
-	})
+func splitList(words string) (items []string) {
+	for item := range strings.SplitSeq(words, ",") {
+		if item := strings.TrimSpace(item); item != "" {
+			items = append(items, item)
+		}
+	}
+	return distinct(items)
 }
 
 // A comma must set off thousands, so that "1,50" is never taken for 150.
-var numberForm = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^-?([1-9]\d{0,2}(,\d{3})+|\d+)(\.\d+)?$`)
-})
+var numberForm = lazyRegexp(`^-?([1-9]\d{0,2}(,\d{3})+|\d+)(\.\d+)?$`)
 
 const maxDigits = 15 // that a float64 keeps exactly
 
 func parseNumber(words string) (float64, bool) {
 	words = strings.TrimLeft(words, "$€£¥")
 	plain := strings.ReplaceAll(words, ",", "")
+	digits := len(strings.TrimPrefix(plain, "-")) - strings.Count(plain, ".")
 	number, err := strconv.ParseFloat(plain, 64)
-	return number, err == nil && numberForm().MatchString(words) && len(strings.TrimPrefix(plain, "-"))-strings.Count(plain, ".") <= maxDigits
+	return number, err == nil && numberForm().MatchString(words) && digits <= maxDigits
 }
 
 func parseYes(words string) (yes, ok bool) {
@@ -111,7 +102,7 @@ func show(value any) string {
 		return "no"
 	case []string:
 		return strings.Join(value, ", ")
-	case sealed:
+	case secretRef:
 		return hidden
 	case nil:
 		return ""
@@ -127,3 +118,15 @@ func encode(value any) string {
 	_ = encoder.Encode(value)
 	return strings.TrimSpace(text.String())
 }
+
+// distinct drops repeats in place, and keeps the order.
+func distinct[T comparable](items []T) []T {
+	seen := map[T]bool{}
+	return slices.DeleteFunc(items, func(item T) bool {
+		again := seen[item]
+		seen[item] = true
+		return again
+	})
+}
+
+func sortedKeys[V any](of map[string]V) []string { return slices.Sorted(maps.Keys(of)) }
