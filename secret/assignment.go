@@ -73,6 +73,9 @@ func (m *masker) named(word, end int) {
 		return
 	}
 	after := m.cursorAt(end)
+	if m.column(n, after) {
+		return
+	}
 	if !m.assigned(readAssignment(n, after)) && !m.paired(n, after) {
 		m.literalsAfter(n, after)
 		m.literalBefore(n, end-len(n.text))
@@ -84,6 +87,9 @@ func readAssignment(n name, c cursor) assignment {
 	a := assignment{name: n, quoted: c.take(`"`, "'", "`", `\"`, "&quot;") != ""}
 	if a.quoted || strings.HasSuffix(n.margin, ":") {
 		c.take("]")
+	}
+	if tag := leading(c.rest, func(c byte) bool { return c != '>' && c != '<' && c != '\n' }); n.isElement() && strings.HasSuffix(tag, `"`) && strings.HasPrefix(c.rest[len(tag):], ">") {
+		c.rest = c.rest[len(tag):] // past its attributes
 	}
 	start := c.at()
 	c.skip(isBlank)
@@ -101,8 +107,13 @@ func readAssignment(n name, c cursor) assignment {
 	}
 	a.spaced = c.at()-start > len(a.operator)
 	if a.operator != "" {
+		c.take("!!str ")
 		block := c
 		a.isData = a.operator == ":" && block.take("|-", "|+", "|", ">-", ">") != ""
+		if block.take("<<-", "<<~", "<<") != "" {
+			block.skip(chars.IsUpper)
+			a.isData = true
+		}
 		if block.take("\n", "\r\n", "\\\n") != "" {
 			block.skip(isSpace)
 			block.take("- ")
@@ -136,6 +147,10 @@ func (m *masker) assigned(a assignment) bool {
 	if !a.wrapped && (a.operator == "=" && !a.spaced || a.operator == ":") && a.startsLine() && endsLine(a.rest[len(word):]) &&
 		!strings.ContainsAny(word, ";|") && strings.TrimRight(word, ",)]({[") == word && !isMemberPath(word) && a.atMost(generatedValue).holds(word) {
 		return m.hideValue(a.name, a.at(), word)
+	}
+	if (a.operator == "=" || a.operator == ":") && a.strength > generatedValue && word != "" && (strings.IndexByte("%({./", word[0]) >= 0 || strings.HasPrefix(word, "q{")) &&
+		!isPath(word) && m.hideGenerated(assignedSecret, a.at(), word) { // in brackets, or in quotes of the language's own
+		return true
 	}
 	value := leading(word, func(c byte) bool { return strings.IndexByte(`;,<\&|()[]{}`, c) < 0 })
 	after := a.rest[len(value):]
@@ -182,7 +197,7 @@ func (a assignment) setsData(value, after string) bool {
 		return endsLine(after) || strings.IndexByte("<, }", after[0]) >= 0 && !a.wrapped
 	case a.operator == ">": // under an attribute's name there are also labels
 		closes := strings.HasPrefix(skip(after, isSpace), "</") || strings.HasPrefix(after, "]]>")
-		return closes && (strings.HasSuffix(a.margin, "<") || a.quoted && hasDigit)
+		return closes && (a.isElement() || a.quoted && hasDigit)
 	case a.wrapped:
 		return false
 	case a.operator == "":

@@ -137,6 +137,17 @@ echo VALUE | docker login -u ci --password-stdin
 htpasswd -b users ci VALUE
 openssl pkcs12 -passout pass:VALUE
 # the password is VALUE
+user,password¶ci,VALUE
+INSERT INTO users (name, password) values ('ci', 'VALUE');
+user, password = "ci", "VALUE"
+<wsse:Password Type="text">VALUE</wsse:Password>
+password = <<EOT¶VALUE¶EOT
+password = %q(VALUE)
+password: !!str VALUE
+Pwd={VALUE};
+https://example.invalid/x?sv=1&sig=VALUE
+const KEY = "VALUE"
+bindpw VALUE
 kind: Secret¶stringData:¶  stripe: VALUE¶---¶kind: ConfigMap¶data:¶  build: 9f86d081884c7d65
 data:¶  stripe: VALUE¶kind: Secret`
 

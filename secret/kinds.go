@@ -47,7 +47,7 @@ const wordStart = `(?:\b|\\[nrt]|%[0-9][0-9A-Fa-f])`
 
 // namesPattern matches whatever leads to an assigned secret.
 var namesPattern = sync.OnceValue(func() string {
-	leads := append(strings.Fields(secretWords), `pw[=: "']`, "identified ")
+	leads := append(strings.Fields(secretWords), `pw[=: "']`, "sig=", "identified ", "kind: Secret")
 	for _, call := range credentialCalls {
 		leads = append(leads, regexp.QuoteMeta(call.opening))
 	}

@@ -313,6 +313,7 @@ var triggers = sync.OnceValue(func() *triggerTable {
 	for word := range strings.FieldsSeq(secretWords) {
 		add(trigger{literal: word, leadsTo: leadName})
 	}
+	add(trigger{literal: "sig=", leadsTo: leadShortName})
 	for _, after := range `=: "'` {
 		add(trigger{literal: "pw" + string(after), leadsTo: leadShortName})
 	}

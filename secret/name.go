@@ -77,7 +77,7 @@ func strengthOf(stem, word string) strength {
 	case isOneOf(word, "key"):
 		return strengthOfKey(strings.TrimRight(stem, "_-."), whole)
 	case isOneOf(word, "token") && isOneOf(qualifier, "api auth access refresh bearer secret bot"),
-		isOneOf(word, "pass pwd pw") && isOneOf(qualifier, "db pg mysql smtp mail email ftp ssh admin user root redis rabbitmq default store key require proxy ldap"),
+		isOneOf(word, "pass pwd pw") && isOneOf(qualifier, "db pg mysql smtp mail email ftp ssh admin user root redis rabbitmq default store key require proxy ldap bind"),
 		isOneOf(word, "auth") && isOneOf(qualifier, "master"):
 		return anyValue
 	case isOneOf(word, "token credential creds pass pwd pw psk") && (whole || len(word) > 4), isOneOf(word, "auth") && strings.HasSuffix(stem, "_"):
@@ -138,3 +138,12 @@ func (n name) atMost(limit strength) name {
 
 // startsLine allows for the marks of a list, a diff and a comment.
 func (n name) startsLine() bool { return strings.Trim(n.margin, " \t-+#") == "" }
+
+// isElement reports whether the name opens an XML element, as in <password> or <wsse:Password>.
+func (n name) isElement() bool {
+	margin := n.margin
+	if prefixed, found := strings.CutSuffix(margin, ":"); found {
+		margin = strings.TrimSuffix(prefixed, trailing(prefixed, chars.IsAlnum))
+	}
+	return strings.HasSuffix(margin, "<")
+}

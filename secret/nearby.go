@@ -129,7 +129,7 @@ var credentialCalls = [...]struct {
 	{"BasicAuth(", 2}, {"basic_auth(", 2}, {"DigestAuth(", 2}, {"NetworkCredential(", 2}, {"PasswordAuthentication(", 2}, {"PasswordCredentials(", 2},
 	{"UserPassword(", 2}, {"auth=(", 2}, {"auth = (", 2}, {"jwt.sign(", 2}, {"jwt.verify(", 2}, {"jwt.encode(", 2}, {"jwt.decode(", 2}, {"createHmac(", 2},
 	{"cookieParser(", 1}, {"hmac.new(", 0}, {"hash_hmac(", 0}, {"HMAC256(", 1}, {"SignedString(", 0}, {"CookieStore(", 0}, {"NewCipher(", 0}, {"Fernet(", 0},
-	{"login(", 0}, {"connect(", 0}, {"authenticate(", 0}, {"bind_s(", 0}, {"ldap_bind(", 3}, {"hashpw(", 0}, {"hashSync(", 0}, {"Stripe(", 0},
+	{"login(", 0}, {"connect(", 0}, {"authenticate(", 0}, {"bind_s(", 0}, {"ldap_bind(", 3}, {"hashpw(", 0}, {"bcrypt.compare(", 0}, {"bcrypt.hash(", 0}, {"hashSync(", 0}, {"Stripe(", 0},
 	{"_user(", 0}, {"createUser(", 0}, {"superuser(", 0}, {"SecureString ", 0}, {"signWith(", 0}, {"Credentials.basic(", 2}, {"AuthTokens.basic(", 2},
 }
 

@@ -20,7 +20,7 @@ func (n name) holds(value string) bool {
 		return false
 	}
 	if looksScrambled(value) {
-		return !isTemplate(value) && (len(value) >= 16 || !isOneOf(n.text, "key keys"))
+		return !isTemplate(value) && (len(value) >= 12 || !isOneOf(n.text, "key keys"))
 	}
 	if n.strength > generatedValue && looksOpaque(value) && !asksForValue(value) && !isMemberPath(value) {
 		return true
@@ -135,7 +135,7 @@ func echoes(name, value string) bool {
 }
 
 func isPath(s string) bool {
-	return strings.Contains(s, "://") || strings.HasPrefix(s, "./") || strings.Contains(s, "../") || strings.HasPrefix(s, "~/") || s[0] == '/' && !looksRandom(s) ||
+	return strings.Contains(s, "://") || strings.HasPrefix(s, "./") || strings.Contains(s, "../") || strings.HasPrefix(s, "~/") || s[0] == '/' && !looksRandom(s) && (strings.Contains(s[1:], "/") || !looksScrambled(s)) ||
 		strings.Contains(s, ".") && isOneOf(s[strings.LastIndexByte(s, '.')+1:], "pem key crt json txt yml yaml p12 jks")
 }
 
@@ -168,7 +168,7 @@ func (m *masker) hideValue(n name, at int, value string) bool {
 		at, value = at+offset, fallback
 	}
 	if !n.holds(value) {
-		return n.strength > generatedValue && value != "" && !isPath(value) && strings.Count(value, " ") <= 1 && m.hideGenerated(assignedSecret, at, value)
+		return n.strength > generatedValue && value != "" && !isPath(value) && (n.strength == anyValue || strings.Count(value, " ") <= 1) && m.hideGenerated(assignedSecret, at, value)
 	}
 	if n.strength == generatedValue && isToken(value) { // it keeps its prefix, which says more than the name does
 		return true

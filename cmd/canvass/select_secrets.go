@@ -21,6 +21,9 @@ func holdsNoSecret(content []byte, lines []selectq.Span) bool {
 	if bytes.Contains(content[:lines[len(lines)-1].End], []byte("BEGIN ")) {
 		before = len(content)
 	}
+	if secret.NeedsAll(text) && secret.Mask(text) != text {
+		return false
+	}
 	for len(lines) > 0 {
 		start := max(0, lines[0].Start-before)
 		end := start

@@ -24,6 +24,7 @@ func secretSamples() map[string]string {
 	for name, text := range samples {
 		samples[name] = filler + text + filler
 	}
+	samples["column"] = "user,password\n" + filler + "ci,swordfish42\n"
 	return samples
 }
 
