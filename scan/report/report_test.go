@@ -57,9 +57,9 @@ func TestWords(t *testing.T) {
 	for _, c := range [][2]string{
 		{clip("ééééé", 8), "éé…"},
 		{Share{Bytes: 1000, SiteBytes: 999}.percent(), "99%"}, {Share{Bytes: 1000, SiteBytes: 1}.percent(), "<1%"}, {Share{}.percent(), "0%"},
-		{costText(Usage{Agents: 2, InputTokens: 5}), "unknown · 2 agents · 5 tokens in, 0 out"},
-		{costText(Usage{Agents: 2, Unreported: 2, USD: new(0.0)}), "unknown · 2 agents, 2 reported no usage"},
-		{costText(Usage{Agents: 2, Unreported: 1, USD: new(1.0)}), "at least $1.00 · 2 agents, 1 reported no usage"},
+		{costText(Spending{Agents: 2, InputTokens: 5}), "unknown · 2 agents · 5 tokens in, 0 out"},
+		{costText(Spending{Agents: 2, Unreported: 2, USD: new(0.0)}), "unknown · 2 agents, 2 reported no usage"},
+		{costText(Spending{Agents: 2, Unreported: 1, USD: new(1.0)}), "at least $1.00 · 2 agents, 1 reported no usage"},
 		{estimateText(Estimate{Agents: 1}), "price unknown · 1 agent"},
 	} {
 		if c[0] != c[1] {
