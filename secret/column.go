@@ -31,7 +31,8 @@ func (m *masker) column(n name, after cursor) bool {
 
 // csvHeader returns a text's first line if it is names between commas.
 func csvHeader(text string) string {
-	header := leading(text[:min(len(text), longestValue)], func(c byte) bool { return chars.IsWord(c) || c == ',' || c == '"' || c == ' ' })
+	text = text[:min(len(text), longestValue)]
+	header := leading(text, func(c byte) bool { return chars.IsWord(c) || c == ',' || c == '"' || c == ' ' })
 	if !strings.Contains(header, ",") || strings.Contains(header, ", ") || !endsLine(text[len(header):]) {
 		return ""
 	}
