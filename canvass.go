@@ -23,15 +23,28 @@ import (
 func Init() { app.ServeHelpers() }
 
 // Settings choose the agent, the models, the cache and the caps. They are those
-// of the config file, and a zero field leaves the choice to that file.
+// of the config file with a capital letter, such as Agent, Model, Cache, Scans, FailOn
+// and Jobs, and a zero field leaves the choice to that file. A cap is a pointer, as
+// in MaxUSD: new(2.5).
 type Settings = app.Settings
 
 // Duration is a [time.Duration] in [Settings].
 type Duration = app.Duration
 
 // Event is something that happens to a scan or a workflow. Its Kind says which
-// of its other fields are set.
+// of its other fields are set: Terms, Text, Estimate (a [report.Estimate]) or Run
+// (a [journal.Summary]).
 type Event = app.Event
+
+// EventKind says what an [Event] tells.
+type EventKind = app.EventKind
+
+// Terms are what a run may use: its Agent, Model, Cap and Permission, with any
+// Warnings about settings.
+type Terms = app.Terms
+
+// ErrNoPlan is the error of a [DryRun] whose goal no scan has planned yet.
+var ErrNoPlan = app.ErrNoPlan
 
 // The kinds of [Event].
 const (
@@ -61,7 +74,7 @@ type ScanOptions struct {
 	AcceptDismissals bool
 
 	// OnEvent, if not nil, is told of events, one at a time. An error stops the
-	// run; one that answers [Estimated] is returned before that money is spent.
+	// run and is returned. One that answers [Estimated] does so before that money is spent.
 	OnEvent func(Event) error
 }
 
@@ -117,7 +130,7 @@ func Run(ctx context.Context, options RunOptions) (json.RawMessage, error) {
 		return options.OnEvent(event)
 	})
 	if err == nil && outcome.Status != journal.Completed {
-		err = fmt.Errorf("run %s is %s: %s", id, outcome.Status, outcome.Message)
+		err = fmt.Errorf("run %s did not complete (%s): %s", id, outcome.Status, outcome.Message)
 	}
 	return outcome.Value, err
 }

@@ -32,11 +32,11 @@ func TestMain(m *testing.M) {
 func TestEventsComeInOrderAndCanRefuseAScan(t *testing.T) {
 	repo := gittest.New(t)
 	repo.Write("a.py", "def show(request):\n    return eval(request.args['q'])\n")
-	var kinds []int
+	var kinds []canvass.EventKind
 	var refusal error
 	options := canvass.ScanOptions{Path: repo.Dir, Settings: canvass.Settings{Agent: "none"}, OnEvent: func(event canvass.Event) error {
 		if event.Kind != canvass.Progress {
-			kinds = append(kinds, int(event.Kind))
+			kinds = append(kinds, event.Kind)
 		}
 		if event.Kind == canvass.Estimated {
 			return refusal
@@ -47,7 +47,7 @@ func TestEventsComeInOrderAndCanRefuseAScan(t *testing.T) {
 	if err != nil || len(dry.Sites) != 1 || dry.Estimate.Agents == 0 {
 		t.Fatalf("the dry run is %+v, %v", dry, err)
 	}
-	all := []int{int(canvass.Opened), int(canvass.Estimated), int(canvass.Started), int(canvass.Ended)}
+	all := []canvass.EventKind{canvass.Opened, canvass.Estimated, canvass.Started, canvass.Ended}
 	kinds = nil
 	if report, err := canvass.Scan(t.Context(), options); err != nil || len(report.Coverage.Unreviewed) != 1 || !slices.Equal(kinds, all) {
 		t.Errorf("after the events %v, the report is %+v, %v", kinds, report, err)
@@ -71,6 +71,14 @@ func TestRunGivesAWorkflowsValue(t *testing.T) {
 	}
 	if value, err := canvass.Run(t.Context(), options); string(value) != "5" || err != nil || fmt.Sprint(logged) != "[adding]" {
 		t.Errorf("it logged %q, and gave %s, %v", logged, value, err)
+	}
+	enough := errors.New("enough")
+	stopping := options
+	stopping.OnEvent = func(event canvass.Event) error {
+		return map[canvass.EventKind]error{canvass.Notice: enough}[event.Kind]
+	}
+	if _, err := canvass.Run(t.Context(), stopping); !errors.Is(err, enough) {
+		t.Errorf("a handler's error became %v", err)
 	}
 	options.Args = nil
 	if _, err := canvass.Run(t.Context(), options); err == nil || !strings.Contains(err.Error(), "no numbers") {

@@ -13,7 +13,7 @@ import (
 
 // estimate says what is left to pay for.
 func (w *work) estimate() report.Estimate {
-	left := review.Estimate(w.run, review.Shards(w.reviews))
+	left := review.Estimate(w.run, w.reviews...)
 	cost := w.pending.Plus(left.Cost).Plus(reduce.Cost(w.run, left.Verifies))
 	usage := cost.Usage()
 	estimate := report.Estimate{

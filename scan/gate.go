@@ -2,6 +2,8 @@ package scan
 
 import (
 	"cmp"
+	"fmt"
+	"slices"
 
 	"canvass/scan/finding"
 	"canvass/scan/report"
@@ -39,4 +41,14 @@ func (g gate) fails(f *finding.Finding) bool {
 
 func (g gate) decide(findings []*finding.Finding) report.Gate {
 	return report.Gate{FailOn: g.threshold(g.strictest), Failing: finding.IDs(finding.Filter(findings, g.fails))}
+}
+
+// CheckNames refuses scans that share a name, by which findings get their threshold.
+func CheckNames(scans []*rules.Scan) error {
+	for i, scan := range scans {
+		if slices.ContainsFunc(scans[:i], func(other *rules.Scan) bool { return other.Name == scan.Name }) {
+			return fmt.Errorf("two scans are named %q; give each a name of its own", scan.Name)
+		}
+	}
+	return nil
 }

@@ -69,9 +69,8 @@ func prepare(ctx context.Context, run *runtime.Run, options Options, mayAsk bool
 			return nil, err
 		}
 	}
-	shards := review.Shards(w.reviews)
-	w.Part.deal(shards)
-	review.Recall(ctx, run, shards)
+	w.Part.deal(review.Shards(w.reviews))
+	review.Recall(ctx, run, w.reviews...)
 	if w.change != nil {
 		return w, cmp.Or(w.change.Narrow(ctx, w.Insist), ctx.Err())
 	}
@@ -106,8 +105,11 @@ func (w *work) plan(ctx context.Context) error {
 		return nil
 	}
 	planned, err := planner.Plan(ctx, w.run, w.Head, w.Goal)
+	if err != nil {
+		return err
+	}
 	w.Scans = append([]*rules.Scan{planned}, w.Scans...)
-	return err
+	return CheckNames(w.Scans)
 }
 
 // selectFor asks the sources for one scan's sites and findings, and shards them.
@@ -186,7 +188,7 @@ func (w *work) fill(ctx context.Context, r *review.Review, selections []site.Sel
 		if err != nil {
 			return err
 		}
-		r.AddFindings(findings)
+		r.Given = append(r.Given, findings...)
 	}
 	return nil
 }

@@ -94,11 +94,10 @@ func Run(ctx context.Context, run *runtime.Run, options Options) (*report.Report
 }
 
 func (w *work) mapAndVerify(ctx context.Context) (findings []*finding.Finding) {
-	shards := review.Shards(w.reviews)
-	for _, shard := range shards {
-		shard.NoteReuse()
+	for _, r := range w.reviews {
+		r.NoteReuse()
 	}
-	review.Complete(ctx, w.run, shards)
+	review.Complete(ctx, w.run, w.reviews...)
 	for _, r := range w.reviews {
 		r.Remember()
 		findings = slices.Concat(findings, r.Findings())

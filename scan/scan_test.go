@@ -31,6 +31,10 @@ func TestAStageBeforeSelectionIsPricedAndApproved(t *testing.T) {
 	if _, err := Run(t.Context(), repo.Run(model), options); !errors.Is(err, tooDear) || len(model.Asked(agent.Plan)) > 0 {
 		t.Fatalf("a refused scan asked %d planners, and ended with %v", len(model.Asked(agent.Plan)), err)
 	}
+	clash := Options{Repo: repo.Repo, Head: head, Goal: "Find eval.", Scans: []*rules.Scan{{Name: "planned"}}}
+	if _, err := Run(t.Context(), repo.Run(model), clash); err == nil {
+		t.Error("a planned scan took the name, and so the threshold, of another")
+	}
 	var agents []int
 	options.Approve = func(estimate report.Estimate) error {
 		agents = append(agents, estimate.Agents)

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -12,16 +13,16 @@ import (
 const progressInterval = 100 * time.Millisecond
 
 // EventKind says what an [Event] tells, and so which of its fields are set.
-type EventKind int
+type EventKind string
 
 // The kinds of event.
 const (
-	Opened    EventKind = iota // the request is valid, and Terms says what it may use
-	Notice                     // Text is a warning, or a line that a workflow logs
-	Estimated                  // a scan is about to spend what Estimate says
-	Started                    // Run is live in Folder
-	Progress                   // Run is how it stands, several times a second
-	Ended                      // Run is over, and nothing follows
+	Opened    EventKind = "opened"    // the request is valid, and Terms says what it may use
+	Notice    EventKind = "notice"    // Text is a warning, or a line that a workflow logs
+	Estimated EventKind = "estimated" // a scan is about to spend what Estimate says
+	Started   EventKind = "started"   // Run is live in Folder
+	Progress  EventKind = "progress"  // Run is how it stands, several times a second
+	Ended     EventKind = "ended"     // Run is over, and nothing follows
 )
 
 // Event is something that happens to a request.
@@ -34,8 +35,8 @@ type Event struct {
 	Folder   journal.Folder
 }
 
-// Handler is told of events, one at a time. An error stops the run; one that
-// answers [Opened] or [Estimated] is returned before that money is spent.
+// Handler is told of events, one at a time. An error stops the run and is returned.
+// One that answers [Opened] or [Estimated] does so before that money is spent.
 type Handler func(Event) error
 
 // events passes a request's events to its handler, which may be nil.
@@ -44,6 +45,7 @@ type events struct {
 	handle Handler
 	stop   context.CancelFunc
 	ended  bool
+	err    error // the handler's first
 }
 
 func (e *events) emit(event Event) error {
@@ -55,6 +57,7 @@ func (e *events) emit(event Event) error {
 	e.ended = event.Kind == Ended
 	err := e.handle(event)
 	if err != nil {
+		e.err = cmp.Or(e.err, err)
 		e.stop()
 	}
 	return err
@@ -82,4 +85,11 @@ func (e *events) follow(ctx context.Context, log *journal.Writer) {
 			}
 		}
 	}()
+}
+
+// refusal is the error with which the handler stopped the run, if it did.
+func (e *events) refusal() error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.err
 }

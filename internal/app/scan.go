@@ -115,12 +115,9 @@ func (s *scanJob) read(ctx context.Context, request ScanRequest) (err error) {
 		if err != nil {
 			return err
 		}
-		if slices.ContainsFunc(s.options.Scans, func(other *rules.Scan) bool { return other.Name == loaded.Name }) {
-			return fmt.Errorf("two scans are named %q; give each a name of its own", loaded.Name)
-		}
 		s.options.Scans = append(s.options.Scans, loaded)
 	}
-	return nil
+	return scan.CheckNames(s.options.Scans)
 }
 
 func (s *scanJob) commit(ctx context.Context, rev string) (*source.Tree, error) {

@@ -115,22 +115,19 @@ func (s *scanJob) run(ctx context.Context, began time.Time) (*report.Report, err
 	}
 	s.options.Approve = func(estimate report.Estimate) error {
 		if err := s.events.emit(Event{Kind: Estimated, Estimate: estimate}); err != nil {
-			return declined{err}
+			return err
 		}
 		return start()
 	}
 	r, err := scan.Run(ctx, s.Run, s.options)
-	if refusal, ok := errors.AsType[declined](err); ok {
-		return nil, refusal.error
+	if refusal := s.events.refusal(); r == nil && refusal != nil { // which stops a run, and does not fail it
+		return nil, refusal
 	} else if r == nil {
 		return nil, s.Fail(err)
 	}
 	s.store(ctx, r, began, err)
-	return r, nil
+	return r, s.events.refusal()
 }
-
-// declined is a handler's refusal of an estimate, which stops a run and does not fail it.
-type declined struct{ error }
 
 func (s *scanJob) title() string {
 	var title []string

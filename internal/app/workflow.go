@@ -62,7 +62,7 @@ type Workflow struct {
 }
 
 // Run carries a workflow out and stores its value. The error is only for one that
-// could not start; how any other ended is in the outcome.
+// could not start, or that the handler stopped; how any other ended is in the outcome.
 func Run(ctx context.Context, request Request, handle Handler) (outcome workflow.Outcome, err error) {
 	f, err := openWorkflow(ctx, request)
 	if err != nil {
@@ -83,7 +83,8 @@ func Run(ctx context.Context, request Request, handle Handler) (outcome workflow
 	if err := f.begin(ctx); err != nil {
 		return outcome, err
 	}
-	return f.execute(ctx), nil
+	outcome = f.execute(ctx)
+	return outcome, f.events.refusal()
 }
 
 func openWorkflow(ctx context.Context, request Request) (*Workflow, error) {

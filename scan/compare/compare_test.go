@@ -39,11 +39,11 @@ func TestWhatAChangeMakesNew(t *testing.T) {
 		changed.AtHead.AddSites(hunks.Sites)
 		changed.AtBase.AddSites(scantest.Sites(t, scan, base.Tree()))
 
-		review.Recall(t.Context(), run, changed.AtHead.Shards)
+		review.Recall(t.Context(), run, changed.AtHead)
 		if err := change.Narrow(t.Context(), nil); err != nil {
 			t.Fatal(err)
 		}
-		review.Complete(t.Context(), run, changed.AtHead.Shards)
+		review.Complete(t.Context(), run, changed.AtHead)
 		findings := changed.AtHead.Findings()
 		scantest.Must(change.MarkOlder(t.Context(), run, findings, func(string) rules.Severity { return rules.High }))(t)
 		got := []string{}

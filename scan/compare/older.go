@@ -73,9 +73,9 @@ func (s *Scan) findAtBase(ctx context.Context, keys findingKeys) ([]*finding.Fin
 	if err := s.wantAtBase(s.oldLines(keys)); err != nil {
 		return nil, err
 	}
-	review.Recall(ctx, s.AtBase.Run, s.AtBase.Shards)
-	review.Complete(ctx, s.AtBase.Run, s.AtBase.Shards)
-	if unfinished := len(slices.DeleteFunc(slices.Clone(s.AtBase.Shards), (*review.Shard).Done)); unfinished > 0 {
+	review.Recall(ctx, s.AtBase.Run, s.AtBase)
+	review.Complete(ctx, s.AtBase.Run, s.AtBase)
+	if unfinished := s.AtBase.Unfinished(); unfinished > 0 {
 		s.Undone = append(s.Undone, fmt.Sprintf("%s could not be reviewed at the base, so some findings that count as new may be older.", words.Count(unfinished, "shard")))
 	}
 	return finding.Filter(s.AtBase.Findings(), func(f *finding.Finding) bool { return f.Stands() && !f.IsUnverified() }), nil
@@ -130,14 +130,18 @@ func (s *Scan) wantAtBase(lines map[string][]shard.Signal) error {
 }
 
 // oldLines finds, by path, the base's lines that may be those of this scan's
-// findings. Exact findings need none, since the base's are all known.
+// findings. Those of sources need none, since the base's are all known.
 func (s *Scan) oldLines(keys findingKeys) map[string][]shard.Signal {
 	lines := map[string][]shard.Signal{}
 	sought := map[lineKey][]string{} // with no rule, to the rules
+	given := map[*finding.Finding]bool{}
+	for _, f := range s.AtHead.Given {
+		given[f] = true
+	}
 	var minified []*finding.Finding
 	for f, both := range keys {
 		switch file := s.File(f.Path); {
-		case f.Scan != s.AtHead.Scan.Name || f.Status == report.Exact:
+		case f.Scan != s.AtHead.Scan.Name || given[f]:
 		case file == nil:
 			lines[f.Path] = append(lines[f.Path], shard.Signal{Line: f.Line, Rule: f.Rule})
 		case len(file.After.Text(f.Line, f.Line)) > finding.MaxQuotedLine:

@@ -19,9 +19,13 @@ type Left struct {
 }
 
 // Estimate says what is left to pay for.
-func Estimate(run *runtime.Run, shards []*Shard) (left Left) {
+func Estimate(run *runtime.Run, reviews ...*Review) (left Left) {
 	var maps, verifyBytes int
-	for _, s := range shards {
+	for _, check := range openChecks(reviews) {
+		left.Verifies++
+		verifyBytes += check.PromptBytes()
+	}
+	for _, s := range Shards(reviews) {
 		if s.Done() {
 			continue
 		}

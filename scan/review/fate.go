@@ -77,7 +77,7 @@ func (s *Shard) Outcome(of *site.Site) Outcome {
 		return Outcome{of, Unreviewed, s.lost[of.ID].Error()}
 	case !s.wants(of) && (!s.Mapped(of) || slices.ContainsFunc(s.findings(), unchecked)):
 		return Outcome{of, OutOfScope, s.Beyond[of]}
-	case from != nil && from.Reused || s.given != nil && s.Miss() == "":
+	case from != nil && from.Reused:
 		return Outcome{of, Cached, ""}
 	case s.Mapped(of):
 		return Outcome{of, Reviewed, ""}

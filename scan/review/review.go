@@ -6,10 +6,8 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sync"
 
 	"canvass/internal/parallel"
-	"canvass/journal"
 	"canvass/runtime"
 	"canvass/runtime/tools"
 	"canvass/scan/finding"
@@ -42,8 +40,12 @@ type Review struct {
 	Skipped []report.Place
 	Shards  []*Shard
 
-	settled []*finding.Finding // those that came with no need of a verifier
-	system  string
+	// Given are the findings that no mapping agent made. Those that are unverified
+	// have their checks here, and their sites do not count towards coverage.
+	Given  []*finding.Finding
+	checks []*verify.Check
+
+	system string
 }
 
 // New returns a review with nothing in it.
@@ -68,17 +70,6 @@ func (r *Review) AddSites(sites []*site.Site) {
 	r.Sites = append(r.Sites, sites...)
 }
 
-// AddFindings takes findings that no mapping agent made. The unverified ones get
-// shards of their own, which need only the verifier.
-func (r *Review) AddFindings(findings []*finding.Finding) {
-	r.settled = append(r.settled, finding.Filter(findings, func(f *finding.Finding) bool { return !f.IsUnverified() })...)
-	for _, group := range verify.Split(finding.Filter(findings, (*finding.Finding).IsUnverified)) {
-		sites := finding.Sites(group)
-		r.Shards = append(r.Shards, &Shard{Review: r, Sites: sites, Wanted: slices.Clone(sites), given: group})
-		r.Sites = append(r.Sites, sites...)
-	}
-}
-
 // Findings lists what is known so far. One that nobody verified is left out if it
 // is out of scope, since it is not worth failing for.
 func (r *Review) Findings() []*finding.Finding {
@@ -86,16 +77,14 @@ func (r *Review) Findings() []*finding.Finding {
 	for _, s := range r.Shards {
 		findings = append(findings, finding.Filter(s.findings(), func(f *finding.Finding) bool { return !f.IsUnverified() || s.wants(f.Site) })...)
 	}
-	return append(findings, r.settled...)
+	return append(findings, r.Given...)
 }
 
 // Remember notes what the agents have found, for later reviews.
 func (r *Review) Remember() {
 	var made []*finding.Finding
 	for _, s := range r.Shards {
-		if s.given == nil {
-			made = append(made, s.findings()...)
-		}
+		made = append(made, s.findings()...)
 	}
 	r.Notes.remember(r.Run.Journal().ID(), made)
 }
@@ -108,47 +97,72 @@ func Shards(reviews []*Review) (shards []*Shard) {
 	return shards
 }
 
-// Recall takes from the cache whatever still holds for the shards. It asks nobody.
-func Recall(ctx context.Context, run *runtime.Run, shards []*Shard) {
+// Recall takes from the cache whatever still holds for the reviews. It asks nobody.
+func Recall(ctx context.Context, run *runtime.Run, reviews ...*Review) {
 	workers := parallel.Cores()
 	if run.Cache().IsRemote() {
 		workers = 32
 	}
-	_ = parallel.Each(context.WithoutCancel(ctx), workers, len(shards), func(i int) error {
-		shards[i].recall(ctx)
+	var steps []func()
+	for _, r := range reviews {
+		for _, s := range r.Shards {
+			steps = append(steps, func() { s.recall(ctx) })
+		}
+		groups := verify.Split(finding.Filter(r.Given, (*finding.Finding).IsUnverified))
+		r.checks = make([]*verify.Check, len(groups))
+		for i, group := range groups {
+			steps = append(steps, func() { r.checks[i] = r.Verifier.Recall(ctx, group) })
+		}
+	}
+	_ = parallel.Each(context.WithoutCancel(ctx), workers, len(steps), func(i int) error {
+		steps[i]()
 		return nil
 	})
 }
 
-// Complete asks agents for what the shards lack, the most urgent first.
-func Complete(ctx context.Context, run *runtime.Run, shards []*Shard) {
-	open := slices.DeleteFunc(slices.Clone(shards), (*Shard).Done)
-	if len(open) == 0 || !run.HasAgent() {
+// Complete asks agents for what the reviews lack, the most urgent shards first.
+func Complete(ctx context.Context, run *runtime.Run, reviews ...*Review) {
+	if !run.HasAgent() {
 		return
 	}
+	open := slices.DeleteFunc(Shards(reviews), (*Shard).Done)
 	urgencies := make(map[*Shard]int, len(open))
 	for _, s := range open {
 		urgencies[s] = urgency(s)
 	}
 	slices.SortStableFunc(open, func(a, b *Shard) int { return cmp.Compare(urgencies[b], urgencies[a]) })
-	run.Emit(journal.Event{Type: journal.Phase, Message: open[0].phase("Map")})
-	var mu sync.Mutex
-	work := journal.Work{Unit: "shards", Total: len(open)}
-	advance := func(by int) {
-		mu.Lock()
-		defer mu.Unlock()
-		work.Done += by
-		run.Emit(journal.Event{Type: journal.Progress, Work: &work})
-	}
-	advance(0)
-	// Every shard is visited even after a stop, so that each site gets its reason.
-	_ = parallel.Each(context.WithoutCancel(ctx), run.Jobs(), len(open), func(i int) error {
+	run.Each(ctx, reviews[0].phase("Map"), "shards", len(open), func(i int) bool {
 		open[i].complete(ctx)
-		if open[i].Done() || ctx.Err() == nil && run.Halted() == nil {
-			advance(1)
-		}
-		return nil
+		return open[i].Done()
 	})
+	checks := openChecks(reviews)
+	run.Each(ctx, reviews[0].phase("Verify"), "shards", len(checks), func(i int) bool {
+		checks[i].Complete(ctx, checks[i].Findings)
+		return checks[i].Done()
+	})
+}
+
+// openChecks lists the checks outside the shards that have something left to ask.
+func openChecks(reviews []*Review) (checks []*verify.Check) {
+	for _, r := range reviews {
+		checks = append(checks, r.checks...)
+	}
+	return slices.DeleteFunc(checks, (*verify.Check).Done)
+}
+
+// NoteReuse journals the answers that came from the cache.
+func (r *Review) NoteReuse() {
+	for _, s := range r.Shards {
+		s.noteReuse()
+	}
+	for _, check := range r.checks {
+		check.NoteReuse()
+	}
+}
+
+// Unfinished counts the shards and checks that have something left to ask.
+func (r *Review) Unfinished() int {
+	return len(slices.DeleteFunc(slices.Clone(r.Shards), (*Shard).Done)) + len(openChecks([]*Review{r}))
 }
 
 // urgency orders shards so that a cap cuts off the least important: changed code

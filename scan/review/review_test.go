@@ -7,8 +7,11 @@ import (
 
 	"canvass/runtime/agent"
 	"canvass/runtime/tools"
+	"canvass/scan/finding"
 	"canvass/scan/internal/scantest"
+	"canvass/scan/report"
 	"canvass/scan/review"
+	"canvass/scan/rules"
 )
 
 const views = "def one(x):\n    return eval(x)\n\ndef two():\n    return eval('1')\n"
@@ -18,11 +21,11 @@ func reviewed(t *testing.T, repo *scantest.Repo, snapshot *tools.Set, model *sca
 	scan, run := scantest.Scan(t, scantest.Evals), repo.Run(model)
 	r := review.New(review.Config{Run: run, Scan: scan, Tools: snapshot, Notes: review.NewNotes(run.Cache(), repo.Repo)})
 	r.AddSites(scantest.Sites(t, scan, snapshot.Tree()))
-	review.Recall(t.Context(), run, r.Shards)
-	if left := review.Estimate(run, r.Shards); (left.Cost.Agents == 0) != r.Shards[0].Done() {
+	review.Recall(t.Context(), run, r)
+	if left := review.Estimate(run, r); (left.Cost.Agents == 0) != r.Shards[0].Done() {
 		t.Errorf("the estimate is %+v", left)
 	}
-	review.Complete(t.Context(), run, r.Shards)
+	review.Complete(t.Context(), run, r)
 	r.Remember()
 	var said []string
 	for s := range review.Outcomes([]*review.Review{r}) {
@@ -58,5 +61,20 @@ func TestOnlyTheSiteWithNoVerdictIsUnreviewed(t *testing.T) {
 	}}
 	if got := reviewed(t, repo, repo.Commit(map[string]string{"a.py": views}), model); got != "one reviewed, two unreviewed" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestAGivenFindingIsVerifiedAndIsNoSite(t *testing.T) {
+	repo, scan := scantest.NewRepo(t), scantest.Scan(t, `{goal: g, rules: [{id: eval, exact: No., select: [{grep: never}]}]}`)
+	snapshot, run := repo.Commit(map[string]string{"a.py": views}), repo.Run(&scantest.Agent{})
+	r := review.New(review.Config{Run: run, Scan: scan, Tools: snapshot})
+	r.Given = append(r.Given, finding.OnLine(scan, scantest.Must(snapshot.Tree().Doc("a.py"))(t), 2, finding.Claim{Rule: "eval", Severity: rules.High}))
+	review.Recall(t.Context(), run, r)
+	if left := review.Estimate(run, r); left.Verifies != 1 || len(r.Sites) > 0 {
+		t.Errorf("with %d sites, the estimate is %+v", len(r.Sites), left)
+	}
+	review.Complete(t.Context(), run, r)
+	if found := r.Findings(); len(found) != 1 || found[0].Status != report.Confirmed {
+		t.Errorf("the findings are %+v", found)
 	}
 }

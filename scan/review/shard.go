@@ -25,7 +25,6 @@ type Shard struct {
 	// Beyond says why a site that depends on the change is out of scope all the same.
 	Beyond map[*site.Site]string
 
-	given  []*finding.Finding // if set, these are verified and nothing is mapped
 	mapped *runtime.Answers[verdict]
 
 	// There is a check for each agent's findings, so finishing a shard never pays
@@ -38,14 +37,12 @@ type Shard struct {
 }
 
 func (s *Shard) wants(one *site.Site) bool {
-	return slices.ContainsFunc(s.Wanted, func(wanted *site.Site) bool { return wanted.ID == one.ID })
+	return slices.Contains(s.Wanted, one)
 }
 
 func (s *Shard) recall(ctx context.Context) {
 	switch {
 	case s.mapped != nil:
-	case s.given != nil:
-		s.mapped, s.checks = &runtime.Answers[verdict]{}, []*verify.Check{s.Verifier.Recall(ctx, s.given)}
 	case !s.Run.HasAgent():
 		s.mapped = &runtime.Answers[verdict]{Miss: runtime.NewCode}
 	default:
@@ -97,7 +94,7 @@ func (s *Shard) unmapped() []*site.Site {
 // Mapped reports whether it is known what findings a site has.
 func (s *Shard) Mapped(one *site.Site) bool {
 	_, from := s.mapped.Verdict(one.ID)
-	return from != nil || s.given != nil
+	return from != nil
 }
 
 // unverified lists the findings of wanted sites that the check has no answer for.
@@ -120,8 +117,7 @@ func (s *Shard) complete(ctx context.Context) {
 	}
 }
 
-// NoteReuse journals the answers that came from the cache.
-func (s *Shard) NoteReuse() {
+func (s *Shard) noteReuse() {
 	for _, part := range s.mapped.Parts {
 		part.Call = s.Run.NoteReuse(runtime.Call{Role: agent.Map, Label: prompt.Label(s.Sites), Phase: s.phase("Map")}, part.Origin, nil)
 	}
@@ -142,7 +138,7 @@ func (s *Shard) findings() (all []*finding.Finding) {
 func (s *Shard) Miss() runtime.Cause {
 	cause := s.mapped.Miss
 	for _, check := range s.checks {
-		if miss := check.Answers.Miss; miss == runtime.Evidence || miss != "" && s.given != nil {
+		if miss := check.Answers.Miss; miss == runtime.Evidence {
 			cause = cmp.Or(cause, miss)
 		} else if miss != "" {
 			cause = cmp.Or(cause, runtime.Unfinished)

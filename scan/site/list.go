@@ -53,12 +53,13 @@ func Subject(sites []*Site) cache.Digest {
 func Split(sites []*Site) [][]*Site {
 	usual := Filter(sites, func(s *Site) bool { return s.NeedsAgent() && !s.Apart })
 	apart := Filter(sites, func(s *Site) bool { return s.NeedsAgent() && s.Apart })
-	return append(shard.Split(usual, extent), shard.Split(apart, extent)...)
+	return append(shard.Split(usual, (*Site).Extent), shard.Split(apart, (*Site).Extent)...)
 }
 
-func extent(s *Site) shard.Extent {
+// Extent is as much of the site as decides its shard.
+func (s *Site) Extent() shard.Extent {
 	size := s.Bytes
-	if s.Asks[0] == rules.ChangeRule && len(s.Asks) == 1 && s.Edit != nil && !s.Edit.AllNew {
+	if len(s.Asks) == 1 && s.Asks[0] == rules.ChangeRule && s.Edit != nil && !s.Edit.AllNew {
 		size += len(s.Edit.Diff) // a signal's site must be sharded as in a full scan; a hunk's need not
 	}
 	return shard.Extent{ID: s.ID, Path: s.Path, Name: s.Name, Line: s.Line, Column: s.Column, Bytes: size}

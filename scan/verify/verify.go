@@ -20,6 +20,7 @@ import (
 	"canvass/scan/report"
 	"canvass/scan/rules"
 	"canvass/scan/site"
+	"canvass/shard"
 )
 
 //go:embed verify.md
@@ -77,9 +78,9 @@ func Split(findings []*finding.Finding) (groups [][]*finding.Finding) {
 	for _, f := range findings {
 		bySite[f.Site.ID] = append(bySite[f.Site.ID], f)
 	}
-	for _, shard := range site.Split(finding.Sites(findings)) {
+	for _, sites := range shard.Split(finding.Sites(findings), (*site.Site).Extent) {
 		var group []*finding.Finding
-		for _, s := range shard {
+		for _, s := range sites {
 			group = append(group, bySite[s.ID]...)
 		}
 		groups = append(groups, group)
@@ -92,6 +93,9 @@ func (c *Check) Complete(ctx context.Context, findings []*finding.Finding) {
 	c.batch.Complete(ctx, c.run, c.Answers, finding.IDs(findings))
 	c.apply()
 }
+
+// Done reports whether every finding has its verdict.
+func (c *Check) Done() bool { return !slices.ContainsFunc(c.Findings, (*finding.Finding).IsUnverified) }
 
 // NoteReuse journals the answers that came from the cache.
 func (c *Check) NoteReuse() {
