@@ -289,6 +289,25 @@ func TestDismissalMayNameTheWholeText(t *testing.T) {
 	equal(t, "dismissed", places(w.Scan(0).Dismissed), []string{"a.py:3"})
 }
 
+func TestDismissalOutlastsAChangeInWhatIsMasked(t *testing.T) {
+	t.Parallel()
+	const (
+		nowMasked = "def run(x):\n    return eval(x, 'host=h password=Zq8vXk01mTr9w')"
+		wasMasked = "def run(x):\n    rules = {'password': 'required|current_password'}\n    return eval(x)"
+	)
+	w := ct.NewWorld(t, map[string]string{
+		scanFile: ct.EvalScan, "a.py": nowMasked, "b.py": wasMasked,
+		dismissal.Path: fmt.Sprintf("findings:\n- {path: a.py, within: run, rule: eval, quote: %q, code: %q}\n"+
+			"- {path: b.py, within: run, rule: eval, quote: return eval(x), code: other, secrets: %q}\n",
+			"return eval(x, 'host=h password=Zq8vXk01mTr9w')", cache.Sum(nowMasked).String(), cache.Sum(wasMasked).String()[:6]),
+	})
+	w.Connect(ct.Exec, ct.Reviewer)
+	equal(t, "dismissed", places(w.Scan(0).Dismissed), []string{"a.py:2", "b.py:3"})
+	w.Edit("a.py", "Zq8", "Zq9")
+	w.Edit("b.py", "required", "nullable")
+	equal(t, "after edits", places(w.Scan(0).Dismissed), nil)
+}
+
 func TestChangeCannotDismissItsOwnFindings(t *testing.T) {
 	onBranch(t, func(t *testing.T, w *ct.World, _ *ct.Agent) {
 		w.Write("bad.py", bug)

@@ -76,13 +76,38 @@ func (d *Decisions) renamed(from, path string) bool {
 
 // names are the two ways in which a dismissals file may name a site or a finding:
 // by its code, which is what is written, or by its text with the blank lines.
-type names struct{ byCode, byText Entry }
+type names struct {
+	byCode, byText Entry
+
+	// These serve [Index.FindRemasked]. Plain is nil if the site has no text.
+	plain  func() [2]string
+	edited bool
+}
 
 func (n names) in(index Index) (Entry, bool) {
 	if entry, ok := index.Find(n.byCode); ok {
 		return entry, true
 	}
-	return index.Find(n.byText)
+	if entry, ok := index.Find(n.byText); ok || n.plain == nil || len(index.byPath[n.byCode.Path]) == 0 {
+		return entry, ok
+	}
+	return index.FindRemasked(n.byCode, n.plain(), n.edited)
+}
+
+// namesFor names a site, or the finding in it that entry describes.
+func (d *Decisions) namesFor(s *site.Site, entry Entry) names {
+	n := names{byCode: entry, byText: entry, edited: d.change != nil && (s.Edit != nil || d.change.File(s.Path).Adds(s.Line, s.EndLine))}
+	n.byCode.Code, n.byText.Code = s.Code(), s.Sum
+	if s.Bytes > 0 {
+		n.plain = func() [2]string {
+			text := "" // of a file that cannot be read any more, which fits no entry
+			if doc, err := d.head.Doc(s.Path); err == nil {
+				text = doc.Unmasked[s.Offset(doc):][:s.Bytes]
+			}
+			return [2]string{cache.Sum(site.Dense(text)).String(), cache.Sum(text).String()}
+		}
+	}
+	return n
 }
 
 // EntryFor is the entry that would dismiss a finding.
@@ -98,8 +123,7 @@ func (d *Decisions) namesOf(f *finding.Finding) names {
 			unmasked = doc.Unmasked[start:][:s.Bytes]
 		}
 	}
-	n := names{entry, entry}
-	n.byCode.Code, n.byText.Code = s.Code(), s.Sum
+	n := d.namesFor(s, entry)
 	if unmasked != "" {
 		n.byCode.Secrets, n.byText.Secrets = cache.Sum(site.Dense(unmasked)).String()[:secretDigits], cache.Sum(unmasked).String()[:secretDigits]
 	}
@@ -113,7 +137,7 @@ func (d *Decisions) Waive(sites []*site.Site) {
 		return
 	}
 	for _, s := range sites {
-		n := names{Entry{Path: s.Path, Within: s.Name, Code: s.Code()}, Entry{Path: s.Path, Within: s.Name, Code: s.Sum}}
+		n := d.namesFor(s, Entry{Path: s.Path, Within: s.Name})
 		entry, waived := n.in(d.settled.sites)
 		if !waived && d.accept {
 			entry, waived = n.in(d.proposed.sites)

@@ -130,15 +130,16 @@ func Add(list []Entry, entry Entry) []Entry {
 
 // Index finds the entry for a finding or a site.
 type Index struct {
-	byCode  map[string][]Entry
-	renamed func(from, path string) bool
+	byCode, byPath map[string][]Entry
+	renamed        func(from, path string) bool
 }
 
 // NewIndex indexes entries. Renamed says whether a file may be one that had another path.
 func NewIndex(entries []Entry, renamed func(from, path string) bool) Index {
-	index := Index{byCode: map[string][]Entry{}, renamed: renamed}
+	index := Index{byCode: map[string][]Entry{}, byPath: map[string][]Entry{}, renamed: renamed}
 	for _, entry := range entries {
 		index.byCode[entry.Code] = append(index.byCode[entry.Code], entry)
+		index.byPath[entry.Path] = append(index.byPath[entry.Path], entry)
 	}
 	return index
 }
@@ -152,6 +153,25 @@ func (x Index) Find(target Entry) (Entry, bool) {
 		}
 	}
 	return Entry{}, false
+}
+
+// FindRemasked returns an entry that was written when other parts of the same code were
+// masked, so that its Code differs. Plain are the digests of the site's text with no mask.
+// An entry's Secrets is short enough to forge, so it counts only for a site that is unedited.
+func (x Index) FindRemasked(target Entry, plain [2]string, edited bool) (Entry, bool) {
+	for _, entry := range x.byPath[target.Path] {
+		same := slices.ContainsFunc(plain[:], func(digest string) bool {
+			return entry.Code == digest || !edited && entry.Secrets == digest[:secretDigits]
+		})
+		if same && entry.Rule == target.Rule && entry.Within == target.Within && entry.Twins == target.Twins && sameButForMasks(entry.Quote, target.Quote) {
+			return entry, true
+		}
+	}
+	return Entry{}, false
+}
+
+func sameButForMasks(a, b string) bool {
+	return slices.EqualFunc([]byte(strings.TrimSpace(a)), []byte(strings.TrimSpace(b)), func(x, y byte) bool { return x == y || x == '*' || y == '*' })
 }
 
 var marker = sync.OnceValue(func() *regexp.Regexp {
