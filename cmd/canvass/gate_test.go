@@ -263,3 +263,14 @@ func TestDiffTellsOfAnEditedSecret(t *testing.T) {
 		w.Commit("edit")
 	}
 }
+
+func TestAByteOrderMarkHidesNoScript(t *testing.T) {
+	t.Parallel()
+	w := ct.NewWorld(t, map[string]string{scanFile: ct.EvalScan})
+	w.Connect(ct.Exec, ct.Reviewer)
+	for _, name := range []string{"a.php", "a.sh", "run", "honest.ps1"} {
+		w.Write(name, "\xff\xfeA\x00\neval($1);\n\n")
+	}
+	w.Write("honest.sh", "\xff\xfel\x00s\x00\n\x00")
+	equal(t, "unreviewed", pathsOf(w.Scan(3, "--base", "HEAD").Coverage.Unreviewed), []string{"a.php", "a.sh", "run"})
+}

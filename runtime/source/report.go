@@ -9,6 +9,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"canvass/secret"
 	"canvass/selectq"
 	"canvass/shard/outline"
 )
@@ -19,21 +20,31 @@ const OwnReport selectq.Reason = "canvass report"
 
 // isReport reports whether a file is a scan's report or dry run, in any format. It
 // asks for a name that no program has and for the form of the whole text, so that
-// code cannot hide behind a report's first line.
+// code cannot hide behind a report's first line. Nor can a token: reports mask those.
 func isReport(name, text string) bool {
+	return looksLikeReport(name, text) && !slices.ContainsFunc(secret.Find(text), func(found secret.Found) bool { return !secret.IsVague(found.Kind) })
+}
+
+func looksLikeReport(name, text string) bool {
 	switch strings.ToLower(path.Ext(name)) {
 	case ".html", ".htm":
 		return htmlReport().MatchString(text[:min(len(text), 1000)]) && strings.HasSuffix(text, "</footer>\n</body>\n</html>\n") &&
 			!strings.Contains(strings.ToLower(text), "<script") && !strings.Contains(text, "<?") && !strings.Contains(text, "<%")
 	case ".json", ".sarif", ".md", ".markdown", ".txt", ".log", ".out", "":
-		return strings.HasPrefix(text, "<!-- canvass -->\n\n### canvass · ") || isJSONReport(text) || isTextReport(name, text)
+		return isJSONReport(text) || isProseReport(name, text)
 	}
 	return false
 }
 
 var (
+	reportName  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)report|canvass|result|^out`) })
+	packageList = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(requirements|constraints)[^/]*(/[^/]*)?\.txt$`) })
+
+	// The policy keeps a browser from running anything in the page.
 	htmlReport = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^<!DOCTYPE html>\n<html lang="en">\n<head>\n(<meta .*>\n)+<title>canvass · `)
+		return regexp.MustCompile(`^<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n` +
+			`<meta http-equiv="Content-Security-Policy" content="default-src &#39;none&#39;; base-uri &#39;none&#39;; form-action &#39;none&#39;; ` +
+			`style-src &#39;sha256-(&#43;|[\w/=])+&#39;">\n(<meta .*>\n)*<title>canvass · `)
 	})
 	// A text report ends in a table of facts, whose rows may wrap.
 	textFacts = sync.OnceValue(func() *regexp.Regexp {
@@ -44,10 +55,16 @@ var (
 	})
 )
 
-func isTextReport(name, text string) bool {
-	language := outline.Detect(name, text[:min(len(text), 200)])
-	isProgram := language.Source || language.Name == "config" || strings.HasPrefix(text, "#!")
-	return !isProgram && strings.Contains(text, " site") && textFacts().MatchString(text[max(0, len(text)-4000):])
+// isProseReport knows text and Markdown, of which only one end has a form. So the name
+// must rule out a program, and a script needs neither an extension nor a #! line.
+func isProseReport(name, text string) bool {
+	base, language := path.Base(name), outline.Detect(name, text[:min(len(text), 200)])
+	if language.Source || language.Name == "config" || strings.HasPrefix(text, "#!") || packageList().MatchString(name) ||
+		path.Ext(base) == "" && !reportName().MatchString(base) {
+		return false
+	}
+	return strings.HasPrefix(text, "<!-- canvass -->\n\n### canvass · ") ||
+		strings.Contains(text, " site") && textFacts().MatchString(text[max(0, len(text)-4000):])
 }
 
 func isJSONReport(text string) bool {

@@ -3,6 +3,8 @@
 package source
 
 import (
+	"bytes"
+	"path"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -88,11 +90,14 @@ func (t *Tree) holdsNoSecret(path string) bool {
 
 // Unmasked is the clean text of a file with its secrets, which no agent may see.
 func (t *Tree) Unmasked(path string) (string, error) {
-	content, err := t.Read(path)
+	saved, err := t.Read(path)
 	if err != nil {
 		return "", err
 	}
-	content, reason := selectq.Decode(content)
+	content, reason := selectq.Decode(saved)
+	if reason == "" && runsUndecoded(path, saved, content) {
+		reason = selectq.UTF16
+	}
 	if reason != "" {
 		return "", &selectq.SkipError{Path: path, Reason: reason}
 	}
@@ -101,6 +106,16 @@ func (t *Tree) Unmasked(path string) (string, error) {
 		return "", &selectq.SkipError{Path: path, Reason: OwnReport}
 	}
 	return text, nil
+}
+
+// runsUndecoded reports whether decoding UTF-16 may have hidden a program. A shell and
+// PHP run a file's bytes whatever its mark, and two bytes of code decode to one wide character.
+func runsUndecoded(name string, saved, decoded []byte) bool {
+	if selectq.Sniff(saved) != selectq.UTF16 {
+		return false
+	}
+	language := outline.Detect(name, "").Name
+	return (language == "php" || language == "shell" || path.Ext(name) == "") && bytes.ContainsFunc(decoded, func(r rune) bool { return r > 0xff })
 }
 
 // Clean makes a file's bytes the same text however an editor saved them.
