@@ -153,7 +153,7 @@ func newManualReader(t *testing.T) manualReader {
 		}
 	}
 	w.Write(".git/info/exclude", readDoc(t, ".gitignore"))
-	w.Env = append(w.Env, "PATH="+bin)
+	w.Env = append(w.Env, "PATH="+bin, "CANVASS_MODEL=claude-sonnet-5-5") // A cap in dollars needs a model with a price.
 	w.Connect(ct.Exec, manualAgent)
 	return manualReader{w, shell}
 }

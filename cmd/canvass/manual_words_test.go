@@ -46,7 +46,7 @@ func unknownCanvassWord(line string) error {
 		}
 	}
 	for _, flag := range regexp.MustCompile(`[ \[(]--?([a-zA-Z][\w-]*)`).FindAllStringSubmatch(found[1], -1) {
-		if !slices.ContainsFunc(command.Flags, func(f cli.Flag) bool { return slices.Contains(f.Names(), flag[1]) }) {
+		if flag[1] != "help" && !slices.ContainsFunc(command.Flags, func(f cli.Flag) bool { return slices.Contains(f.Names(), flag[1]) }) {
 			return fmt.Errorf("%s has no flag %q", command.Name, flag[1])
 		}
 	}
