@@ -106,6 +106,9 @@ type cause struct {
 
 // byCause folds duplicates into their originals. A model chose them, so a
 // duplicate stands alone unless its original is here and at least as urgent.
+//
+// SARIF and GitLab fold nothing. A platform closes the alert of a finding that a
+// report lacks, and a model's grouping must not be able to do that.
 func byCause(findings []*Finding) []cause {
 	byID := indexOf(findings)
 	duplicates := map[string][]*Finding{}
@@ -121,16 +124,6 @@ func byCause(findings []*Finding) []cause {
 	}
 	for i := range causes {
 		causes[i].Duplicates = duplicates[causes[i].ID]
-	}
-	return causes
-}
-
-// apart folds nothing. A platform closes the alert of a finding that a report
-// lacks, and a model's grouping must not be able to do that.
-func apart(findings []*Finding) []cause {
-	causes := make([]cause, len(findings))
-	for i, f := range findings {
-		causes[i].Finding = f
 	}
 	return causes
 }

@@ -51,15 +51,15 @@ func writeGitLab(w io.Writer, r *Report) error {
 	if partial := r.Scope.Partial(); partial != "" {
 		add("canvass/partial", gap(partial), rules.Low, Place{Path: cmp.Or(r.Scope.Path, ".")}, partial)
 	}
-	for _, c := range apart(alerts(r)) {
-		note := c.ID
+	for _, f := range alerts(r) {
+		note := f.ID
 		switch {
-		case pending(c.Finding):
+		case pending(f):
 			note += ", dismissal awaiting approval"
-		case c.Status == Unverified:
+		case f.Status == Unverified:
 			note += ", unverified"
 		}
-		add(c.Scan+"/"+c.Rule, c.ID, c.Severity, Place{Path: c.Path, Line: c.Line}, c.Title+" ("+note+")")
+		add(f.Scan+"/"+f.Rule, f.ID, f.Severity, Place{Path: f.Path, Line: f.Line}, f.Title+" ("+note+")")
 	}
 	for _, file := range r.Coverage.ChangedNotReviewed {
 		add("canvass/changed-not-reviewed", gap(changedNotReviewed+file.Path), rules.None, file, changedNotReviewed+": "+file.Reason)

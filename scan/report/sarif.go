@@ -42,7 +42,7 @@ func writeSARIF(w io.Writer, r *Report, limits sarifLimits) error {
 		most := 0
 		for _, run := range runs {
 			log.Runs = append(log.Runs, run.build(keep))
-			most = max(most, min(keep, len(run.causes)))
+			most = max(most, min(keep, len(run.alerts)))
 		}
 		var file bytes.Buffer
 		if err := inert.WriteJSON(&file, log); err != nil {
@@ -74,7 +74,7 @@ type runLayout struct {
 	report *Report
 	name   string
 	scans  []string
-	causes []cause // most severe first
+	alerts []*Finding // most severe first
 	chains map[string][]chainLink
 }
 
@@ -104,12 +104,12 @@ func layOutRuns(r *Report) []runLayout {
 	}
 	if len(scans) > githubMaxRuns {
 		digest := sha256.Sum256([]byte(strings.Join(scans, "\n")))
-		return []runLayout{{r, fmt.Sprintf("scans=%x", digest[:6]), scans, apart(all), chains}}
+		return []runLayout{{r, fmt.Sprintf("scans=%x", digest[:6]), scans, all, chains}}
 	}
 	var runs []runLayout
 	for _, scan := range scans {
 		own := slices.DeleteFunc(slices.Clone(all), func(f *Finding) bool { return f.Scan != scan })
-		runs = append(runs, runLayout{r, url.QueryEscape(scan), []string{scan}, apart(own), chains})
+		runs = append(runs, runLayout{r, url.QueryEscape(scan), []string{scan}, own, chains})
 	}
 	return runs
 }
@@ -117,10 +117,10 @@ func layOutRuns(r *Report) []runLayout {
 // build makes the run, with at most keep results.
 func (p runLayout) build(keep int) sarifRun {
 	r := p.report
-	causes, cut := first(p.causes, keep)
-	run := sarifRun{ColumnKind: "utf16CodeUnits", Results: make([]sarifResult, 0, len(causes))}
+	kept, cut := first(p.alerts, keep)
+	run := sarifRun{ColumnKind: "utf16CodeUnits", Results: make([]sarifResult, 0, len(kept))}
 	run.AutomationDetails.ID = p.category(cut > 0) + "/"
-	run.Invocations = []sarifInvocation{{r.Complete, notifications(r, len(causes), cut)}}
+	run.Invocations = []sarifInvocation{{r.Complete, notifications(r, len(kept), cut)}}
 
 	driver := sarifDriver{Name: "canvass", FullName: join(" ", "canvass", r.Run.Canvass), Version: r.Run.Canvass, Rules: []sarifRule{}}
 	position := map[string]int{}
@@ -140,9 +140,9 @@ func (p runLayout) build(keep int) sarifRun {
 			declare(rule)
 		}
 	}
-	for _, c := range causes {
-		result := p.result(c)
-		result.RuleIndex = declare(Rule{Scan: c.Scan, ID: c.Rule, Severity: c.Severity})
+	for _, f := range kept {
+		result := p.result(f)
+		result.RuleIndex = declare(Rule{Scan: f.Scan, ID: f.Rule, Severity: f.Severity})
 		result.RuleID = driver.Rules[result.RuleIndex].ID
 		run.Results = append(run.Results, result)
 	}

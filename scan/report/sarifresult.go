@@ -7,40 +7,40 @@ import (
 	"unicode/utf16"
 )
 
-func (p runLayout) result(c cause) sarifResult {
+func (p runLayout) result(f *Finding) sarifResult {
 	var result sarifResult
-	level, score := sarifSeverity(c.Severity)
+	level, score := sarifSeverity(f.Severity)
 	result.Level, result.Rank = level, score*10
-	result.PartialFingerprints.LineHash, result.PartialFingerprints.ID = c.LineHash, c.ID
-	result.Properties.Severity, result.Properties.Status, result.Properties.New = string(c.Severity), c.Status, c.New
+	result.PartialFingerprints.LineHash, result.PartialFingerprints.ID = f.LineHash, f.ID
+	result.Properties.Severity, result.Properties.Status, result.Properties.New = string(f.Severity), f.Status, f.New
 
 	// The id comes last, and is never what a limit cuts.
-	id := message("\n\nFinding "+c.ID, githubMaxDescription).Text
-	result.Message = message(join("\n\n", c.Title, describe(c)), gitlabMaxMessage-len(id))
+	id := message("\n\nFinding "+f.ID, githubMaxDescription).Text
+	result.Message = message(join("\n\n", f.Title, describe(cause{Finding: f})), gitlabMaxMessage-len(id))
 	result.Message.Text += id
 
 	// relate reports whether there is room for more.
-	relate := func(f *Finding, line int, text string) bool {
+	relate := func(other *Finding, line int, text string) bool {
 		if len(result.RelatedLocations) == githubMaxRelated {
 			return false
 		}
-		related := locationOf(f, line, f.EndLine)
+		related := locationOf(other, line, other.EndLine)
 		related.ID, related.Message = len(result.RelatedLocations)+1, message(text, githubMaxDescription)
 		result.RelatedLocations = append(result.RelatedLocations, related)
 		return true
 	}
 
 	// A pull request shows an alert only if all its lines are in the diff.
-	last := c.EndLine
-	if p.report.Scope.Base != "" && c.EndLine > c.Line {
-		last = c.Line
-		relate(c.Finding, c.Line+1, "The rest of the quoted code")
+	last := f.EndLine
+	if p.report.Scope.Base != "" && f.EndLine > f.Line {
+		last = f.Line
+		relate(f, f.Line+1, "The rest of the quoted code")
 	}
-	result.Locations = []sarifLocation{locationOf(c.Finding, c.Line, last)}
+	result.Locations = []sarifLocation{locationOf(f, f.Line, last)}
 
-	for _, chain := range p.chains[c.ID] {
-		for i, f := range chain.steps {
-			if f != c.Finding && !relate(f, f.Line, fmt.Sprintf("Step %d of the chain “%s”: %s", i+1, chain.title, f.Title)) {
+	for _, chain := range p.chains[f.ID] {
+		for i, other := range chain.steps {
+			if other != f && !relate(other, other.Line, fmt.Sprintf("Step %d of the chain “%s”: %s", i+1, chain.title, other.Title)) {
 				break
 			}
 		}
