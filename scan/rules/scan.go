@@ -10,20 +10,20 @@ import (
 
 // Scan is a named goal with its rules.
 type Scan struct {
-	Name string `yaml:"name" json:"name"`
-	Goal string `yaml:"goal" json:"goal"`
+	Name string `json:"name"`
+	Goal string `json:"goal"`
 
 	// Context is what agents should know beforehand: a threat model, house rules.
-	Context string `yaml:"context,omitempty" json:"context,omitempty"`
+	Context string `json:"context,omitempty"`
 
 	// Exclude holds globs of files to leave out; "!glob" takes an exclusion back.
 	// It must not change once the scan is loaded.
-	Exclude []string `yaml:"exclude,omitempty" json:"exclude,omitempty"`
+	Exclude []string `json:"exclude,omitempty"`
 
 	// Changes makes every changed hunk a site when a base is given.
-	Changes bool     `yaml:"changes,omitempty" json:"changes,omitempty"`
-	FailOn  Severity `yaml:"failOn,omitempty" json:"failOn,omitempty"`
-	Rules   []Rule   `yaml:"rules" json:"rules"`
+	Changes bool     `json:"changes,omitempty"`
+	FailOn  Severity `json:"failOn,omitempty"`
+	Rules   []Rule   `json:"rules"`
 
 	exclusions *exclusions
 	guesses    int             // how many of Exclude, from the first, are a built-in scan's
@@ -32,42 +32,42 @@ type Scan struct {
 
 // Rule is selectors, plus a question for the agent or an exact message.
 type Rule struct {
-	ID       string   `yaml:"id" json:"id"`
-	Title    string   `yaml:"title,omitempty" json:"title,omitempty"`
-	Severity Severity `yaml:"severity" json:"severity"`
-	CWE      int      `yaml:"cwe,omitempty" json:"cwe,omitempty"`
-	Ask      string   `yaml:"ask,omitempty" json:"ask,omitempty"`
+	ID       string   `json:"id"`
+	Title    string   `json:"title,omitempty"`
+	Severity Severity `json:"severity"`
+	CWE      int      `json:"cwe,omitempty"`
+	Ask      string   `json:"ask,omitempty"`
 
 	// Exact makes every signal a finding with this message, with no agent.
-	Exact string `yaml:"exact,omitempty" json:"exact,omitempty"`
+	Exact string `json:"exact,omitempty"`
 
 	// Everywhere applies the rule to excluded files too.
-	Everywhere bool       `yaml:"everywhere,omitempty" json:"everywhere,omitempty"`
-	Select     []Selector `yaml:"select" json:"select"`
+	Everywhere bool       `json:"everywhere,omitempty"`
+	Select     []Selector `json:"select"`
 }
 
 // Selector picks lines (Grep) or whole files (Files).
 type Selector struct {
-	Grep string `yaml:"grep,omitempty" json:"grep,omitempty"`
+	Grep string `json:"grep,omitempty"`
 
 	// Secret is a kind of secret. Grep then only finds the files that may hold one.
-	Secret string `yaml:"secret,omitempty" json:"secret,omitempty"`
+	Secret string `json:"secret,omitempty"`
 
 	// Unless drops the lines that match Grep but also match this pattern.
-	Unless      string `yaml:"unless,omitempty" json:"unless,omitempty"`
-	Glob        Globs  `yaml:"glob,omitempty" json:"glob,omitempty"`
-	IgnoreCase  bool   `yaml:"ignoreCase,omitempty" json:"ignoreCase,omitempty"`
-	FixedString bool   `yaml:"fixedString,omitempty" json:"fixedString,omitempty"`
+	Unless      string `json:"unless,omitempty"`
+	Glob        Globs  `json:"glob,omitempty"`
+	IgnoreCase  bool   `json:"ignoreCase,omitempty"`
+	FixedString bool   `json:"fixedString,omitempty"`
 
 	// Language names the languages whose file names loading has added to Glob.
-	Language []string `yaml:"language,omitempty" json:"language,omitempty"`
+	Language []string `json:"language,omitempty"`
 
 	// UsesOf picks the lines that use a definition which this pattern marks, and
 	// UsesOfChanged those that use one which the change deletes or redeclares.
-	UsesOf        string `yaml:"usesOf,omitempty" json:"usesOf,omitempty"`
-	UsesOfChanged bool   `yaml:"usesOfChanged,omitempty" json:"usesOfChanged,omitempty"`
+	UsesOf        string `json:"usesOf,omitempty"`
+	UsesOfChanged bool   `json:"usesOfChanged,omitempty"`
 
-	Files Globs `yaml:"files,omitempty" json:"files,omitempty"`
+	Files Globs `json:"files,omitempty"`
 }
 
 // MarshalJSON leaves out the pattern that a kind of secret implies, so that the result reads back as a scan file.
@@ -110,10 +110,8 @@ type Globs []string
 
 // Rule finds one of the scan's rules, or one of the two that every scan has.
 func (s *Scan) Rule(id string) *Rule {
-	for i := range s.Rules {
-		if s.Rules[i].ID == id {
-			return &s.Rules[i]
-		}
+	if i := s.ruleIndex(id); i >= 0 {
+		return &s.Rules[i]
 	}
 	if id == ChangeRule {
 		return &Rule{ID: id, Title: "Fault in changed code", Severity: Medium,

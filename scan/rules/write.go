@@ -18,7 +18,12 @@ func (s *Scan) YAML() ([]byte, error) {
 	w.text("", "context", s.Context)
 	w.flag("", "changes", s.Changes)
 	w.text("", "failOn", string(s.FailOn))
-	w.block("", "exclude", s.Exclude)
+	if len(s.Exclude) > 0 {
+		w.WriteString("exclude:\n")
+	}
+	for _, glob := range s.Exclude {
+		fmt.Fprintf(&w, "  - %s\n", yamlfile.Quote(glob))
+	}
 	if len(s.Rules) > 0 {
 		w.WriteString("rules:")
 	}
@@ -56,25 +61,25 @@ func (w *writer) rule(r Rule) {
 func (w *writer) selector(s Selector) {
 	const first, indent = "      - ", "        "
 	if len(s.Files) > 0 {
-		w.list(first, "files", s.Files)
+		w.list(first, "files", s.Files...)
 		return
 	}
 	switch {
 	case s.UsesOfChanged:
 		w.flag(first, "usesOfChanged", true)
 	case s.UsesOf != "":
-		w.list(first, "usesOf", []string{s.UsesOf})
+		w.list(first, "usesOf", s.UsesOf)
 	case s.Secret != "":
-		w.list(first, "secret", []string{s.Secret})
+		w.list(first, "secret", s.Secret)
 	default:
-		w.list(first, "grep", []string{s.Grep})
+		w.list(first, "grep", s.Grep)
 	}
 	if s.Unless != "" {
-		w.list(indent, "unless", []string{s.Unless})
+		w.list(indent, "unless", s.Unless)
 	}
 	implied := withLanguages(nil, s.Language)
-	w.list(indent, "glob", slices.DeleteFunc(slices.Clone(s.Glob), func(glob string) bool { return slices.Contains(implied, glob) }))
-	w.list(indent, "language", s.Language)
+	w.list(indent, "glob", slices.DeleteFunc(slices.Clone(s.Glob), func(glob string) bool { return slices.Contains(implied, glob) })...)
+	w.list(indent, "language", s.Language...)
 	w.flag(indent, "ignoreCase", s.IgnoreCase)
 	w.flag(indent, "fixedString", s.FixedString)
 }
@@ -102,7 +107,7 @@ func (w *writer) text(indent, key, value string) {
 }
 
 // list writes values on one line, and a single one without brackets.
-func (w *writer) list(indent, key string, values []string) {
+func (w *writer) list(indent, key string, values ...string) {
 	quoted := make([]string, len(values))
 	for i, value := range values {
 		quoted[i] = yamlfile.Quote(value)
@@ -111,14 +116,5 @@ func (w *writer) list(indent, key string, values []string) {
 		fmt.Fprintf(w, "%s%s: %s\n", indent, key, quoted[0])
 	} else if len(values) > 1 {
 		fmt.Fprintf(w, "%s%s: [%s]\n", indent, key, strings.Join(quoted, ", "))
-	}
-}
-
-func (w *writer) block(indent, key string, values []string) {
-	if len(values) > 0 {
-		fmt.Fprintf(w, "%s%s:\n", indent, key)
-	}
-	for _, value := range values {
-		fmt.Fprintf(w, "%s  - %s\n", indent, yamlfile.Quote(value))
 	}
 }
