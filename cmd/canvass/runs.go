@@ -58,18 +58,16 @@ func listRuns(c *cli.Context) error {
 	if c.Args().Present() {
 		return unknownCommand(c)
 	}
-	runs, err := app.Runs()
+	dir := "."
+	if levelOf(c, "all").Bool("all") {
+		dir = ""
+	}
+	runs, err := app.ListRuns(dir)
 	if err != nil {
 		return err
 	}
-	root := ""
-	if !levelOf(c, "all").Bool("all") {
-		if root, err = app.RepoRoot("."); err != nil {
-			return err
-		}
-	}
 	summaries := []journal.Summary{}
-	for _, summary := range runs.List(root) {
+	for _, summary := range runs {
 		summaries = append(summaries, summary)
 	}
 	if wantsJSON(c) {
@@ -82,7 +80,7 @@ func listRuns(c *cli.Context) error {
 	rows := [][]string{{"RUN", "STATUS", "WHAT", "AGENTS", "REUSED", "COST", "TIME", "OUTCOME"}}
 	for _, s := range summaries {
 		what := whatOf(s)
-		if root == "" {
+		if dir == "" {
 			what += " (" + s.Repo + ")"
 		}
 		rows = append(rows, []string{s.ID, string(s.Status), what, strconv.Itoa(s.Calls.Started), strconv.Itoa(s.Calls.Reused), costOf(s), words.Took(s.Started, s.Updated), s.Message})

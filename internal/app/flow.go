@@ -105,15 +105,11 @@ func LiveFlow(id, dir string) (journal.Folder, error) {
 }
 
 func newestLiveFlow(dir string) (journal.Folder, error) {
-	runs, err := Runs()
+	runs, err := ListRuns(cmp.Or(dir, "."))
 	if err != nil {
 		return "", err
 	}
-	root, err := RepoRoot(dir)
-	if err != nil {
-		return "", err
-	}
-	for run, summary := range runs.List(root) {
+	for run, summary := range runs {
 		if isLiveFlow(summary) {
 			return run, nil
 		}

@@ -1,7 +1,9 @@
 package app
 
 import (
+	"cmp"
 	"errors"
+	"iter"
 
 	"canvass/journal"
 	"canvass/scan"
@@ -18,21 +20,31 @@ func RepoRoot(path string) (string, error) {
 	return repo.Root(), nil
 }
 
+// ListRuns yields the runs of the repository that holds dir, or of all if dir is "", newest first.
+func ListRuns(dir string) (iter.Seq2[journal.Folder, journal.Summary], error) {
+	runs, err := Runs()
+	root := ""
+	if err == nil && dir != "" {
+		root, err = RepoRoot(dir)
+	}
+	return runs.List(root), err
+}
+
 // FindRun finds a run by its id, or by the start or the end of it. With no id, or
 // with "last", it is the newest run of the repository that holds dir.
 func FindRun(id, dir string) (journal.Folder, error) {
-	runs, err := Runs()
-	if err != nil {
-		return "", err
-	}
 	if id != "" && id != "last" {
+		runs, err := Runs()
+		if err != nil {
+			return "", err
+		}
 		return runs.Find(id)
 	}
-	root, err := RepoRoot(dir)
+	runs, err := ListRuns(cmp.Or(dir, "."))
 	if err != nil {
 		return "", err
 	}
-	for folder := range runs.List(root) {
+	for folder := range runs {
 		return folder, nil
 	}
 	return "", errors.New("this repository has no runs yet; `canvass runs list --all` shows every one")
@@ -56,16 +68,12 @@ func FindScan(id, dir string, suits func(StoredScan) bool) (StoredScan, error) {
 		}
 		return loadScan(folder)
 	}
-	runs, err := Runs()
-	if err != nil {
-		return StoredScan{}, err
-	}
-	root, err := RepoRoot(dir)
+	runs, err := ListRuns(cmp.Or(dir, "."))
 	if err != nil {
 		return StoredScan{}, err
 	}
 	var newest StoredScan
-	for folder, summary := range runs.List(root) {
+	for folder, summary := range runs {
 		if summary.Kind != ScanKind {
 			continue
 		}

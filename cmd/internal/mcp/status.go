@@ -132,16 +132,15 @@ func (s *Server) list(in statusInput) (out statusOutput, err error) {
 	if in.VerifyIntegrity {
 		return out, errors.New("verifyIntegrity checks one run; give its runId")
 	}
-	runs, err := app.Runs()
-	root := ""
-	if err == nil && in.Cwd != "" {
-		root, err = app.RepoRoot(app.Absolute(s.cwd, in.Cwd))
+	if in.Cwd != "" {
+		in.Cwd = app.Absolute(s.cwd, in.Cwd)
 	}
+	runs, err := app.ListRuns(in.Cwd)
 	if err != nil {
 		return out, err
 	}
 	listed := page[listedRun]{items: []listedRun{}}
-	for _, r := range runs.List(root) {
+	for _, r := range runs {
 		if in.Cursor != "" && r.ID > in.Cursor {
 			continue
 		}
