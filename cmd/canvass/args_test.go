@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -33,15 +32,6 @@ func FuzzFlagsFirst(f *testing.F) {
 		got := flagsFirst(commands, []string{"canvass", "scan", "--all", "--", operand})
 		if !slices.Equal(got[2:], []string{"--all", "--", operand}) {
 			t.Errorf("%q became %q", operand, got)
-		}
-	})
-}
-
-func FuzzPlace(f *testing.F) {
-	f.Add(`C:\a:b.py`, uint16(12))
-	f.Fuzz(func(t *testing.T, path string, line uint16) {
-		if got := parsePlace(fmt.Sprintf("%s:%d", path, line)); path != "" && got != (place{path, int(line)}) {
-			t.Errorf("%q at %d reads as %+v", path, line, got)
 		}
 	})
 }

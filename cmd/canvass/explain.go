@@ -2,11 +2,7 @@ package main
 
 import (
 	"fmt"
-	"os"
-	"path"
-	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -34,105 +30,26 @@ func runFlag() cli.Flag {
 	return &cli.StringFlag{Name: "run", Usage: "look in the run `ID`", DefaultText: "this repository's last scan that has it"}
 }
 
-// place is a file or a folder of a repository, and perhaps a line, as a user types it.
-type place struct {
-	typed string
-	line  int
-}
-
-func parsePlace(text string) place {
-	if at := strings.LastIndexByte(text, ':'); at > 0 {
-		if line, err := strconv.Atoi(text[at+1:]); err == nil {
-			return place{text[:at], line}
-		}
-	}
-	return place{typed: text}
-}
-
-// dir is a folder in the repository that the place is meant to be in.
-func (p place) dir() string {
-	if _, err := os.Stat(p.typed); err == nil {
-		return p.typed
-	}
-	return "."
-}
-
-// in gives the path from a repository's root. One that does not exist from here is
-// taken as reports print it, from the root.
-func (p place) in(root string) string {
-	if resolved, err := filepath.EvalSymlinks(p.typed); err == nil {
-		absolute, _ := filepath.Abs(resolved)
-		if absolute, err = filepath.EvalSymlinks(absolute); err == nil {
-			if rel, err := filepath.Rel(root, absolute); err == nil && filepath.IsLocal(rel) {
-				return strings.TrimPrefix(path.Clean("/"+filepath.ToSlash(rel)), "/")
-			}
-		}
-	}
-	return path.Clean(filepath.ToSlash(p.typed))
-}
-
-// laterScans are the whole scans that a search for a finding passed over, newest first.
-type laterScans []laterScan
-
-// laterScan says what a run looked at, without holding on to its report.
-type laterScan struct {
-	id, path string
-	scans    []string
-}
-
-func (l *laterScans) add(s app.StoredScan) {
-	if s.Report.Whole {
-		*l = append(*l, laterScan{s.Report.Run.ID, s.Report.Scope.Path, s.Report.Scans})
-	}
-}
-
-// lacking returns the newest run that would have had the finding if it still stood, or "".
-func (l laterScans) lacking(f report.Finding) string {
-	for _, s := range l {
-		if scan.IsUnder(f.Path, s.path) && slices.Contains(s.scans, f.Scan) {
-			return s.id
-		}
-	}
-	return ""
-}
-
 func runExplain(c *cli.Context) error {
 	if err := wantArgs(c, 1, 1); err != nil {
 		return err
 	}
-	subject := c.Args().First()
-	at := parsePlace(subject)
-	exists := func(s app.StoredScan) bool {
-		_, err := os.Lstat(filepath.Join(s.Root, at.in(s.Root)))
-		return err == nil
-	}
-	var later laterScans
-	stored, err := app.FindScan(c.String("run"), at.dir(), func(s app.StoredScan) bool {
-		has := len(s.FindingsByID(subject)) > 0 || exists(s) && s.Covers(at.in(s.Root))
-		if !has {
-			later.add(s)
-		}
-		return has
-	})
+	stored, err := app.Explain(c.String("run"), ".", c.Args().First())
 	if err != nil {
 		return err
-	}
-	findings, sites := stored.FindingsByID(subject), stored.SitesAt(at.in(stored.Root), at.line)
-	if len(findings) == 0 && len(sites) == 0 && !exists(stored) {
-		return fmt.Errorf("%q is neither a finding of a stored scan nor a path in this repository", subject)
 	}
 	say("Run %s: %s.", stored.Report.Run.ID, strings.Join(stored.Report.Scans, ", "))
 	if partial := stored.Report.Scope.Partial(); partial != "" {
 		say("%s", partial)
 	}
-	for _, f := range findings {
+	for _, f := range stored.Findings {
 		explainFinding(stored.Stored, f)
-		if run := later.lacking(f); run != "" {
+		if run := stored.LaterRunWithout(f); run != "" {
 			field("since", "the later run %s does not have this finding", run)
 		}
 	}
-	if len(findings) == 0 {
-		explainPlace(stored.Stored, at.in(stored.Root), sites)
+	if len(stored.Findings) == 0 {
+		explainPlace(stored.Stored, stored.Path, stored.Sites)
 	}
 	return nil
 }

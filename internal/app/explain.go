@@ -1,0 +1,74 @@
+package app
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"canvass/scan"
+	"canvass/scan/report"
+)
+
+// Explanation is what a stored scan has on a finding or a place.
+type Explanation struct {
+	StoredScan
+	Findings []report.Finding // those whose id starts with the subject
+
+	// With no such finding, the subject is this path from the root, and holds these sites.
+	Path  string
+	Sites []scan.Located
+
+	laterScans
+}
+
+// Explain looks up a finding's id, or a PATH[:LINE] as seen from dir, in the given
+// run or else in the newest scan that has it.
+func Explain(runID, dir, subject string) (e Explanation, err error) {
+	at := parsePlace(subject)
+	exists := func(s StoredScan) bool {
+		_, err := os.Lstat(filepath.Join(s.Root, at.in(s.Root, dir)))
+		return err == nil
+	}
+	e.StoredScan, err = FindScan(runID, at.repo(dir), func(s StoredScan) bool {
+		has := len(s.FindingsByID(subject)) > 0 || exists(s) && s.Covers(at.in(s.Root, dir))
+		if !has {
+			e.add(s)
+		}
+		return has
+	})
+	if err != nil {
+		return e, err
+	}
+	e.Path = at.in(e.Root, dir)
+	e.Findings, e.Sites = e.FindingsByID(subject), e.SitesAt(e.Path, at.line)
+	if len(e.Findings) == 0 && len(e.Sites) == 0 && !exists(e.StoredScan) {
+		return e, fmt.Errorf("%q is neither a finding of a stored scan nor a path in this repository", subject)
+	}
+	return e, nil
+}
+
+// laterScans are the whole scans that a search for a finding passed over, newest first.
+type laterScans []laterScan
+
+// laterScan says what a run looked at, without holding on to its report.
+type laterScan struct {
+	id, path string
+	scans    []string
+}
+
+func (l *laterScans) add(s StoredScan) {
+	if s.Report.Whole {
+		*l = append(*l, laterScan{s.Report.Run.ID, s.Report.Scope.Path, s.Report.Scans})
+	}
+}
+
+// LaterRunWithout returns the newest run that would have had the finding if it still stood, or "".
+func (l laterScans) LaterRunWithout(f report.Finding) string {
+	for _, s := range l {
+		if scan.IsUnder(f.Path, s.path) && slices.Contains(s.scans, f.Scan) {
+			return s.id
+		}
+	}
+	return ""
+}
