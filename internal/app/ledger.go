@@ -11,13 +11,8 @@ import (
 // LedgerEntry is one line of a run's ledger. Its text comes from agents and
 // commands, so it must be made inert before it is shown.
 type LedgerEntry struct {
-	Time   time.Time         `json:"time"`
-	Kind   journal.EntryKind `json:"kind"`
-	Title  string            `json:"title"`
-	Detail string            `json:"detail,omitempty"` // may have several lines
-
-	// Snapshot is the digest of the work tree that the entry is true of, or "".
-	Snapshot string `json:"snapshot,omitempty"`
+	Time time.Time `json:"time"`
+	journal.Entry
 }
 
 // Ledger lists, oldest first, what happened in a run of any kind, what it
@@ -35,7 +30,8 @@ func Ledger(run journal.Folder) ([]LedgerEntry, error) {
 		if entry.Title == "" {
 			return
 		}
-		line := LedgerEntry{event.Time, entry.Kind, entry.Title, entry.Detail, entry.Snapshot}
+		entry.Data = nil // it is for the engine
+		line := LedgerEntry{event.Time, entry}
 		if at, told := lineOf[event.Call]; told && event.Call != 0 {
 			entries[at] = line // the workflow's own account of a call says more
 			return
