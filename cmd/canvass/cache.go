@@ -31,10 +31,7 @@ func cacheCommand() *cli.Command {
 }
 
 func withCache(action func(c *cli.Context, dir string) error) cli.ActionFunc {
-	return func(c *cli.Context) error {
-		if err := wantArgs(c, 0, 0); err != nil {
-			return err
-		}
+	return takes(0, 0, func(c *cli.Context) error {
 		settings, _, err := app.Settings{Cache: c.String("cache")}.WithUserFile()
 		if err != nil {
 			return err
@@ -43,7 +40,7 @@ func withCache(action func(c *cli.Context, dir string) error) cli.ActionFunc {
 			tell("this is about the local folder only; the shared cache keeps its results, and scans still take them")
 		}
 		return action(c, settings.Cache)
-	}
+	})
 }
 
 func cacheStatus(c *cli.Context, dir string) error {

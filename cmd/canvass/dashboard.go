@@ -17,15 +17,12 @@ func dashboardCommand() *cli.Command {
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "addr", Usage: "listen on `HOST:PORT`, which must be loopback", DefaultText: "a free port of 127.0.0.1"},
 		},
-		Action: serveDashboard,
+		Action: takes(0, 1, serveDashboard),
 	}
 }
 
 // serveDashboard opens no browser, since the token would then stand in the list of processes.
 func serveDashboard(c *cli.Context) error {
-	if err := wantArgs(c, 0, 1); err != nil {
-		return err
-	}
 	id := c.Args().First()
 	if id != "" {
 		run, err := app.FindRun(id, ".")

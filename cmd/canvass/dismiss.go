@@ -20,14 +20,11 @@ func dismissCommand() *cli.Command {
 			toggle("site", "waive the review of the sites at PATH:LINE"),
 			runFlag(),
 		},
-		Action: runDismiss,
+		Action: takes(1, math.MaxInt, runDismiss),
 	}
 }
 
 func runDismiss(c *cli.Context) error {
-	if err := wantArgs(c, 1, math.MaxInt); err != nil {
-		return err
-	}
 	dismiss, verb, args := app.DismissFindings, "Dismissed", c.Args().Slice()
 	if c.Bool("site") {
 		dismiss, verb = app.WaiveSites, "Waived"

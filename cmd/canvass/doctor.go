@@ -14,14 +14,11 @@ func doctorCommand() *cli.Command {
 		Usage:     "check the repository, the agent and the cache",
 		ArgsUsage: "[PATH]",
 		Flags:     append(agentFlags(), jsonFlag(), toggle("call", "also give the agent one tiny task, which is paid for")),
-		Action:    doctor,
+		Action:    takes(0, 1, doctor),
 	}
 }
 
 func doctor(c *cli.Context) error {
-	if err := wantArgs(c, 0, 1); err != nil {
-		return err
-	}
 	settings, err := settingsFrom(c)
 	if err != nil {
 		return err

@@ -24,14 +24,11 @@ func evalCommand() *cli.Command {
 			toggle("dry-run", "measure the selectors only"),
 			jsonFlag(),
 		}, scanFlags(), agentFlags()),
-		Action: runEval,
+		Action: takes(1, 1, runEval),
 	}
 }
 
 func runEval(c *cli.Context) error {
-	if err := wantArgs(c, 1, 1); err != nil {
-		return err
-	}
 	settings, err := settingsFrom(c)
 	if err != nil {
 		return err

@@ -22,7 +22,7 @@ func explainCommand() *cli.Command {
 		Usage:     "say why a place was selected, who reviewed it, what they read, and why that was or was not reused",
 		ArgsUsage: "ID | PATH[:LINE]",
 		Flags:     []cli.Flag{runFlag()},
-		Action:    runExplain,
+		Action:    takes(1, 1, runExplain),
 	}
 }
 
@@ -31,9 +31,6 @@ func runFlag() cli.Flag {
 }
 
 func runExplain(c *cli.Context) error {
-	if err := wantArgs(c, 1, 1); err != nil {
-		return err
-	}
 	stored, err := app.Explain(c.String("run"), ".", c.Args().First())
 	if err != nil {
 		return err

@@ -20,10 +20,10 @@ func flowCommand() *cli.Command {
 		Usage:       "explain, answer or approve a flow: steps that a model cannot talk its way past",
 		Description: "`canvass run SKILL.md` starts one.",
 		Subcommands: []*cli.Command{
-			{Name: "explain", Usage: "print each step, every way through, and what must hold before each changing tool", ArgsUsage: "SKILL.md|FOLDER", Action: explainFlow},
-			{Name: "answer", Usage: "answer a waiting flow's questions, as its user", ArgsUsage: "[RUN]", Action: answerFlow},
+			{Name: "explain", Usage: "print each step, every way through, and what must hold before each changing tool", ArgsUsage: "SKILL.md|FOLDER", Action: takes(1, 1, explainFlow)},
+			{Name: "answer", Usage: "answer a waiting flow's questions, as its user", ArgsUsage: "[RUN]", Action: takes(0, 1, answerFlow)},
 			{
-				Name: "approve", Usage: "answer a flow's request to a role; with no RUN, list the open requests", ArgsUsage: "[RUN]", Action: approveFlow,
+				Name: "approve", Usage: "answer a flow's request to a role; with no RUN, list the open requests", ArgsUsage: "[RUN]", Action: takes(0, 1, approveFlow),
 				Description: "It shows the request, and reads yes or no from standard input.",
 				Flags:       []cli.Flag{&cli.StringFlag{Name: "request", Usage: "answer only if the open request is still `ID`"}, jsonFlag()},
 			},
@@ -32,9 +32,6 @@ func flowCommand() *cli.Command {
 }
 
 func explainFlow(c *cli.Context) error {
-	if err := wantArgs(c, 1, 1); err != nil {
-		return err
-	}
 	request, err := app.ResolveWorkflow(app.WorkflowRef{Path: c.Args().First()}, ".")
 	if err != nil {
 		return err
@@ -46,15 +43,8 @@ func explainFlow(c *cli.Context) error {
 	return err
 }
 
-func liveFlow(c *cli.Context) (journal.Folder, error) {
-	if err := wantArgs(c, 0, 1); err != nil {
-		return "", err
-	}
-	return app.LiveFlow(c.Args().First(), ".")
-}
-
 func answerFlow(c *cli.Context) error {
-	run, err := liveFlow(c)
+	run, err := app.LiveFlow(c.Args().First(), ".")
 	if err != nil {
 		return err
 	}
@@ -75,7 +65,7 @@ func approveFlow(c *cli.Context) error {
 	if !c.Args().Present() {
 		return listApprovals(c)
 	}
-	run, err := liveFlow(c)
+	run, err := app.LiveFlow(c.Args().First(), ".")
 	if err != nil {
 		return err
 	}

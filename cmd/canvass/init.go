@@ -41,7 +41,7 @@ func initCommand() *cli.Command {
 	platform := func(p scaffold.Platform, flags []cli.Flag) *cli.Command {
 		return &cli.Command{
 			Name: string(p), Usage: "write " + p.Path(), Flags: append(common(), flags...),
-			Action: func(c *cli.Context) error { return initCI(c, p) },
+			Action: takes(0, 0, func(c *cli.Context) error { return initCI(c, p) }),
 		}
 	}
 	return &cli.Command{
@@ -61,9 +61,6 @@ func initCommand() *cli.Command {
 }
 
 func initCI(c *cli.Context, platform scaffold.Platform) error {
-	if err := wantArgs(c, 0, 0); err != nil {
-		return err
-	}
 	repo, err := app.OpenRepo(".")
 	if err != nil {
 		return err

@@ -16,13 +16,10 @@ import (
 const workflowsDir = ".canvass/workflows"
 
 func initWorkflowCommand() *cli.Command {
-	return &cli.Command{Name: "workflow", Usage: "write a commented script to " + workflowsDir, ArgsUsage: "NAME", Action: initWorkflow}
+	return &cli.Command{Name: "workflow", Usage: "write a commented script to " + workflowsDir, ArgsUsage: "NAME", Action: takes(1, 1, initWorkflow)}
 }
 
 func initWorkflow(c *cli.Context) error {
-	if err := wantArgs(c, 1, 1); err != nil {
-		return err
-	}
 	name := strings.TrimSuffix(c.Args().First(), ".js")
 	if !regexp.MustCompile(`^[\pL\d][\pL\d_-]*$`).MatchString(name) {
 		return fmt.Errorf("%q cannot name a workflow; use letters, digits, - and _", name)

@@ -26,16 +26,13 @@ func loopCommand() *cli.Command {
 		return &cli.StringFlag{Category: category, Name: name, Usage: usage}
 	}
 	one := func(name, usage string, action func(*cli.Context, *app.Loop) error, flags ...cli.Flag) *cli.Command {
-		return &cli.Command{Name: name, Usage: usage, ArgsUsage: "NAME", Flags: flags, Action: func(c *cli.Context) error {
-			if err := wantArgs(c, 1, 1); err != nil {
-				return err
-			}
+		return &cli.Command{Name: name, Usage: usage, ArgsUsage: "NAME", Flags: flags, Action: takes(1, 1, func(c *cli.Context) error {
 			loops, err := chosenLoops(c)
 			if err != nil {
 				return err
 			}
 			return action(c, loops[0])
-		}}
+		})}
 	}
 	const work, when = "Work", "Trigger"
 	return &cli.Command{
@@ -43,7 +40,7 @@ func loopCommand() *cli.Command {
 		Usage: "repeat a scan, a workflow or an objective, within one budget",
 		Subcommands: []*cli.Command{
 			{
-				Name: "add", Usage: "define a loop, or change one and keep its spending", ArgsUsage: "NAME|FILE", Action: addLoop,
+				Name: "add", Usage: "define a loop, or change one and keep its spending", ArgsUsage: "NAME|FILE", Action: takes(1, 1, addLoop),
 				Description: "The limits --max-usd, --max-tokens and --max-agents hold for all of the loop's runs together.",
 				Flags: slices.Concat([]cli.Flag{
 					&cli.StringSliceFlag{Category: work, Name: "scan", Usage: "run the scan `NAME` or file; may be repeated"},
@@ -148,9 +145,6 @@ func definitionFrom(c *cli.Context) (d loop.Definition, err error) {
 }
 
 func addLoop(c *cli.Context) error {
-	if err := wantArgs(c, 1, 1); err != nil {
-		return err
-	}
 	definition, err := definitionFrom(c)
 	if err != nil {
 		return err

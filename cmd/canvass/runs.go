@@ -18,16 +18,13 @@ func runsCommand() *cli.Command {
 		return []cli.Flag{jsonFlag(), toggle("all", "of every repository")}
 	}
 	one := func(name, usage string, action func(*cli.Context, journal.Folder) error, flags ...cli.Flag) *cli.Command {
-		return &cli.Command{Name: name, Usage: usage, ArgsUsage: "[RUN]", Flags: append(flags, jsonFlag()), Action: func(c *cli.Context) error {
-			if err := wantArgs(c, 0, 1); err != nil {
-				return err
-			}
+		return &cli.Command{Name: name, Usage: usage, ArgsUsage: "[RUN]", Flags: append(flags, jsonFlag()), Action: takes(0, 1, func(c *cli.Context) error {
 			folder, err := app.FindRun(c.Args().First(), ".")
 			if err != nil {
 				return err
 			}
 			return action(c, folder)
-		}}
+		})}
 	}
 	return &cli.Command{
 		Name:        "runs",

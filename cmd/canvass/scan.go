@@ -31,7 +31,7 @@ func scanCommand() *cli.Command {
 			&cli.StringFlag{Name: "rev", Hidden: true}, // a commit in place of the work tree, for .pre-commit-hooks.yaml
 			detachFlag(),
 		}, scanFlags(), outputFlags(), agentFlags()),
-		Action: runScan,
+		Action: takes(0, 1, runScan),
 	}
 }
 
@@ -48,9 +48,6 @@ func scanFlags() []cli.Flag {
 
 func runScan(c *cli.Context) error {
 	holdsLargeTables.Store(true)
-	if err := wantArgs(c, 0, 1); err != nil {
-		return err
-	}
 	if _, byVariable := os.LookupEnv("CANVASS_BASE"); c.IsSet("base") && c.String("base") == "" && !byVariable {
 		return errors.New("--base is empty, which would switch the gate off; name a revision, or auto")
 	}

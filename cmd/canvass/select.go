@@ -52,7 +52,7 @@ func selectCommand() *cli.Command {
 			Usage:     "list the files that differ from a commit, with uncommitted and untracked ones",
 			ArgsUsage: "REV",
 			Flags:     []cli.Flag{glob, nul},
-			Action:    selectChanged,
+			Action:    takes(1, 1, selectChanged),
 		}},
 	}
 }
@@ -167,9 +167,6 @@ func selectFiles(c *cli.Context) error {
 }
 
 func selectChanged(c *cli.Context) error {
-	if err := wantArgs(c, 1, 1); err != nil {
-		return err
-	}
 	return withSelection(c.StringSlice("glob"), func(s *selection) error {
 		changed, err := s.repo.ChangedSince(c.Context, c.Args().First())
 		s.folder = "" // as git diff, wherever it starts

@@ -32,14 +32,11 @@ func serveCommand() *cli.Command {
 			settingToggle("", "aggressive", "tell clients to run workflows without being asked"),
 			permissionFlag(),
 		}, agentFlags(), roleModels),
-		Action: serve,
+		Action: takes(0, 0, serve),
 	}
 }
 
 func serve(c *cli.Context) error {
-	if err := wantArgs(c, 0, 0); err != nil {
-		return err
-	}
 	settings, err := settingsFrom(c)
 	if err != nil {
 		return err

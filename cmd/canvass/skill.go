@@ -21,15 +21,12 @@ func skillCommand() *cli.Command {
 				&cli.StringSliceFlag{Name: "agent", Aliases: []string{"a"}, Usage: "for `AGENT`: claude, cursor, codex, gemini or opencode; may be repeated", DefaultText: "those that you have"},
 				toggle("project", "for this repository, not for all of yours"),
 			},
-			Action: installSkill,
+			Action: takes(0, 0, installSkill),
 		}},
 	}
 }
 
 func installSkill(c *cli.Context) error {
-	if err := wantArgs(c, 0, 0); err != nil {
-		return err
-	}
 	clients, err := skill.Choose(c.StringSlice("agent"))
 	if err != nil {
 		return err

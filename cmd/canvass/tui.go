@@ -17,14 +17,11 @@ func tuiCommand() *cli.Command {
 		ArgsUsage:   "[RUN]",
 		Description: "RUN is an id, the start or the end of one, or `last`. In the viewer, ? lists the keys.",
 		Flags:       []cli.Flag{toggle("all", "list the runs of every repository")},
-		Action:      runViewer,
+		Action:      takes(0, 1, runViewer),
 	}
 }
 
 func runViewer(c *cli.Context) (err error) {
-	if err := wantArgs(c, 0, 1); err != nil {
-		return err
-	}
 	if !isTerminal(os.Stdin) || !isTerminal(os.Stdout) || os.Getenv("TERM") == "dumb" {
 		return errors.New("the viewer needs a terminal; `canvass runs` lists runs without one")
 	}

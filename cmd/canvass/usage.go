@@ -58,6 +58,16 @@ func unknownWord(kind, word string, valid []string) error {
 	return fmt.Errorf("unknown %s %q", kind, word)
 }
 
+// takes is an action that runs only with from least to most arguments.
+func takes(least, most int, action cli.ActionFunc) cli.ActionFunc {
+	return func(c *cli.Context) error {
+		if err := wantArgs(c, least, most); err != nil {
+			return err
+		}
+		return action(c)
+	}
+}
+
 // wantArgs refuses too few or too many arguments.
 func wantArgs(c *cli.Context, least, most int) error {
 	switch {

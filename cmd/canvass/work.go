@@ -26,23 +26,20 @@ func workCommand() *cli.Command {
 			"that the run has ended. Several hosts may work on one run.",
 		Subcommands: []*cli.Command{
 			{
-				Name: "next", Usage: "take a task; exit 1 if there is none", ArgsUsage: "[RUN]", Action: nextTask,
+				Name: "next", Usage: "take a task; exit 1 if there is none", ArgsUsage: "[RUN]", Action: takes(0, 1, nextTask),
 				Flags: []cli.Flag{
 					jsonFlag(),
 					&cli.DurationFlag{Name: "wait", Value: 20 * time.Second, Usage: "wait this `TIME` for a task"},
 					&cli.DurationFlag{Name: "lease", Value: host.DefaultLease, Usage: "return the task to the queue after this `TIME` with no call"},
 				},
 			},
-			{Name: "call", Usage: "call one of a task's tools", ArgsUsage: "TASK TOOL JSON", Action: callTool},
-			{Name: "submit", Usage: "answer a task; exit 1 if the answer is sent back", ArgsUsage: "TASK [ANSWER]  (default: standard input)", Flags: []cli.Flag{jsonFlag()}, Action: submitAnswer},
+			{Name: "call", Usage: "call one of a task's tools", ArgsUsage: "TASK TOOL JSON", Action: takes(3, 3, callTool)},
+			{Name: "submit", Usage: "answer a task; exit 1 if the answer is sent back", ArgsUsage: "TASK [ANSWER]  (default: standard input)", Flags: []cli.Flag{jsonFlag()}, Action: takes(1, 2, submitAnswer)},
 		},
 	}
 }
 
 func nextTask(c *cli.Context) error {
-	if err := wantArgs(c, 0, 1); err != nil {
-		return err
-	}
 	work, err := app.NextTask(c.Context, c.Args().First(), ".", host.NextInput{Wait: c.Duration("wait"), Lease: c.Duration("lease")})
 	switch {
 	case err != nil:
@@ -64,9 +61,6 @@ func nextTask(c *cli.Context) error {
 }
 
 func callTool(c *cli.Context) error {
-	if err := wantArgs(c, 3, 3); err != nil {
-		return err
-	}
 	args := json.RawMessage(c.Args().Get(2))
 	if !json.Valid(args) {
 		return errors.New(`the tool's arguments must be JSON, such as '{"name": "escape"}'`)
@@ -79,9 +73,6 @@ func callTool(c *cli.Context) error {
 }
 
 func submitAnswer(c *cli.Context) error {
-	if err := wantArgs(c, 1, 2); err != nil {
-		return err
-	}
 	answer := c.Args().Get(1)
 	if answer == "" || answer == "-" {
 		data, err := io.ReadAll(io.LimitReader(os.Stdin, runtime.MaxAnswerBytes+1))
