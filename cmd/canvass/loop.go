@@ -17,9 +17,6 @@ import (
 )
 
 func loopCommand() *cli.Command {
-	all := func() cli.Flag {
-		return &cli.BoolFlag{Name: "all", Usage: "of every repository", DisableDefaultText: true}
-	}
 	// --now stands in for the clock, so that a schedule can be tried out.
 	now := func() cli.Flag { return &cli.TimestampFlag{Name: "now", Layout: time.RFC3339, Hidden: true} }
 	text := func(category, name, usage string) cli.Flag {
@@ -60,11 +57,11 @@ func loopCommand() *cli.Command {
 					permissionFlag(), now(),
 				}, agentFlags()),
 			},
-			{Name: "list", Usage: "list this repository's loops", Flags: []cli.Flag{all(), jsonFlag()}, Action: listLoops},
+			{Name: "list", Usage: "list this repository's loops", Flags: []cli.Flag{toggle("all", "of every repository"), jsonFlag()}, Action: listLoops},
 			one("show", "show a loop and its latest runs", showLoop, jsonFlag()),
 			{
 				Name: "run", Usage: "serve loops in the foreground, each when it is due", ArgsUsage: "[NAME]...", Action: serveLoops,
-				Flags: []cli.Flag{all(), now(), &cli.BoolFlag{Name: "once", Usage: "run what is due now, and exit", DisableDefaultText: true}},
+				Flags: []cli.Flag{toggle("all", "of every repository"), now(), toggle("once", "run what is due now, and exit")},
 			},
 			one("fire", "run a loop now, and exit as its run did", fireLoop, jsonFlag()),
 			one("remove", "forget a loop and its spending; its runs stay", removeLoop),

@@ -114,7 +114,7 @@ func reportRun(c *cli.Context, folder journal.Folder) error {
 
 func verifyRun(c *cli.Context, folder journal.Folder) error {
 	if c.Bool("contract") {
-		return verifyContract(c, folder)
+		return carryOutAgain(c, folder, app.VerifyRequest)
 	}
 	integrity, err := folder.Verify()
 	switch {

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/urfave/cli/v2"
-	"golang.org/x/term"
 
 	"canvass/internal/inert"
 	"canvass/internal/textfile"
@@ -84,7 +83,7 @@ func withSelection(globs []string, run func(*selection) error) error {
 		return err
 	}
 	defer repo.Close() // if the store cannot be written, the next run is only slower
-	s := &selection{repo: repo, out: bufio.NewWriterSize(os.Stdout, 64<<10), atTerminal: term.IsTerminal(int(os.Stdout.Fd()))}
+	s := &selection{repo: repo, out: bufio.NewWriterSize(os.Stdout, 64<<10), atTerminal: isTerminal(os.Stdout)}
 	if s.folder, err = repo.Rel("."); err != nil {
 		return err
 	}

@@ -78,12 +78,13 @@ func deleteRun(c *cli.Context, folder journal.Folder) error {
 	return err
 }
 
-func retryRun(c *cli.Context, run journal.Folder) error {
+// carryOutAgain carries a run out again, with the request that prepare makes of it.
+func carryOutAgain(c *cli.Context, run journal.Folder, prepare func(journal.Folder, app.Changes) (app.Request, error)) error {
 	settings, err := settingsFrom(c)
 	if err != nil {
 		return err
 	}
-	request, err := app.RetryRequest(run, app.Changes{Settings: settings})
+	request, err := prepare(run, app.Changes{Settings: settings})
 	if err != nil {
 		return err
 	}
@@ -93,16 +94,8 @@ func retryRun(c *cli.Context, run journal.Folder) error {
 	return carryOut(c, request, run)
 }
 
-func verifyContract(c *cli.Context, run journal.Folder) error {
-	settings, err := settingsFrom(c)
-	if err != nil {
-		return err
-	}
-	request, err := app.VerifyRequest(run, app.Changes{Settings: settings})
-	if err != nil {
-		return err
-	}
-	return carryOut(c, request, run)
+func retryRun(c *cli.Context, run journal.Folder) error {
+	return carryOutAgain(c, run, app.RetryRequest)
 }
 
 func acceptRun(c *cli.Context, run journal.Folder) error {
