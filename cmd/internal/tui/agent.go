@@ -48,8 +48,7 @@ func (s *agentScreen) openOrigin(call *journal.Call) tea.Cmd {
 	a, id, number := s.viewer, call.FromRun, call.FromCall
 	folder, err := a.runs.Find(id)
 	if err != nil {
-		a.fail(fmt.Errorf("run %s is not stored on this machine", id))
-		return nil
+		return a.fail(fmt.Errorf("run %s is not stored on this machine", id))
 	}
 	origin := &runScreen{watched: a.watch(journal.Summary{ID: folder.ID()})}
 	return a.meanwhile(func() then {

@@ -86,8 +86,7 @@ func openInEditor(path string, line int, back func(error) tea.Cmd) tea.Cmd {
 func (a *viewer) editText(name, text string, saved func(string) tea.Cmd) tea.Cmd {
 	dir, err := os.MkdirTemp("", "canvass-")
 	if err != nil {
-		a.fail(err)
-		return nil
+		return a.fail(err)
 	}
 	path := filepath.Join(dir, name)
 	back := func(err error) tea.Cmd {
@@ -96,8 +95,7 @@ func (a *viewer) editText(name, text string, saved func(string) tea.Cmd) tea.Cmd
 			defer os.RemoveAll(dir)
 		}
 		if err = cmp.Or(err, unread); err != nil {
-			a.fail(err)
-			return nil
+			return a.fail(err)
 		}
 		return saved(edited)
 	}

@@ -36,8 +36,7 @@ func (a *viewer) openFindings(run journal.Summary) tea.Cmd {
 		return func() tea.Cmd {
 			a.notice = (notice{})
 			if err != nil {
-				a.fail(err)
-				return nil
+				return a.fail(err)
 			}
 			return a.open(s)
 		}
@@ -89,23 +88,16 @@ func (s *findingsScreen) actions() []action {
 }
 
 func (s *findingsScreen) edit(f *report.Finding) tea.Cmd {
-	back := func(err error) tea.Cmd {
-		if err != nil {
-			s.viewer.fail(err)
-		}
-		return nil
-	}
 	file, err := repoFile(s.run.Repo, f.Path)
 	if err != nil {
-		return back(err)
+		return s.viewer.fail(err)
 	}
-	return openInEditor(file, f.Line, back)
+	return openInEditor(file, f.Line, s.viewer.fail)
 }
 
 func (s *findingsScreen) dismiss(f *report.Finding, reason string) tea.Cmd {
 	if err := app.Dismiss(s.run.Repo, reason, []dismissal.Entry{s.stored.Trail.Findings[f.ID]}, nil); err != nil {
-		s.viewer.fail(err)
-		return nil
+		return s.viewer.fail(err)
 	}
 	f.Dismissal = &report.Dismissal{Reason: reason}
 	s.viewer.tell("Dismissed. Commit " + dismissal.Path + " to share this.")

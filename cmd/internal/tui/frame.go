@@ -81,7 +81,14 @@ type notice struct {
 
 func (a *viewer) tell(text string) { a.notice = notice{green, text} }
 func (a *viewer) wait(text string) { a.notice = notice{faint, text} }
-func (a *viewer) fail(err error)   { a.notice = notice{red, err.Error()} }
+
+// fail shows an error, if there is one, and leaves nothing more to do.
+func (a *viewer) fail(err error) tea.Cmd {
+	if err != nil {
+		a.notice = notice{red, err.Error()}
+	}
+	return nil
+}
 
 // question takes every key until it is answered.
 type question struct {

@@ -178,8 +178,7 @@ func (s *reviewScreen) save(change func(*app.WorkflowRequest), refused func(erro
 		return func() tea.Cmd {
 			s.busy = false
 			if err != nil {
-				s.viewer.fail(refused(err))
-				return nil
+				return s.viewer.fail(refused(err))
 			}
 			s.digest = ""
 			return s.viewer.refresh()
@@ -210,9 +209,7 @@ func (s *reviewScreen) start() tea.Cmd {
 			err := app.StartDraft(s.folder, seen, commands...)
 			return func() tea.Cmd {
 				s.busy, s.viewer.notice = false, (notice{})
-				if err != nil {
-					s.viewer.fail(err)
-				}
+				s.viewer.fail(err)
 				return s.viewer.refresh()
 			}
 		})
@@ -228,8 +225,7 @@ func (s *reviewScreen) discard() tea.Cmd {
 			err = s.folder.Delete()
 		}
 		if err != nil {
-			s.viewer.fail(err)
-			return nil
+			return s.viewer.fail(err)
 		}
 		s.viewer.tell("The draft is discarded.")
 		return s.viewer.back()

@@ -52,9 +52,7 @@ func (a *viewer) steer(run journal.Summary, act func(context.Context, journal.Fo
 		err := act(a.ctx, a.folder(run.ID))
 		return func() tea.Cmd {
 			a.tell(done)
-			if err != nil {
-				a.fail(err)
-			}
+			a.fail(err)
 			return a.refresh()
 		}
 	})
@@ -67,8 +65,7 @@ func (a *viewer) repair(run journal.Summary) tea.Cmd {
 		draft, err := app.DraftRepair(a.ctx, a.folder(run.ID))
 		return func() tea.Cmd {
 			if err != nil {
-				a.fail(err)
-				return nil
+				return a.fail(err)
 			}
 			a.tell("This is a new draft. The earlier run stays as it is.")
 			a.stack = a.stack[:1]
