@@ -56,11 +56,6 @@ func (w *searcher) lookUp(f *File) int {
 	return number
 }
 
-// isKnownToHaveNoHits reports whether the store says that a file has no hits, as is true of most.
-func (w *searcher) isKnownToHaveNoHits(c *candidate) bool {
-	return c.blob != unknownBlob && w.lastHit[c.blob] == 0 && w.storedSkip(c.blob) == "" && w.missingFor(c).empty()
-}
-
 // answerFromStore answers for a file from the store if it can. If it cannot, it returns the groups to search for.
 func (w *searcher) answerFromStore(c *candidate) (result FileHits, todo groupSet) {
 	if c.blob == unknownBlob {
@@ -136,7 +131,7 @@ func (w *searcher) fetch(f *File, size int64) ([]Hit, bool) {
 		for ; near < len(rest) && rest[near].Start <= end+maxGap && rest[near].Start+rest[near].Length-start <= chunkSize; near++ {
 			end = rest[near].Start + rest[near].Length
 		}
-		span := borrow(&w.chunk)[:end-start]
+		span := w.chunk[:end-start]
 		if _, err := file.ReadAt(span, int64(start)); err != nil {
 			return nil, false
 		}

@@ -113,7 +113,7 @@ func (s *Snapshot) grep(ctx context.Context, q Query, loadStored func() storedRe
 		for i := range workers {
 			running.Go(func() {
 				w := newSearcher(p, workers)
-				defer w.close()
+				defer w.cursor.Close()
 				out.produce(w.answerAll)
 				toStore[i] = w.toStore
 			})

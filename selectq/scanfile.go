@@ -32,7 +32,7 @@ func (w *searcher) needsStats() bool {
 // likely has spares the read that would find its end.
 func (w *searcher) scanFile(file disk.File, f *File) error {
 	likelySize := f.likelySize()
-	buffer, held, offset := borrow(&w.chunk), 0, int64(0) // buffer[:held] is the file from offset on
+	buffer, held, offset := w.chunk, 0, int64(0) // buffer[:held] is the file from offset on
 	release := func() {}
 	defer func() { release() }()
 	for first := true; ; {

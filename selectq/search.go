@@ -2,7 +2,6 @@ package selectq
 
 import (
 	"errors"
-	"sync"
 
 	"canvass/selectq/internal/disk"
 	"canvass/selectq/internal/store"
@@ -11,8 +10,6 @@ import (
 
 // chunkSize is how much of a file is searched at a time, so that it is still in the processor's cache.
 const chunkSize = 128 << 10
-
-var chunks = sync.Pool{New: func() any { return new([chunkSize]byte) }}
 
 // A searcher is one goroutine of a Grep.
 type searcher struct {
@@ -29,12 +26,9 @@ type searcher struct {
 	maxHits    int // of one file, before they are emitted in parts
 	textRoom   int // bytes of text that toStore may yet take
 
-	// These are reused from batch to batch, or from file to file.
-	chosen     []candidate
+	// These are reused from file to file.
 	scan       fileScan
-	chunk      *[chunkSize]byte
-	ahead      []disk.Small // candidates point into it, so it never grows
-	aheadChunk *[chunkSize]byte
+	chunk      []byte
 	missing    groupSet
 	storedHits []storedHit
 	ints       []int
@@ -46,29 +40,12 @@ type scanner struct {
 }
 
 func newSearcher(p *compiledQuery, workers int) *searcher {
-	const maxQueuedMatches, maxQueuedText, maxAhead = 1 << 18, 8 << 20, 64
+	const maxQueuedMatches, maxQueuedText = 1 << 18, 8 << 20
 	return &searcher{
 		compiledQuery: p, router: router{query: p, routes: map[string]*route{}}, cursor: disk.NewCursor(p.repo.Root()),
-		scanners: map[string]scanner{}, missing: p.newGroupSet(), ahead: make([]disk.Small, 0, maxAhead),
+		scanners: map[string]scanner{}, missing: p.newGroupSet(), chunk: make([]byte, chunkSize),
 		maxMatches: maxQueuedMatches / workers, maxHits: maxHitsHeld / workers, textRoom: maxQueuedText / workers,
 	}
-}
-
-func (w *searcher) close() {
-	w.cursor.Close()
-	for _, chunk := range []*[chunkSize]byte{w.chunk, w.aheadChunk} {
-		if chunk != nil {
-			chunks.Put(chunk)
-		}
-	}
-}
-
-// borrow takes a chunk from the pool when it is first needed.
-func borrow(chunk **[chunkSize]byte) []byte {
-	if *chunk == nil {
-		*chunk = chunks.Get().(*[chunkSize]byte)
-	}
-	return (*chunk)[:]
 }
 
 // newPatterns cuts a slice for a Hit from a larger allocation.
@@ -102,28 +79,22 @@ func (w *searcher) skips(class Reason) bool {
 type candidate struct {
 	*File
 	wanted groupSet
-	blob   int         // its content's number in the store, or unknownBlob
-	ahead  *disk.Small // nil unless it was read ahead
+	blob   int // its content's number in the store, or unknownBlob
 }
 
 // answerAll emits a result for each of some files that a pattern wants. An empty result has no path.
 func (w *searcher) answerAll(first, end int, emit func(FileHits) bool) {
-	w.chosen, w.emit = w.chosen[:0], emit
+	w.emit = emit
 	for i := first; i < end; i++ {
 		f := &w.files[i]
-		if wanted := w.router.want(f.Path); wanted != nil && (w.query.Only == nil || w.query.Only(f.Path)) {
-			if c := (candidate{File: f, wanted: wanted, blob: w.lookUp(f)}); !w.isKnownToHaveNoHits(&c) {
-				w.chosen = append(w.chosen, c)
-			}
+		wanted := w.router.want(f.Path)
+		if wanted == nil || w.query.Only != nil && !w.query.Only(f.Path) {
+			continue
 		}
-	}
-	for i, ready := 0, 0; i < len(w.chosen); i++ {
-		if i == ready {
-			ready += w.readAhead(w.chosen[i:])
-		}
-		result := w.answer(&w.chosen[i])
+		c := candidate{File: f, wanted: wanted, blob: w.lookUp(f)}
+		result := w.answer(&c)
 		if result.Skip == UTF16 && w.query.CleanLines {
-			result = w.answerDecoded(&w.chosen[i])
+			result = w.answerDecoded(&c)
 		}
 		if !emit(result) {
 			return
@@ -140,7 +111,7 @@ func (w *searcher) answer(c *candidate) FileHits {
 	if todo == nil {
 		return result
 	}
-	why := w.search(c, w.scannerFor(todo))
+	why := w.search(f, w.scannerFor(todo))
 	hits := w.scan.hits
 	w.scan.hits = nil
 	switch {
@@ -174,12 +145,8 @@ func (w *searcher) answerDecoded(c *candidate) FileHits {
 }
 
 // search leaves a scan of the file's content in w.scan, or says why there is none.
-func (w *searcher) search(c *candidate, sc scanner) Reason {
+func (w *searcher) search(f *File, sc scanner) Reason {
 	w.scan.reset(sc)
-	if w.scanAhead(c) {
-		return ""
-	}
-	f := c.File
 	if w.source == fromListing || w.statTells(f) {
 		pinned, err := w.stream(f)
 		switch {
