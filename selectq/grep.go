@@ -58,19 +58,9 @@ func (q Query) keys() (keys []store.PatternKey) {
 	return keys
 }
 
-// wants returns the test of whether any pattern applies to a file.
-func (q Query) wants() func(path string) bool {
-	var all []*Globs
-	for _, p := range q.Patterns {
-		all = append(all, p.Globs)
-	}
-	if q.Only == nil && slices.ContainsFunc(all, (*Globs).matchesAll) {
-		return func(string) bool { return true }
-	}
-	all = slices.Compact(all)
-	return func(path string) bool {
-		return (q.Only == nil || q.Only(path)) && slices.ContainsFunc(all, func(globs *Globs) bool { return globs.Match(path) })
-	}
+// wants reports whether any pattern applies to a file.
+func (q Query) wants(path string) bool {
+	return (q.Only == nil || q.Only(path)) && slices.ContainsFunc(q.Patterns, func(p Pattern) bool { return p.Globs.Match(path) })
 }
 
 // Span is the bytes of a file from Start up to End.

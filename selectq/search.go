@@ -14,7 +14,6 @@ const chunkSize = 128 << 10
 // A searcher is one goroutine of a Grep.
 type searcher struct {
 	*compiledQuery
-	router   router
 	cursor   *disk.Cursor
 	scanners map[string]scanner // by groupSet
 
@@ -42,7 +41,7 @@ type scanner struct {
 func newSearcher(p *compiledQuery, workers int) *searcher {
 	const maxQueuedMatches, maxQueuedText = 1 << 18, 8 << 20
 	return &searcher{
-		compiledQuery: p, router: router{query: p, routes: map[string]*route{}}, cursor: disk.NewCursor(p.repo.Root()),
+		compiledQuery: p, cursor: disk.NewCursor(p.repo.Root()),
 		scanners: map[string]scanner{}, missing: p.newGroupSet(), chunk: make([]byte, chunkSize),
 		maxMatches: maxQueuedMatches / workers, maxHits: maxHitsHeld / workers, textRoom: maxQueuedText / workers,
 	}
@@ -87,8 +86,8 @@ func (w *searcher) answerAll(first, end int, emit func(FileHits) bool) {
 	w.emit = emit
 	for i := first; i < end; i++ {
 		f := &w.files[i]
-		wanted := w.router.want(f.Path)
-		if wanted == nil || w.query.Only != nil && !w.query.Only(f.Path) {
+		wanted := w.groupsFor(f.Path)
+		if wanted == nil {
 			continue
 		}
 		c := candidate{File: f, wanted: wanted, blob: w.lookUp(f)}
