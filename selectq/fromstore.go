@@ -105,7 +105,7 @@ func (w *searcher) missingFor(c *candidate) groupSet {
 // fetch returns the stored hits, with their text from the store or else from the file.
 func (w *searcher) fetch(f *File, size int64) ([]Hit, bool) {
 	if !slices.ContainsFunc(w.storedHits, func(hit storedHit) bool { return len(hit.Text) != int(hit.Length) }) {
-		return w.appendWithText(make([]Hit, 0, len(w.storedHits)), w.storedHits, nil, 0), true
+		return appendWithText(make([]Hit, 0, len(w.storedHits)), w.storedHits, nil, 0), true
 	}
 	if slices.ContainsFunc(w.storedHits, func(hit storedHit) bool { return int64(hit.Start)+int64(hit.Length) > size || hit.Length > chunkSize }) {
 		return nil, false // a search knows how to hold so long a line only once
@@ -116,7 +116,7 @@ func (w *searcher) fetch(f *File, size int64) ([]Hit, bool) {
 		if int64(len(content)) != size {
 			return nil, false
 		}
-		return w.appendWithText(nil, w.storedHits, content, 0), true
+		return appendWithText(nil, w.storedHits, content, 0), true
 	}
 	file, err := w.cursor.Open(f.Path)
 	if err != nil {
@@ -135,21 +135,21 @@ func (w *searcher) fetch(f *File, size int64) ([]Hit, bool) {
 		if _, err := file.ReadAt(span, int64(start)); err != nil {
 			return nil, false
 		}
-		hits, rest = w.appendWithText(hits, rest[:near], span, start), rest[near:]
+		hits, rest = appendWithText(hits, rest[:near], span, start), rest[near:]
 	}
 	st, err := file.Stat()
 	return hits, err == nil && w.unchanged(f, st)
 }
 
 // appendWithText appends stored hits. Text that they lack is in the span that begins at offset.
-func (w *searcher) appendWithText(hits []Hit, stored []storedHit, span []byte, offset uint32) []Hit {
+func appendWithText(hits []Hit, stored []storedHit, span []byte, offset uint32) []Hit {
 	for len(stored) > 0 {
 		line := stored[0].Line
 		same := 1
 		for same < len(stored) && stored[same].Number == line.Number {
 			same++
 		}
-		patterns := w.newPatterns(same)
+		patterns := make([]int, same)
 		for i := range patterns {
 			patterns[i] = int(stored[i].pattern)
 		}
@@ -192,16 +192,8 @@ func (w *searcher) queueForStore(f *File, scan *fileScan) {
 			line.Text = hit.Text
 		}
 		for _, pattern := range hit.Patterns {
-			w.toStore.Matches = append(doubledIfFull(w.toStore.Matches), store.Match{Search: int32(len(w.toStore.Searches)), Pattern: int32(pattern), Line: line})
+			w.toStore.Matches = append(w.toStore.Matches, store.Match{Search: int32(len(w.toStore.Searches)), Pattern: int32(pattern), Line: line})
 		}
 	}
-	w.toStore.Searches = append(doubledIfFull(w.toStore.Searches), search)
-}
-
-// doubledIfFull leaves a quarter of the garbage that append does on the way to a long list.
-func doubledIfFull[T any](list []T) []T {
-	if len(list) < cap(list) {
-		return list
-	}
-	return slices.Grow(list, len(list))
+	w.toStore.Searches = append(w.toStore.Searches, search)
 }

@@ -143,7 +143,7 @@ func (w *searcher) scanLines(text []byte, offset int64, final bool) {
 		if cleaned {
 			start, end = rawStart, rawStart+end-start
 		}
-		hit := Hit{Line: scan.linesBefore + line, Patterns: w.newPatterns(len(matched))}
+		hit := Hit{Line: scan.linesBefore + line, Patterns: make([]int, len(matched))}
 		if final && end-start > max(len(text)/2, chunkSize) {
 			hit.Text = unsafe.String(&text[start], end-start)
 		} else {

@@ -30,7 +30,6 @@ type searcher struct {
 	chunk      []byte
 	missing    groupSet
 	storedHits []storedHit
-	ints       []int
 }
 
 type scanner struct {
@@ -45,15 +44,6 @@ func newSearcher(p *compiledQuery, workers int) *searcher {
 		scanners: map[string]scanner{}, missing: p.newGroupSet(), chunk: make([]byte, chunkSize),
 		maxMatches: maxQueuedMatches / workers, maxHits: maxHitsHeld / workers, textRoom: maxQueuedText / workers,
 	}
-}
-
-// newPatterns cuts a slice for a Hit from a larger allocation.
-func (w *searcher) newPatterns(n int) (patterns []int) {
-	if len(w.ints) < n {
-		w.ints = make([]int, max(n, 256))
-	}
-	patterns, w.ints = w.ints[:n:n], w.ints[n:]
-	return patterns
 }
 
 func (w *searcher) scannerFor(groups groupSet) scanner {

@@ -154,8 +154,7 @@ func paddedPath(data string, headSize, length int) (path string, size int) {
 // pathDecoder expands the paths of version 4.
 type pathDecoder struct {
 	previous string
-	block    strings.Builder // many paths share one allocation
-	budget   int64           // bytes of path left, since a small file could describe gigabytes
+	budget   int64 // bytes of path left, since a small file could describe gigabytes
 }
 
 func (d *pathDecoder) next(data string) (path string, size int) {
@@ -172,13 +171,7 @@ func (d *pathDecoder) next(data string) (path string, size int) {
 	if d.budget -= int64(length); !ended || kept < 0 || d.budget < 0 {
 		return "", 0
 	}
-	if d.block.Cap()-d.block.Len() < length {
-		d.block = strings.Builder{}
-		d.block.Grow(max(length, 64<<10))
-	}
-	d.block.WriteString(d.previous[:kept])
-	d.block.WriteString(added)
-	d.previous = d.block.String()[d.block.Len()-length:]
+	d.previous = d.previous[:kept] + added
 	return d.previous, size + len(added) + 1
 }
 
