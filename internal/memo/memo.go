@@ -24,7 +24,7 @@ import (
 // Key names a value. It is as many bytes of a SHA-256 as a git object id has.
 type Key [20]byte
 
-// KeyOf digests strings that hold no NUL.
+// KeyOf digests strings, of which only the last may hold a NUL.
 func KeyOf(parts ...string) Key {
 	joined := make([]byte, 0, 256)
 	for _, part := range parts {
@@ -130,12 +130,15 @@ func (t *Table[V]) Put(key Key, value V) {
 
 // Save writes the table if it has grown. It keeps what was used, and enough of
 // the newest of the rest to serve another branch or a wider scan, up to limit.
-func (t *Table[V]) Save(limit int) {
+// An error means only that the next process will be slower.
+func (t *Table[V]) Save(limit int) (err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.dirty && t.path != "" {
-		t.dirty = t.write(limit) != nil
+		err = t.write(limit)
+		t.dirty = err != nil
 	}
+	return err
 }
 
 func (t *Table[V]) write(limit int) error {

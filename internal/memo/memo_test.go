@@ -20,7 +20,7 @@ func saved(t testing.TB, entries int) (dir string) {
 	for n := range entries {
 		table.Put(key(n), value(n))
 	}
-	table.Save(entries)
+	_ = table.Save(entries)
 	return dir
 }
 
@@ -39,7 +39,7 @@ func TestTheOldestUnusedGoFirst(t *testing.T) {
 	table := Open[[]int](dir, "name", "settings")
 	table.Get(key(0))
 	table.Put(key(4), nil)
-	table.Save(3)
+	_ = table.Save(3)
 	table = Open[[]int](dir, "name", "settings")
 	for n, want := range []bool{true, false, false, true, true} {
 		if _, kept := table.Get(key(n)); kept != want {
@@ -82,7 +82,7 @@ func FuzzOpen(f *testing.F) {
 		}
 		table := Open[[]int](dir, "name", "settings")
 		table.Put(key(5), value(5))
-		table.Save(10)
+		_ = table.Save(10)
 		if got, _ := Open[[]int](dir, "name", "settings").Get(key(5)); !slices.Equal(got, value(5)) {
 			t.Errorf("the new value is %v", got)
 		}

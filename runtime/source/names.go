@@ -55,7 +55,7 @@ func (t *Tree) indexNames(memoDir, store string) (*nameIndex, error) {
 		}
 		return nil
 	})
-	known.Save(2 * len(files))
+	_ = known.Save(2 * len(files)) // it only saves time
 	index := &nameIndex{}
 	for file, list := range hashes {
 		if Unstable(failures[file]) {

@@ -81,7 +81,7 @@ func (s *Set) Select(ctx context.Context, in site.Input) (selection site.Selecti
 		}
 	}
 	if in.Tree == s.Head { // now, before later stages write on the sites
-		s.known.Save(2 * len(in.Tree.Files()))
+		_ = s.known.Save(2 * len(in.Tree.Files())) // it only saves time
 	}
 	return selection, err
 }

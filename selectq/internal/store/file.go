@@ -2,8 +2,10 @@
 // found, so that the next one need not repeat them. It holds ids, names and
 // positions, never a pattern, and only the lines of text that it is handed.
 //
-// Each file is a magic line that names its kind and version, a body, and the
-// xxhash of both (8 bytes). Numbers are little-endian or unsigned varints, and
+// A [Memo] is a table of package memo.
+//
+// A file of matches is a magic line that names its kind and version, a body, and
+// the xxhash of both (8 bytes). Numbers are little-endian or unsigned varints, and
 // a string is its length and its bytes. A file is replaced whole, and the last
 // writer wins. One that is missing, corrupt or of another version is empty.
 package store
