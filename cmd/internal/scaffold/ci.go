@@ -68,7 +68,7 @@ func (c Cap) String() string {
 	if c.Flag == "max-usd" {
 		return words.Dollars(float64(c.Amount))
 	}
-	return words.Count(int64(c.Amount), "token")
+	return words.Count(c.Amount, "token")
 }
 
 // CapsFor gives a full scan twice its estimate, and a change a quarter of that.
