@@ -25,6 +25,7 @@ type Report struct {
 	Summary   string    `json:"summary,omitempty"`
 	Findings  []Finding `json:"findings"` // most important first
 	Refuted   []Finding `json:"refuted"`
+	Intended  []Finding `json:"intended"` // true, and by design
 	Dismissed []Finding `json:"dismissed"`
 	Fixed     []Finding `json:"fixed,omitempty"` // with a base: stood there, and is gone
 	Chains    []Chain   `json:"chains"`
@@ -44,12 +45,13 @@ type Report struct {
 // Status says how far a finding has been checked.
 type Status string
 
-// The statuses. Refuted findings are only ever in [Report.Refuted].
+// The statuses. Refuted and intended findings are only ever in their own lists.
 const (
 	Confirmed  Status = "confirmed"
 	Unverified Status = "unverified"
 	Exact      Status = "exact"
 	Refuted    Status = "refuted"
+	Intended   Status = "intended"
 )
 
 // Finding is one problem, anchored in code.
@@ -85,6 +87,24 @@ type Finding struct {
 	// Reason is the verifier's, or why there was no verifier's answer.
 	Reason string `json:"reason,omitempty"`
 
+	// CWE is the finding's own, if its agent gave one; otherwise its rule's applies.
+	CWE int `json:"cwe,omitempty"`
+
+	// Trace leads from the input to the effect, and WaysIn are the sites whose
+	// review led to the finding, which may itself stand in none of them.
+	Trace  []Step  `json:"trace,omitempty"`
+	WaysIn []WayIn `json:"waysIn,omitempty"`
+
+	// Suggestion replaces the whole of the lines from Line to EndLine. It is as the
+	// agent gave it, and may lack their indentation.
+	Suggestion string `json:"suggestion,omitempty"`
+
+	// Source is where the repository says that an intended finding is by design.
+	Source *Step `json:"source,omitempty"`
+
+	// Lapsed is a dismissal that covered the finding until its code changed.
+	Lapsed *Dismissal `json:"lapsed,omitempty"`
+
 	// DuplicateOf is the id of a finding with the same cause.
 	DuplicateOf string `json:"duplicateOf,omitempty"`
 
@@ -93,6 +113,22 @@ type Finding struct {
 
 	// LineHash is GitHub's fingerprint of Line, from [LineHashes].
 	LineHash string `json:"lineHash,omitempty"`
+}
+
+// Step is a quote that canvass has found in the code.
+type Step struct {
+	Path  string `json:"path"`
+	Line  int    `json:"line"`
+	Quote string `json:"quote"`
+	Note  string `json:"note"`
+}
+
+// WayIn is a site that leads to a finding.
+type WayIn struct {
+	Path   string `json:"path"`
+	Line   int    `json:"line"`
+	Within string `json:"within,omitempty"`
+	New    bool   `json:"new,omitempty"` // the change under review opens it
 }
 
 // Frame is the code around a finding. Long lines are already cut.
