@@ -160,7 +160,7 @@ func reportOf(text string) *Report {
 	r := changeReport()
 	r.Summary, r.Notices, r.Scope.Path, r.Run.Model = text, []string{text}, text, text
 	r.Chains = []Chain{{Title: text, Detail: text, Severity: rules.High, Findings: []string{r.Findings[1].ID, r.Findings[2].ID}}}
-	r.Refuted = fullReport().Refuted
+	r.Refuted, r.Intended = fullReport().Refuted, []Finding{}
 	for _, findings := range [][]Finding{r.Findings, r.Refuted, r.Dismissed, r.Fixed} {
 		for i := range findings {
 			f := &findings[i]
