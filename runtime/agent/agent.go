@@ -35,6 +35,10 @@ type Info struct {
 	// Models says which model a task gets when it names none, or only a size.
 	Models Models
 
+	// HasSmallModel is set when Models.Small is known to be served. Only then does a
+	// scan use the roles that are newer than map, verify and reduce without being told to.
+	HasSmallModel bool
+
 	// UnseenReads is set when the agent can read other than through the
 	// session's tools, so that its evidence must be the whole snapshot.
 	UnseenReads bool
@@ -70,6 +74,7 @@ const (
 	Verify   Role = "verify"
 	Reduce   Role = "reduce"
 	Plan     Role = "plan"
+	Profile  Role = "profile"
 	Workflow Role = "workflow"
 )
 

@@ -28,6 +28,7 @@ type Scan struct {
 	exclusions *exclusions
 	guesses    int             // how many of Exclude, from the first, are a built-in scan's
 	included   map[string]bool // paths that no glob excludes
+	exposure   map[string]int  // by folder, from the profile
 }
 
 // Rule is selectors, plus a question for the agent or an exact message.

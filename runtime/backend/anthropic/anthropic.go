@@ -46,7 +46,7 @@ func New(config Config) (agent.Backend, error) {
 			options = append(options, option.WithHeader("X-Api-Key", endpoint.Key))
 		}
 	}
-	return connect(agent.Info{Kind: "anthropic", Models: Models("")}, endpoint, options...), nil
+	return connect(agent.Info{Kind: "anthropic", Models: Models(""), HasSmallModel: endpoint.Official}, endpoint, options...), nil
 }
 
 func connect(info agent.Info, endpoint *loop.Endpoint, options ...option.RequestOption) *backend {

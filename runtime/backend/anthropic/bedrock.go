@@ -54,7 +54,7 @@ func NewBedrock() (agent.Backend, error) {
 		}
 		return next(request)
 	}
-	info := agent.Info{Kind: "bedrock", Models: Models(geography(aws.Region) + ".anthropic.")}
+	info := agent.Info{Kind: "bedrock", Models: Models(geography(aws.Region) + ".anthropic."), HasSmallModel: true}
 	return connect(info, endpoint, option.WithMiddleware(signedIn), bedrock.WithConfig(aws)), nil
 }
 

@@ -53,7 +53,7 @@ func NewVertex() (agent.Backend, error) {
 		return nil, err
 	}
 	route := vertexRoute{tokens: credentials.TokenSource, models: "projects/" + project + "/locations/" + region + "/publishers/anthropic/models/"}
-	return connect(agent.Info{Kind: "vertex", Models: Models("")}, endpoint, option.WithMiddleware(route.send)), nil
+	return connect(agent.Info{Kind: "vertex", Models: Models(""), HasSmallModel: true}, endpoint, option.WithMiddleware(route.send)), nil
 }
 
 func gcloudCredentials() string {

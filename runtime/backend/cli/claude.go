@@ -68,7 +68,7 @@ func claudeModels() agent.Models {
 }
 
 func (c *claude) Info() agent.Info {
-	return agent.Info{Kind: c.Name, Models: c.models, OneRequest: true, LateUsage: true, OwnPrices: true}
+	return agent.Info{Kind: c.Name, Models: c.models, HasSmallModel: true, OneRequest: true, LateUsage: true, OwnPrices: true}
 }
 
 func (c *claude) Run(ctx context.Context, task agent.Task, session agent.Session) error {

@@ -49,7 +49,7 @@ func NewCodex() (agent.Backend, error) {
 }
 
 func (c *codex) Info() agent.Info {
-	return agent.Info{Kind: c.Name, Models: openai.Models(), OneRequest: true, LateUsage: true}
+	return agent.Info{Kind: c.Name, Models: openai.Models(), HasSmallModel: true, OneRequest: true, LateUsage: true}
 }
 
 func (c *codex) Run(ctx context.Context, task agent.Task, session agent.Session) error {

@@ -26,7 +26,7 @@ func NewAzure(config Config) (agent.Backend, error) {
 	if strings.TrimSpace(config.API) == "" {
 		config.API = "responses"
 	}
-	return connect(agent.Info{Kind: "azure", Models: Models()}, endpoint, config.API, option.WithAPIKey(endpoint.Key))
+	return connect(agent.Info{Kind: "azure", Models: Models(), HasSmallModel: true}, endpoint, config.API, option.WithAPIKey(endpoint.Key))
 }
 
 // NewGemini reaches the Gemini API through its Chat Completions endpoint.
@@ -37,5 +37,5 @@ func NewGemini(config Config) (agent.Backend, error) {
 		return nil, err
 	}
 	models := agent.Models{Default: "gemini-flash-latest", Large: "gemini-pro-latest", Middle: "gemini-flash-latest", Small: "gemini-flash-lite-latest"}
-	return connect(agent.Info{Kind: "gemini-api", Models: models}, endpoint, "chat", option.WithAPIKey(endpoint.Key))
+	return connect(agent.Info{Kind: "gemini-api", Models: models, HasSmallModel: endpoint.Official}, endpoint, "chat", option.WithAPIKey(endpoint.Key))
 }

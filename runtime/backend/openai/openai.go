@@ -57,7 +57,7 @@ func New(config Config) (agent.Backend, error) {
 		options = append(options, option.WithAPIKey(endpoint.Key))
 	}
 	ownPrices := strings.HasPrefix(endpoint.BaseURL, "https://openrouter.ai/")
-	return connect(agent.Info{Kind: "openai", Models: Models(), OwnPrices: ownPrices}, endpoint, config.API, options...)
+	return connect(agent.Info{Kind: "openai", Models: Models(), HasSmallModel: endpoint.Official, OwnPrices: ownPrices}, endpoint, config.API, options...)
 }
 
 func connect(info agent.Info, endpoint *loop.Endpoint, api string, options ...option.RequestOption) (agent.Backend, error) {
