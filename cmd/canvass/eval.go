@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -17,10 +18,11 @@ func evalCommand() *cli.Command {
 		Name:      "eval",
 		Usage:     "measure scans and models against known bugs",
 		ArgsUsage: "LABELS",
-		Description: "LABELS is a table with the columns repo, commit, path, line and end_line. With --agent none or\n" +
+		Description: "LABELS is a table with the columns repo, commit, path, line and end_line. Rows of one tree that\n" +
+			"share a column advisory are one bug, which counts if any of them does. With --agent none or\n" +
 			"--dry-run it gives the selectors' recall; with an agent, also recall, precision and cost.",
 		Flags: slices.Concat([]cli.Flag{
-			&cli.StringFlag{Name: "repos", Usage: "find each tree at `DIR`/REPO/COMMIT or DIR/REPO", DefaultText: "the folder of LABELS"},
+			&cli.StringFlag{Name: "repos", Usage: "find each tree in a clone at `DIR`/REPO, or in the folder DIR/REPO/COMMIT", DefaultText: "the folder of LABELS"},
 			toggle("dry-run", "measure the selectors only"),
 			jsonFlag(),
 		}, scanFlags(), agentFlags()),
@@ -62,13 +64,23 @@ func printScores(scores []eval.Score, total eval.Score) error {
 		}
 		return fmt.Sprintf("%d/%d (%.0f%%)", part, whole, 100*float64(part)/float64(whole))
 	}
+	trees := map[string]int{}
+	for _, s := range scores {
+		trees[s.Repo]++
+	}
+	name := func(s eval.Score) string {
+		if trees[s.Repo] > 1 {
+			return fmt.Sprintf("%s@%.10s", s.Repo, s.Commit)
+		}
+		return s.Repo
+	}
 	rows := [][]string{{"TREE", "SELECTED", "SITES", "SITE BYTES"}}
 	total.Repo = "all"
 	if total.Review != nil {
 		rows[0] = append(rows[0], "RECALL", "PRECISION", "AGENTS", "COST")
 	}
 	for _, s := range append(scores, total) {
-		row := []string{s.Repo, ratio(s.Selected, s.Labels), strconv.Itoa(s.Sites), strconv.FormatInt(s.SiteBytes, 10)}
+		row := []string{name(s), ratio(s.Selected, s.Labels), strconv.Itoa(s.Sites), strconv.FormatInt(s.SiteBytes, 10)}
 		if r := s.Review; r != nil {
 			cost := "unknown"
 			if r.Usage.USD != nil {
@@ -82,7 +94,7 @@ func printScores(scores []eval.Score, total eval.Score) error {
 	for _, s := range scores {
 		list := func(what string, labels []eval.Label) {
 			for _, label := range labels {
-				say("%s: %s %s:%d", what, s.Repo, label.Path, label.Line)
+				say("%s", strings.TrimSpace(fmt.Sprintf("%s: %s %s:%d %s", what, name(s), label.Path, label.Line, label.Advisory)))
 			}
 		}
 		list("in no site", s.Unselected)

@@ -11,6 +11,7 @@ import (
 
 	"canvass/scan"
 	"canvass/scan/eval"
+	"canvass/selectq"
 )
 
 // EvalRequest says what to measure a scan against.
@@ -34,6 +35,8 @@ func Eval(ctx context.Context, request Request, asked EvalRequest, handle Handle
 	dirs, revs := make([]string, len(trees)), make([]string, len(trees))
 	for i, tree := range trees { // all are found before anything is spent
 		if dirs[i], revs[i], err = findTree(cmp.Or(asked.Repos, filepath.Dir(asked.Labels)), tree); err != nil {
+			return nil, err
+		} else if err := checkCommit(dirs[i], revs[i]); err != nil {
 			return nil, err
 		}
 	}
@@ -67,6 +70,22 @@ func findTree(repos string, tree eval.Tree) (dir, rev string, err error) {
 	return dir, rev, nil
 }
 
+// checkCommit fails if a clone lacks a labelled commit, as a shallow one does.
+func checkCommit(dir, rev string) error {
+	if rev == "" {
+		return nil
+	}
+	repo, err := selectq.Open(dir, selectq.Options{})
+	if err != nil {
+		return err
+	}
+	defer repo.Close()
+	if _, err := repo.Resolve(rev); err != nil {
+		return fmt.Errorf("%s: %w; fetch that commit, or correct the table", dir, err)
+	}
+	return nil
+}
+
 // scoreTree adds what it spends to the request.
 func scoreTree(ctx context.Context, request *Request, tree eval.Tree, dryRun bool, handle Handler) (score eval.Score, err error) {
 	s, err := openScan(ctx, *request)
@@ -89,7 +108,7 @@ func scoreTree(ctx context.Context, request *Request, tree eval.Tree, dryRun boo
 		return score, err
 	}
 	score = eval.Selection(tree.Labels, dry)
-	score.Repo = cmp.Or(tree.Repo, ".")
+	score.Repo, score.Commit = cmp.Or(tree.Repo, "."), tree.Commit
 	if dryRun || !s.Run.HasAgent() {
 		return score, nil
 	}

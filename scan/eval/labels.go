@@ -1,8 +1,8 @@
 // Package eval measures a scan against known bugs.
 //
 // Labels are a table with a header row, separated by tabs, commas or semicolons.
-// The columns path and line are needed; repo, commit and end_line are used if they
-// are there, and any other is passed over, as is whatever stands above the header.
+// The columns path and line are needed; repo, commit, end_line and advisory are used
+// if they are there, and any other is passed over, as is whatever stands above the header.
 package eval
 
 import (
@@ -20,11 +20,13 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// Label is one known bug.
+// Label is the place of a known bug. A tree's labels with one advisory are one bug.
 type Label struct {
 	Path    string `json:"path"`
 	Line    int    `json:"line"`
 	EndLine int    `json:"endLine"`
+
+	Advisory string `json:"advisory,omitempty"`
 }
 
 // Tree is the labels of one repository at one commit.
@@ -65,6 +67,7 @@ func ReadLabels(name string, file io.Reader) ([]Tree, error) {
 			line, _ := table.FieldPos(0)
 			return nil, fmt.Errorf("%s:%d: %w", name, above+line, err)
 		}
+		label.Advisory = cell("advisory")
 		at := slices.IndexFunc(trees, func(t Tree) bool { return t.Repo == cell("repo") && t.Commit == cell("commit") })
 		if at < 0 {
 			at, trees = len(trees), append(trees, Tree{Repo: cell("repo"), Commit: cell("commit")})

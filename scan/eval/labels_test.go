@@ -15,7 +15,7 @@ var tables = []string{
 }
 
 func TestLabelsAsPeopleSaveThem(t *testing.T) {
-	want := []Tree{{Repo: "a", Labels: []Label{{"src/b.py", 3, 4}}}}
+	want := []Tree{{Repo: "a", Labels: []Label{{Path: "src/b.py", Line: 3, EndLine: 4}}}}
 	for _, table := range tables {
 		if got, err := ReadLabels("labels", strings.NewReader(table)); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%q gave %v, %v", table, got, err)

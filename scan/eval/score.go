@@ -12,10 +12,11 @@ const Slack = 3
 
 // Score is how a scan did on one tree, or on several.
 type Score struct {
-	Repo string `json:"repo,omitempty"`
+	Repo   string `json:"repo,omitempty"`
+	Commit string `json:"commit,omitempty"`
 
-	Labels    int   `json:"labels"`
-	Selected  int   `json:"selected"` // labels that a site overlaps
+	Labels    int   `json:"labels"`   // known bugs: the labels of one advisory count once
+	Selected  int   `json:"selected"` // those of which a site overlaps a label
 	Sites     int   `json:"sites"`
 	SiteBytes int64 `json:"siteBytes"`
 	Prompts   int64 `json:"promptBytes"` // what a scan with no cache first sends
@@ -29,7 +30,7 @@ type Score struct {
 // Review is how the findings compare with the labels.
 type Review struct {
 	Complete bool `json:"complete"`
-	Found    int  `json:"found"`    // labels with a finding
+	Found    int  `json:"found"`    // known bugs with a finding
 	Findings int  `json:"findings"` // all that stand
 	Labelled int  `json:"labelled"` // findings at a label
 
@@ -42,19 +43,39 @@ func (l Label) near(other Label, slack int) bool {
 	return l.Path == other.Path && l.Line-slack <= other.EndLine && other.Line <= l.EndLine+slack
 }
 
-// Selection scores a scan's sites.
-func Selection(labels []Label, dry *report.DryRun) Score {
-	score := Score{Labels: len(labels), Sites: len(dry.Sites), Prompts: dry.Estimate.PromptBytes}
-	for _, site := range dry.Sites {
-		score.SiteBytes += int64(site.Bytes)
-	}
+// count says how many bugs have a label near some place, and gives the first label of each other bug.
+func count(labels, places []Label, slack int) (hit int, missed []Label) {
+	var bugs [][]Label
 	for _, label := range labels {
-		if slices.ContainsFunc(dry.Sites, func(s report.Site) bool { return label.near(Label{s.Path, s.Line, s.EndLine}, 0) }) {
-			score.Selected++
+		at := slices.IndexFunc(bugs, func(bug []Label) bool { return label.Advisory != "" && bug[0].Advisory == label.Advisory })
+		if at < 0 {
+			at, bugs = len(bugs), append(bugs, nil)
+		}
+		bugs[at] = append(bugs[at], label)
+	}
+	isNear := func(label Label) bool {
+		return slices.ContainsFunc(places, func(place Label) bool { return label.near(place, slack) })
+	}
+	for _, bug := range bugs {
+		if slices.ContainsFunc(bug, isNear) {
+			hit++
 		} else {
-			score.Unselected = append(score.Unselected, label)
+			missed = append(missed, bug[0])
 		}
 	}
+	return hit, missed
+}
+
+// Selection scores a scan's sites.
+func Selection(labels []Label, dry *report.DryRun) Score {
+	score := Score{Sites: len(dry.Sites), Prompts: dry.Estimate.PromptBytes}
+	var places []Label
+	for _, site := range dry.Sites {
+		places = append(places, Label{Path: site.Path, Line: site.Line, EndLine: site.EndLine})
+		score.SiteBytes += int64(site.Bytes)
+	}
+	score.Selected, score.Unselected = count(labels, places, 0)
+	score.Labels = score.Selected + len(score.Unselected)
 	return score
 }
 
@@ -63,7 +84,7 @@ func Findings(labels []Label, r *report.Report) *Review {
 	review := &Review{Complete: r.Complete, Findings: len(r.Findings), Usage: r.Usage}
 	var places []Label
 	for _, f := range r.Findings {
-		place := Label{f.Path, f.Line, f.EndLine}
+		place := Label{Path: f.Path, Line: f.Line, EndLine: f.EndLine}
 		places = append(places, place)
 		if slices.ContainsFunc(labels, func(l Label) bool { return l.near(place, Slack) }) {
 			review.Labelled++
@@ -71,13 +92,7 @@ func Findings(labels []Label, r *report.Report) *Review {
 			review.Unlabelled = append(review.Unlabelled, place)
 		}
 	}
-	for _, label := range labels {
-		if slices.ContainsFunc(places, func(place Label) bool { return label.near(place, Slack) }) {
-			review.Found++
-		} else {
-			review.Missed = append(review.Missed, label)
-		}
-	}
+	review.Found, review.Missed = count(labels, places, Slack)
 	return review
 }
 
