@@ -33,7 +33,28 @@ type Batch[V any] struct {
 	Call func(ids []string) (Call, error)
 
 	// Accept checks a verdict that fits the schema, and returns the form to keep.
-	Accept func(id string, verdict V) (kept V, problems []string)
+	Accept func(id string, verdict V, offer *Offer) (kept V, problems []string)
+}
+
+// Offer is one try of an agent at its answer.
+type Offer struct {
+	passages    []tools.Passage
+	unseenReads bool
+	first       bool
+	remarks     []string
+}
+
+// Saw reports whether the agent may have seen a line, in its prompt or through a tool.
+func (o *Offer) Saw(path string, line int) bool {
+	return o.unseenReads || slices.ContainsFunc(o.passages, func(p tools.Passage) bool { return p.Path == path && p.Start <= line && line <= p.End })
+}
+
+// Remark tells of a flaw that a verdict can be kept without. The agent gets one
+// chance to mend it.
+func (o *Offer) Remark(format string, args ...any) {
+	if o.first {
+		o.remarks = append(o.remarks, fmt.Sprintf(format, args...))
+	}
 }
 
 // Answer is one agent's verdicts on some of a batch's items.
@@ -160,7 +181,9 @@ func (b Batch[V]) ask(ctx context.Context, r *Run, ids []string, askedAgain bool
 	}
 	accepted := map[string]V{}
 	call.Tools, call.divisible, call.askedAgain = b.Tools, len(ids) > 1, askedAgain
-	call.judge = func(value json.RawMessage) []string { return b.judge(value, ids, validate, accepted) }
+	call.judge = func(value json.RawMessage, offer *Offer) []string {
+		return append(b.judge(value, ids, validate, accepted, offer), offer.remarks...)
+	}
 	call.keep = func(result Result, _ bool) (err error) {
 		if len(accepted) == 0 {
 			return nil
@@ -179,7 +202,7 @@ func (b Batch[V]) ask(ctx context.Context, r *Run, ids []string, askedAgain bool
 
 // judge adds an answer's valid verdicts to accepted, and lists what is wrong
 // with the rest. Each verdict stands alone, so one bad field loses no other.
-func (b Batch[V]) judge(value json.RawMessage, ids []string, validate func(json.RawMessage) []string, accepted map[string]V) (problems []string) {
+func (b Batch[V]) judge(value json.RawMessage, ids []string, validate func(json.RawMessage) []string, accepted map[string]V, offer *Offer) (problems []string) {
 	var answer struct {
 		Verdicts []json.RawMessage `json:"verdicts"`
 	}
@@ -209,7 +232,7 @@ func (b Batch[V]) judge(value json.RawMessage, ids []string, validate func(json.
 			if err := json.Unmarshal(raw, &verdict); err != nil {
 				wrong = []string{err.Error()}
 			} else {
-				verdict, wrong = b.Accept(id, verdict)
+				verdict, wrong = b.Accept(id, verdict, offer)
 			}
 		}
 		given[id], accepted[id] = true, verdict

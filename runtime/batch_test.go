@@ -32,10 +32,10 @@ func FuzzJudge(f *testing.F) {
 	if err != nil {
 		f.Fatal(err)
 	}
-	batch := Batch[scored]{IDField: "site", Accept: func(_ string, verdict scored) (scored, []string) { return verdict, nil }}
+	batch := Batch[scored]{IDField: "site", Accept: func(_ string, verdict scored, _ *Offer) (scored, []string) { return verdict, nil }}
 	f.Fuzz(func(t *testing.T, answer string) {
 		accepted := map[string]scored{}
-		if problems := batch.judge(json.RawMessage(answer), []string{"a", "b"}, validate, accepted); len(problems) == 0 && len(accepted) != 2 {
+		if problems := batch.judge(json.RawMessage(answer), []string{"a", "b"}, validate, accepted, &Offer{}); len(problems) == 0 && len(accepted) != 2 {
 			t.Errorf("no problem is found with %v", accepted)
 		}
 		for id, verdict := range accepted {
@@ -51,10 +51,10 @@ func TestAnOutsizeVerdictGoesBackAlone(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	batch := Batch[scored]{IDField: "site", Accept: func(_ string, verdict scored) (scored, []string) { return verdict, nil }}
+	batch := Batch[scored]{IDField: "site", Accept: func(_ string, verdict scored, _ *Offer) (scored, []string) { return verdict, nil }}
 	answer := `{"verdicts":[{"site":"a","scores":[` + strings.Repeat("{},", 500_000) + `1]},{"site":"b","scores":[1]}]}`
 	accepted := map[string]scored{}
-	problems := batch.judge(json.RawMessage(answer), []string{"a", "b"}, validate, accepted)
+	problems := batch.judge(json.RawMessage(answer), []string{"a", "b"}, validate, accepted, &Offer{})
 	if len(problems) != 1 || !strings.Contains(problems[0], "site a: its verdict is over 256 KB") || len(accepted) != 1 {
 		t.Errorf("got %.200q, and accepted %v", problems[:min(len(problems), 3)], accepted)
 	}

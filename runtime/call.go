@@ -46,7 +46,7 @@ type Call struct {
 	Begin  func(*Call) error
 
 	// judge replaces both the schema and Check, for answers that can be partly right.
-	judge func(value json.RawMessage) (problems []string)
+	judge func(value json.RawMessage, offer *Offer) (problems []string)
 
 	// A batch's call is divisible if it has several items, and askedAgain if an earlier call had them.
 	divisible, askedAgain bool

@@ -106,7 +106,7 @@ func (s *session) Submit(value json.RawMessage) ([]string, error) {
 	s.result.Value = slices.Clone(value[:min(len(value), MaxAnswerBytes)])
 	problems := []string{fmt.Sprintf("the answer is over %d MB; make it shorter", MaxAnswerBytes>>20)}
 	if len(value) <= MaxAnswerBytes {
-		problems = s.judge(value)
+		problems = s.judge(value, &Offer{passages: slices.Concat(s.call.Shown, s.passages), unseenReads: s.owner.info.UnseenReads, first: s.tries == 1})
 	}
 	problems = problems[:min(len(problems), maxProblems)]
 	s.accepted = len(problems) == 0

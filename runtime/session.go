@@ -22,7 +22,7 @@ type session struct {
 	call       Call
 	model      agent.Model
 	permission agent.Permission
-	judge      func(json.RawMessage) []string
+	judge      func(json.RawMessage, *Offer) []string
 	number     int
 	ticket     *ticket
 	abort      context.CancelCauseFunc
@@ -51,7 +51,7 @@ func (r *Run) newSession(call Call, model agent.Model) (*session, error) {
 		return s, nil
 	}
 	validate, err := r.validator(call.Schema)
-	s.judge = func(value json.RawMessage) []string {
+	s.judge = func(value json.RawMessage, _ *Offer) []string {
 		if problems := validate(value); len(problems) > 0 || call.Check == nil {
 			return problems
 		}

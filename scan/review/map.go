@@ -41,7 +41,7 @@ func mapBatch(r *Review, sites []*site.Site) runtime.Batch[verdict] {
 		Tools:   r.Tools,
 		IDs:     ids,
 		IDField: "site",
-		Accept: func(id string, given verdict) (verdict, []string) {
+		Accept: func(id string, given verdict, _ *runtime.Offer) (verdict, []string) {
 			return accept(r, sites[slices.Index(ids, id)], given)
 		},
 		Call: func(asked []string) (runtime.Call, error) {

@@ -128,7 +128,7 @@ func (v *Verifier) newCheck(ctx context.Context, findings []*finding.Finding, di
 		Tools:   v.tools,
 		IDs:     finding.IDs(c.Findings),
 		IDField: "finding",
-		Accept: func(_ string, given Verdict) (Verdict, []string) {
+		Accept: func(_ string, given Verdict, _ *runtime.Offer) (Verdict, []string) {
 			given.Reason = finding.Prose(given.Reason, finding.MaxProseBytes)
 			return given, nil
 		},
