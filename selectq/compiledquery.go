@@ -14,9 +14,10 @@ import (
 type compiledQuery struct {
 	*Snapshot
 	storedResults
-	query   Query
-	groups  []group
-	groupOf []int // for each pattern
+	query    Query
+	groups   []group
+	groupOf  []int // for each pattern
+	hasGlobs bool
 
 	mu   sync.Mutex
 	sets map[string]*patternSet // by groupSet
@@ -61,6 +62,7 @@ func compileQuery(s *Snapshot, q Query, c storedResults) (*compiledQuery, error)
 		like := groupKey{covered: c.known[i].Covered}
 		if pattern.Globs != nil {
 			like.globs = pattern.Globs.key
+			p.hasGlobs = p.hasGlobs || like.globs != ""
 		}
 		number, ok := groups[like]
 		if !ok {
@@ -70,22 +72,6 @@ func compileQuery(s *Snapshot, q Query, c storedResults) (*compiledQuery, error)
 		p.groups[number].patterns, p.groupOf = append(p.groups[number].patterns, i), append(p.groupOf, number)
 	}
 	return p, nil
-}
-
-// groupsFor returns the groups that want a file, or nil if none does.
-func (p *compiledQuery) groupsFor(path string) (wanted groupSet) {
-	if p.query.Only != nil && !p.query.Only(path) {
-		return nil
-	}
-	for number := range p.groups {
-		if p.groups[number].globs.Match(path) {
-			if wanted == nil {
-				wanted = p.newGroupSet()
-			}
-			wanted.add(number)
-		}
-	}
-	return wanted
 }
 
 // appendStored appends a blob's stored hits for the wanted groups, by line and then pattern.

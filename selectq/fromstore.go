@@ -56,6 +56,11 @@ func (w *searcher) lookUp(f *File) int {
 	return number
 }
 
+// isKnownToHaveNoHits reports whether the store says that a file has no hits, as is true of most.
+func (w *searcher) isKnownToHaveNoHits(c *candidate) bool {
+	return c.blob != unknownBlob && w.lastHit[c.blob] == 0 && w.storedSkip(c.blob) == "" && w.missingFor(c).empty()
+}
+
 // answerFromStore answers for a file from the store if it can. If it cannot, it returns the groups to search for.
 func (w *searcher) answerFromStore(c *candidate) (result FileHits, todo groupSet) {
 	if c.blob == unknownBlob {
@@ -105,7 +110,7 @@ func (w *searcher) missingFor(c *candidate) groupSet {
 // fetch returns the stored hits, with their text from the store or else from the file.
 func (w *searcher) fetch(f *File, size int64) ([]Hit, bool) {
 	if !slices.ContainsFunc(w.storedHits, func(hit storedHit) bool { return len(hit.Text) != int(hit.Length) }) {
-		return appendWithText(make([]Hit, 0, len(w.storedHits)), w.storedHits, nil, 0), true
+		return w.appendWithText(make([]Hit, 0, len(w.storedHits)), w.storedHits, nil, 0), true
 	}
 	if slices.ContainsFunc(w.storedHits, func(hit storedHit) bool { return int64(hit.Start)+int64(hit.Length) > size || hit.Length > chunkSize }) {
 		return nil, false // a search knows how to hold so long a line only once
@@ -116,7 +121,7 @@ func (w *searcher) fetch(f *File, size int64) ([]Hit, bool) {
 		if int64(len(content)) != size {
 			return nil, false
 		}
-		return appendWithText(nil, w.storedHits, content, 0), true
+		return w.appendWithText(nil, w.storedHits, content, 0), true
 	}
 	file, err := w.cursor.Open(f.Path)
 	if err != nil {
@@ -131,25 +136,25 @@ func (w *searcher) fetch(f *File, size int64) ([]Hit, bool) {
 		for ; near < len(rest) && rest[near].Start <= end+maxGap && rest[near].Start+rest[near].Length-start <= chunkSize; near++ {
 			end = rest[near].Start + rest[near].Length
 		}
-		span := w.chunk[:end-start]
+		span := borrow(&w.chunk)[:end-start]
 		if _, err := file.ReadAt(span, int64(start)); err != nil {
 			return nil, false
 		}
-		hits, rest = appendWithText(hits, rest[:near], span, start), rest[near:]
+		hits, rest = w.appendWithText(hits, rest[:near], span, start), rest[near:]
 	}
 	st, err := file.Stat()
 	return hits, err == nil && w.unchanged(f, st)
 }
 
 // appendWithText appends stored hits. Text that they lack is in the span that begins at offset.
-func appendWithText(hits []Hit, stored []storedHit, span []byte, offset uint32) []Hit {
+func (w *searcher) appendWithText(hits []Hit, stored []storedHit, span []byte, offset uint32) []Hit {
 	for len(stored) > 0 {
 		line := stored[0].Line
 		same := 1
 		for same < len(stored) && stored[same].Number == line.Number {
 			same++
 		}
-		patterns := make([]int, same)
+		patterns := w.newPatterns(same)
 		for i := range patterns {
 			patterns[i] = int(stored[i].pattern)
 		}
@@ -192,8 +197,16 @@ func (w *searcher) queueForStore(f *File, scan *fileScan) {
 			line.Text = hit.Text
 		}
 		for _, pattern := range hit.Patterns {
-			w.toStore.Matches = append(w.toStore.Matches, store.Match{Search: int32(len(w.toStore.Searches)), Pattern: int32(pattern), Line: line})
+			w.toStore.Matches = append(doubledIfFull(w.toStore.Matches), store.Match{Search: int32(len(w.toStore.Searches)), Pattern: int32(pattern), Line: line})
 		}
 	}
-	w.toStore.Searches = append(w.toStore.Searches, search)
+	w.toStore.Searches = append(doubledIfFull(w.toStore.Searches), search)
+}
+
+// doubledIfFull leaves a quarter of the garbage that append does on the way to a long list.
+func doubledIfFull[T any](list []T) []T {
+	if len(list) < cap(list) {
+		return list
+	}
+	return slices.Grow(list, len(list))
 }

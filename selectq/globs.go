@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -27,7 +26,7 @@ type shape struct {
 	kind shapeKind
 	text string
 	glob string // for nameGlob and pathGlob, whose text is a literal that every match holds
-	ext  string // for those too: the extension that every match has, or ""
+	ext  string // the extension that every match has, or ""
 }
 
 type shapeKind uint8
@@ -160,16 +159,16 @@ func shapeOf(glob string) shape {
 	rest, anyDepth := strings.CutPrefix(glob, "**/")
 	folder, isFolder := strings.CutSuffix(rest, "/**")
 	isName := anyDepth && !strings.Contains(rest, "/")
-	ext := path.Ext(glob[strings.LastIndexAny(glob, wildcards)+1:])
+	ext := extension(glob[strings.LastIndexAny(glob, wildcards)+1:])
 	switch {
 	case isFolder && isLiteral(folder) && anyDepth:
 		return shape{kind: inFolder, text: "/" + folder + "/"}
 	case isFolder && isLiteral(folder):
 		return shape{kind: prefix, text: folder + "/"}
 	case anyDepth && isLiteral(rest):
-		return shape{kind: tail, text: "/" + rest}
+		return shape{kind: tail, text: "/" + rest, ext: ext}
 	case isName && rest[0] == '*' && isLiteral(rest[1:]):
-		return shape{kind: suffix, text: rest[1:]}
+		return shape{kind: suffix, text: rest[1:], ext: ext}
 	case isName:
 		return shape{kind: nameGlob, glob: rest, text: requiredText(rest), ext: ext}
 	case isFolder:
@@ -195,10 +194,48 @@ func requiredText(glob string) (longest string) {
 	return longest
 }
 
+// extension returns the end of a path's last name from its last dot on, or "".
+func extension(path string) string {
+	for i := len(path) - 1; i >= 0 && path[i] != '/'; i-- {
+		if path[i] == '.' {
+			return path[i:]
+		}
+	}
+	return ""
+}
+
 // Match reports whether a slash path from the root matches. A nil or empty
 // set matches everything.
 func (g *Globs) Match(path string) bool {
-	return g == nil || len(g.shapes) == 0 || slices.ContainsFunc(g.shapes, func(s shape) bool { return s.match(path) })
+	return g.matchesAll() || matchShapes(g.shapes, path)
+}
+
+func (g *Globs) matchesAll() bool { return g == nil || len(g.shapes) == 0 }
+
+// forExtension decides what it can from a path's extension alone: either all
+// such paths match, or those do that match the returned shapes.
+func (g *Globs) forExtension(ext string) (all bool, undecided []shape) {
+	if g.matchesAll() {
+		return true, nil
+	}
+	for _, s := range g.shapes {
+		switch {
+		case s.kind == suffix && s.text == ext:
+			return true, nil
+		case s.ext == "" || s.ext == ext:
+			undecided = append(undecided, s)
+		}
+	}
+	return false, undecided
+}
+
+func matchShapes(shapes []shape, path string) bool {
+	for i := range shapes {
+		if shapes[i].match(path) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *shape) match(path string) bool {

@@ -58,9 +58,19 @@ func (q Query) keys() (keys []store.PatternKey) {
 	return keys
 }
 
-// wants reports whether any pattern applies to a file.
-func (q Query) wants(path string) bool {
-	return (q.Only == nil || q.Only(path)) && slices.ContainsFunc(q.Patterns, func(p Pattern) bool { return p.Globs.Match(path) })
+// wants returns the test of whether any pattern applies to a file.
+func (q Query) wants() func(path string) bool {
+	var all []*Globs
+	for _, p := range q.Patterns {
+		all = append(all, p.Globs)
+	}
+	if q.Only == nil && slices.ContainsFunc(all, (*Globs).matchesAll) {
+		return func(string) bool { return true }
+	}
+	all = slices.Compact(all)
+	return func(path string) bool {
+		return (q.Only == nil || q.Only(path)) && slices.ContainsFunc(all, func(globs *Globs) bool { return globs.Match(path) })
+	}
 }
 
 // Span is the bytes of a file from Start up to End.
@@ -103,7 +113,7 @@ func (s *Snapshot) grep(ctx context.Context, q Query, loadStored func() storedRe
 		for i := range workers {
 			running.Go(func() {
 				w := newSearcher(p, workers)
-				defer w.cursor.Close()
+				defer w.close()
 				out.produce(w.answerAll)
 				toStore[i] = w.toStore
 			})

@@ -1,6 +1,7 @@
 package selectq
 
 import (
+	"runtime"
 	"sync"
 	"sync/atomic"
 )
@@ -26,8 +27,8 @@ type batch struct {
 }
 
 const (
-	minBatch, maxBatch = 8, 256
-	maxHeld            = 8 << 20
+	minBatch, maxBatch  = 8, 256
+	worthATurn, maxHeld = 256 << 10, 8 << 20
 )
 
 func newOrderer(files, workers int) *orderer {
@@ -58,7 +59,9 @@ func (o *orderer) produce(answer func(first, end int, emit func(FileHits) bool))
 			}
 			return !o.stopped.Load()
 		})
-		o.finish(number)
+		if o.finish(number) {
+			runtime.Gosched() // with every core at work, the consumer would otherwise start late, and end alone
+		}
 	}
 }
 
@@ -81,13 +84,15 @@ func (o *orderer) add(number int, result FileHits) {
 	}
 }
 
-func (o *orderer) finish(number int) {
+// finish reports whether the consumer has much to do.
+func (o *orderer) finish(number int) bool {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.batches[number].done = true
 	if number == o.head {
 		o.changed.Broadcast()
 	}
+	return number == o.head && o.held > worthATurn
 }
 
 func (o *orderer) results(yield func(FileHits) bool) {

@@ -32,7 +32,7 @@ func (w *searcher) needsStats() bool {
 // likely has spares the read that would find its end.
 func (w *searcher) scanFile(file disk.File, f *File) error {
 	likelySize := f.likelySize()
-	buffer, held, offset := w.chunk, 0, int64(0) // buffer[:held] is the file from offset on
+	buffer, held, offset := borrow(&w.chunk), 0, int64(0) // buffer[:held] is the file from offset on
 	release := func() {}
 	defer func() { release() }()
 	for first := true; ; {
@@ -143,7 +143,7 @@ func (w *searcher) scanLines(text []byte, offset int64, final bool) {
 		if cleaned {
 			start, end = rawStart, rawStart+end-start
 		}
-		hit := Hit{Line: scan.linesBefore + line, Patterns: make([]int, len(matched))}
+		hit := Hit{Line: scan.linesBefore + line, Patterns: w.newPatterns(len(matched))}
 		if final && end-start > max(len(text)/2, chunkSize) {
 			hit.Text = unsafe.String(&text[start], end-start)
 		} else {

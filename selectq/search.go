@@ -2,6 +2,7 @@ package selectq
 
 import (
 	"errors"
+	"sync"
 
 	"canvass/selectq/internal/disk"
 	"canvass/selectq/internal/store"
@@ -11,9 +12,12 @@ import (
 // chunkSize is how much of a file is searched at a time, so that it is still in the processor's cache.
 const chunkSize = 128 << 10
 
+var chunks = sync.Pool{New: func() any { return new([chunkSize]byte) }}
+
 // A searcher is one goroutine of a Grep.
 type searcher struct {
 	*compiledQuery
+	router   router
 	cursor   *disk.Cursor
 	scanners map[string]scanner // by groupSet
 
@@ -25,11 +29,15 @@ type searcher struct {
 	maxHits    int // of one file, before they are emitted in parts
 	textRoom   int // bytes of text that toStore may yet take
 
-	// These are reused from file to file.
+	// These are reused from batch to batch, or from file to file.
+	chosen     []candidate
 	scan       fileScan
-	chunk      []byte
+	chunk      *[chunkSize]byte
+	ahead      []disk.Small // candidates point into it, so it never grows
+	aheadChunk *[chunkSize]byte
 	missing    groupSet
 	storedHits []storedHit
+	ints       []int
 }
 
 type scanner struct {
@@ -38,12 +46,38 @@ type scanner struct {
 }
 
 func newSearcher(p *compiledQuery, workers int) *searcher {
-	const maxQueuedMatches, maxQueuedText = 1 << 18, 8 << 20
+	const maxQueuedMatches, maxQueuedText, maxAhead = 1 << 18, 8 << 20, 64
 	return &searcher{
-		compiledQuery: p, cursor: disk.NewCursor(p.repo.Root()),
-		scanners: map[string]scanner{}, missing: p.newGroupSet(), chunk: make([]byte, chunkSize),
+		compiledQuery: p, router: router{query: p, routes: map[string]*route{}}, cursor: disk.NewCursor(p.repo.Root()),
+		scanners: map[string]scanner{}, missing: p.newGroupSet(), ahead: make([]disk.Small, 0, maxAhead),
 		maxMatches: maxQueuedMatches / workers, maxHits: maxHitsHeld / workers, textRoom: maxQueuedText / workers,
 	}
+}
+
+func (w *searcher) close() {
+	w.cursor.Close()
+	for _, chunk := range []*[chunkSize]byte{w.chunk, w.aheadChunk} {
+		if chunk != nil {
+			chunks.Put(chunk)
+		}
+	}
+}
+
+// borrow takes a chunk from the pool when it is first needed.
+func borrow(chunk **[chunkSize]byte) []byte {
+	if *chunk == nil {
+		*chunk = chunks.Get().(*[chunkSize]byte)
+	}
+	return (*chunk)[:]
+}
+
+// newPatterns cuts a slice for a Hit from a larger allocation.
+func (w *searcher) newPatterns(n int) (patterns []int) {
+	if len(w.ints) < n {
+		w.ints = make([]int, max(n, 256))
+	}
+	patterns, w.ints = w.ints[:n:n], w.ints[n:]
+	return patterns
 }
 
 func (w *searcher) scannerFor(groups groupSet) scanner {
@@ -68,22 +102,28 @@ func (w *searcher) skips(class Reason) bool {
 type candidate struct {
 	*File
 	wanted groupSet
-	blob   int // its content's number in the store, or unknownBlob
+	blob   int         // its content's number in the store, or unknownBlob
+	ahead  *disk.Small // nil unless it was read ahead
 }
 
 // answerAll emits a result for each of some files that a pattern wants. An empty result has no path.
 func (w *searcher) answerAll(first, end int, emit func(FileHits) bool) {
-	w.emit = emit
+	w.chosen, w.emit = w.chosen[:0], emit
 	for i := first; i < end; i++ {
 		f := &w.files[i]
-		wanted := w.groupsFor(f.Path)
-		if wanted == nil {
-			continue
+		if wanted := w.router.want(f.Path); wanted != nil && (w.query.Only == nil || w.query.Only(f.Path)) {
+			if c := (candidate{File: f, wanted: wanted, blob: w.lookUp(f)}); !w.isKnownToHaveNoHits(&c) {
+				w.chosen = append(w.chosen, c)
+			}
 		}
-		c := candidate{File: f, wanted: wanted, blob: w.lookUp(f)}
-		result := w.answer(&c)
+	}
+	for i, ready := 0, 0; i < len(w.chosen); i++ {
+		if i == ready {
+			ready += w.readAhead(w.chosen[i:])
+		}
+		result := w.answer(&w.chosen[i])
 		if result.Skip == UTF16 && w.query.CleanLines {
-			result = w.answerDecoded(&c)
+			result = w.answerDecoded(&w.chosen[i])
 		}
 		if !emit(result) {
 			return
@@ -100,7 +140,7 @@ func (w *searcher) answer(c *candidate) FileHits {
 	if todo == nil {
 		return result
 	}
-	why := w.search(f, w.scannerFor(todo))
+	why := w.search(c, w.scannerFor(todo))
 	hits := w.scan.hits
 	w.scan.hits = nil
 	switch {
@@ -134,8 +174,12 @@ func (w *searcher) answerDecoded(c *candidate) FileHits {
 }
 
 // search leaves a scan of the file's content in w.scan, or says why there is none.
-func (w *searcher) search(f *File, sc scanner) Reason {
+func (w *searcher) search(c *candidate, sc scanner) Reason {
 	w.scan.reset(sc)
+	if w.scanAhead(c) {
+		return ""
+	}
+	f := c.File
 	if w.source == fromListing || w.statTells(f) {
 		pinned, err := w.stream(f)
 		switch {

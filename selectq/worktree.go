@@ -55,8 +55,8 @@ func (r *Repo) Grep(ctx context.Context, q Query) iter.Seq2[FileHits, error] {
 		loadStored := sync.OnceValue(func() storedResults { return r.loadStored(q) })
 		if r.usesStore(q) {
 			r.background.Go(func() { loadStored() })
-			known := sync.OnceValue(func() bool { return r.matches.KnowsAny(q.keys()) })
-			mayUseStore = func(path string) bool { return known() && q.wants(path) }
+			known, wants := sync.OnceValue(func() bool { return r.matches.KnowsAny(q.keys()) }), q.wants()
+			mayUseStore = func(path string) bool { return known() && wants(path) }
 		}
 		if s, err := r.walk(ctx, fromListing, mayUseStore); err != nil {
 			yield(FileHits{}, err)

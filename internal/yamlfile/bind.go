@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -120,8 +121,7 @@ func bindMap(entries []entry, target reflect.Value) error {
 }
 
 func bindStruct(entries []entry, target reflect.Value) error {
-	var known keys
-	known.add(target.Type(), nil)
+	known := keysOf(target.Type())
 	for _, entry := range entries {
 		i := slices.Index(known.names, entry.key)
 		if i < 0 {
@@ -138,6 +138,18 @@ func bindStruct(entries []entry, target reflect.Value) error {
 type keys struct {
 	names  []string
 	fields [][]int
+}
+
+var keysByType sync.Map
+
+func keysOf(t reflect.Type) *keys {
+	if known, ok := keysByType.Load(t); ok {
+		return known.(*keys)
+	}
+	k := &keys{}
+	k.add(t, nil)
+	keysByType.Store(t, k)
+	return k
 }
 
 func (k *keys) add(t reflect.Type, within []int) {

@@ -12,9 +12,9 @@ type Scanner struct {
 
 	// A text is filtered one segment of whole lines at a time.
 	segment            []byte
-	lineStart, lineEnd int     // of the last candidate
-	scanned            int64   // the length of all earlier segments, each with its '\n'
-	settled            []int64 // for each pattern, where its last line ended, counted as scanned is
+	lineStart, lineEnd int    // of the last candidate
+	scanned            int64  // the length of all earlier segments, each with its '\n'
+	settled            []span // by pattern
 	hits               []hit
 	patterns           []int
 
@@ -43,7 +43,7 @@ func (s *Set) NewScanner() *Scanner {
 	return &Scanner{
 		set:     s,
 		dfas:    dfaCache{programs: s.programs, dfas: make([]*dfa, len(s.programs))},
-		settled: make([]int64, len(s.programs)),
+		settled: make([]span, len(s.programs)),
 	}
 }
 

@@ -7,6 +7,41 @@ import (
 	"unsafe"
 )
 
+// Small is a file for [Cursor.ReadAll].
+type Small struct {
+	Path    string
+	Size    int    // that it likely has
+	Content []byte // nil unless it could be read, and has that size
+	Stat    Stat   // after it was read, if that was asked for
+}
+
+// ReadAll reads files into buffer, which has room for one byte more than each one's Size.
+// It is fastest for neighbours. To learn why a file has no Content, open it.
+func (c *Cursor) ReadAll(files []Small, buffer []byte, withStats bool) {
+	for i := range files {
+		small := &files[i]
+		room := small.Size + 1 // with the byte more, a file that has grown shows it
+		small.Content = c.readSmall(small, buffer[:room], withStats)
+		buffer = buffer[room:]
+	}
+}
+
+func (c *Cursor) readSmall(small *Small, room []byte, withStat bool) []byte {
+	file, err := c.Open(small.Path)
+	if err != nil {
+		return nil
+	}
+	defer file.Close()
+	n, err := file.ReadSome(room, 0)
+	if withStat && err == nil {
+		small.Stat, err = file.Stat()
+	}
+	if err != nil || n != small.Size {
+		return nil
+	}
+	return room[:n]
+}
+
 // ErrTooLarge and ErrChanged are ReadFile's own errors.
 var (
 	ErrTooLarge = errors.New("the file is too large")

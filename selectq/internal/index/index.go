@@ -154,7 +154,8 @@ func paddedPath(data string, headSize, length int) (path string, size int) {
 // pathDecoder expands the paths of version 4.
 type pathDecoder struct {
 	previous string
-	budget   int64 // bytes of path left, since a small file could describe gigabytes
+	block    strings.Builder // many paths share one allocation
+	budget   int64           // bytes of path left, since a small file could describe gigabytes
 }
 
 func (d *pathDecoder) next(data string) (path string, size int) {
@@ -171,7 +172,13 @@ func (d *pathDecoder) next(data string) (path string, size int) {
 	if d.budget -= int64(length); !ended || kept < 0 || d.budget < 0 {
 		return "", 0
 	}
-	d.previous = d.previous[:kept] + added
+	if d.block.Cap()-d.block.Len() < length {
+		d.block = strings.Builder{}
+		d.block.Grow(max(length, 64<<10))
+	}
+	d.block.WriteString(d.previous[:kept])
+	d.block.WriteString(added)
+	d.previous = d.block.String()[d.block.Len()-length:]
 	return d.previous, size + len(added) + 1
 }
 
