@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
-	"strings"
 
 	"canvass/cache"
 	"canvass/runtime/source"
@@ -207,25 +206,4 @@ func (d *Decisions) Ahead(scan string, sites []*site.Site) (ahead []*finding.Fin
 		ahead = append(ahead, f)
 	}
 	return ahead
-}
-
-// inline looks on the finding's own lines, and on a line above that holds nothing
-// but the comment.
-func (d *Decisions) inline(f *finding.Finding) *report.Dismissal {
-	doc, err := d.head.Doc(f.Path)
-	if err != nil {
-		return nil
-	}
-	for line := max(1, f.Line-1); line <= min(f.EndLine, doc.Lines()); line++ {
-		text := doc.Text(line, line)
-		reason, found := Inline(text, f.Rule)
-		before, _, _ := strings.Cut(text, "canvass:ignore")
-		if !found || line < f.Line && strings.Trim(before, " \t/*#;<!-{%'\"") != "" {
-			continue
-		}
-		// An old comment does not cover a line that the change slips in under it.
-		byChange := d.change != nil && (f.Removed || d.change.File(f.Path).Adds(min(line, f.Line), f.EndLine))
-		return &report.Dismissal{Reason: cmp.Or(reason, "no reason given"), Inline: true, ByChange: byChange}
-	}
-	return nil
 }

@@ -8,11 +8,9 @@ package dismissal
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"canvass/internal/yamlfile"
 	"canvass/runtime/source"
@@ -172,21 +170,4 @@ func (x Index) FindRemasked(target Entry, plain [2]string, edited bool) (Entry, 
 
 func sameButForMasks(a, b string) bool {
 	return slices.EqualFunc([]byte(strings.TrimSpace(a)), []byte(strings.TrimSpace(b)), func(x, y byte) bool { return x == y || x == '*' || y == '*' })
-}
-
-var marker = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`canvass:ignore\s+([\w.,/-]+):?\s*(.*?)\s*(\*/|-->|#\}|%>|\}\})?\s*$`)
-})
-
-// Inline reads a comment `canvass:ignore RULE reason` in a line, for that rule.
-// RULE may be several, with commas between.
-func Inline(line, rule string) (reason string, found bool) {
-	if !strings.Contains(line, "canvass:ignore") {
-		return "", false
-	}
-	parts := marker().FindStringSubmatch(line)
-	if parts == nil || !slices.Contains(strings.Split(parts[1], ","), rule) {
-		return "", false
-	}
-	return parts[2], true
 }

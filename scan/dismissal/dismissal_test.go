@@ -45,20 +45,6 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
-func TestInline(t *testing.T) {
-	for line, want := range map[string]string{
-		"eval(x) # canvass:ignore eval it is a constant ": "it is a constant",
-		"/* canvass:ignore xss,eval: checked above */":    "checked above",
-		"<!-- canvass:ignore eval -->":                    "",
-		"// canvass:ignore evaluate no":                   "not found",
-		"// canvass:ignore":                               "not found",
-	} {
-		if reason, found := Inline(line, "eval"); found == (want == "not found") || found && reason != want {
-			t.Errorf("%q gives %q, %t", line, reason, found)
-		}
-	}
-}
-
 // Any file is either refused, or is written again with the same entries.
 func FuzzParse(f *testing.F) {
 	f.Add("version: 1\nfindings:\n- {path: a.py, quote: eval(x), twins: 1, code: c}\nsites: [{code: d}]")
@@ -76,16 +62,6 @@ func FuzzParse(f *testing.F) {
 			if !slices.Contains(slices.Concat(again.Findings, again.Sites), entry) {
 				t.Errorf("%#v is not in\n%s", entry, data)
 			}
-		}
-	})
-}
-
-// Only a line that names the rule dismisses it, and the reason is that line's own text.
-func FuzzInline(f *testing.F) {
-	f.Add("/* canvass:ignore xss,eval: checked above */", "eval")
-	f.Fuzz(func(t *testing.T, line, rule string) {
-		if reason, found := Inline(line, rule); found && !strings.Contains(line, rule) || !strings.Contains(line, reason) {
-			t.Errorf("%q gives %q for %q", line, reason, rule)
 		}
 	})
 }
