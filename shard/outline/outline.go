@@ -62,6 +62,9 @@ type Outline struct {
 	comments    []span
 	definitions []Definition
 	blocks      []Block
+	scopes      []Scope
+	imports     lineRanges // with strings that stand alone, as documentation does
+	tests       lineRanges
 }
 
 // A span is a half-open range of byte offsets.

@@ -18,6 +18,9 @@ type parser struct {
 	nodes       []node
 	pieces      []piece
 	made        []Block
+	scopes      []Scope
+	imports     lineRanges
+	tests       lineRanges
 	namesOnly   bool
 	large       bool // it holds parsingLarge
 }
@@ -36,6 +39,7 @@ func parse(language *Language, text string, namesOnly bool) *parser {
 		parsingLarge.Lock()
 	}
 	p.definitions, p.nodes, p.namesOnly = p.definitions[:0], p.nodes[:0], namesOnly
+	p.scopes, p.imports, p.tests = p.scopes[:0], nil, nil
 	p.load(text, &syntaxes()[language.syntax])
 	p.statements(0, len(p.lines)-1, scope{syntax: p.syntax})
 	return p
@@ -63,6 +67,9 @@ func Parse(path, text string) *Outline {
 		comments:    p.inertComments(),
 		definitions: slices.Clone(p.definitions),
 		blocks:      p.blocks(),
+		scopes:      slices.Clone(p.scopes),
+		imports:     p.imports,
+		tests:       p.tests,
 	}
 	for i := range p.lines {
 		o.starts[i+1] = int32(p.endOf(i)) + 1

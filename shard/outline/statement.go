@@ -99,6 +99,12 @@ func (p *parser) statement(first, limit int, in scope) (last int, holdsUnit bool
 			inner.name = n.name
 		}
 		p.nodes = append(p.nodes, n)
+		if n.role >= functionRole {
+			p.noteScope(n, r, headLine, p.bodies[mark:], in)
+		}
+		if in.place <= inType {
+			p.noteFiller(first, headLine, last, limit, in.syntax)
+		}
 	}
 	for i := mark; i < len(p.bodies) && r.inside != unread && in.depth < maxDepth; i++ {
 		b, within := p.bodies[i], inner
