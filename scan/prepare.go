@@ -145,7 +145,7 @@ func (w *work) selectChange(ctx context.Context, r *review.Review, selectors *se
 	if err != nil {
 		return err
 	}
-	changed.AtHead = r
+	changed.AtHead, r.Verifier.Trusted = r, w.Base
 	changed.AtBase = review.New(review.Config{Run: w.run, Scan: r.Scan, Tools: w.change.Base, Notes: r.Notes, AtBase: true})
 	sources := siteSources(changed.Selectors)
 	now, err := w.pick(ctx, r, append(sources, changed), w.files)

@@ -20,8 +20,9 @@ func (w *work) report(ctx context.Context, findings, fixed []*finding.Finding) *
 	dismissed := finding.Filter(findings, func(f *finding.Finding) bool { return f.Dismissal != nil })
 	dismissed = append(dismissed, w.decisions.Ahead(w.gate.strictest, w.sites())...)
 	// A finding that was only carried over is not news: a cold scan would not have it.
-	refuted := finding.Filter(findings, func(f *finding.Finding) bool { return !f.Stands() && !f.Claim.Earlier })
-	for _, list := range [][]*finding.Finding{standing, refuted, dismissed, fixed} {
+	refuted := finding.Filter(findings, func(f *finding.Finding) bool { return f.Status == report.Refuted && !f.Claim.Earlier })
+	intended := finding.Filter(findings, func(f *finding.Finding) bool { return f.Status == report.Intended })
+	for _, list := range [][]*finding.Finding{standing, refuted, intended, dismissed, fixed} {
 		slices.SortFunc(list, finding.ByGravity)
 	}
 	r := &report.Report{Version: report.Version, Scope: w.scope(), Gate: w.gate.decide(slices.Concat(standing, dismissed)), Coverage: w.coverage(standing, false), Rules: w.rules()}
@@ -48,7 +49,7 @@ func (w *work) report(ctx context.Context, findings, fixed []*finding.Finding) *
 	}
 	r.Notices = slices.Concat(r.Notices, undone, w.notices(r.Scope.Partial()), w.decisions.Hints(findings))
 	r.Findings, r.Refuted, r.Dismissed = finding.Publish(w.Head, standing), finding.Publish(w.Head, refuted), finding.Publish(w.Head, dismissed)
-	r.Fixed = finding.Publish(w.Base, fixed)
+	r.Intended, r.Fixed = finding.Publish(w.Head, intended), finding.Publish(w.Base, fixed)
 	return r
 }
 

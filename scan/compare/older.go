@@ -42,6 +42,7 @@ func (c *Change) MarkOlder(ctx context.Context, run *runtime.Run, findings []*fi
 	atBase = finding.Merge(atBase)
 	slices.SortFunc(atBase, finding.ByPlace)
 	gone := pair(standing, keys, atBase, c.keysOf(atBase, true), threshold)
+	gone = c.markWays(standing, atBase, gone)
 	c.askIfOlder(ctx, run, standing)
 
 	// Nothing is called fixed while a site of its file waits for a verdict.
@@ -60,7 +61,9 @@ func (c *Change) MarkOlder(ctx context.Context, run *runtime.Run, findings []*fi
 			}
 		}
 	}
-	gone = slices.DeleteFunc(gone, func(old *finding.Finding) bool { return open[old.Path] })
+	gone = slices.DeleteFunc(gone, func(old *finding.Finding) bool {
+		return open[old.Path] || slices.ContainsFunc(old.Ways, func(way finding.Way) bool { return open[way.Path] })
+	})
 	for _, old := range gone {
 		old.New = false
 	}
@@ -140,16 +143,20 @@ func (s *Scan) oldLines(keys findingKeys) map[string][]shard.Signal {
 	}
 	var minified []*finding.Finding
 	for f, both := range keys {
+		if f.Scan != s.AtHead.Scan.Name || given[f] {
+			continue
+		}
+		s.addOldWays(lines, f)
 		switch file := s.File(f.Path); {
-		case f.Scan != s.AtHead.Scan.Name || given[f]:
+		case f.Ways[0].Site != f.Site: // only its ways in lead there
 		case file == nil:
-			lines[f.Path] = append(lines[f.Path], shard.Signal{Line: f.Line, Rule: f.Rule})
+			lines[f.Path] = append(lines[f.Path], shard.Signal{Line: f.Line, Rule: askedBy(f)})
 		case len(file.After.Text(f.Line, f.Line)) > finding.MaxQuotedLine:
 			minified = append(minified, f)
 		default:
 			for _, key := range slices.Concat(both[:]...) {
 				key.rule = ""
-				sought[key] = append(sought[key], f.Rule)
+				sought[key] = append(sought[key], askedBy(f))
 			}
 		}
 	}
@@ -166,7 +173,7 @@ func (s *Scan) oldLines(keys findingKeys) map[string][]shard.Signal {
 			}
 			for _, f := range minified {
 				if at := strings.Index(file.Before.Text(line, line), f.Quote); at >= 0 && f.Path == file.Path {
-					lines[file.OldPath] = append(lines[file.OldPath], shard.Signal{Line: line, Columns: []int{at}, Rule: f.Rule})
+					lines[file.OldPath] = append(lines[file.OldPath], shard.Signal{Line: line, Columns: []int{at}, Rule: askedBy(f)})
 				}
 			}
 		}
@@ -179,8 +186,8 @@ func (s *Scan) oldLines(keys findingKeys) map[string][]shard.Signal {
 func (c *Change) askIfOlder(ctx context.Context, run *runtime.Run, findings []*finding.Finding) {
 	doubtful := map[*site.Site][]*finding.Finding{}
 	for _, f := range findings {
-		if f.New && f.RoseFrom == "" && f.Status == report.Confirmed && f.Site.Edit == nil {
-			doubtful[f.Site] = append(doubtful[f.Site], f)
+		if f.New && f.RoseFrom == "" && f.Status == report.Confirmed && len(f.Ways) > 0 && !c.touches(f) {
+			doubtful[f.Ways[0].Site] = append(doubtful[f.Ways[0].Site], f)
 		}
 	}
 	var shards []*review.Shard
@@ -203,6 +210,9 @@ func (c *Change) askIfOlder(ctx context.Context, run *runtime.Run, findings []*f
 		older, answered := shards[i].Verifier.Older(ctx, asked, diff)
 		for _, f := range older {
 			f.New = false
+			for way := range f.Ways {
+				f.Ways[way].New = false
+			}
 		}
 		unanswered[i] = !answered
 		return nil

@@ -52,7 +52,10 @@ func newKeyer(file *change.File, doc *source.Doc, oldPath string, atBase bool) *
 
 // keysOf returns a finding's keys: those that tie it to one line, and the others.
 func (k *keyer) keysOf(f *finding.Finding) (tight, loose []lineKey) {
-	rule := f.Scan + "/" + f.Rule          // what another scan found at the base excuses nothing
+	rule := f.Scan        // what another scan found at the base excuses nothing
+	if len(f.Ways) == 0 { // an agent may give one fault another rule each time, so pair compares its kind
+		rule += "/" + f.Rule
+	}
 	if f.Site.Bytes == 0 || k.doc == nil { // the finding is the file itself
 		return []lineKey{{rule: rule, path: k.oldPath}}, nil
 	}
@@ -133,7 +136,7 @@ func (c *Change) keysOf(findings []*finding.Finding, atBase bool) findingKeys {
 		doc, _ := side.Tree().Doc(path) // with no text, only the file itself can be a finding
 		k := newKeyer(file, doc, oldPath, atBase)
 		for _, f := range inFile {
-			if isNew := f.Removed || f.Rule == rules.ChangeRule && f.Site.Edit.AddsAny(f.Line, f.EndLine); atBase || !isNew {
+			if isNew := f.Removed || askedBy(f) == rules.ChangeRule && f.Site.Edit.AddsAny(f.Line, f.EndLine); atBase || !isNew {
 				tight, loose := k.keysOf(f)
 				keys[f] = [2][]lineKey{tight, loose}
 			}
@@ -164,7 +167,7 @@ func pair(findings []*finding.Finding, keys findingKeys, atBase []*finding.Findi
 					continue
 				}
 				old, failOn := offered[key][at], threshold(f.Scan)
-				taken[f], taken[old] = true, true
+				taken[f], taken[old], f.Was = true, true, old
 				f.New = f.Severity.Reaches(failOn) && !old.Severity.Reaches(failOn)
 				if f.New {
 					f.RoseFrom = old.Severity
@@ -174,9 +177,12 @@ func pair(findings []*finding.Finding, keys findingKeys, atBase []*finding.Findi
 	}
 	for closeness := range 2 {
 		// Copies of a line that only changed places must not look like a rise and a fall.
-		match(closeness, func(f, old *finding.Finding) bool { return f.Severity == old.Severity })
-		match(closeness, func(_, _ *finding.Finding) bool { return true })
+		match(closeness, func(f, old *finding.Finding) bool {
+			return f.FirstRule() == old.FirstRule() && f.Severity == old.Severity
+		})
+		match(closeness, func(f, old *finding.Finding) bool { return f.FirstRule() == old.FirstRule() })
 	}
+	match(0, func(f, old *finding.Finding) bool { return f.Kind().SameOnLine(old.Kind()) })
 	for _, old := range atBase {
 		if !taken[old] {
 			left = append(left, old)

@@ -16,9 +16,6 @@ import (
 	"canvass/scan/site"
 )
 
-// secretDigits is the length of [Entry.Secrets].
-const secretDigits = 6
-
 // Decisions are the dismissals and waivers that apply to one snapshot.
 type Decisions struct {
 	head, base *source.Tree
@@ -73,103 +70,82 @@ func (d *Decisions) renamed(from, path string) bool {
 	return d.change.OldPath(path) == from || !existed && d.change.OldPath(path) != ""
 }
 
-// names are the two ways in which a dismissals file may name a site or a finding:
-// by its code, which is what is written, or by its text with the blank lines.
-type names struct {
-	byCode, byText Entry
-
-	// These serve [Index.FindRemasked]. Plain is nil if the site has no text.
-	plain  func() [2]string
-	edited bool
-}
-
-func (n names) in(index Index) (Entry, bool) {
-	if entry, ok := index.Find(n.byCode); ok {
-		return entry, true
-	}
-	if entry, ok := index.Find(n.byText); ok || n.plain == nil || len(index.byPath[n.byCode.Path]) == 0 {
-		return entry, ok
-	}
-	return index.FindRemasked(n.byCode, n.plain(), n.edited)
-}
-
-// namesFor names a site, or the finding in it that entry describes.
-func (d *Decisions) namesFor(s *site.Site, entry Entry) names {
-	n := names{byCode: entry, byText: entry, edited: d.change != nil && (s.Edit != nil || d.change.File(s.Path).Adds(s.Line, s.EndLine))}
-	n.byCode.Code, n.byText.Code = s.Code(), s.Sum
+func (d *Decisions) target(s *site.Site, f *finding.Finding) target {
+	t := target{Site: s, finding: f, edited: d.change != nil && (s.Edit != nil || d.change.File(s.Path).Adds(s.Line, s.EndLine))}
 	if s.Bytes > 0 {
-		n.plain = func() [2]string {
-			text := "" // of a file that cannot be read any more, which fits no entry
-			if doc, err := d.head.Doc(s.Path); err == nil {
-				text = doc.Unmasked[s.Offset(doc):][:s.Bytes]
-			}
-			return [2]string{cache.Sum(site.Dense(text)).String(), cache.Sum(text).String()}
-		}
+		t.doc, _ = d.head.Doc(s.Path) // one that cannot be read any more is known by its digest alone
 	}
-	return n
+	return t
 }
 
 // EntryFor is the entry that would dismiss a finding.
-func (d *Decisions) EntryFor(f *finding.Finding) Entry { return d.namesOf(f).byCode }
-
-func (d *Decisions) namesOf(f *finding.Finding) names {
-	s := f.Site
-	entry := Entry{ID: f.ID, Path: s.Path, Within: s.Name, Rule: f.Rule, Quote: f.Quote}
-	unmasked := "" // the site's text, if it holds a secret
-	if doc, err := d.head.Doc(f.Path); err == nil && !f.Removed {
-		entry.Twins = doc.Twins(f.Line)
-		if start := s.Offset(doc); doc.Unmasked[start:][:s.Bytes] != doc.Source()[start:][:s.Bytes] {
-			unmasked = doc.Unmasked[start:][:s.Bytes]
-		}
-	}
-	n := d.namesFor(s, entry)
-	if unmasked != "" {
-		n.byCode.Secrets, n.byText.Secrets = cache.Sum(site.Dense(unmasked)).String()[:secretDigits], cache.Sum(unmasked).String()[:secretDigits]
-	}
-	return n
-}
+func (d *Decisions) EntryFor(f *finding.Finding) Entry { return d.target(f.Site, f).entry() }
 
 // Waive marks the sites that a person has excused from review. A change cannot
 // waive its own sites unless its dismissals are accepted.
 func (d *Decisions) Waive(sites []*site.Site) {
-	if len(d.settled.entries)+len(d.proposed.entries) == 0 {
-		return
+	indexes := []Index{d.settled.sites}
+	if d.accept {
+		indexes = append(indexes, d.proposed.sites)
 	}
-	for _, s := range sites {
-		n := d.namesFor(s, Entry{Path: s.Path, Within: s.Name})
-		entry, waived := n.in(d.settled.sites)
-		if !waived && d.accept {
-			entry, waived = n.in(d.proposed.sites)
-		}
-		if waived {
-			s.Waiver = &entry.Reason
+	for _, x := range indexes {
+		for _, s := range sites {
+			if s.Waiver != nil || len(x.byPath[s.Path])+len(x.byCode[s.Code()])+len(x.byCode[s.Sum]) == 0 { // which spares reading its file
+				continue
+			}
+			t := d.target(s, nil)
+			if entry, waived := t.in(x, t.isCoveredBy); waived {
+				s.Waiver = &entry.Reason
+			}
 		}
 	}
 }
 
-// Dismiss marks the findings that a person has dismissed, in the file or inline.
+// Dismiss marks the findings that a person has dismissed, in the file or inline, and
+// those whose dismissal has lapsed.
 func (d *Decisions) Dismiss(findings []*finding.Finding) {
-	used := map[Entry]string{} // an entry serves one file
+	used := map[Entry]string{} // to the one file that the entry serves
 	for _, inFile := range finding.ByFile(finding.Filter(findings, (*finding.Finding).Stands)) {
 		for _, f := range inFile {
 			d.dismiss(f, used)
+		}
+		for _, f := range inFile { // only now is it known which entries are left
+			if f.Dismissal == nil {
+				d.dismissLike(f, used)
+			}
+			// What a person let stand was less than what the change has made of it.
+			isMore := f.RoseFrom != "" || slices.ContainsFunc(f.Ways, func(way finding.Way) bool { return way.New })
+			if f.Dismissal != nil && (f.Dismissal.ByChange || isMore) {
+				f.Dismissal.ByChange, f.Dismissal.Accepted = true, d.accept
+			}
 		}
 	}
 }
 
 func (d *Decisions) dismiss(f *finding.Finding, used map[Entry]string) {
-	target := d.namesOf(f)
-	if entry, ok := target.in(d.settled.findings); ok && cmp.Or(used[entry], f.Path) == f.Path {
+	t := d.target(f.Site, f)
+	if entry, ok := t.in(d.settled.findings, t.isCoveredBy); ok && cmp.Or(used[entry], f.Path) == f.Path {
 		used[entry] = f.Path
 		f.Dismissal = &report.Dismissal{Reason: entry.Reason}
 	} else if inline := d.inline(f); inline != nil {
 		f.Dismissal = inline
-	} else if entry, ok := target.in(d.proposed.findings); ok && d.change != nil {
+	} else if entry, ok := t.in(d.proposed.findings, t.isCoveredBy); ok && d.change != nil {
+		used[entry] = f.Path
 		f.Dismissal = &report.Dismissal{Reason: entry.Reason, ByChange: true}
 	}
-	// What a person let stand was less grave than what the change has made of it.
-	if f.Dismissal != nil && (f.Dismissal.ByChange || f.RoseFrom != "") {
-		f.Dismissal.ByChange, f.Dismissal.Accepted = true, d.accept
+}
+
+// dismissLike looks among the entries that no finding has matched as they were written.
+func (d *Decisions) dismissLike(f *finding.Finding, used map[Entry]string) {
+	t := d.target(f.Site, f)
+	for i, x := range []Index{d.settled.findings, d.proposed.findings} {
+		if entry, ok := t.in(x, func(entry Entry) bool { return used[entry] == "" && t.isRestatedIn(entry) }); ok {
+			used[entry], f.Dismissal = f.Path, &report.Dismissal{Reason: entry.Reason, ByChange: i > 0}
+			return
+		}
+	}
+	if entry, ok := t.in(d.settled.findings, func(entry Entry) bool { return used[entry] == "" && t.isLike(entry) && !t.isAsItWas(entry) }); ok {
+		used[entry], f.Lapsed = f.Path, &report.Dismissal{Reason: entry.Reason}
 	}
 }
 

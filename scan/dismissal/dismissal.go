@@ -19,8 +19,8 @@ import (
 // Path is where a repository keeps its dismissals.
 const Path = ".canvass/dismissals.yaml"
 
-// Version is the version of that file.
-const Version = 1
+// Version is the version of that file. Version 1 had no titles.
+const Version = 2
 
 const header = "# Written by `canvass dismiss`. Commit this file. An entry lapses when its site's code changes.\n"
 
@@ -38,6 +38,7 @@ type Entry struct {
 	Path   string `yaml:"path" json:"path"`
 	Within string `yaml:"within" json:"within,omitempty"`
 	Rule   string `yaml:"rule" json:"rule,omitempty"`
+	Title  string `yaml:"title" json:"title,omitempty"` // by which the fault is known on another line
 	Quote  string `yaml:"quote" json:"quote,omitempty"`
 
 	// Twins counts the copies of the quoted line that come before it.
@@ -91,7 +92,7 @@ func checkCodes(at yamlfile.Place, entries []Entry) error {
 
 // Bytes writes the file, sorted by path so that branches seldom conflict.
 func (f *File) Bytes() ([]byte, error) {
-	data := fmt.Appendf(nil, "%sversion: %d\n", header, f.Version)
+	data := fmt.Appendf(nil, "%sversion: %d\n", header, Version)
 	data = appendEntries(appendEntries(data, "findings", f.Findings), "sites", f.Sites)
 	if _, err := Parse(Path, data); err != nil { // or every scan would refuse it
 		return nil, fmt.Errorf("no scan could read the dismissals with this one added; take out those that have lapsed: %w", err)
@@ -110,7 +111,7 @@ func appendEntries(data []byte, key string, entries []Entry) []byte {
 		}
 		margin := "  - "
 		for _, field := range [][2]string{
-			{"id", e.ID}, {"reason", e.Reason}, {"path", e.Path}, {"within", e.Within}, {"rule", e.Rule},
+			{"id", e.ID}, {"reason", e.Reason}, {"path", e.Path}, {"within", e.Within}, {"rule", e.Rule}, {"title", e.Title},
 			{"quote", e.Quote}, {"twins", twins}, {"code", e.Code}, {"secrets", e.Secrets},
 		} {
 			if field[1] != "" || field[0] == "code" {
@@ -124,50 +125,4 @@ func appendEntries(data []byte, key string, entries []Entry) []byte {
 // Add adds an entry to a list, in place of any for the same thing.
 func Add(list []Entry, entry Entry) []Entry {
 	return append(slices.DeleteFunc(list, entry.Same), entry)
-}
-
-// Index finds the entry for a finding or a site.
-type Index struct {
-	byCode, byPath map[string][]Entry
-	renamed        func(from, path string) bool
-}
-
-// NewIndex indexes entries. Renamed says whether a file may be one that had another path.
-func NewIndex(entries []Entry, renamed func(from, path string) bool) Index {
-	index := Index{byCode: map[string][]Entry{}, byPath: map[string][]Entry{}, renamed: renamed}
-	for _, entry := range entries {
-		index.byCode[entry.Code] = append(index.byCode[entry.Code], entry)
-		index.byPath[entry.Path] = append(index.byPath[entry.Path], entry)
-	}
-	return index
-}
-
-// Find returns the entry that covers target. A rename keeps a dismissal, and a
-// copy does not get it.
-func (x Index) Find(target Entry) (Entry, bool) {
-	for _, entry := range x.byCode[target.Code] {
-		if entry.sameCode(target) && (entry.Path == target.Path || x.renamed(entry.Path, target.Path)) {
-			return entry, true
-		}
-	}
-	return Entry{}, false
-}
-
-// FindRemasked returns an entry that was written when other parts of the same code were
-// masked, so that its Code differs. Plain are the digests of the site's text with no mask.
-// An entry's Secrets is short enough to forge, so it counts only for a site that is unedited.
-func (x Index) FindRemasked(target Entry, plain [2]string, edited bool) (Entry, bool) {
-	for _, entry := range x.byPath[target.Path] {
-		same := slices.ContainsFunc(plain[:], func(digest string) bool {
-			return entry.Code == digest || !edited && entry.Secrets == digest[:secretDigits]
-		})
-		if same && entry.Rule == target.Rule && entry.Within == target.Within && entry.Twins == target.Twins && sameButForMasks(entry.Quote, target.Quote) {
-			return entry, true
-		}
-	}
-	return Entry{}, false
-}
-
-func sameButForMasks(a, b string) bool {
-	return slices.EqualFunc([]byte(strings.TrimSpace(a)), []byte(strings.TrimSpace(b)), func(x, y byte) bool { return x == y || x == '*' || y == '*' })
 }

@@ -36,7 +36,7 @@ func TestAFileThatIsTooLargeToReadIsNotWritten(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for text, want := range map[string]string{
-		"version: 2\nexpiry: never":                     "newer canvass",
+		"version: 3\nexpiry: never":                     "newer canvass",
 		"findings:\n- {code: c}\n- {id: 0a1b, path: a}": `yaml:3: this entry has no "code"`,
 	} {
 		if _, err := Parse(Path, []byte(text)); err == nil || !strings.Contains(err.Error(), want) {

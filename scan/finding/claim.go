@@ -1,7 +1,9 @@
 package finding
 
 import (
+	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"canvass/cache"
@@ -21,6 +23,14 @@ type Claim struct {
 	// Occurrence says which copy of the quote is meant, from 1.
 	Occurrence int `json:"occurrence,omitempty"`
 
+	// Path and Within are set for a quote that lies outside the site. They are as in [Citation].
+	Path   string `json:"path,omitempty"`
+	Within string `json:"within,omitempty"`
+
+	CWE        CWE        `json:"cwe,omitempty"`
+	Trace      []Citation `json:"trace,omitempty"`
+	Suggestion string     `json:"suggestion,omitempty"`
+
 	// Removed marks a quote from the lines that the site's diff removes, and
 	// Earlier a finding that was carried over rather than made again.
 	Removed bool `json:"removed,omitempty"`
@@ -28,7 +38,31 @@ type Claim struct {
 
 	// NotedIn stands for the repository from whose notes it was carried over.
 	NotedIn cache.Digest `json:"notedIn,omitzero"`
+
+	// Restated is set on a claim that was carried over if the same verdict makes it anew,
+	// on another line or under another rule. It counts that verdict's claims, from 1.
+	Restated int `json:"restated,omitempty"`
 }
+
+// CWE is the number of a weakness. An agent may also write it as "CWE-89".
+type CWE int
+
+// UnmarshalJSON takes what is no such number for none.
+func (c *CWE) UnmarshalJSON(data []byte) error {
+	number, _ := strconv.ParseUint(strings.TrimPrefix(strings.ToUpper(strings.Trim(string(data), `" `)), "CWE-"), 10, 32)
+	if number < 10_000 {
+		*c = CWE(number)
+	}
+	return nil
+}
+
+// Kind is what the claim says of itself.
+func (c Claim) Kind() Kind { return Kind{c.Rule, int(c.CWE), c.Title} }
+
+// NamesFile reports whether the path that a claim gives, if any, is that file's.
+func NamesFile(given, file string) bool { return given == "" || cleanPath(given) == file }
+
+func cleanPath(given string) string { return path.Clean(strings.TrimSpace(given)) }
 
 // quoted returns the text that the claim quotes from.
 func (c Claim) quoted(s *site.Site, siteText string) string {
@@ -49,7 +83,7 @@ func (c Claim) Place(text string) (Span, bool) {
 
 // Same reports whether two claims about a site are of one rule on one line.
 func (c Claim) Same(other Claim) bool {
-	return c.Rule == other.Rule && c.Removed == other.Removed && c.Occurrence == other.Occurrence && sameCode(c.Quote, other.Quote)
+	return c.Rule == other.Rule && c.Path == other.Path && c.Within == other.Within && c.Removed == other.Removed && c.Occurrence == other.Occurrence && sameCode(c.Quote, other.Quote)
 }
 
 // Anchor rewrites a claim's quote as the source has it, and settles which copy is

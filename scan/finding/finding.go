@@ -15,6 +15,7 @@ import (
 	"canvass/scan/rules"
 	"canvass/scan/site"
 	"canvass/secret"
+	"canvass/shard"
 )
 
 const idDigits = 12
@@ -28,41 +29,80 @@ const (
 // Finding is a [report.Finding] with where it came from.
 type Finding struct {
 	report.Finding
-	Site   *site.Site
-	Column int   // where the quote starts in its line
-	Claim  Claim // as its agent made it, if one did
+	Site   *site.Site // that it stands in
+	Ways   []Way      // none for a finding that no mapping agent made
+	Column int        // where the quote starts in its line
+	Claim  Claim      // as its agent made it, if one did
+
+	// Was is the same finding at the base of a change, if it stood there.
+	Was *Finding
 
 	// VerifiedBy is the number of the call that verified it in this run, or 0.
 	VerifiedBy int
 }
 
-// New places a claim about a site in its file. It is unverified until a verifier says more.
+// New places a claim that the review of a site led to. It is unverified until a verifier says more.
 func New(scan *rules.Scan, tree *source.Tree, s *site.Site, c Claim) (*Finding, error) {
+	f := &Finding{Site: s, Ways: []Way{{Site: s}}, Claim: c, Finding: report.Finding{
+		Scan: scan.Name, Rule: c.Rule, Severity: c.Severity, Title: c.Title, Detail: c.Detail, CWE: int(c.CWE), Suggestion: c.Suggestion,
+		Path: s.Path, Within: s.Name, Quote: c.Quote, Status: report.Unverified, New: true, Removed: c.Removed,
+	}}
+	for _, cited := range c.Trace {
+		if step := cited.Step(tree); step != nil {
+			f.Trace = append(f.Trace, *step)
+		}
+	}
+	if c.Path != "" {
+		return f, f.placeOutside(scan, tree)
+	}
+	return f, f.placeInSite(tree)
+}
+
+var errGone = errors.New("a cached finding's quote is not in the code; run `canvass cache clear`")
+
+func (f *Finding) placeInSite(tree *source.Tree) error {
+	s, c := f.Site, f.Claim
 	text, err := s.Text(tree)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	place, ok := c.Place(c.quoted(s, text))
 	if !ok {
-		return nil, errors.New("a cached finding's quote is not in its site; run `canvass cache clear`")
+		return errGone
 	}
-	f := &Finding{Site: s, Claim: c, Finding: report.Finding{
-		Scan: scan.Name, Rule: c.Rule, Severity: c.Severity, Title: c.Title, Detail: c.Detail, Path: s.Path, Quote: c.Quote,
-		Status: report.Unverified, New: true, Removed: c.Removed, Within: s.Name,
-	}}
 	if c.Removed {
 		removal := s.Edit.Removed[strings.Count(s.Edit.RemovedText()[:place.Start], "\n")]
 		f.Path, f.Line, f.EndLine = cmp.Or(removal.Path, f.Path), removal.Near, removal.Near
 		f.OfFile = removal.Path != ""
 		f.Identify("removed "+s.ID, c.Occurrence)
-		return f, nil
+		return nil
 	}
 	doc, err := tree.Doc(s.Path)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		f.locate(doc, Span{s.Offset(doc) + place.Start, s.Offset(doc) + place.End})
 	}
-	f.locate(doc, Span{s.Offset(doc) + place.Start, s.Offset(doc) + place.End})
-	return f, nil
+	return err
+}
+
+// placeOutside gives the finding the site around its own line, so that it has the id
+// and the dismissal that it would have had if a selector had picked that line.
+func (f *Finding) placeOutside(scan *rules.Scan, tree *source.Tree) error {
+	c := f.Claim
+	doc, place, found := Citation{Path: c.Path, Within: c.Within, Quote: c.Quote, Occurrence: c.Occurrence}.find(tree)
+	if !found {
+		return errGone
+	}
+	signal := shard.Signal{Line: doc.LineAt(place.Start), Rule: c.Rule}
+	if len(doc.Text(signal.Line, signal.Line)) > shard.LongLine {
+		signal.Columns = []int{place.Start - doc.Offset(signal.Line)}
+	}
+	f.Site = site.Holding(scan, doc, signal)
+	if f.Site == nil {
+		return errors.New("the quote is in a comment, an import or a test; quote the faulty code")
+	}
+	f.Path, f.Within = f.Site.Path, f.Site.Name
+	f.locate(doc, place)
+	return nil
 }
 
 // locate sets the lines and the id of a finding that quotes a place in a file.
@@ -79,7 +119,7 @@ func (f *Finding) locate(doc *source.Doc, place Span) {
 // Identify sets the finding's id. Place and occurrence tell apart findings whose
 // rule, function and quote are the same.
 func (f *Finding) Identify(place string, occurrence int) {
-	f.ID = cache.Sum(f.Rule, f.Path, f.Within, source.Squeeze(f.Quote), place, strconv.Itoa(occurrence)).String()[:idDigits]
+	f.ID = cache.Sum(f.FirstRule(), f.Path, f.Within, source.Squeeze(f.Quote), place, strconv.Itoa(occurrence)).String()[:idDigits]
 }
 
 // Prose tidies a model's text for keeping.

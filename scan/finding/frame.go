@@ -1,10 +1,12 @@
 package finding
 
 import (
+	"slices"
 	"strings"
 
 	"canvass/runtime/source"
 	"canvass/scan/report"
+	"canvass/scan/site"
 	"canvass/secret"
 	"canvass/selectq"
 )
@@ -26,6 +28,9 @@ func Publish(tree *source.Tree, findings []*Finding) []report.Finding {
 	published := make([]report.Finding, len(findings))
 	for i, f := range findings {
 		published[i] = f.Finding
+		for _, way := range slices.SortedFunc(slices.Values(f.Ways), func(a, b Way) int { return site.ByPlace(a.Site, b.Site) }) {
+			published[i].WaysIn = append(published[i].WaysIn, report.WayIn{Path: way.Path, Line: way.Line, Within: way.Name, New: way.New})
+		}
 	}
 	return published
 }

@@ -14,8 +14,8 @@ func Filter(findings []*Finding, suits func(*Finding) bool) []*Finding {
 	return slices.DeleteFunc(slices.Clone(findings), func(f *Finding) bool { return !suits(f) })
 }
 
-// Stands reports whether no verifier has refuted the finding.
-func (f *Finding) Stands() bool { return f.Status != report.Refuted }
+// Stands reports whether no verifier has refuted the finding or shown it to be intended.
+func (f *Finding) Stands() bool { return f.Status != report.Refuted && f.Status != report.Intended }
 
 // IsUnverified reports whether the finding waits for a verifier.
 func (f *Finding) IsUnverified() bool { return f.Status == report.Unverified }
@@ -74,7 +74,15 @@ func Merge(findings []*Finding) []*Finding {
 	slices.SortStableFunc(findings, func(a, b *Finding) int {
 		return cmp.Or(ByID(a, b), cmp.Compare(a.Scan, b.Scan), byStanding(a, b))
 	})
-	return slices.CompactFunc(findings, func(a, b *Finding) bool { return a.Scan == b.Scan && same(a, b) })
+	var merged []*Finding
+	for _, f := range findings {
+		if last := len(merged) - 1; last < 0 || merged[last].Scan != f.Scan || !same(merged[last], f) {
+			merged = append(merged, f)
+		} else if f.Stands() {
+			merged[last].AddWays(f.Ways)
+		}
+	}
+	return merged
 }
 
 // MergeScans keeps one of the findings that several scans share, once each scan has
@@ -90,7 +98,7 @@ func MergeScans(findings []*Finding, fails func(*Finding) bool) []*Finding {
 }
 
 func byStanding(a, b *Finding) int {
-	order := []report.Status{report.Exact, report.Confirmed, report.Unverified, report.Refuted}
+	order := []report.Status{report.Exact, report.Confirmed, report.Unverified, report.Intended, report.Refuted}
 	return cmp.Or(slices.Index(order, a.Status)-slices.Index(order, b.Status), b.Severity.Rank()-a.Severity.Rank())
 }
 

@@ -83,3 +83,12 @@ func widen(text string, s Span) Span {
 	}
 	return Span{s.Start - len(strings.TrimLeftFunc(text[start:s.Start], source.IsSpace)), s.End + len(strings.TrimRightFunc(rest, source.IsSpace))}
 }
+
+// findQuoteAt is findQuote in a part of the text.
+func findQuoteAt(text string, part Span, quote string) []Span {
+	places := findQuote(part.Of(text), quote)
+	for i, place := range places {
+		places[i] = Span{part.Start + place.Start, part.Start + place.End}
+	}
+	return places
+}

@@ -6,6 +6,7 @@ import (
 	_ "embed" // the parts that stages share
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"canvass/scan/finding"
@@ -30,6 +31,14 @@ func System(stage string, scans ...*rules.Scan) string {
 		}
 	}
 	return b.String()
+}
+
+// RuleList names the rules that a finding may stand under.
+func RuleList(scan *rules.Scan) string {
+	if len(scan.Rules) == 0 {
+		return ""
+	}
+	return "\n## The rules of this scan\n\n" + strings.Join(scan.RuleIDs(), ", ") + "\n"
 }
 
 // Builder builds the part of a prompt that is particular to one agent.
@@ -57,6 +66,12 @@ type Finding struct {
 	Detail     string         `json:"detail,omitempty"`
 	Quote      string         `json:"quote"`
 	Occurrence int            `json:"occurrence,omitempty"`
+
+	CWE   int                `json:"cwe,omitempty"`
+	Trace []finding.Citation `json:"trace,omitempty"`
+
+	// WaysIn are the sites that lead to it, other than the one that it stands in.
+	WaysIn []string `json:"waysIn,omitempty"`
 }
 
 // Findings describes findings for an agent.
@@ -64,6 +79,14 @@ func Findings(findings []*finding.Finding) []Finding {
 	inputs := make([]Finding, len(findings))
 	for i, f := range findings {
 		inputs[i] = Finding{ID: f.ID, Site: f.Site.ID, Path: f.Path, Within: f.Within, Rule: f.Rule, Severity: f.Severity, Title: f.Title, Detail: f.Detail, Quote: f.Quote}
+		inputs[i].CWE = f.CWE
+		for _, step := range f.Trace {
+			inputs[i].Trace = append(inputs[i].Trace, finding.Citation{Path: step.Path, Quote: step.Quote, Note: step.Note})
+		}
+		for _, way := range f.Elsewhere() {
+			inputs[i].WaysIn = append(inputs[i].WaysIn, strings.TrimSpace(way.Path+" "+way.Name))
+		}
+		slices.Sort(inputs[i].WaysIn)
 		if f.Claim.Occurrence > 1 {
 			inputs[i].Occurrence = f.Claim.Occurrence
 		}

@@ -121,6 +121,7 @@ func (r reducer) reduceGroup(ctx context.Context, findings []*finding.Finding) (
 	inputs := prompt.Findings(findings)
 	var needs []int
 	for i, f := range findings {
+		inputs[i].Trace, inputs[i].WaysIn = nil, nil
 		inputs[i].Site, inputs[i].Detail = "", source.Excerpt(f.Detail, 0, maxDetail)
 		if f.VerifiedBy != 0 {
 			needs = append(needs, f.VerifiedBy)

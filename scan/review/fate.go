@@ -102,7 +102,7 @@ type Answer struct {
 // Answers lists who answered for the shard, and what each read.
 func (s *Shard) Answers() []Answer {
 	answers := describe(agent.Map, s.mapped)
-	for _, check := range s.checks {
+	for _, check := range slices.Concat(s.checks, s.faults) {
 		answers = append(answers, describe(agent.Verify, check.Answers)...)
 	}
 	return answers

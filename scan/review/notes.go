@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/cespare/xxhash/v2"
+
 	"canvass/cache"
 	"canvass/runtime/source"
 	"canvass/scan/finding"
@@ -23,11 +25,22 @@ import (
 // No evidence backs a note, and it may tell of any code in its repository. So it
 // never reaches another, not even as part of a cached verdict.
 
-// note is a finding as it is remembered between reviews.
+// nearLines is how far from a finding a later review may quote, and still mean that finding.
+const nearLines = 15
+
+// note is a finding as it is remembered between reviews, under the site that led to it.
 type note struct {
 	Within string        `json:"within"`
 	Claim  finding.Claim `json:"claim"`
+
+	// Near has a hash of each line around the finding. A line that came later holds another bug.
+	Near []uint32 `json:"near,omitempty"`
+
+	// Code is set if the finding stands outside the site, which may have ceased to lead there once that has changed.
+	Code string `json:"code,omitempty"`
 }
+
+func hashOf(line string) uint32 { return uint32(xxhash.Sum64String(source.Squeeze(line))) }
 
 // Notes holds one repository's notes, and reads those of a file once. A nil one
 // has none and keeps none. It is safe for concurrent use.
@@ -37,11 +50,12 @@ type Notes struct {
 	files sync.Map            // a subject to func() map[string]*blockNotes, by the block's name
 }
 
-// blockNotes are the claims on the blocks of one name.
+// blockNotes are the notes on the blocks of one name.
 type blockNotes struct {
-	claims  []finding.Claim  // oldest first
-	byQuote map[string][]int // by the squeezed quote
+	notes   []note           // oldest first
+	byQuote map[string][]int // by the squeezed quote, for those inside the site
 	lengths []int            // of those keys
+	byCode  map[string][]int // for the others
 }
 
 // NewNotes opens the notes of a repository.
@@ -53,28 +67,55 @@ func (n *Notes) subject(scan, path string) cache.Digest {
 	return cache.Sum("findings", n.owner().String(), scan, path)
 }
 
-// disowns reports whether a cached claim was carried over from other notes than these.
-func (n *Notes) disowns(c finding.Claim) bool {
-	return c.Earlier && (n == nil || c.NotedIn != n.owner())
+// resolve returns the claims of a verdict that count in this repository. One that
+// restates an earlier claim gets that claim's place and rule, and so its id.
+func (n *Notes) resolve(claims []finding.Claim) (kept []finding.Claim) {
+	kept = slices.DeleteFunc(slices.Clone(claims), func(c finding.Claim) bool { return c.Earlier })
+	for _, earlier := range claims {
+		switch {
+		case !earlier.Earlier || n == nil || earlier.NotedIn != n.owner():
+		case earlier.Restated < 1 || earlier.Restated > len(kept):
+			kept = append(kept, earlier)
+		default:
+			c := &kept[earlier.Restated-1]
+			if c.Quote != earlier.Quote {
+				c.Suggestion = ""
+			}
+			c.Rule, c.Quote, c.Occurrence = earlier.Rule, earlier.Quote, earlier.Occurrence
+		}
+	}
+	return kept
 }
 
-// remember notes the findings that stand.
-func (n *Notes) remember(run string, findings []*finding.Finding) {
+// remember notes the findings that no verifier has refuted.
+func (n *Notes) remember(run string, tree *source.Tree, findings []*finding.Finding) {
 	if n == nil {
 		return
 	}
 	var entries []cache.Entry
-	for _, f := range findings {
-		if f.Status == report.Refuted || f.Removed {
-			continue
+	for path, inFile := range finding.ByFile(findings) {
+		doc, err := tree.Doc(path)
+		for _, f := range inFile {
+			if err == nil && f.Status != report.Refuted && !f.Removed {
+				entries = append(entries, n.entry(run, doc, f))
+			}
 		}
-		result, _ := json.Marshal(note{f.Within, f.Claim}) // strings and numbers
-		entries = append(entries, cache.Entry{
-			Key:    cache.Key{Subject: n.subject(f.Scan, f.Path), Question: cache.Sum(f.Rule, f.Within, source.Squeeze(f.Quote), strconv.Itoa(f.Claim.Occurrence))},
-			Result: result, Origin: cache.Origin{Run: run, Time: time.Now().UTC()},
-		})
 	}
 	_ = n.store.PutNew(entries) // a lost note costs no paid work, and a full disk is told elsewhere
+}
+
+func (n *Notes) entry(run string, doc *source.Doc, f *finding.Finding) cache.Entry {
+	from := f.Ways[0].Site
+	kept := note{Within: from.Name, Claim: f.Claim}
+	if from != f.Site {
+		kept.Code = from.Code()
+	}
+	for line := max(f.Site.Line, f.Line-nearLines); line <= min(f.Site.EndLine, f.EndLine+nearLines); line++ {
+		kept.Near = append(kept.Near, hashOf(doc.Text(line, line)))
+	}
+	result, _ := json.Marshal(kept) // strings and numbers
+	question := cache.Sum(f.Claim.Rule, from.Name, source.Squeeze(f.Quote), strconv.Itoa(f.Claim.Occurrence), f.Claim.Path, kept.Code)
+	return cache.Entry{Key: cache.Key{Subject: n.subject(f.Scan, from.Path), Question: question}, Result: result, Origin: cache.Origin{Run: run, Time: time.Now().UTC()}}
 }
 
 func (n *Notes) on(scan, path, within string) *blockNotes {
@@ -91,10 +132,15 @@ func indexNotes(entries []cache.Entry) map[string]*blockNotes {
 			continue
 		}
 		if blocks[earlier.Within] == nil {
-			blocks[earlier.Within] = &blockNotes{byQuote: map[string][]int{}}
+			blocks[earlier.Within] = &blockNotes{byQuote: map[string][]int{}, byCode: map[string][]int{}}
 		}
 		b, quote := blocks[earlier.Within], source.Squeeze(earlier.Claim.Quote)
-		b.byQuote[quote], b.claims = append(b.byQuote[quote], len(b.claims)), append(b.claims, earlier.Claim)
+		b.notes = append(b.notes, earlier)
+		if earlier.Code != "" {
+			b.byCode[earlier.Code] = append(b.byCode[earlier.Code], len(b.notes)-1)
+			continue
+		}
+		b.byQuote[quote] = append(b.byQuote[quote], len(b.notes)-1)
 		if !slices.Contains(b.lengths, len(quote)) {
 			b.lengths = append(b.lengths, len(quote))
 		}
@@ -102,13 +148,13 @@ func indexNotes(entries []cache.Entry) map[string]*blockNotes {
 	return blocks
 }
 
-// quoting returns the claims whose quote is somewhere in text, oldest first. It does
+// about returns the notes that may bear on a site, oldest first. It does
 // not try each, since thousands of sites may share a name, or have none.
-func (b *blockNotes) quoting(text string) (claims []finding.Claim) {
+func (b *blockNotes) about(s *site.Site, text string) (notes []note) {
 	if b == nil {
 		return nil
 	}
-	var found []int
+	found := slices.Clone(b.byCode[s.Code()])
 	flat := source.Squeeze(text)
 	for _, length := range b.lengths {
 		for at := 0; at+length <= len(flat); at++ {
@@ -117,28 +163,7 @@ func (b *blockNotes) quoting(text string) (claims []finding.Claim) {
 	}
 	slices.Sort(found)
 	for _, i := range slices.Compact(found) {
-		claims = append(claims, b.claims[i])
+		notes = append(notes, b.notes[i])
 	}
-	return claims
-}
-
-// carryOver adds to a site's new verdict the findings that it left out, of those
-// noted under the paths that its file has had.
-func (n *Notes) carryOver(scan string, paths []string, s *site.Site, text string, claims []finding.Claim) []finding.Claim {
-	if n == nil {
-		return claims
-	}
-	for _, path := range slices.Compact(paths) {
-		for _, earlier := range n.on(scan, path, s.Name).quoting(text) {
-			place, stands := earlier.Place(text)
-			if stands && slices.Contains(s.Asks, earlier.Rule) && !slices.ContainsFunc(claims, func(c finding.Claim) bool {
-				other, ok := c.Place(text)
-				return ok && !c.Removed && c.Rule == earlier.Rule && other.Overlaps(place)
-			}) {
-				earlier.Quote, earlier.Earlier, earlier.NotedIn = place.Of(text), true, n.owner()
-				claims = append(claims, earlier)
-			}
-		}
-	}
-	return claims
+	return notes
 }

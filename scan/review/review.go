@@ -45,6 +45,11 @@ type Review struct {
 	Given  []*finding.Finding
 	checks []*verify.Check
 
+	// Of the findings outside their sites, joined has the ways in to faults that a shard
+	// has confirmed by itself, and faults has the checks of the rest.
+	joined map[*finding.Finding][]finding.Way
+	faults []*verify.Check
+
 	system string
 }
 
@@ -70,24 +75,11 @@ func (r *Review) AddSites(sites []*site.Site) {
 	r.Sites = append(r.Sites, sites...)
 }
 
-// Findings lists what is known so far. One that nobody verified is left out if it
-// is out of scope, since it is not worth failing for.
-func (r *Review) Findings() []*finding.Finding {
-	var findings []*finding.Finding
-	for _, s := range r.Shards {
-		findings = append(findings, finding.Filter(s.findings(), func(f *finding.Finding) bool { return !f.IsUnverified() || s.wants(f.Site) })...)
-	}
-	return append(findings, r.Given...)
-}
+// Findings lists what is known so far.
+func (r *Review) Findings() []*finding.Finding { return append(r.made(), r.Given...) }
 
 // Remember notes what the agents have found, for later reviews.
-func (r *Review) Remember() {
-	var made []*finding.Finding
-	for _, s := range r.Shards {
-		made = append(made, s.findings()...)
-	}
-	r.Notes.remember(r.Run.Journal().ID(), made)
-}
+func (r *Review) Remember() { r.Notes.remember(r.Run.Journal().ID(), r.Tools.Tree(), r.made()) }
 
 // Shards lists the shards of several reviews.
 func Shards(reviews []*Review) (shards []*Shard) {
@@ -118,6 +110,9 @@ func Recall(ctx context.Context, run *runtime.Run, reviews ...*Review) {
 		steps[i]()
 		return nil
 	})
+	for _, r := range reviews {
+		r.regroup(ctx)
+	}
 }
 
 // Complete asks agents for what the reviews lack, the most urgent shards first.
@@ -135,6 +130,14 @@ func Complete(ctx context.Context, run *runtime.Run, reviews ...*Review) {
 		open[i].complete(ctx)
 		return open[i].Done()
 	})
+	for _, r := range reviews {
+		if len(open) > 0 {
+			r.regroup(ctx)
+		}
+		for _, check := range r.faults {
+			check.NoteReuse()
+		}
+	}
 	checks := openChecks(reviews)
 	run.Each(ctx, reviews[0].phase("Verify"), "shards", len(checks), func(i int) bool {
 		checks[i].Complete(ctx, checks[i].Findings)
@@ -145,7 +148,7 @@ func Complete(ctx context.Context, run *runtime.Run, reviews ...*Review) {
 // openChecks lists the checks outside the shards that have something left to ask.
 func openChecks(reviews []*Review) (checks []*verify.Check) {
 	for _, r := range reviews {
-		checks = append(checks, r.checks...)
+		checks = slices.Concat(checks, r.checks, r.wantedFaults())
 	}
 	return slices.DeleteFunc(checks, (*verify.Check).Done)
 }

@@ -32,6 +32,10 @@ type Shard struct {
 	checks  []*verify.Check
 	checked int // how many parts of mapped have theirs
 
+	// remotes are its findings that stand outside their sites, and faults the checks of those.
+	remotes []remote
+	faults  []*verify.Check
+
 	// lost holds the sites that have a verdict but whose file is gone from under the run.
 	lost map[string]error
 }
@@ -54,7 +58,7 @@ func (s *Shard) recall(ctx context.Context) {
 // recallChecks makes findings of the claims that have come since it last ran.
 func (s *Shard) recallChecks(ctx context.Context) {
 	for _, part := range s.mapped.Parts[s.checked:] {
-		if findings := s.place(part.Verdicts); len(findings) > 0 {
+		if findings := s.place(part); len(findings) > 0 {
 			check := s.Verifier.Recall(ctx, findings)
 			check.After, s.checks = part.Call, append(s.checks, check)
 		}
@@ -62,25 +66,29 @@ func (s *Shard) recallChecks(ctx context.Context) {
 	s.checked = len(s.mapped.Parts)
 }
 
-func (s *Shard) place(verdicts map[string]verdict) (findings []*finding.Finding) {
+// place returns the findings of one answer that stand in their sites, and keeps the others.
+func (s *Shard) place(answer *runtime.Answer[verdict]) (findings []*finding.Finding) {
 	taken := map[string]bool{}
 	for _, in := range s.Sites {
-		for _, claim := range verdicts[in.ID].Findings {
-			if s.Notes.disowns(claim) {
-				continue
+		for _, claim := range s.Notes.resolve(answer.Verdicts[in.ID].Findings) {
+			if !hasRule(s.Review, in, claim.Rule) { // it has been taken out of the scan since
+				claim.Rule = in.Asks[0]
 			}
-			f, err := finding.New(s.Scan, s.Tools.Tree(), in, claim)
-			if err != nil {
+			switch f, err := finding.New(s.Scan, s.Tools.Tree(), in, claim); {
+			case err != nil && claim.Earlier && claim.Path != "": // no evidence holds a note's code in place
+			case err != nil:
 				if s.lost == nil {
 					s.lost = map[string]error{}
 				}
 				s.lost[in.ID] = err
-				continue
+			case f.Site != in:
+				s.remotes = append(s.remotes, remote{f, answer.Origin.Run})
+			default:
+				for taken[f.ID] { // a verifier could answer for only one of them
+					f.Identify(f.ID, 0)
+				}
+				taken[f.ID], findings = true, append(findings, f)
 			}
-			for taken[f.ID] { // a verifier could answer for only one of them
-				f.Identify(f.ID, 0)
-			}
-			taken[f.ID], findings = true, append(findings, f)
 		}
 	}
 	return findings

@@ -121,3 +121,12 @@ func (s *Scan) Rule(id string) *Rule {
 	return &Rule{ID: id, Title: "Fault in code that no selector picked", Severity: Medium,
 		Ask: "Does this code have a fault of the kind that the goal is about?"}
 }
+
+// RuleIDs lists the ids of the scan's own rules.
+func (s *Scan) RuleIDs() []string {
+	ids := make([]string, len(s.Rules))
+	for i, rule := range s.Rules {
+		ids[i] = rule.ID
+	}
+	return ids
+}

@@ -117,3 +117,13 @@ func (s *Site) Text(tree *source.Tree) (string, error) {
 	}
 	return doc.Source()[s.Offset(doc):][:s.Bytes], nil
 }
+
+// Holding returns the site that holds one signal, or nil if that line can be in none.
+func Holding(scan *rules.Scan, doc *source.Doc, signal shard.Signal) *Site {
+	for _, s := range Around(scan, doc, []shard.Signal{signal}) {
+		if s.Line <= signal.Line && signal.Line <= s.EndLine {
+			return s
+		}
+	}
+	return nil
+}

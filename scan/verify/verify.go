@@ -5,7 +5,6 @@
 package verify
 
 import (
-	"cmp"
 	"context"
 	_ "embed" // the prompt
 	"encoding/json"
@@ -17,7 +16,6 @@ import (
 	"canvass/runtime/tools"
 	"canvass/scan/finding"
 	"canvass/scan/prompt"
-	"canvass/scan/report"
 	"canvass/scan/rules"
 	"canvass/scan/site"
 	"canvass/shard"
@@ -26,19 +24,8 @@ import (
 //go:embed verify.md
 var instructions string
 
-const schema = `{"type":"object","required":["verdicts"],"properties":{"verdicts":{"type":"array","items":{
-"type":"object","required":["finding","verdict","reason"],"properties":{"finding":{"type":"string"},
-"reason":{"type":"string"},"verdict":{"type":"string","enum":["confirmed","refuted"]},
-"severity":{"type":"string","enum":["low","medium","high","critical"]},
-"older":{"type":"boolean","description":"Only if a change is shown: the problem was there before it"}}}}}}`
-
-// Verdict is the verifier's answer for one finding.
-type Verdict struct {
-	Status   report.Status  `json:"verdict"`
-	Reason   string         `json:"reason"`
-	Severity rules.Severity `json:"severity,omitempty"`
-	Older    bool           `json:"older,omitempty"`
-}
+// maxWaysShown bounds the sites that a verifier is shown of those that lead to a finding.
+const maxWaysShown = 4
 
 // Verifier checks the findings of one scan in one snapshot.
 type Verifier struct {
@@ -46,11 +33,14 @@ type Verifier struct {
 	scan          *rules.Scan
 	tools         *tools.Set
 	phase, system string
+
+	// Trusted, if not nil, is the base of a change. Only its text can make a finding intended.
+	Trusted *source.Tree
 }
 
 // New returns a verifier whose agents are shown in that phase of the run.
 func New(run *runtime.Run, scan *rules.Scan, snapshot *tools.Set, phase string) *Verifier {
-	return &Verifier{run, scan, snapshot, phase, prompt.System(instructions, scan)}
+	return &Verifier{run: run, scan: scan, tools: snapshot, phase: phase, system: prompt.System(instructions, scan) + prompt.RuleList(scan)}
 }
 
 // Check is one question to the verifier, about findings whose sites fit in a shard.
@@ -107,7 +97,7 @@ func (c *Check) NoteReuse() {
 
 // PromptBytes is about how large the check's prompt is.
 func (c *Check) PromptBytes() int {
-	return len(c.system) + prompt.Size(c.scan, finding.Sites(c.Findings))
+	return len(c.system) + prompt.Size(c.scan, shown(c.Findings))
 }
 
 // Older asks which findings were there before a change, and whether each got an answer.
@@ -124,14 +114,11 @@ func (v *Verifier) newCheck(ctx context.Context, findings []*finding.Finding, di
 	c := &Check{Verifier: v, Findings: slices.SortedFunc(slices.Values(findings), finding.ByID)}
 	key, _ := v.call(nil, c.Findings, diff) // with no tree it reads nothing, so it cannot fail
 	c.batch = runtime.Batch[Verdict]{
-		Key:     v.run.Key(site.Subject(finding.Sites(findings)), key),
+		Key:     v.run.Key(site.Subject(append(finding.Sites(findings), waysTo(findings)...)), key),
 		Tools:   v.tools,
 		IDs:     finding.IDs(c.Findings),
 		IDField: "finding",
-		Accept: func(_ string, given Verdict, _ *runtime.Offer) (Verdict, []string) {
-			given.Reason = finding.Prose(given.Reason, finding.MaxProseBytes)
-			return given, nil
-		},
+		Accept:  c.accept,
 		Call: func(ids []string) (runtime.Call, error) {
 			call, err := v.call(v.tools.Tree(), finding.Filter(c.Findings, func(f *finding.Finding) bool { return slices.Contains(ids, f.ID) }), diff)
 			if c.After != 0 {
@@ -151,7 +138,7 @@ func (v *Verifier) call(tree *source.Tree, findings []*finding.Finding, diff str
 		Sites    []prompt.Site    `json:"sites"`
 		Diff     string           `json:"diff,omitempty"`
 	}{Findings: prompt.Findings(findings), Diff: diff}
-	sites := finding.Sites(findings)
+	sites := shown(findings)
 	if input.Sites, err = b.Sites(v.scan, tree, sites); err != nil {
 		return call, err
 	}
@@ -167,13 +154,24 @@ func (v *Verifier) call(tree *source.Tree, findings []*finding.Finding, diff str
 	return call, err
 }
 
-// apply gives each finding its status. One with no answer stays, unverified.
-func (c *Check) apply() {
-	for _, f := range c.Findings {
-		if verdict, from := c.Answers.Verdict(f.ID); from != nil {
-			f.Status, f.Reason, f.Severity, f.VerifiedBy = verdict.Status, verdict.Reason, cmp.Or(verdict.Severity, f.Severity), from.Call
-		} else if failure := c.Answers.Failures[f.ID]; failure != nil {
-			f.Reason = failure.Error()
+// waysTo lists the sites that lead to the findings and hold none, those that a change edits first.
+func waysTo(findings []*finding.Finding) (ways []*site.Site) {
+	known := map[string]bool{}
+	for _, f := range findings {
+		known[f.Site.ID] = true
+	}
+	for _, f := range findings {
+		for _, way := range f.Ways {
+			if !known[way.ID] {
+				known[way.ID], ways = true, append(ways, way.Site)
+			}
 		}
 	}
+	slices.SortFunc(ways, site.ByPlace)
+	return append(site.Filter(ways, func(s *site.Site) bool { return s.Edit != nil }), site.Filter(ways, func(s *site.Site) bool { return s.Edit == nil })...)
+}
+
+func shown(findings []*finding.Finding) []*site.Site {
+	ways := waysTo(findings)
+	return append(finding.Sites(findings), ways[:min(len(ways), maxWaysShown)]...)
 }

@@ -89,6 +89,7 @@ func Sites(t testing.TB, scan *rules.Scan, tree *source.Tree) []*site.Site {
 // definition of `guard` holds "safe". Answer, if set, answers in its place.
 type Agent struct {
 	Flag   string
+	LookUp string // a name whose definition it reads first
 	Answer func(agent.Task) string
 
 	mu    sync.Mutex
@@ -123,6 +124,11 @@ func (a *Agent) Run(ctx context.Context, task agent.Task, session agent.Session)
 }
 
 func (a *Agent) answer(ctx context.Context, task agent.Task, session agent.Session) (json.RawMessage, error) {
+	if a.LookUp != "" {
+		if _, err := session.Call(ctx, "definition", json.RawMessage(`{"name":"`+a.LookUp+`"}`)); ctx.Err() != nil {
+			return nil, err
+		}
+	}
 	if a.Answer != nil {
 		if answer := a.Answer(task); answer != "" {
 			return json.RawMessage(answer), nil

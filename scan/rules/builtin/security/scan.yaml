@@ -6,6 +6,11 @@ context: >-
   In a library, it is also what callers pass to a public function as data.
   Constants, and the operator's own settings and command line, are trusted unless the program runs with more privilege than whoever sets them.
   Settings, fixtures and containers meant for development count only if nothing in the repository replaces them in production.
+  A finding needs an attacker who gains something that they did not have: say who they are, what they send, and what they get.
+  Missing hardening, a second line of defence, and what an administrator can do with an administrator's own rights are no findings.
+  Critical means that anyone who can reach the system or sign up to it can run code, get past authentication, or read or destroy most of its data.
+  High means serious harm to other users' data or to the system, with at most an ordinary account or one click from a victim, or running code from a privileged account.
+  Medium means real but limited harm, or serious harm that needs unusual conditions or privileges.
 changes: true
 
 exclude:

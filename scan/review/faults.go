@@ -1,0 +1,99 @@
+package review
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"canvass/scan/finding"
+	"canvass/scan/report"
+	"canvass/scan/site"
+	"canvass/scan/verify"
+)
+
+// A finding may stand outside its site, as in a helper that many handlers call. Those
+// wait until every shard is mapped, are grouped by their fault, and are verified once.
+
+// remote is a finding that stands outside its site, with the run whose agent made it.
+type remote struct {
+	*finding.Finding
+	run string
+}
+
+// regroup groups what the shards have found outside their sites so far, and takes
+// the verdicts on that from the cache.
+func (r *Review) regroup(ctx context.Context) {
+	var remotes []remote
+	shardOf := map[*site.Site]*Shard{}
+	for _, s := range r.Shards {
+		remotes, s.faults = append(remotes, s.remotes...), nil
+		for _, f := range s.remotes {
+			shardOf[f.Ways[0].Site] = s
+		}
+	}
+	if len(remotes) == 0 {
+		return
+	}
+	// The oldest answer comes first, so that a new way in leaves a fault its id.
+	slices.SortFunc(remotes, func(a, b remote) int {
+		return cmp.Or(cmp.Compare(a.run, b.run), finding.ByPlace(a.Finding, b.Finding), site.ByPlace(a.Ways[0].Site, b.Ways[0].Site))
+	})
+	var confirmed, outside, faults []*finding.Finding
+	for _, f := range remotes {
+		outside = append(outside, f.Finding)
+	}
+	for _, s := range r.Shards {
+		confirmed = append(confirmed, finding.Filter(s.findings(), func(f *finding.Finding) bool { return f.Status == report.Confirmed && !f.Removed })...)
+	}
+	r.joined, faults = finding.Group(confirmed, outside)
+	bySite := map[string][]*finding.Finding{}
+	for _, f := range faults {
+		for slices.Contains(finding.IDs(bySite[f.Site.ID]), f.ID) {
+			f.Identify(f.ID, 0)
+		}
+		bySite[f.Site.ID] = append(bySite[f.Site.ID], f)
+	}
+	r.faults = nil
+	for _, s := range finding.Sites(faults) {
+		check := r.Verifier.Recall(ctx, bySite[s.ID])
+		r.faults = append(r.faults, check)
+		for _, f := range check.Findings {
+			for _, way := range f.Ways {
+				if shard := shardOf[way.Site]; !slices.Contains(shard.faults, check) {
+					shard.faults = append(shard.faults, check)
+				}
+			}
+		}
+	}
+}
+
+// wantedFaults lists the checks of the faults to which a site in scope leads.
+func (r *Review) wantedFaults() []*verify.Check {
+	wanted := map[*verify.Check]bool{}
+	for _, s := range r.Shards {
+		for _, check := range s.faults {
+			wanted[check] = wanted[check] || slices.ContainsFunc(check.Findings, func(f *finding.Finding) bool {
+				return slices.ContainsFunc(f.Ways, func(way finding.Way) bool { return s.wants(way.Site) })
+			})
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(r.faults), func(check *verify.Check) bool { return !wanted[check] })
+}
+
+// made lists what the mapping agents found, one finding for each fault. One that
+// nobody verified is left out if it is out of scope, since it is not worth failing for.
+func (r *Review) made() (findings []*finding.Finding) {
+	for f, ways := range r.joined {
+		f.AddWays(ways)
+	}
+	for _, s := range r.Shards {
+		for _, check := range s.checks {
+			findings = append(findings, finding.Filter(check.Distinct(), func(f *finding.Finding) bool { return !f.IsUnverified() || s.wants(f.Site) })...)
+		}
+	}
+	wanted := r.wantedFaults()
+	for _, check := range r.faults {
+		findings = append(findings, finding.Filter(check.Distinct(), func(f *finding.Finding) bool { return !f.IsUnverified() || slices.Contains(wanted, check) })...)
+	}
+	return findings
+}

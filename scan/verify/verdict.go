@@ -1,0 +1,137 @@
+package verify
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"canvass/runtime"
+	"canvass/runtime/source"
+	"canvass/scan/finding"
+	"canvass/scan/report"
+	"canvass/scan/rules"
+	"canvass/secret"
+)
+
+// minSourceBytes keeps a word or a bracket from passing for a statement of intent.
+const minSourceBytes = 12
+
+const schema = `{"type":"object","required":["verdicts"],"properties":{"verdicts":{"type":"array","items":{
+"type":"object","required":["finding","verdict","reason"],"properties":{"finding":{"type":"string"},
+"reason":{"type":"string"},"verdict":{"type":"string","enum":["confirmed","refuted","intended"]},
+"severity":{"type":"string","enum":["low","medium","high","critical"]},"rule":{"type":"string"},"sameAs":{"type":"string"},
+"source":{"type":"object","required":["path","quote"],"properties":{"path":{"type":"string"},"quote":{"type":"string"}}},
+"older":{"type":"boolean","description":"Only if a change is shown: the problem was there before it"}}}}}}`
+
+// Verdict is the verifier's answer for one finding.
+type Verdict struct {
+	Status   report.Status  `json:"verdict"`
+	Reason   string         `json:"reason"`
+	Severity rules.Severity `json:"severity,omitempty"`
+	Rule     string         `json:"rule,omitempty"`   // one that fits better
+	SameAs   string         `json:"sameAs,omitempty"` // another finding of the same fault
+	Older    bool           `json:"older,omitempty"`
+
+	// Source is where the repository says that an intended finding is by design.
+	Source *finding.Citation `json:"source,omitempty"`
+}
+
+// accept drops what a verdict cannot back up. A finding is intended only if the
+// repository says so, and otherwise stays confirmed.
+func (c *Check) accept(id string, given Verdict, offer *runtime.Offer) (Verdict, []string) {
+	f := c.find(id)
+	given.Reason = finding.Prose(given.Reason, finding.MaxProseBytes)
+	if given.Rule != "" && given.Rule != f.FirstRule() && !slices.Contains(c.scan.RuleIDs(), given.Rule) {
+		offer.Remark("finding %s: %.60q is not one of the scan's rules; leave `rule` out, or use one that is listed", id, given.Rule)
+		given.Rule = ""
+	}
+	if given.SameAs == id || c.find(given.SameAs) == nil {
+		given.SameAs = ""
+	}
+	said := given.Source
+	given.Source = nil
+	if given.Status != report.Intended {
+		return given, nil
+	}
+	if said != nil && statesIntent(f, secret.Mask(said.Quote)) {
+		if cited, _, found := finding.Cite(c.tools.Tree(), f.Site, said.Path, said.Quote, offer.Saw); found {
+			given.Source = &cited
+		}
+	}
+	if c.sourceOf(given) == nil {
+		offer.Remark("finding %s: `intended` needs a `source` that quotes exactly where the repository says so, in text from before any change under review; otherwise confirm it", id)
+	}
+	return given, nil
+}
+
+// statesIntent reports whether a quote could say more than the faulty code itself does.
+func statesIntent(f *finding.Finding, quote string) bool {
+	quote = source.Squeeze(quote)
+	code, _, _ := strings.Cut(strings.NewReplacer("//", "#", "/*", "#").Replace(f.Quote), " #")
+	return len(quote) >= minSourceBytes && !strings.Contains(source.Squeeze(code), quote)
+}
+
+// sourceOf finds a verdict's source, which must stand in the trusted snapshot too.
+func (c *Check) sourceOf(verdict Verdict) *report.Step {
+	if verdict.Source == nil || c.Trusted != nil && verdict.Source.Step(c.Trusted) == nil {
+		return nil
+	}
+	return verdict.Source.Step(c.tools.Tree())
+}
+
+func (c *Check) find(id string) *finding.Finding {
+	if at, found := slices.BinarySearchFunc(c.Findings, id, func(f *finding.Finding, id string) int { return cmp.Compare(f.ID, id) }); found {
+		return c.Findings[at]
+	}
+	return nil
+}
+
+// apply gives each finding its status. One with no answer stays, unverified.
+func (c *Check) apply() {
+	for _, f := range c.Findings {
+		verdict, from := c.Answers.Verdict(f.ID)
+		if from == nil {
+			if failure := c.Answers.Failures[f.ID]; failure != nil {
+				f.Reason = failure.Error()
+			}
+			continue
+		}
+		f.Status, f.Reason, f.VerifiedBy = verdict.Status, verdict.Reason, from.Call
+		f.Severity, f.Rule = cmp.Or(verdict.Severity, f.Severity), cmp.Or(verdict.Rule, f.Rule)
+		f.Source = c.sourceOf(verdict)
+		if f.Status == report.Intended && f.Source == nil {
+			f.Status, f.Reason = report.Confirmed, "The verifier took it to be intended, but nothing that counts says so. "+verdict.Reason
+		}
+	}
+}
+
+// Distinct returns the check's findings, with those that the verifier calls one fault
+// folded into one. A finding that was carried over keeps its id in the fold.
+func (c *Check) Distinct() []*finding.Finding {
+	into := map[*finding.Finding]*finding.Finding{}
+	root := func(f *finding.Finding) *finding.Finding {
+		for into[f] != nil {
+			f = into[f]
+		}
+		return f
+	}
+	for _, f := range c.Findings {
+		verdict, _ := c.Answers.Verdict(f.ID)
+		other := c.find(verdict.SameAs)
+		if other == nil || f.Status != report.Confirmed || other.Status != report.Confirmed {
+			continue
+		}
+		folded, kept := root(f), root(other)
+		if folded.Claim.Earlier && !kept.Claim.Earlier {
+			folded, kept = kept, folded
+		}
+		if folded != kept {
+			into[folded] = kept
+			kept.AddWays(folded.Ways)
+			if folded.Severity.Rank() > kept.Severity.Rank() {
+				kept.Severity = folded.Severity
+			}
+		}
+	}
+	return finding.Filter(c.Findings, func(f *finding.Finding) bool { return into[f] == nil })
+}
