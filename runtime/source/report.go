@@ -82,7 +82,7 @@ func isJSONReport(text string) bool {
 		})
 	case hasOnlyKeys(top, "$schema version runs"):
 		fits = top.Get("runs.0.tool.driver.name").Str == "canvass"
-	case hasOnlyKeys(top, "version complete whole summary findings refuted dismissed fixed chains coverage usage notices gate scope scans rules run"):
+	case hasOnlyKeys(top, "version complete whole summary findings refuted intended dismissed fixed chains coverage usage notices gate scope scans rules run"):
 		fits = top.Get("run.canvass").Exists()
 	case hasOnlyKeys(top, "version scope sites shards cachedShards estimate coverage rules notices"):
 		fits = top.Get("cachedShards").Exists()
