@@ -243,10 +243,19 @@ func (b Batch[V]) judge(value json.RawMessage, ids []string, validate func(json.
 	}
 	for _, id := range ids {
 		if _, ok := accepted[id]; !ok && !given[id] {
-			problems = append(problems, fmt.Sprintf("%s %s: it has no verdict", b.IDField, id))
+			problems = append(problems, fmt.Sprintf("%s %s: it has no verdict", b.IDField, hint(id)))
 		}
 	}
 	return problems
+}
+
+// hint is enough of an id to find it in the prompt, and too little to answer with.
+// An agent that never saw an item, because the prompt was cut, cannot clear it.
+func hint(id string) string {
+	if len(id) < 8 {
+		return id
+	}
+	return id[:len(id)/2] + "… (copy the whole id from the task)"
 }
 
 // spelledTwice finds two names that differ only in case. The schema checks one,

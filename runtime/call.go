@@ -105,6 +105,7 @@ func (r *Run) Ask(ctx context.Context, call Call) (Result, error) {
 	failure := s.awaitTurn(ctx)
 	if failure == nil {
 		result, failure = s.run(ctx)
+		s.noteOverflow(failure)
 		defer r.queue.leave(s.ticket, failure, call)
 	}
 	r.Emit(journal.Event{Type: journal.CallEnded, Call: s.number, Outcome: s.outcome(result, failure)})

@@ -12,6 +12,7 @@ import (
 	"canvass/cache"
 	"canvass/journal"
 	"canvass/runtime/agent"
+	"canvass/runtime/salvage"
 	"canvass/runtime/source"
 	"canvass/runtime/tools"
 	"canvass/secret"
@@ -85,7 +86,7 @@ func (s *session) Call(ctx context.Context, tool string, args json.RawMessage) (
 	}) {
 		s.result.Evidence = append(s.result.Evidence, *seen)
 	}
-	s.passages = append(s.passages, reply.Passages...)
+	s.passages, s.replies = append(s.passages, reply.Passages...), append(s.replies, reply.Text)
 	if reply.Failed {
 		return "", errors.New(reply.Text)
 	}
@@ -103,6 +104,9 @@ func (s *session) Submit(value json.RawMessage) ([]string, error) {
 		return nil, errOver
 	}
 	s.tries++
+	if schema, err := s.owner.schemas.compile(s.call.Schema); err == nil && s.call.Schema != nil && len(value) <= MaxAnswerBytes {
+		value = salvage.Answer(schema, value, append(slices.Clip(s.replies), s.call.Prompt))
+	}
 	s.result.Value = slices.Clone(value[:min(len(value), MaxAnswerBytes)])
 	problems := []string{fmt.Sprintf("the answer is over %d MB; make it shorter", MaxAnswerBytes>>20)}
 	if len(value) <= MaxAnswerBytes {
@@ -142,7 +146,8 @@ func (s *session) keepAtOnce() {
 }
 
 func (s *session) Request(ctx context.Context, send func(context.Context) error) error {
-	return s.owner.limiter.do(ctx, s.awaitFunds, func(ctx context.Context) error {
+	_, silence := s.deadlines()
+	return s.owner.limiter.do(ctx, s.deadline, silence, s.awaitFunds, func(ctx context.Context) error {
 		if _, refusal := s.owner.queue.mayRequest(s.ticket); refusal != nil {
 			return refusal
 		}

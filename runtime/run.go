@@ -56,15 +56,16 @@ type Config struct {
 
 // Run is one execution of a scan or a workflow. It is safe for concurrent use.
 type Run struct {
-	config  Config
-	journal *journal.Writer
-	info    agent.Info
-	queue   *queue
-	limiter *limiter
-	schemas sync.Map // a schema's text to its compiled form
+	config   Config
+	journal  *journal.Writer
+	info     agent.Info
+	queue    *queue
+	limiter  *limiter
+	contexts contexts
+	schemas  schemas
 
-	showWarning         func(string)
-	uncounted, uncached sync.Once
+	showWarning                     func(string)
+	uncounted, uncached, overflowed sync.Once
 }
 
 // New returns a run that can look into the cache and estimate, and can ask agents

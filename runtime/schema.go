@@ -25,12 +25,19 @@ const (
 // validator returns a function that lists how a value departs from a schema.
 // With no schema, the value must be text.
 func (r *Run) validator(schema json.RawMessage) (func(json.RawMessage) []string, error) {
+	compiled, err := r.schemas.compile(schema)
+	return func(value json.RawMessage) []string { return validate(compiled, value) }, err
+}
+
+// schemas holds each schema's compiled form by its text.
+type schemas struct{ sync.Map }
+
+func (s *schemas) compile(schema json.RawMessage) (*jsonschema.Schema, error) {
 	if schema == nil {
 		schema = json.RawMessage(`{"type":"string"}`)
 	}
-	once, _ := r.schemas.LoadOrStore(string(schema), sync.OnceValues(func() (*jsonschema.Schema, error) { return CompileSchema(schema) }))
-	compiled, err := once.(func() (*jsonschema.Schema, error))()
-	return func(value json.RawMessage) []string { return validate(compiled, value) }, err
+	once, _ := s.LoadOrStore(string(schema), sync.OnceValues(func() (*jsonschema.Schema, error) { return CompileSchema(schema) }))
+	return once.(func() (*jsonschema.Schema, error))()
 }
 
 // CompileSchema compiles a JSON Schema, which can refer to nothing outside itself.

@@ -26,8 +26,7 @@ type session struct {
 	number     int
 	ticket     *ticket
 	abort      context.CancelCauseFunc
-	timeout    *time.Timer // nil if there is no limit
-	due        time.Time
+	deadline   *deadline
 
 	keeping sync.Once
 
@@ -38,6 +37,7 @@ type session struct {
 	tries     int
 	toolCalls int
 	passages  []tools.Passage
+	replies   []string // of tools, which an answer must not merely quote
 	usage     *journal.Usage
 	tainted   error // the snapshot could not answer a tool call truly
 }
@@ -71,8 +71,15 @@ func (s *session) awaitTurn(ctx context.Context) *agent.Error {
 	if call.Queued != nil {
 		call.Queued(s.number)
 	}
-	if refusal := r.queue.wait(ctx, s.ticket); refusal != nil || call.Begin == nil {
+	if refusal := r.queue.wait(ctx, s.ticket); refusal != nil {
 		return refusal
+	}
+	if overflow := s.knownOverflow(); overflow != nil {
+		r.queue.withdraw(s.ticket)
+		return overflow
+	}
+	if call.Begin == nil {
+		return nil
 	}
 	if err := call.Begin(&s.call); err != nil {
 		r.queue.withdraw(s.ticket)
@@ -82,16 +89,8 @@ func (s *session) awaitTurn(ctx context.Context) *agent.Error {
 }
 
 // awaitFunds returns when the agent's next request can be paid for, or never will be.
-// The wait does not count against its time.
 func (s *session) awaitFunds(ctx context.Context) error {
 	held, _ := s.owner.queue.mayRequest(s.ticket)
-	if held != nil && s.timeout != nil && s.timeout.Stop() {
-		left := time.Until(s.due)
-		defer func() {
-			s.due = time.Now().Add(left)
-			s.timeout.Reset(left)
-		}()
-	}
 	for held != nil {
 		select {
 		case <-held:
@@ -111,11 +110,8 @@ func (s *session) run(parent context.Context) (Result, *agent.Error) {
 	defer abort(nil)
 	s.abort = abort
 	total, silence := s.deadlines()
-	if total > 0 {
-		s.due = time.Now().Add(total)
-		s.timeout = time.AfterFunc(total, func() { abort(agent.Errorf(agent.TimedOut, "no answer within %s (--timeout)", total)) })
-		defer s.timeout.Stop()
-	}
+	s.deadline = newDeadline(total, func() { abort(agent.Errorf(agent.TimedOut, "no answer within %s (--timeout)", total)) })
+	defer s.deadline.pause()
 	task := agent.Task{
 		Role: s.call.Role, System: s.call.System, Prompt: s.call.Prompt, Input: s.call.Input, Schema: s.call.Schema,
 		Model: s.model, MaxTurns: r.config.MaxTurns, FirstToken: silence, Permission: s.permission,

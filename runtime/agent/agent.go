@@ -136,8 +136,8 @@ type Session interface {
 	// the agent, which may go on.
 	Call(ctx context.Context, tool string, args json.RawMessage) (string, error)
 
-	// Submit offers an answer, which may be any bytes at all. No problems and
-	// no error mean that it was accepted. Problems go back to the agent for
+	// Submit offers an answer, which may be any bytes at all, such as a
+	// message that holds it. No problems and no error mean that it was accepted. Problems go back to the agent for
 	// another try. An error ends the task: the tries are used up.
 	Submit(value json.RawMessage) (problems []string, err error)
 

@@ -41,6 +41,9 @@ type Error struct {
 
 	// RetryAfter is the wait that the server asked for, if any.
 	RetryAfter time.Duration `json:"-"`
+
+	// Overflow marks a [TooLong] whose request did not fit in the model's context.
+	Overflow bool `json:"-"`
 }
 
 func (e *Error) Error() string {

@@ -142,9 +142,7 @@ func TestAnswers(t *testing.T) {
 		responses []response
 		submitted []string
 	}{
-		"bare JSON":       {object, []response{{Text: " {\"ok\":true}\n"}}, []string{`{"ok":true}`}},
-		"fenced":          {object, []response{{Text: "Here:\r\n```json\r\n{\"ok\":\"```\"}\r\n```\r\nDone."}}, []string{"{\"ok\":\"```\"}"}},
-		"two fences":      {object, []response{{Text: "```\n1\n```\n```\n2\n```"}, good()}, []string{"```\n1\n```\n```\n2\n```", `{"ok":true}`}},
+		"after a thought": {"", []response{{Text: "<think>Hm.</think>\n"}, {Text: "<think>Hm.</think>\nDone."}}, []string{`"Done."`}},
 		"prose":           {object, []response{{Text: "Looks fine."}, good()}, []string{"Looks fine.", `{"ok":true}`}},
 		"list":            {list, []response{calls("submit", `{"value":[[1]]}`)}, []string{`[[1]]`}},
 		"list as text":    {list, []response{{Text: `[[1]]`}}, []string{`[[1]]`}},

@@ -84,7 +84,7 @@ func unwrap(schema *jsonschema.Schema, value gjson.Result) gjson.Result {
 }
 
 var skeletonNoise = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^[ \t]*\d+[ \t:|]|\\[nrt]|[^\pL\pN{}\[\],\n]+|\n`)
+	return regexp.MustCompile(`(?m)^[ \t]*\d+[ \t:|]|\\[nrt]|[^\pL\pN{}\[\],]`)
 })
 
 // skeleton is what stays the same when JSON is copied from numbered lines, a

@@ -161,7 +161,7 @@ func (c *conversation) converse(ctx context.Context) error {
 	if len(c.task.Schema) > 0 {
 		again = "\nYour last message must be the answer alone, as JSON."
 		prompt += "\n" + again + " It must fit this JSON Schema:\n" + string(c.task.Schema)
-		answer = loop.JSONIn
+		answer = func(text string) []byte { return []byte(text) }
 	}
 	for {
 		text, err := c.prompt(ctx, prompt)

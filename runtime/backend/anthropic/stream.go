@@ -76,10 +76,11 @@ type message struct {
 	endpoint *loop.Endpoint
 	progress func(int)
 
-	blocks  []*block
-	usage   *usage
-	stop    sdk.StopReason
-	refusal string
+	thinking bool
+	blocks   []*block
+	usage    *usage
+	stop     sdk.StopReason
+	refusal  string
 }
 
 func (m *message) read(data []byte) (last bool, err error) {
@@ -92,11 +93,19 @@ func (m *message) read(data []byte) (last bool, err error) {
 		return false, m.endpoint.StreamFailure(data)
 	case "message_start":
 		m.usage = event.Message.Usage
+	case "ping": // A thought whose text is left out has only these.
+		if m.thinking {
+			m.progress(0)
+		}
+	case "content_block_stop":
+		m.thinking = false
 	case "content_block_start":
 		m.progress(0)
 		started := &block{start: event.Block}
 		m.blocks = append(m.blocks, started)
-		return false, json.Unmarshal(event.Block, started)
+		err = json.Unmarshal(event.Block, started)
+		m.thinking = strings.HasSuffix(started.Type, "thinking")
+		return false, err
 	case "content_block_delta":
 		added := event.Delta.Text + event.Delta.Thinking + event.Delta.PartialJSON
 		m.progress(len(added))

@@ -192,7 +192,7 @@ func (a *attempt) offerText(text string) error {
 	}
 	value := loop.Quote(text)
 	if a.form != nil {
-		value = a.form.FromText(text)
+		value = a.form.FromArgs([]byte(text))
 	}
 	problems, err := a.session.Submit(value)
 	if len(problems) > 0 {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 
 	"canvass/runtime/agent"
+	"canvass/runtime/salvage"
 )
 
 // Setup is what stays the same through a conversation.
@@ -56,7 +57,7 @@ type Call struct {
 // Object returns the arguments and whether they are a JSON object. If they are
 // not, it returns an empty one, which can stand for them in a history.
 func (c Call) Object() (args json.RawMessage, ok bool) {
-	if args := json.RawMessage(c.Args); isObject(args) {
+	if args := json.RawMessage(salvage.Arguments(c.Args)); isObject(args) {
 		return args, true
 	}
 	return json.RawMessage("{}"), c.Args == ""

@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"canvass/runtime/agent"
+	"canvass/runtime/salvage"
 )
 
 // Form is the submit tool for one schema.
@@ -30,7 +31,7 @@ func NewForm(schema json.RawMessage) *Form {
 	if f.wrapped {
 		input = `{"type":"object","properties":{"value":` + input + `},"required":["value"]}`
 	}
-	f.Tool = agent.Tool{Name: "submit", Description: "Submit your final answer, once your work is done.", Schema: json.RawMessage(input)}
+	f.Tool = agent.Tool{Name: salvage.Submit, Description: "Submit your final answer, once your work is done.", Schema: json.RawMessage(input)}
 	return f
 }
 
@@ -99,34 +100,14 @@ func hasType(schema gjson.Result, name string) bool {
 	return slices.ContainsFunc(schema.Get("type").Array(), func(t gjson.Result) bool { return t.Str == name })
 }
 
-// FromArgs returns the answer in the submit tool's arguments. What makes no
-// sense is left as it is, for the session to say what is wrong.
+// FromArgs returns the answer in the submit tool's arguments, or in a message
+// that stands for them. Anything else is left as it is, for the session to read.
 func (f *Form) FromArgs(args []byte) []byte {
 	var wrapper map[string]json.RawMessage
-	if f.wrapped && json.Unmarshal(args, &wrapper) == nil && len(wrapper) == 1 && wrapper["value"] != nil {
+	if f.wrapped && json.Unmarshal([]byte(salvage.Arguments(string(args))), &wrapper) == nil && len(wrapper) == 1 && wrapper["value"] != nil {
 		return wrapper["value"]
 	}
 	return args
-}
-
-// FromText returns the answer of a model that wrote it instead of calling the tool.
-func (f *Form) FromText(text string) []byte { return f.FromArgs(JSONIn(text)) }
-
-// JSONIn returns a bare JSON value, or the only fenced block. Prose is left as it is.
-func JSONIn(text string) []byte {
-	value := []byte(strings.TrimSpace(text))
-	if !json.Valid(value) {
-		// A fence starts a line, which nothing inside a JSON string can.
-		parts := strings.Split("\n"+text, "\n```")
-		if len(parts) != 3 {
-			return []byte(text)
-		}
-		_, block, _ := strings.Cut(parts[1], "\n")
-		if value = []byte(strings.TrimSpace(block)); !json.Valid(value) {
-			return []byte(text)
-		}
-	}
-	return value
 }
 
 func isObject(value []byte) bool {

@@ -130,7 +130,7 @@ func FuzzForm(f *testing.F) {
 		if input := form.Tool.Schema; !json.Valid(input) || gjson.GetBytes(input, "type").Str != "object" {
 			t.Errorf("the tool takes %s", input)
 		}
-		if answer := form.FromText(text); string(answer) != text && !json.Valid(answer) {
+		if answer := form.FromArgs([]byte(text)); string(answer) != text && !json.Valid(answer) {
 			t.Errorf("the answer is %q", answer)
 		}
 	})

@@ -2,6 +2,9 @@ package loop
 
 import (
 	"context"
+	"io"
+	"math"
+	"net/http"
 	"sync/atomic"
 	"time"
 
@@ -14,24 +17,59 @@ type Pulse struct {
 	timer  *time.Timer // nil if there is no limit
 	cancel context.CancelCauseFunc
 	holds  atomic.Int64
+	place  agent.Place // nil outside a request
 }
 
 // Watch returns a context whose cause, after a silence, is a time-out. Zero is no limit.
+// A wait in the queue of a server that is serving others is no silence.
 func Watch(ctx context.Context, limit time.Duration) (context.Context, *Pulse) {
-	p := &Pulse{limit: limit}
+	p := &Pulse{limit: limit, place: agent.PlaceOf(ctx)}
 	ctx, p.cancel = context.WithCancelCause(ctx)
 	if limit > 0 {
-		p.timer = time.AfterFunc(limit, func() {
-			if p.holds.Load() == 0 {
-				p.cancel(agent.Errorf(agent.TimedOut, "the model was silent for %s", limit))
-			}
-		})
+		p.timer = time.AfterFunc(math.MaxInt64, p.expire)
+		p.timer.Reset(limit) // only now, since expire reads p.timer
 	}
 	return ctx, p
 }
 
+func (p *Pulse) expire() {
+	var left time.Duration
+	if p.place != nil {
+		left = time.Until(p.place.Moved().Add(p.limit))
+	}
+	if left > 0 {
+		p.timer.Reset(left)
+	} else if p.holds.Load() == 0 {
+		p.cancel(agent.Errorf(agent.TimedOut, "the model was silent for %s", p.limit))
+	}
+}
+
+// OnData has a response call heard for whatever it receives, even a comment
+// that keeps the stream alive.
+func OnData(response *http.Response, heard func()) {
+	if response != nil {
+		response.Body = listener{response.Body, heard}
+	}
+}
+
+type listener struct {
+	io.ReadCloser
+	heard func()
+}
+
+func (l listener) Read(into []byte) (int, error) {
+	count, err := l.ReadCloser.Read(into)
+	if count > 0 {
+		l.heard()
+	}
+	return count, err
+}
+
 // Beat is a sign of life.
 func (p *Pulse) Beat() {
+	if p.place != nil {
+		p.place.Served()
+	}
 	if p.timer != nil {
 		p.timer.Reset(p.limit)
 	}

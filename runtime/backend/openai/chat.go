@@ -51,6 +51,11 @@ func (c *chatConversation) Send(ctx context.Context, progress func(int)) (loop.R
 	var raw *http.Response
 	sent := c.chat.NewStreaming(ctx, c.params, option.WithResponseInto(&raw))
 	stream := chatStream{endpoint: c.endpoint, progress: progress}
+	loop.OnData(raw, func() {
+		if stream.thinking {
+			progress(0)
+		}
+	})
 	err := c.endpoint.Read(raw, sent.Err(), stream.read)
 	if stream.finish != "" && !stream.failed { // Not every server goes on to [DONE].
 		err = stream.failure()

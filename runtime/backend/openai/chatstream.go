@@ -17,22 +17,53 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"canvass/runtime/agent"
 	"canvass/runtime/backend/loop"
+	"canvass/runtime/salvage"
 )
 
 type chunk struct {
 	Choices []struct {
-		Delta  assistantMessage
+		Delta  delta
 		Finish string `json:"finish_reason"`
 	}
 	Usage *struct {
 		Input  int64       `json:"prompt_tokens"`
 		Cache  cacheCounts `json:"prompt_tokens_details"`
 		Output int64       `json:"completion_tokens"`
+		Total  int64       `json:"total_tokens"`
 		charge
 	}
 	Error *json.RawMessage
+}
+
+// delta is a piece of a message. Mistral's content is a list of parts.
+type delta struct {
+	assistantMessage
+	Content json.RawMessage `json:"content"`
+}
+
+func (d delta) message() assistantMessage {
+	message := d.assistantMessage
+	for _, part := range gjson.ParseBytes(d.Content).Array() {
+		if kind := part.Get("type").Str; kind == "thinking" || kind == "reasoning" {
+			message.unkept += len(part.Raw)
+		} else {
+			message.Content += part.Str + part.Get("text").Str
+			message.Refusal += part.Get("refusal").Str
+		}
+	}
+	return message
+}
+
+// arguments is JSON in a string, which some servers send as the object itself.
+type arguments string
+
+func (a *arguments) UnmarshalJSON(data []byte) error {
+	*a = arguments(gjson.ParseBytes(data).String())
+	return nil
 }
 
 // assistantMessage is a message of the history, or a piece of one.
@@ -44,6 +75,8 @@ type assistantMessage struct {
 	ReasoningContent string            `json:"reasoning_content,omitempty"`
 	ReasoningDetails []reasoningDetail `json:"reasoning_details,omitempty"`
 	Calls            []toolCall        `json:"tool_calls,omitempty"`
+
+	unkept int // bytes of reasoning that the history does without
 }
 
 type reasoningDetail struct {
@@ -62,8 +95,8 @@ type toolCall struct {
 	ID       string `json:"id"`
 	Type     string `json:"type"`
 	Function struct {
-		Name      string `json:"name"`
-		Arguments string `json:"arguments"`
+		Name      string    `json:"name"`
+		Arguments arguments `json:"arguments"`
 	} `json:"function"`
 	Extra json.RawMessage `json:"extra_content,omitempty"`
 }
@@ -86,6 +119,8 @@ type chatStream struct {
 	usage   *agent.Charge
 	finish  string
 	failed  bool
+
+	thinking bool // then a keep-alive is a sign of life
 }
 
 func (s *chatStream) read(data []byte) (last bool, err error) {
@@ -100,10 +135,11 @@ func (s *chatStream) read(data []byte) (last bool, err error) {
 		return false, err
 	}
 	if usage := chunk.Usage; usage != nil {
-		s.usage = usage.Cache.usage(usage.Input, usage.Output, usage.usd())
+		// Gemini counts its thoughts only in the total.
+		s.usage = usage.Cache.usage(usage.Input, max(usage.Output, usage.Total-usage.Input), usage.usd())
 	}
 	for _, choice := range chunk.Choices {
-		s.add(choice.Delta)
+		s.add(choice.Delta.message())
 		s.finish = cmp.Or(choice.Finish, s.finish)
 	}
 	if s.failed = chunk.Error != nil || s.finish == "error"; s.failed {
@@ -120,9 +156,10 @@ func (s *chatStream) add(delta assistantMessage) {
 	for _, piece := range delta.Calls {
 		arguments += len(piece.Function.Arguments)
 	}
-	reasoning := max(len(delta.Reasoning), len(delta.ReasoningContent), details) // A server may send it under several names.
+	reasoning := max(len(delta.Reasoning), len(delta.ReasoningContent), details, delta.unkept) // A server may send it under several names.
 	if bytes := len(delta.Content) + len(delta.Refusal) + reasoning + arguments; bytes+len(delta.Calls)+len(delta.ReasoningDetails) > 0 {
 		s.progress(bytes)
+		s.thinking = bytes == reasoning && len(delta.Calls) == 0
 	}
 	s.content.WriteString(delta.Content)
 	s.refusal.WriteString(delta.Refusal)
@@ -134,7 +171,7 @@ func (s *chatStream) add(delta assistantMessage) {
 	for _, piece := range delta.Calls {
 		call := s.callOf(piece)
 		call.ID, call.Function.Name = cmp.Or(call.ID, piece.ID), cmp.Or(call.Function.Name, piece.Function.Name)
-		call.arguments.WriteString(piece.Function.Arguments)
+		call.arguments.WriteString(string(piece.Function.Arguments))
 		if piece.Extra != nil {
 			call.Extra = piece.Extra
 		}
@@ -173,10 +210,12 @@ func (s *chatStream) failure() error {
 	switch {
 	case s.refusal.Len() > 0:
 		return loop.Refused(s.refusal.String())
-	case s.finish == "content_filter":
+	case strings.HasPrefix(s.finish, "content_filter"): // Gemini adds its reason.
 		return loop.Refused(s.finish)
-	case s.finish == "length":
+	case s.finish == "length", s.finish == "model_length", s.finish == "repetition": // The last two are Mistral's and vLLM's.
 		return loop.OutOfTokens(s.finish)
+	case s.finish == "abort", strings.Contains(s.finish, "MALFORMED_FUNCTION_CALL"): // vLLM's and Gemini's
+		return agent.Errorf(agent.Transient, "the server broke off the answer (%.60q)", s.finish)
 	}
 	return nil
 }
@@ -193,13 +232,13 @@ func (s *chatStream) turn(position int) (loop.Response, assistantMessage) {
 		ReasoningDetails: s.details,
 	}
 	for i, grown := range s.calls {
-		call := loop.Call{ID: cmp.Or(grown.ID, fmt.Sprintf("call_%d_%d", position, i)), Tool: grown.Function.Name, Args: grown.arguments.String()}
+		call := loop.Call{ID: cmp.Or(grown.ID, fmt.Sprintf("call_%d_%d", position, i)), Tool: salvage.ToolName(grown.Function.Name), Args: grown.arguments.String()}
 		response.Calls = append(response.Calls, call)
 
 		// Local servers parse a history's arguments, and fail on malformed ones.
-		arguments, _ := call.Object()
+		args, _ := call.Object()
 		kept := toolCall{ID: call.ID, Type: "function", Function: grown.Function, Extra: grown.Extra}
-		kept.Function.Arguments = string(arguments)
+		kept.Function.Name, kept.Function.Arguments = call.Tool, arguments(args)
 		message.Calls = append(message.Calls, kept)
 	}
 	return response, message

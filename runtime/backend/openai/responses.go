@@ -78,6 +78,11 @@ func (c *responsesConversation) Send(ctx context.Context, progress func(int)) (l
 	var raw *http.Response
 	sent := c.responses.NewStreaming(ctx, c.params, option.WithResponseInto(&raw))
 	stream := responseStream{endpoint: c.endpoint, progress: progress}
+	loop.OnData(raw, func() {
+		if stream.thinking {
+			progress(0)
+		}
+	})
 	if err := c.endpoint.Read(raw, sent.Err(), stream.read); err != nil {
 		return loop.Response{Usage: stream.turn.Usage, Taken: loop.Taken(raw)}, err
 	}
@@ -112,8 +117,9 @@ type responseStream struct {
 	endpoint *loop.Endpoint
 	progress func(int)
 
-	items []json.RawMessage
-	turn  loop.Response
+	thinking bool // then a keep-alive is a sign of life
+	items    []json.RawMessage
+	turn     loop.Response
 }
 
 func (s *responseStream) read(data []byte) (last bool, err error) {
@@ -123,8 +129,12 @@ func (s *responseStream) read(data []byte) (last bool, err error) {
 		if kind == "error" || gjson.GetBytes(data, "error").Type != gjson.Null {
 			return false, s.endpoint.StreamFailure(data)
 		}
+	case "response.output_item.added":
+		s.progress(0)
+		s.thinking = gjson.GetBytes(data, "item.type").Str == "reasoning"
 	case "response.output_item.done":
 		s.progress(0)
+		s.thinking = false
 		var event struct{ Item json.RawMessage }
 		err = json.Unmarshal(data, &event)
 		s.items = append(s.items, event.Item)

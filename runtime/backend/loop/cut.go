@@ -1,0 +1,91 @@
+package loop
+
+import (
+	"cmp"
+	"unicode"
+
+	"canvass/runtime/agent"
+)
+
+// MoreContext says how a local server is given a larger context.
+const MoreContext = "give the model a context of 32,768 tokens or more (OLLAMA_CONTEXT_LENGTH for Ollama, --ctx-size for llama.cpp, --max-model-len for vLLM)"
+
+// A count below this is a placeholder, since no server's context is so small.
+const leastRealCount = 250
+
+// gauge finds out from a server's counts that it has dropped a part of a
+// conversation. Ollama does so without a word: first whole messages, from the
+// oldest, which is the task, and then the start of what is left.
+type gauge struct {
+	least int64 // the fewest tokens that the conversation can have
+
+	// first and last are the server's counts, and leastAtFirst is least at the first.
+	first, last, leastAtFirst int64
+}
+
+func newGauge(setup Setup) *gauge {
+	g := &gauge{least: leastTokens(setup.System)}
+	for _, tool := range setup.Tools {
+		// Each model's template writes tools in its own way, some far shorter than JSON.
+		g.least += leastTokens(tool.Description) + leastTokens(string(tool.Schema))/2
+	}
+	return g
+}
+
+// add counts the user's turn. The model's own are left out, since templates drop its reasoning.
+func (g *gauge) add(results []Result, text string) {
+	g.least += leastTokens(text)
+	for _, result := range results {
+		g.least += leastTokens(result.Text)
+	}
+}
+
+// check fails if the server has counted less than it was sent.
+func (g *gauge) check(usage *agent.Charge) error {
+	used := cmp.Or(usage, &agent.Charge{})
+	count := used.Input + used.CacheRead + used.CacheWrite
+	if count < leastRealCount {
+		return nil
+	}
+	least := g.least
+	if g.first == 0 {
+		g.first, g.leastAtFirst = count, g.least
+	} else if count != g.last { // The first count is a closer measure than ours, unless it never changes.
+		least = max(least, min(g.first*19/20, 2*g.leastAtFirst)+g.least-g.leastAtFirst)
+	}
+	if g.last = count; count >= least {
+		return nil
+	}
+	failure := agent.Errorf(agent.TooLong, "the server dropped a part of the prompt, so its answer does not count: it read %d tokens of at least %d; %s", count, least, MoreContext)
+	failure.Overflow = true
+	return failure
+}
+
+// leastTokens is a count that no tokenizer stays under. They all split text into
+// words, numbers and runs of marks before they merge anything, and at most join
+// one mark to the word after it. A tenth is taken off for those that split less.
+func leastTokens(text string) int64 {
+	const space, letter, digit, mark = 0, 1, 2, 3
+	var pieces int64
+	last, run := space, 0
+	for _, r := range text {
+		class := mark
+		switch {
+		case unicode.IsSpace(r):
+			class = space
+		case unicode.IsLetter(r), unicode.IsMark(r):
+			class = letter
+		case unicode.IsDigit(r):
+			class = digit
+		}
+		if class != last {
+			if joins := class == letter && last == mark && run == 1; class != space && !joins {
+				pieces++
+			}
+			last, run = class, 0
+		}
+		run++
+	}
+	// A gateway may only estimate, as a token for every four bytes.
+	return min(pieces, int64(len(text))/4) * 9 / 10
+}
