@@ -48,9 +48,15 @@ func pendingDismissals(r *Report) []*Finding {
 	return where(r.Dismissed, pending)
 }
 
-// alerts are the findings that a CI platform should show, most urgent first:
-// those that fail the gate, then new ones, then by severity.
+// alerts are the findings that a CI platform should show, most urgent first.
 func alerts(r *Report) []*Finding {
+	all := append(where(r.Findings, every), pendingDismissals(r)...)
+	slices.SortStableFunc(all, byUrgency(r))
+	return all
+}
+
+// byUrgency puts first the findings that fail the gate, then new ones, then the gravest.
+func byUrgency(r *Report) func(a, b *Finding) int {
 	failing := failingIDs(r)
 	urgency := func(f *Finding) int {
 		switch {
@@ -61,11 +67,9 @@ func alerts(r *Report) []*Finding {
 		}
 		return 1
 	}
-	all := append(where(r.Findings, every), pendingDismissals(r)...)
-	slices.SortStableFunc(all, func(a, b *Finding) int {
+	return func(a, b *Finding) int {
 		return cmp.Or(urgency(b)-urgency(a), b.Severity.Rank()-a.Severity.Rank())
-	})
-	return all
+	}
 }
 
 func failingIDs(r *Report) map[string]bool {
@@ -133,6 +137,9 @@ const awaitingApproval = "Dismissed by this change, awaiting approval"
 // remarks are what a reader should know besides a finding's title and detail.
 func remarks(c cause) []fact {
 	var all []fact
+	if c.Lapsed != nil {
+		all = append(all, fact{lapsed, c.Lapsed.lapse(), caution})
+	}
 	if c.RoseFrom != "" {
 		all = append(all, fact{"Worse", "this was " + string(c.RoseFrom) + " before the change", caution})
 	}
@@ -144,8 +151,13 @@ func remarks(c cause) []fact {
 	} else if c.Reason != "" {
 		all = append(all, fact{"Verifier", c.Reason, neutral})
 	}
+	if c.Source != nil {
+		all = append(all, fact{"Intended", sourceText(c.Finding), neutral})
+	}
 	if pending(c.Finding) {
 		all = append(all, fact{awaitingApproval, cmp.Or(c.Dismissal.Reason, "no reason given"), caution})
+	} else if c.Dismissal != nil {
+		all = append(all, fact{"Dismissed", c.Dismissal.text(), neutral})
 	}
 	for _, f := range c.Duplicates {
 		all = append(all, fact{"Same cause", join(" · ", f.Title, location(f.Path, f.Line), f.ID), neutral})
@@ -167,7 +179,7 @@ func describe(c cause) string {
 	for _, remark := range remarks(c) {
 		paragraphs = append(paragraphs, remark.Label+": "+remark.Text)
 	}
-	return join("\n\n", paragraphs...)
+	return join("\n\n", append(paragraphs, prefixed("Ways in: ", waysText(c.Finding)))...)
 }
 
 // maxBrief bounds a brief list. JSON and HTML have every entry.
@@ -191,21 +203,41 @@ func asides(r *Report) []aside {
 		{Title: "Fixed by this change", Findings: where(r.Fixed, every), Settled: true},
 		{Title: "Older than this change", Findings: older},
 		{Title: "Dismissed", Findings: where(r.Dismissed, earlier), Settled: true},
+		{Title: "True, but intended", Findings: where(r.Intended, every), Settled: true},
 		{Title: "Refuted by the verifier", Findings: where(r.Refuted, every), Settled: true},
 	}, func(a aside) bool { return len(a.Findings) == 0 })
 }
 
-// excuse says why a finding is set aside or in doubt, if it is.
-func excuse(f *Finding) string {
+// excuses say why a finding is set aside or in doubt, if it is.
+func excuses(f *Finding) []string {
+	var why string
 	switch {
-	case f.Dismissal != nil && f.Dismissal.Inline:
-		return join(" ", f.Dismissal.Reason, "(canvass:ignore)")
 	case f.Dismissal != nil:
-		return f.Dismissal.Reason
-	case f.Status == Refuted:
-		return f.Reason
+		why = f.Dismissal.text()
+	case f.Status == Refuted, f.Status == Intended:
+		why = f.Reason
 	case f.Status == Unverified:
-		return join(": ", "Unverified", f.Reason)
+		why = join(": ", "Unverified", f.Reason)
 	}
-	return ""
+	return slices.DeleteFunc([]string{why, sourceText(f), lapseText(f)}, func(text string) bool { return text == "" })
+}
+
+func (d *Dismissal) text() string {
+	if d.Inline {
+		return join(" ", d.Reason, "(canvass:ignore)")
+	}
+	return d.Reason
+}
+
+const lapsed = "Dismissal lapsed"
+
+func (d *Dismissal) lapse() string {
+	return "its code has changed since it was dismissed" + prefixed(" as: ", d.Reason)
+}
+
+func lapseText(f *Finding) string {
+	if f.Lapsed == nil {
+		return ""
+	}
+	return lapsed + ": " + f.Lapsed.lapse()
 }

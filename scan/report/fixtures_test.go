@@ -63,12 +63,20 @@ func fullReport() *Report {
 			Path: "shop/catalog.py", Line: 42, EndLine: 43, Within: "search", Title: "The search term is pasted into SQL",
 			Detail: "The `q` parameter reaches the query through an f-string, so any visitor can read every table with a UNION. Bind it as a parameter instead.",
 			Reason: "The route needs no login, and `clean` only trims white space.",
+			CWE:    89, Suggestion: "cur.execute(\"SELECT id, name FROM products WHERE name LIKE %s\",\n    (f\"%{term}%\",))",
+			Trace: []Step{
+				{"shop/catalog.py", 40, "term = clean(request.args[\"q\"])", "The visitor chooses `q`."},
+				{"shop/text.py", 4, "def clean(s):\n    return s.strip()", "Quotes pass unchanged."},
+				{"shop/catalog.py", 43, "f\"WHERE name LIKE '%{term}%'\"", "The term becomes SQL."},
+			},
+			WaysIn: []WayIn{{Path: "shop/catalog.py", Line: 38, Within: "search"}, {Path: "shop/api.py", Line: 71, Within: "autocomplete"}},
 		}, 40, "    term = clean(request.args[\"q\"])\n    with db.cursor() as cur:\n        cur.execute(\"SELECT id, name FROM products \"\n                    f\"WHERE name LIKE '%{term}%'\")\n        return cur.fetchall()\n"),
 		anchored(Finding{
 			ID: "b82d55e1a9c0", Rule: "path-traversal", Severity: rules.High, Status: Confirmed,
 			Path: "Ávila/pay me.go", Line: 99, Within: "serveInvoice", Title: "An invoice's name can leave its folder",
 			Detail: "The name comes from the URL and is joined to the folder unchecked, so `../../etc/passwd` is served.\nOpen it through os.Root.",
 			Reason: "The handler checks the signature of the link, but not the name.",
+			WaysIn: []WayIn{{Path: "Ávila/pay me.go", Line: 97, Within: "serveInvoice"}}, Lapsed: &Dismissal{Reason: "names come from the database"},
 		}, 97, "func serveInvoice(w http.ResponseWriter, r *http.Request) {\n\tname := r.URL.Query().Get(\"name\")\n\tdata, err := os.ReadFile(filepath.Join(invoices, name))\n\tif err != nil {\n\t\thttp.NotFound(w, r)"),
 		anchored(Finding{
 			ID: "51c7e0f3d2a8", Rule: "sql-injection", Severity: rules.Medium, Status: Confirmed, DuplicateOf: "3f9a1c2e07b4",
@@ -88,6 +96,11 @@ func fullReport() *Report {
 		ID: "77aa0c41be92", Rule: "sql-injection", Severity: rules.High, Status: Refuted, Path: "shop/orders.py", Line: 18,
 		Title: "The sort column is pasted into SQL", Reason: "The column comes from a fixed table of three names.",
 	}, 18, "cur.execute(QUERY + COLUMNS[sort])")}
+	r.Intended = []Finding{anchored(Finding{
+		ID: "a41d09be37f5", Rule: "missing-authorisation", Severity: rules.Medium, Status: Intended, Path: "shop/reviews.py", Line: 21,
+		Title: "Anyone can list a customer's reviews", Reason: "Reviews are published on purpose.",
+		Source: &Step{Path: "docs/privacy.md", Line: 12, Quote: "Reviews are public,\nand show their author."},
+	}, 21, "return Review.of(request.args[\"user\"])")}
 	r.Dismissed = []Finding{anchored(Finding{
 		ID: "c09f3b7d1e66", Rule: "weak-hash", Severity: rules.Low, Status: Exact, Path: "shop/cache.py", Line: 7,
 		Title: "Weak hash", Dismissal: &Dismissal{Reason: "only a cache key", Inline: true},
@@ -114,13 +127,13 @@ func fullReport() *Report {
 // changeReport is an incomplete scan of a pull request.
 func changeReport() *Report {
 	r := fullReport()
-	r.Complete, r.Whole, r.Summary, r.Chains, r.Refuted = false, false, "", nil, nil
+	r.Complete, r.Whole, r.Summary, r.Chains, r.Refuted, r.Intended = false, false, "", nil, nil, nil
 	r.Scope.Base = "4e8d2a6c1f0b97355d2c8e4a6b1f0937c5e2d8a4"
 	r.Rules = append([]Rule{{Scan: "security", ID: "change", Title: "Changed code", Text: "Does this change weaken security?", Severity: rules.High, Sites: 2}}, r.Rules...)
 	query, invoice, hash := r.Findings[0], r.Findings[1], r.Findings[3]
 	query.Status, query.Reason = Unverified, "the quota is spent"
 	invoice.Dismissal = &Dismissal{Reason: "links are signed", ByChange: true}
-	hash.New = false
+	query.WaysIn[1].New, hash.New = true, false
 	r.Findings = []Finding{hash, query, anchored(Finding{
 		ID: "e15b8a20f4d7", Rule: "change", Severity: rules.High, Status: Confirmed, Removed: true,
 		Path: "shop/admin.py", Line: 12, Within: "refund", Quote: "require_staff(request.user)",
@@ -160,10 +173,12 @@ func reportOf(text string) *Report {
 	r := changeReport()
 	r.Summary, r.Notices, r.Scope.Path, r.Run.Model = text, []string{text}, text, text
 	r.Chains = []Chain{{Title: text, Detail: text, Severity: rules.High, Findings: []string{r.Findings[1].ID, r.Findings[2].ID}}}
-	r.Refuted, r.Intended = fullReport().Refuted, []Finding{}
-	for _, findings := range [][]Finding{r.Findings, r.Refuted, r.Dismissed, r.Fixed} {
-		for i := range findings {
-			f := &findings[i]
+	r.Refuted, r.Intended = fullReport().Refuted, fullReport().Intended
+	for _, findings := range r.Lists() {
+		for i := range *findings {
+			f, step := &(*findings)[i], Step{"dir" + text, 3, text, text}
+			f.Trace, f.Source, f.Suggestion, f.Lapsed = []Step{step, step}, &step, "fix"+text, &Dismissal{Reason: text}
+			f.WaysIn = []WayIn{{Path: "way" + text, Line: 1, Within: text, New: f.Status == Unverified}}
 			f.Title, f.Detail, f.Path, f.Quote, f.Within, f.Reason = text, text+".", "dir"+text, text, text, text
 			f.Frame = Frame{Line: f.Line, Lines: append(strings.Split(text, "\n"), text)}
 			if f.Dismissal != nil {

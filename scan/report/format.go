@@ -26,6 +26,9 @@ const (
 type Style struct {
 	Color bool
 	Width int // of the terminal, or 0 if there is none
+
+	// Full shows every finding in full, and not only the gravest of the new ones.
+	Full bool
 }
 
 // ParseFormat reads a format's name, in any letter case.

@@ -14,12 +14,15 @@ type codeLine struct {
 	Code    string // inert, provided that something visible precedes it
 	Quoted  bool
 	Removed bool
+	Added   bool // by a suggestion
 }
 
 func (l codeLine) marker() string {
 	switch {
 	case l.Removed:
 		return "-"
+	case l.Added:
+		return "+"
 	case l.Quoted:
 		return ">"
 	}

@@ -32,6 +32,9 @@ func writeGitHub(w io.Writer, r *Report) error {
 		fmt.Fprintf(p.out, "::%s %stitle=%s::%s\n", level, place,
 			property.Replace(inert.Line(clip(title, maxAnnotationTitle))), message.Replace(inert.Text(clip(text, maxAnnotationText))))
 	}
+	at := func(path string, line, endLine int) string {
+		return fmt.Sprintf("file=%s,line=%d,endLine=%d,", property.Replace(inert.Line(path)), max(line, 1), max(line, endLine, 1))
+	}
 
 	if !r.Complete {
 		annotate("warning", "", "canvass: incomplete scan", join("\n", shortfall(r)+".", strings.Join(r.Notices, "\n"), remedy(r)))
@@ -55,10 +58,14 @@ func writeGitHub(w io.Writer, r *Report) error {
 		case c.Severity == rules.Low:
 			level = "notice"
 		}
-		line := max(c.Line, 1)
-		place := fmt.Sprintf("file=%s,line=%d,endLine=%d,", property.Replace(inert.Line(c.Path)), line, max(line, c.EndLine))
 		// The log shows only the message, so it repeats the title and the place.
-		annotate(level, place, title, join("\n\n", c.Title+"\n"+join(" · ", location(c.Path, c.Line), c.Rule, c.ID), describe(c)))
+		annotate(level, at(c.Path, c.Line, c.EndLine), title, join("\n\n",
+			c.Title+"\n"+join(" · ", location(c.Path, c.Line), c.Rule, c.Weakness(), c.ID),
+			describe(c), prefixed("Trace:\n", traceText(c.Finding)), prefixed("Suggested fix:\n", c.Replacement())))
+		// One is enough to bring the finding into the diff, and more would crowd out others.
+		if ways := opened(c.Finding); len(ways) > 0 {
+			annotate(level, at(ways[0].Path, ways[0].Line, 0), title, openedText(c.Finding)+"\n"+join(" · ", ways[0].String(), c.Rule, c.ID))
+		}
 	}
 	for _, text := range leftOut(r.Coverage, maxAnnotationText) {
 		annotate("notice", "", "canvass: not reviewed", text)

@@ -52,14 +52,18 @@ func writeGitLab(w io.Writer, r *Report) error {
 		add("canvass/partial", gap(partial), rules.Low, Place{Path: cmp.Or(r.Scope.Path, ".")}, partial)
 	}
 	for _, f := range alerts(r) {
-		note := f.ID
+		note := join(", ", f.ID, f.Weakness())
 		switch {
 		case pending(f):
 			note += ", dismissal awaiting approval"
 		case f.Status == Unverified:
 			note += ", unverified"
 		}
-		add(f.Scan+"/"+f.Rule, f.ID, f.Severity, Place{Path: f.Path, Line: f.Line}, f.Title+" ("+note+")")
+		add(f.Scan+"/"+f.Rule, f.ID, f.Severity, Place{Path: f.Path, Line: f.Line}, f.Title+" ("+note+")"+prefixed(" ", lapseText(f)))
+		// The target branch may have the finding's own fingerprint, which would hide it.
+		for _, way := range opened(f) {
+			add(f.Scan+"/"+f.Rule, gap(f.ID+way.String()), f.Severity, Place{Path: way.Path, Line: way.Line}, openedText(f)+" ("+note+")")
+		}
 	}
 	for _, file := range r.Coverage.ChangedNotReviewed {
 		add("canvass/changed-not-reviewed", gap(changedNotReviewed+file.Path), rules.None, file, changedNotReviewed+": "+file.Reason)

@@ -52,8 +52,8 @@ func TestEveryFormatIsInertInALog(t *testing.T) {
 		for _, f := range formats() {
 			out := render(t, f, r)
 			if f == GitHub {
-				if n := len(annotation.FindAllString(out, -1)); n != 5 {
-					t.Fatalf("%d annotations, want four findings and one warning:\n%s", n, out)
+				if n := len(annotation.FindAllString(out, -1)); n != 6 {
+					t.Fatalf("%d annotations, want four findings, a new way in and one warning:\n%s", n, out)
 				}
 				out = annotation.ReplaceAllString(out, "annotation ")
 			}
@@ -64,7 +64,8 @@ func TestEveryFormatIsInertInALog(t *testing.T) {
 		r.Summary = strings.Repeat("word ::error::x ", 20)
 		d := &DryRun{Sites: []Site{{Path: r.Scope.Path, Rules: r.Notices}}, Coverage: r.Coverage, Rules: r.Rules, Notices: r.Notices}
 		var out bytes.Buffer
-		if Write(&out, Text, r, Style{Width: 50}) != nil || WriteDryRun(&out, Text, d, Style{}) != nil || WriteDryRun(&out, JSON, d, Style{}) != nil {
+		if Write(&out, Text, r, Style{Width: 50}) != nil || Write(&out, Text, r, Style{Width: 20, Full: true}) != nil ||
+			WriteDryRun(&out, Text, d, Style{}) != nil || WriteDryRun(&out, JSON, d, Style{}) != nil {
 			t.Fatal("a write failed")
 		}
 		check("a narrow text or a dry run", out.String())
@@ -143,6 +144,8 @@ func TestMarkdownFitsInAComment(t *testing.T) {
 		const n = 300
 		r.Findings, r.Dismissed = slices.Repeat(r.Findings, n), slices.Repeat(append(r.Dismissed, accepted), n)
 		r.Refuted, r.Fixed, r.Chains, r.Notices = slices.Repeat(r.Refuted, n), slices.Repeat(r.Fixed, n), slices.Repeat(r.Chains, n), slices.Repeat(r.Notices, n)
+		r.Intended = slices.Repeat(r.Intended, n)
+		r.Findings[1].Trace, r.Findings[1].WaysIn = slices.Repeat(r.Findings[1].Trace, n), slices.Repeat(r.Findings[1].WaysIn, n)
 		for i := range n {
 			r.Coverage.Unreviewed = append(r.Coverage.Unreviewed, Place{Path: s, Line: 1, Reason: words.Number(i) + s})
 		}

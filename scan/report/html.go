@@ -29,6 +29,7 @@ var (
 			"location": location,
 			"percent":  Share.percent,
 			"width":    func(s Share) string { return fmt.Sprintf("%.1f%%", 100*s.fraction()) },
+			"oneLine":  oneLine,
 			"phrases":  phrases,
 		}).Parse(pageSource))
 	})
@@ -62,6 +63,7 @@ type card struct {
 	Open    bool
 	Code    []codeLine
 	Prose   string
+	Diff    []codeLine
 	Remarks []fact
 }
 
@@ -111,11 +113,7 @@ func (p *page) addFindings() {
 		for _, duplicate := range c.Duplicates {
 			anchors[duplicate] = anchor
 		}
-		shown := card{c.Finding, anchor, open, codeFrame(c.Finding), detail(c.Finding), remarks(c)}
-		if c.Dismissal != nil && !pending(c.Finding) {
-			shown.Remarks = append(shown.Remarks, fact{"Dismissed", excuse(c.Finding), neutral})
-		}
-		return shown
+		return card{c.Finding, anchor, open, codeFrame(c.Finding), detail(c.Finding), suggestedDiff(c.Finding), remarks(c)}
 	}
 	fresh, _ := splitByAge(p.Report)
 	for i, c := range byCause(fresh) {

@@ -9,7 +9,7 @@ import (
 // writeJSON writes the report as it is stored, but no array is ever null.
 func writeJSON(w io.Writer, r Report) error {
 	withFrame := func(f *Finding) { notNull(&f.Frame.Lines) }
-	for _, findings := range []*[]Finding{&r.Findings, &r.Refuted, &r.Intended, &r.Dismissed, &r.Fixed} {
+	for _, findings := range r.Lists() {
 		mendEach(findings, withFrame)
 	}
 	mendEach(&r.Chains, func(c *Chain) { notNull(&c.Findings) })

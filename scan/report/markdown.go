@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"canvass/internal/words"
@@ -15,10 +16,10 @@ const markdownMarker = "<!-- canvass -->"
 // room, in bytes, so that no part can crowd out another and the sum fits.
 const (
 	roomComment  = 64_000 // the changed files that were not reviewed get what the rest leaves
-	roomFindings = 26_000 // in full
+	roomFindings = 24_000 // in full
 	roomBrief    = 8_000  // the findings after those
 	roomChains   = 4_000
-	roomList     = 2_000 // each of six asides, three lists of places and the notices
+	roomList     = 2_000 // each of seven asides, three lists of places and the notices
 
 	roomProse = 1_500
 	roomTitle = 300
@@ -41,6 +42,7 @@ func writeMarkdown(w io.Writer, r *Report) error {
 		mdText(r.Summary, roomProse))
 
 	fresh, _ := splitByAge(r)
+	slices.SortStableFunc(fresh, byUrgency(r))
 	full, rest := within(byCause(fresh), roomFindings, mdFinding)
 	blocks = append(blocks, full...)
 	if len(rest) > 0 {
@@ -84,6 +86,11 @@ func bullets[T any](items []T, room int, noun string, render func(T) string) str
 	return join("\n\n", strings.Join(lines, "\n"), mdMore(len(rest), noun))
 }
 
+func numbered[T any](steps []T, room int, render func(T) string) string {
+	lines, rest := within(steps, room, func(step T) string { return "1. " + render(step) })
+	return join("\n\n", strings.Join(lines, "\n"), mdMore(len(rest), "step"))
+}
+
 func mdMore(n int, noun string) string {
 	if n == 0 {
 		return ""
@@ -106,9 +113,12 @@ func details(title string, open bool, body string) string {
 func mdFinding(c cause) string {
 	blocks := []string{
 		"#### " + mdLine(capital(string(c.Severity)), roomName) + " · " + mdLine(c.Title, roomTitle),
-		join(" · ", mdCode(location(c.Path, c.Line), roomPlace)+prefixed(" in ", mdCode(c.Within, roomName)), mdCode(c.Rule, roomName), mdCode(c.ID, roomName)),
+		join(" · ", mdCode(location(c.Path, c.Line), roomPlace)+prefixed(" in ", mdCode(c.Within, roomName)), mdCode(c.Rule, roomName), c.Weakness(), mdCode(c.ID, roomName)),
 		mdFrame(codeFrame(c.Finding)),
 		mdText(detail(c.Finding), roomProse),
+		prefixed("**Trace:**\n\n", numbered(c.Trace, 2*roomProse, mdStep)),
+		prefixed("**Ways in:**\n\n", mdWaysIn(c.NotableWaysIn())),
+		prefixed("**Suggested fix:**\n\n", mdFrame(suggestedDiff(c.Finding))),
 	}
 	notes, rest := within(remarks(c), 3*roomProse, func(remark fact) string {
 		return "**" + remark.Label + ":** " + mdLine(remark.Text, roomProse)
@@ -116,7 +126,21 @@ func mdFinding(c cause) string {
 	return join("\n\n", append(append(blocks, notes...), mdMore(len(rest), "duplicate"))...)
 }
 
-// mdFrame is a diff block, whose marks "!" and "-" colour the quoted lines.
+func mdStep(s Step) string {
+	return join(" · ", mdCode(location(s.Path, s.Line), roomPlace), mdCode(s.code(), roomPlace)) + prefixed("\\\n   ", mdLine(s.Note, roomTitle))
+}
+
+func mdWaysIn(ways []WayIn) string {
+	return bullets(ways, roomProse, "site", func(way WayIn) string {
+		text := mdCode(location(way.Path, way.Line), roomPlace) + prefixed(" in ", mdCode(way.Within, roomName))
+		if way.New {
+			text += " **(new)**"
+		}
+		return text
+	})
+}
+
+// mdFrame is a diff block, whose marks colour the quoted and the suggested lines.
 func mdFrame(frame []codeLine) string {
 	shown, rest := first(frame, maxFencedLines)
 	var lines []string
@@ -131,21 +155,25 @@ func mdFrame(frame []codeLine) string {
 }
 
 func mdBrief(f *Finding) string {
-	return join(" · ",
+	text := join(" · ",
 		"**"+mdLine(string(f.Severity), roomName)+"**",
 		mdLine(f.Title, roomTitle),
 		mdCode(location(f.Path, f.Line), roomPlace),
 		mdCode(f.ID, roomName),
-	) + prefixed("\\\n  ", mdLine(excuse(f), roomTitle))
+	)
+	for _, excuse := range excuses(f) {
+		text += prefixed("\\\n  ", mdLine(excuse, roomTitle))
+	}
+	return text
 }
 
 func mdChain(c Chain, steps []*Finding) string {
-	lines, rest := within(steps, roomProse, func(f *Finding) string {
-		return "1. " + join(" · ", mdCode(location(f.Path, f.Line), roomPlace), mdLine(f.Title, roomTitle))
+	list := numbered(steps, roomProse, func(f *Finding) string {
+		return join(" · ", mdCode(location(f.Path, f.Line), roomPlace), mdLine(f.Title, roomTitle))
 	})
 	return join("\n\n",
 		"#### "+mdLine(capital(string(c.Severity)), roomName)+" chain · "+mdLine(c.Title, roomTitle),
-		strings.Join(lines, "\n"), mdMore(len(rest), "step"),
+		list,
 		mdText(c.Detail, roomProse))
 }
 

@@ -55,7 +55,7 @@ func MarkdownLine(s string) string {
 			code = ""
 		}
 	}
-	for _, piece := range pieces().FindAllString(inert.Line(strings.Join(strings.Fields(s), " ")), -1) {
+	for _, piece := range pieces().FindAllString(inert.Line(oneLine(s)), -1) {
 		switch {
 		case len(piece) > 2 && piece[0] == '`':
 			code += piece[1 : len(piece)-1]

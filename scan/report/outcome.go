@@ -54,6 +54,8 @@ func headlineOf(r *Report) headline {
 		return headline{shortfall(r), prefixed("So far, ", found), mood}
 	case found != "":
 		return headline{Text: found, Tone: mood}
+	case r.Scope.Filter != "":
+		return headline{Text: "The filter keeps no " + findingNoun(r), Tone: mood}
 	case r.Scope.Base != "" && reviewed > 0:
 		return headline{Text: "No new findings", Tone: good}
 	case r.Coverage.Sites == 0:
@@ -121,13 +123,13 @@ func withoutEmpty(all ...fact) []fact {
 }
 
 func scopeText(s Scope) string {
-	return join(", ", prefixed("only ", s.Path), prefixed("changes since ", shortCommit(s.Base)), prefixed("part ", s.Part))
+	return join(", ", prefixed("only ", s.Path), prefixed("changes since ", shortCommit(s.Base)), prefixed("part ", s.Part), prefixed("only findings ", s.Filter))
 }
 
-// Partial is what the report of a part says of itself. For any other it is empty.
+// Partial is what a filtered report, or that of a part, says of itself. For any other it is empty.
 func (s Scope) Partial() string {
 	if s.Part == "" {
-		return ""
+		return prefixed("This report is partial: it has only the findings ", s.Filter)
 	}
 	return "This report is partial: it is of part " + s.Part + " alone. The same scan without --part, over the parts' caches, gives the whole."
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/charmbracelet/x/ansi"
 	"github.com/rivo/uniseg"
 
 	"canvass/internal/inert"
@@ -176,6 +177,16 @@ func cells(s string) int {
 		}
 	}
 	return len(s)
+}
+
+// keepStart and keepEnd cut s to a width in cells, and mark the cut.
+func keepStart(s string, width int) string { return ansi.Truncate(s, max(width, 1), "…") }
+
+func keepEnd(s string, width int) string {
+	if over := cells(s) - width; over > 0 {
+		return ansi.TruncateLeft(s, over+1, "…")
+	}
+	return s
 }
 
 func pad(s string, width int) string {

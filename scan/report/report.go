@@ -5,6 +5,7 @@
 package report
 
 import (
+	"slices"
 	"time"
 
 	"canvass/scan/rules"
@@ -40,6 +41,16 @@ type Report struct {
 	Scans []string `json:"scans"`
 	Rules []Rule   `json:"rules"` // every rule that ran, sorted by scan and id
 	Run   Run      `json:"run"`
+}
+
+// Lists returns every list of findings, for a caller that replaces them.
+func (r *Report) Lists() []*[]Finding {
+	return []*[]Finding{&r.Findings, &r.Dismissed, &r.Intended, &r.Refuted, &r.Fixed}
+}
+
+// All returns the findings in the scanned code, whatever came of them: the open ones first.
+func (r *Report) All() []Finding {
+	return slices.Concat(r.Findings, r.Dismissed, r.Intended, r.Refuted)
 }
 
 // Status says how far a finding has been checked.
@@ -234,6 +245,9 @@ type Scope struct {
 	Path string `json:"path,omitempty"` // a subfolder or file
 	Base string `json:"base,omitempty"` // the commit that the change is measured from
 	Part string `json:"part,omitempty"` // I/N
+
+	// Filter says which findings a [Filter] has kept. No stored report has it.
+	Filter string `json:"filter,omitempty"`
 }
 
 // Rule describes a rule to readers of the report.

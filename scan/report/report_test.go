@@ -139,7 +139,8 @@ func TestColourChangesNothingElse(t *testing.T) {
 
 func TestTextFitsTheTerminal(t *testing.T) {
 	r := changeReport()
-	r.Findings[1].Detail = strings.Repeat("全角の 文字は ", 20)
+	r.Findings[1].Detail, r.Findings[1].Suggestion = strings.Repeat("全角の 文字は ", 20), "" // code is never cut
+	r.Findings[1].Title, r.Findings[1].CWE = r.Findings[1].Detail, 0
 	var out bytes.Buffer
 	if err := Write(&out, Text, r, Style{Width: 64}); err != nil {
 		t.Fatal(err)

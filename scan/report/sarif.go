@@ -123,7 +123,7 @@ func (p runLayout) build(keep int) sarifRun {
 	run.Invocations = []sarifInvocation{{r.Complete, notifications(r, len(kept), cut)}}
 
 	driver := sarifDriver{Name: "canvass", FullName: join(" ", "canvass", r.Run.Canvass), Version: r.Run.Canvass, Rules: []sarifRule{}}
-	position := map[string]int{}
+	position, security := map[string]int{}, securityScans(r)
 	declare := func(rule Rule) int {
 		id := rule.ID
 		if len(p.scans) > 1 {
@@ -131,7 +131,7 @@ func (p runLayout) build(keep int) sarifRun {
 		}
 		if _, known := position[id]; !known {
 			position[id] = len(driver.Rules)
-			driver.Rules = append(driver.Rules, ruleOf(id, rule))
+			driver.Rules = append(driver.Rules, ruleOf(id, rule, security[rule.Scan]))
 		}
 		return position[id]
 	}
@@ -187,11 +187,34 @@ func notifications(r *Report, kept, cut int) []sarifNotification {
 	for _, text := range leftOut(r.Coverage, gitlabMaxMessage/2) { // escaping may double it
 		add("note", text)
 	}
+	intended, rest := first(r.Intended, maxBrief)
+	for _, f := range intended {
+		add("note", join("\n", "True, but intended: "+join(" · ", f.Title, location(f.Path, f.Line), f.ID), strings.Join(excuses(&f), "\n")))
+	}
+	if rest > 0 {
+		add("note", "The json format has "+words.Count(rest, "more intended finding")+".")
+	}
 	add("note", noRuleText(r.Coverage))
 	return all
 }
 
-func ruleOf(id string, rule Rule) sarifRule {
+// securityScans names the scans that look for vulnerabilities: the built-in one, and
+// any with a rule whose CWE is not one of mere upkeep. GitHub lists the results of a
+// rule that has a security-severity among the security alerts.
+func securityScans(r *Report) map[string]bool {
+	// Code quality, obsolete functions, dead code, unused variables, coding standards,
+	// redundant code and unmaintained components.
+	upkeep := []int{398, 477, 561, 563, 710, 1041, 1104}
+	security := map[string]bool{"security": true}
+	for _, rule := range r.Rules {
+		if rule.CWE > 0 && !slices.Contains(upkeep, rule.CWE) {
+			security[rule.Scan] = true
+		}
+	}
+	return security
+}
+
+func ruleOf(id string, rule Rule, security bool) sarifRule {
 	title := cmp.Or(strings.TrimSpace(rule.Title), rule.ID)
 	text := cmp.Or(strings.TrimSpace(rule.Text), title)
 	help := clip(text, githubMaxDescription) + "\n\nTo see how a finding was reached, run: canvass explain ID. To let one stand, run: canvass dismiss ID --reason TEXT."
@@ -203,9 +226,8 @@ func ruleOf(id string, rule Rule) sarifRule {
 	}
 	level, score := sarifSeverity(rule.Severity)
 	out.DefaultConfiguration.Level = level
-	out.Properties.SecuritySeverity = fmt.Sprintf("%.1f", score)
-	if rule.CWE > 0 || rule.Scan == "security" {
-		out.Properties.Tags = []string{"security"}
+	if security {
+		out.Properties.SecuritySeverity, out.Properties.Tags = fmt.Sprintf("%.1f", score), []string{"security"}
 	}
 	if rule.CWE > 0 {
 		// GitHub's spelling, then GitLab's.

@@ -13,18 +13,19 @@ func (p runLayout) result(f *Finding) sarifResult {
 	result.Level, result.Rank = level, score*10
 	result.PartialFingerprints.LineHash, result.PartialFingerprints.ID = f.LineHash, f.ID
 	result.Properties.Severity, result.Properties.Status, result.Properties.New = string(f.Severity), f.Status, f.New
+	result.Properties.CWE = f.CWE
+	result.CodeFlows, result.Fixes, result.Suppressions = codeFlows(f), fixes(f), suppressions(f)
 
 	// The id comes last, and is never what a limit cuts.
-	id := message("\n\nFinding "+f.ID, githubMaxDescription).Text
+	id := message("\n\n"+join(" · ", f.Weakness(), "Finding "+f.ID), githubMaxDescription).Text
 	result.Message = message(join("\n\n", f.Title, describe(cause{Finding: f})), gitlabMaxMessage-len(id))
 	result.Message.Text += id
 
 	// relate reports whether there is room for more.
-	relate := func(other *Finding, line int, text string) bool {
+	relate := func(related sarifLocation, text string) bool {
 		if len(result.RelatedLocations) == githubMaxRelated {
 			return false
 		}
-		related := locationOf(other, line, other.EndLine)
 		related.ID, related.Message = len(result.RelatedLocations)+1, message(text, githubMaxDescription)
 		result.RelatedLocations = append(result.RelatedLocations, related)
 		return true
@@ -34,13 +35,16 @@ func (p runLayout) result(f *Finding) sarifResult {
 	last := f.EndLine
 	if p.report.Scope.Base != "" && f.EndLine > f.Line {
 		last = f.Line
-		relate(f, f.Line+1, "The rest of the quoted code")
+		relate(locationOf(f, f.Line+1, f.EndLine), "The rest of the quoted code")
 	}
 	result.Locations = []sarifLocation{locationOf(f, f.Line, last)}
 
+	for _, way := range f.NotableWaysIn() {
+		relate(lineOf(way.Path, way.Line, ""), "Way in: "+way.String())
+	}
 	for _, chain := range p.chains[f.ID] {
 		for i, other := range chain.steps {
-			if other != f && !relate(other, other.Line, fmt.Sprintf("Step %d of the chain “%s”: %s", i+1, chain.title, other.Title)) {
+			if other != f && !relate(locationOf(other, other.Line, other.EndLine), fmt.Sprintf("Step %d of the chain “%s”: %s", i+1, chain.title, other.Title)) {
 				break
 			}
 		}

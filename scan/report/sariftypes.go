@@ -39,7 +39,7 @@ type sarifRule struct {
 		Level string `json:"level"`
 	} `json:"defaultConfiguration"`
 	Properties struct {
-		SecuritySeverity string   `json:"security-severity"`
+		SecuritySeverity string   `json:"security-severity,omitempty"`
 		Tags             []string `json:"tags,omitempty"`
 	} `json:"properties"`
 }
@@ -55,13 +55,16 @@ type sarifNotification struct {
 }
 
 type sarifResult struct {
-	RuleID              string          `json:"ruleId"`
-	RuleIndex           int             `json:"ruleIndex"`
-	Level               string          `json:"level"`
-	Rank                float64         `json:"rank"`
-	Message             sarifMessage    `json:"message"`
-	Locations           []sarifLocation `json:"locations"`
-	RelatedLocations    []sarifLocation `json:"relatedLocations,omitempty"`
+	RuleID              string             `json:"ruleId"`
+	RuleIndex           int                `json:"ruleIndex"`
+	Level               string             `json:"level"`
+	Rank                float64            `json:"rank"`
+	Message             sarifMessage       `json:"message"`
+	Locations           []sarifLocation    `json:"locations"`
+	RelatedLocations    []sarifLocation    `json:"relatedLocations,omitempty"`
+	CodeFlows           []sarifCodeFlow    `json:"codeFlows,omitempty"`
+	Fixes               []sarifFix         `json:"fixes,omitempty"`
+	Suppressions        []sarifSuppression `json:"suppressions"`
 	PartialFingerprints struct {
 		LineHash string `json:"primaryLocationLineHash,omitempty"`
 		ID       string `json:"canvassId/v1"`
@@ -70,25 +73,63 @@ type sarifResult struct {
 		Severity string `json:"severity"`
 		Status   Status `json:"status"`
 		New      bool   `json:"new"`
+		CWE      int    `json:"cwe,omitempty"`
 	} `json:"properties"`
 }
 
 type sarifLocation struct {
 	ID               int `json:"id,omitempty"`
 	PhysicalLocation struct {
-		ArtifactLocation struct {
-			URI string `json:"uri"`
-		} `json:"artifactLocation"`
-		Region sarifRegion `json:"region"`
+		ArtifactLocation sarifArtifact `json:"artifactLocation"`
+		Region           sarifRegion   `json:"region"`
 	} `json:"physicalLocation"`
 	Message sarifMessage `json:"message,omitzero"`
+}
+
+type sarifArtifact struct {
+	URI string `json:"uri"`
+}
+
+type sarifCodeFlow struct {
+	ThreadFlows []sarifThreadFlow `json:"threadFlows"`
+}
+
+type sarifThreadFlow struct {
+	Locations []sarifStep `json:"locations"`
+}
+
+type sarifStep struct {
+	Location sarifLocation `json:"location"`
+}
+
+type sarifFix struct {
+	Description     sarifMessage  `json:"description"`
+	ArtifactChanges []sarifChange `json:"artifactChanges"`
+}
+
+type sarifChange struct {
+	ArtifactLocation sarifArtifact      `json:"artifactLocation"`
+	Replacements     []sarifReplacement `json:"replacements"`
+}
+
+type sarifReplacement struct {
+	DeletedRegion   sarifRegion `json:"deletedRegion"`
+	InsertedContent struct {
+		Text string `json:"text"`
+	} `json:"insertedContent"`
+}
+
+type sarifSuppression struct {
+	Kind          string `json:"kind"`
+	Status        string `json:"status"`
+	Justification string `json:"justification,omitempty"`
 }
 
 type sarifRegion struct {
 	StartLine   int `json:"startLine"`
 	StartColumn int `json:"startColumn"`
 	EndLine     int `json:"endLine"`
-	EndColumn   int `json:"endColumn"`
+	EndColumn   int `json:"endColumn,omitempty"`
 }
 
 type sarifMessage struct {

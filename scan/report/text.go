@@ -13,10 +13,7 @@ import (
 // leaves it in view.
 func writeText(w io.Writer, r *Report, s Style) error {
 	p := newPrinter(w, s)
-	fresh, _ := splitByAge(r)
-	for _, c := range byCause(fresh) {
-		p.finding(c)
-	}
+	p.findings(r)
 	byID := indexOf(alerts(r))
 	for _, chain := range r.Chains {
 		p.chain(chain, byID.steps(chain))
@@ -49,76 +46,6 @@ func (p *printer) headline(h headline) {
 func (p *printer) heading(i ink, title, note string) {
 	p.space()
 	p.line(i.bold().of(title), faint.of(prefixed(" · ", note)))
-}
-
-func (p *printer) finding(c cause) {
-	color := severityInk(c.Severity)
-	p.space()
-	p.phrase(bold, c.Title, color.bold().of(string(c.Severity)+": "))
-	p.line(margin(2), cyan.of(location(c.Path, c.Line)), faint.of(prefixed(" in ", c.Within)+" · "+c.Rule+" · "+c.ID))
-	p.space()
-	p.frame(codeFrame(c.Finding), color)
-	p.space()
-	p.prose(plain, detail(c.Finding), margin(2))
-	p.space()
-	for _, remark := range remarks(c) {
-		label := remark.Tone.ink()
-		if remark.Tone == neutral {
-			label = faint
-		}
-		p.prose(plain, remark.Text, margin(2), label.of(remark.Label+": "))
-	}
-}
-
-func (p *printer) frame(lines []codeLine, color ink) {
-	width := gutterWidth(lines)
-	for _, line := range lines {
-		gutter := fmt.Sprintf("%s %*s", line.marker(), width, line.Number)
-		if line.Quoted {
-			p.line(margin(2), color.bold().of(gutter), color.of(" │ "), span{plain, line.Code})
-			continue
-		}
-		// Context gives way to a narrow terminal; the quote never does.
-		if room := p.style.Width - cells(gutter) - cells("   │ "); room > 0 && cells(line.Code) > room {
-			line.Code = clip(line.Code, room)
-		}
-		p.line(margin(2), faint.of(gutter+" │ "), span{faint, line.Code})
-	}
-}
-
-func (p *printer) chain(c Chain, steps []*Finding) {
-	p.space()
-	p.phrase(bold, c.Title, severityInk(c.Severity).bold().of(string(c.Severity)+" chain: "))
-	p.space()
-	for i, f := range steps {
-		p.brief(f, faint.of(fmt.Sprintf("%d. ", i+1)))
-	}
-	p.space()
-	p.prose(plain, c.Detail, margin(2))
-}
-
-// brief writes a finding's title and place.
-func (p *printer) brief(f *Finding, lead span) {
-	p.phrase(plain, f.Title, margin(2), lead)
-	p.line(margin(2+cells(lead.text)), cyan.of(location(f.Path, f.Line)), faint.of(" · "+f.ID))
-}
-
-func (p *printer) aside(a aside) {
-	color, limit := plain, maxBrief
-	if a.Urgent {
-		color, limit = yellow, len(a.Findings)
-	}
-	p.heading(color, a.Title, words.Count(len(a.Findings), "finding"))
-	shown, rest := first(a.Findings, limit)
-	for _, f := range shown {
-		lead := severityLabel(f.Severity)
-		if a.Settled {
-			lead.ink = faint
-		}
-		p.brief(f, lead)
-		p.phrase(faint, clip(excuse(f), 300), margin(2+cells(lead.text)))
-	}
-	p.more(rest, "finding")
 }
 
 func severityLabel(s rules.Severity) span {

@@ -47,6 +47,8 @@ func prefixed(prefix, s string) string {
 	return prefix + s
 }
 
+func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }
+
 func capital(s string) string {
 	if s == "" {
 		return ""
