@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"canvass/runtime"
 	"canvass/runtime/tools"
@@ -13,6 +12,7 @@ import (
 	"canvass/scan/dismissal"
 	"canvass/scan/finding"
 	"canvass/scan/planner"
+	"canvass/scan/report"
 	"canvass/scan/review"
 	"canvass/scan/rules"
 	"canvass/scan/selector"
@@ -208,7 +208,4 @@ func (o *Options) filesInPlay(files []selectq.File) []selectq.File {
 }
 
 // IsUnder reports whether path is the file or lies in the folder; "" is the root.
-func IsUnder(path, folder string) bool {
-	rest, ok := strings.CutPrefix(path, folder)
-	return folder == "" || ok && (rest == "" || rest[0] == '/')
-}
+func IsUnder(path, folder string) bool { return report.IsUnder(path, folder) }

@@ -52,7 +52,7 @@ func (s *Stored) FindingsByID(prefix string) []report.Finding {
 	}
 	s.index.Do(func() {
 		s.byPrefix = map[string][]report.Finding{}
-		for _, f := range slices.Concat(s.Report.Findings, s.Report.Dismissed, s.Report.Refuted) {
+		for _, f := range s.Report.All() {
 			start := f.ID[:min(len(f.ID), minIDPrefix)]
 			s.byPrefix[start] = append(s.byPrefix[start], f)
 		}
@@ -87,14 +87,36 @@ func (s *Stored) SitesAt(path string, line int) []Located {
 	return found
 }
 
-// SiteOf returns the site that a finding came from.
-func (s *Stored) SiteOf(f report.Finding) (Located, bool) {
-	for _, site := range s.SitesAt(f.Path, 0) {
-		if site.Code == s.Trail.Findings[f.ID].Code && slices.Contains(site.Rules, f.Rule) && (f.Removed || site.Line <= f.Line && f.Line <= site.EndLine) {
-			return site, true
-		}
+// SitesOf returns the sites whose review led to a finding.
+func (s *Stored) SitesOf(f report.Finding) []Located {
+	places := f.WaysIn
+	if len(places) == 0 {
+		places = []report.WayIn{{Path: f.Path}}
 	}
-	return Located{}, false
+	var sites []Located
+	seen := map[string]bool{}
+	for _, place := range places {
+		if !seen[place.Path] {
+			sites = append(sites, slices.DeleteFunc(s.SitesAt(place.Path, 0), func(site Located) bool { return !s.LedTo(site, f) })...)
+		}
+		seen[place.Path] = true
+	}
+	return sites
+}
+
+// LedTo reports whether a site is one of a finding's ways in. A finding that has
+// none, as an exact rule's may, came from the site that it stands in.
+func (s *Stored) LedTo(site Located, f report.Finding) bool {
+	if site.Shard != nil && site.Shard.Scan != f.Scan {
+		return false
+	}
+	holds := func(path string, line int) bool {
+		return site.Path == path && site.Line <= line && line <= site.EndLine
+	}
+	if len(f.WaysIn) > 0 {
+		return slices.ContainsFunc(f.WaysIn, func(way report.WayIn) bool { return holds(way.Path, way.Line) })
+	}
+	return site.Code == s.Trail.Findings[f.ID].Code && slices.Contains(site.Rules, f.Rule) && (f.Removed || holds(f.Path, f.Line))
 }
 
 // Covers reports whether the scan was of a part of the repository that holds path.

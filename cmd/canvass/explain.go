@@ -46,7 +46,7 @@ func runExplain(c *cli.Context) error {
 		}
 	}
 	if len(stored.Findings) == 0 {
-		explainPlace(stored.Stored, stored.Path, stored.Sites)
+		explainPlace(stored)
 	}
 	return nil
 }
@@ -61,27 +61,72 @@ func explainFinding(s *scan.Stored, f report.Finding) {
 	field("at", "%s:%d", f.Path, f.Line)
 	field("quote", "%s", f.Quote)
 	field("detail", "%s", f.Detail)
+	if f.CWE > 0 {
+		field("weakness", "%s", f.Weakness())
+	}
+	for i, step := range f.Trace {
+		field(firstOnly(i, "trace"), "%d. %s", i+1, step)
+	}
+	if fix := f.Replacement(); fix != "" {
+		for i, line := range strings.Split(fix, "\n") {
+			field(firstOnly(i, "suggested"), "│ %s", line)
+		}
+	}
 	field("status", "%s", strings.TrimSuffix(fmt.Sprintf("%s, %s: %s", f.Severity, f.Status, f.Reason), ": "))
 	if f.Dismissal != nil {
 		field("dismissed", "%s", f.Dismissal.Reason)
 	}
-	if site, ok := s.SiteOf(f); ok {
+	if f.Lapsed != nil {
+		field("lapsed", "its code has changed since it was dismissed as: %s", f.Lapsed.Reason)
+	}
+	if f.Source != nil {
+		field("intended", "%s", f.Source)
+	}
+	ways := f.NotableWaysIn()
+	for i, way := range ways {
+		field(firstOnly(i, "ways in"), "%s", way)
+	}
+	for _, site := range s.SitesOf(f) {
+		if len(ways) > 0 {
+			say("")
+			say("Way in %s", siteHeading(site))
+		}
 		explainSite(s, site, []string{f.ID})
 	}
 }
 
-func explainPlace(s *scan.Stored, path string, sites []scan.Located) {
-	findingsIn := map[string][]report.Finding{}
-	for _, f := range slices.Concat(s.Report.Findings, s.Report.Dismissed, s.Report.Refuted) {
-		findingsIn[f.Path] = append(findingsIn[f.Path], f)
+// firstOnly names a field on the first of its lines.
+func firstOnly(line int, name string) string {
+	if line > 0 {
+		return ""
 	}
+	return name
+}
+
+func siteHeading(site scan.Located) string {
+	return fmt.Sprintf("%s:%d-%d  %s", site.Path, site.Line, site.EndLine, site.Name)
+}
+
+func explainPlace(e app.Explanation) {
+	s, path, sites := e.Stored, e.Path, e.Sites
+	reachedFrom := map[string][]report.Finding{}
+	for _, f := range s.Report.All() {
+		files := map[string]bool{f.Path: true}
+		for _, way := range f.WaysIn {
+			files[way.Path] = true
+		}
+		for file := range files {
+			reachedFrom[file] = append(reachedFrom[file], f)
+		}
+	}
+	listed := map[string]bool{}
 	for _, site := range sites {
 		say("")
-		say("%s:%d-%d  %s", site.Path, site.Line, site.EndLine, site.Name)
+		say("%s", siteHeading(site))
 		var ids []string
-		for _, f := range findingsIn[site.Path] {
-			if s.Trail.Findings[f.ID].Code == site.Code {
-				ids = append(ids, f.ID)
+		for _, f := range reachedFrom[site.Path] {
+			if s.LedTo(site, f) {
+				ids, listed[f.ID] = append(ids, f.ID), true
 				field("finding", "%s  %s (%s)", f.ID, f.Title, f.Status)
 			}
 		}
@@ -93,6 +138,13 @@ func explainPlace(s *scan.Stored, path string, sites []scan.Located) {
 		say("%s is outside %s, which is all that this run scanned.", path, s.Report.Scope.Path)
 	} else if len(sites) == 0 {
 		say("No selector matched there, or git ignores it, so no agent was asked about it. `canvass scan --all` reviews every block.")
+	}
+	for _, f := range e.FindingsThere() {
+		if !listed[f.ID] {
+			say("")
+			say("The review of another place led to a finding at %s:%d.", f.Path, f.Line)
+			field("finding", "%s  %s (%s)", f.ID, f.Title, f.Status)
+		}
 	}
 }
 
@@ -118,13 +170,11 @@ func explainSite(s *scan.Stored, site scan.Located, findings []string) {
 		}
 		field(map[agent.Role]string{agent.Map: "reviewed", agent.Verify: "verified"}[answer.Role],
 			"by %s (agent %d %s)", strings.TrimSpace(origin.Backend+" "+origin.Model), origin.Call, when)
-		name := "  read"
 		if len(answer.Read) == 0 {
-			field(name, "nothing beyond its prompt")
+			field("  read", "nothing beyond its prompt")
 		}
-		for _, read := range answer.Read {
-			field(name, "%s", read)
-			name = ""
+		for i, read := range answer.Read {
+			field(firstOnly(i, "  read"), "%s", read)
 		}
 	}
 }

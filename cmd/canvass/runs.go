@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"io"
 	"strconv"
 
@@ -11,6 +12,7 @@ import (
 	"canvass/internal/words"
 	"canvass/journal"
 	"canvass/scan/report"
+	"canvass/scan/rules"
 )
 
 func runsCommand() *cli.Command {
@@ -42,7 +44,8 @@ func runsCommand() *cli.Command {
 			one("resume", "let a paused run go on, or finish one that ended short", steer(app.Resume)),
 			one("stop", "end a run; what it finished is kept", steer(app.Stop)),
 			one("delete", "remove a run; its cached results stay", deleteRun),
-			one("report", "write a scan's report in any format, or a workflow's as its value, markdown or html", reportRun, outputFlags()...),
+			one("report", "write a scan's report in any format, or a workflow's as its value, markdown or html", reportRun, append(append(outputFlags(), filterFlags()...),
+				toggle("full", "in text, show every finding in full"))...),
 			one("verify", "check that a run's journal is as it was written", verifyRun, append(agentFlags(),
 				toggle("contract", "judge a plan's contract again instead, on the work tree as it stands"))...),
 			one("retry", "carry a workflow out again from where it failed or was blocked", retryRun, append(agentFlags(), permissionFlag(), detachFlag())...),
@@ -97,19 +100,68 @@ func reportRun(c *cli.Context, folder journal.Folder) error {
 	if err != nil {
 		return err
 	}
+	filter, err := filterFrom(c)
+	if err != nil {
+		return err
+	}
+	open := func(format report.Format) (runreport.Writer, error) { return runreport.Open(folder, format) }
+	if !filter.IsZero() {
+		r, err := filteredReport(folder, filter)
+		if err != nil {
+			return err
+		}
+		open = func(format report.Format) (runreport.Writer, error) {
+			return func(w io.Writer, style report.Style) error { return report.Write(w, format, r, style) }, nil
+		}
+	}
 	writers := map[report.Format]runreport.Writer{}
 	for i := range outputs { // all are opened first, so that a refusal empties no file
 		if wantsJSON(c) && outputs[i].file == "" {
 			outputs[i].format = report.JSON
 		}
-		if writers[outputs[i].format], err = runreport.Open(folder, outputs[i].format); err != nil {
+		if writers[outputs[i].format], err = open(outputs[i].format); err != nil {
 			return err
 		}
 	}
 	if summary, err := folder.Summary(); err == nil && summary.Demo { // a bare value has no room to say so
 		tell("run %s was a DEMO: its answers are made up, and say nothing about the code", folder.ID())
 	}
-	return outputs.write(func(w io.Writer, format report.Format, style report.Style) error { return writers[format](w, style) })
+	return outputs.write(func(w io.Writer, format report.Format, style report.Style) error {
+		style.Full = c.Bool("full")
+		return writers[format](w, style)
+	})
+}
+
+func filterFlags() []cli.Flag {
+	return []cli.Flag{
+		&cli.StringFlag{Name: "severity", Usage: "keep only findings at or above `LEVEL`: low, medium, high or critical"},
+		&cli.StringSliceFlag{Name: "rule", Usage: "keep only findings of `RULE`; may be repeated"},
+		&cli.StringSliceFlag{Name: "path", Usage: "keep only findings that stand, or have a way in, under `PATH`; may be repeated"},
+	}
+}
+
+// filterFrom gives the paths as they were typed.
+func filterFrom(c *cli.Context) (report.Filter, error) {
+	filter := report.Filter{Rules: c.StringSlice("rule"), Paths: c.StringSlice("path")}
+	if !c.IsSet("severity") {
+		return filter, nil
+	}
+	severity, err := rules.ParseSeverity(c.String("severity"))
+	if err != nil || severity == rules.None {
+		return filter, fmt.Errorf("--severity is low, medium, high or critical, not %q", c.String("severity"))
+	}
+	filter.Severity = severity
+	return filter, nil
+}
+
+// filteredReport is a scan's report with only the findings that pass.
+func filteredReport(folder journal.Folder, filter report.Filter) (*report.Report, error) {
+	stored, err := app.FindScan(folder.ID(), ".", nil)
+	if err != nil {
+		return nil, fmt.Errorf("only a scan's findings can be filtered: %w", err)
+	}
+	filter, err = app.ResolveFilter(filter, stored, ".")
+	return filter.Apply(&stored.Report), err
 }
 
 func verifyRun(c *cli.Context, folder journal.Folder) error {

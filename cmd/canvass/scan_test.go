@@ -322,6 +322,22 @@ func TestARuleForOneFolderIsARuleForItsLanguage(t *testing.T) {
 	equal(t, "no rule for python, ruby", []bool{noRule["python"], noRule["ruby"]}, []bool{false, true})
 }
 
+func TestRunsReportFilters(t *testing.T) {
+	t.Parallel()
+	w := ct.NewWorld(t, ct.Project(2, map[int]string{0: "eval(x)", 1: "eval(x)"}))
+	w.Connect(ct.Exec, ct.Reviewer)
+	all := w.Scan(0).Findings
+	var some report.Report
+	w.Run("runs", "report", "--json", "--path", all[1].Path, "--rule", all[1].Rule, "--severity", "LOW").Want(0).JSON(&some)
+	if len(some.Findings) == 0 || len(some.Findings) == len(all) || some.Findings[0].Path != all[1].Path || some.Whole {
+		t.Errorf("got %+v", some)
+	}
+	w.Run("runs", "report", "--full", "--severity", "critical").Want(0, "The filter keeps no finding")
+	w.Run("runs", "report", "--rule", "evil").Want(2, `no rule "evil"`, "eval")
+	w.Run("runs", "report", "--path", "nowhere").Want(2, "no file or folder")
+	w.Run("runs", "report", "--severity", "none").Want(2, "low, medium, high or critical")
+}
+
 func TestExplain(t *testing.T) {
 	t.Parallel()
 	files := ct.Project(2, map[int]string{0: "eval(clean(x))"})

@@ -17,6 +17,7 @@ type Explanation struct {
 
 	// With no such finding, the subject is this path from the root, and holds these sites.
 	Path  string
+	Line  int // or 0
 	Sites []scan.Located
 
 	laterScans
@@ -40,12 +41,19 @@ func Explain(runID, dir, subject string) (e Explanation, err error) {
 	if err != nil {
 		return e, err
 	}
-	e.Path = at.in(e.Root, dir)
+	e.Path, e.Line = at.in(e.Root, dir), at.line
 	e.Findings, e.Sites = e.FindingsByID(subject), e.SitesAt(e.Path, at.line)
 	if len(e.Findings) == 0 && len(e.Sites) == 0 && !exists(e.StoredScan) {
 		return e, fmt.Errorf("%q is neither a finding of a stored scan nor a path in this repository", subject)
 	}
 	return e, nil
+}
+
+// FindingsThere returns the findings that stand at the place, in a site or not.
+func (e Explanation) FindingsThere() []report.Finding {
+	return slices.DeleteFunc(e.Report.All(), func(f report.Finding) bool {
+		return !scan.IsUnder(f.Path, e.Path) || e.Line != 0 && (e.Line < f.Line || e.Line > f.EndLine)
+	})
 }
 
 // laterScans are the whole scans that a search for a finding passed over, newest first.

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"canvass/internal/userdir"
@@ -127,7 +125,7 @@ func (f *fixJob) layOut(ctx context.Context, asked FixRequest, stored StoredScan
 	options := fix.Options{
 		Repo: f.Repo.Root(), Branch: asked.Branch, Instructions: asked.Instructions, Setup: asked.Setup, Check: asked.Check,
 		OpenWorkdir: f.openWorkdir, Rescan: f.rescan, Snapshot: f.scan.commit,
-		Known: slices.Concat(stored.Report.Findings, stored.Report.Dismissed),
+		Known: slices.Concat(stored.Report.Findings, stored.Report.Dismissed, stored.Report.Intended),
 	}
 	if options.Dir, err = userdir.State("worktrees"); err != nil {
 		return err
@@ -153,26 +151,8 @@ func (f *fixJob) choose(asked FixRequest, stored StoredScan) ([]report.Finding, 
 			findings = append(findings, found[0])
 		}
 	}
-	for _, rule := range asked.Rules {
-		if !slices.ContainsFunc(stored.Report.Rules, func(known report.Rule) bool { return known.ID == rule }) {
-			return nil, fmt.Errorf("run %s has no rule %q", asked.Run, rule)
-		}
-	}
-	var folders []string
-	for _, path := range asked.Paths {
-		if _, err := os.Stat(path); err != nil {
-			path = filepath.Join(stored.Root, path) // as a report prints it
-		}
-		folder, err := f.Repo.Rel(path)
-		if _, missing := os.Stat(path); err != nil || missing != nil {
-			return nil, cmp.Or(err, missing)
-		}
-		folders = append(folders, folder)
-	}
-	return slices.DeleteFunc(findings, func(found report.Finding) bool {
-		return len(asked.Rules) > 0 && !slices.Contains(asked.Rules, found.Rule) ||
-			len(folders) > 0 && !slices.ContainsFunc(folders, func(folder string) bool { return scan.IsUnder(found.Path, folder) })
-	}), nil
+	filter, err := ResolveFilter(report.Filter{Rules: asked.Rules, Paths: asked.Paths}, stored, ".")
+	return filter.Select(findings), err
 }
 
 func (f *fixJob) rescan(ctx context.Context, base, head string, paths []string) (_ *report.Report, err error) {

@@ -70,13 +70,13 @@ func (j *Job) prove(ctx context.Context, tree *worktree.Tree, d *draft, findings
 	if err != nil {
 		return nil, err
 	}
-	if what := gutted(editsOf(before, made, d.changed, renamed), findings); what != "" {
+	if what := gutted(editsOf(before, made, d.changed, renamed), withWaysIn(findings)); what != "" {
 		return nil, rejection("the agent deleted or emptied " + what + "; if it is not needed, delete it yourself")
 	}
 	if err := j.try(ctx, tree.Dir, j.Check); err != nil {
 		return nil, err
 	}
-	rescan, err := j.Rescan(ctx, tree.Base, d.commit, paths(findings))
+	rescan, err := j.Rescan(ctx, tree.Base, d.commit, scope(findings))
 	if err != nil {
 		return nil, err
 	}

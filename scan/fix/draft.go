@@ -126,11 +126,19 @@ type task struct {
 	Title  string `json:"title"`
 	Detail string `json:"detail"`
 	Quote  string `json:"quote"`
+
+	Trace      []report.Step  `json:"trace,omitempty"`
+	WaysIn     []report.WayIn `json:"waysIn,omitempty"`
+	Suggestion string         `json:"suggestion,omitempty"`
+	Reason     string         `json:"reason,omitempty"` // the verifier's
 }
 
 func tasks(findings []report.Finding) (list []task) {
 	for _, f := range findings {
-		list = append(list, task{f.ID, f.Path, f.Line, f.Rule, f.Title, f.Detail, f.Quote})
+		if f.Status == report.Unverified {
+			f.Reason = "" // it only says why there was no verifier
+		}
+		list = append(list, task{f.ID, f.Path, f.Line, f.Rule, f.Title, f.Detail, f.Quote, f.Trace, f.NotableWaysIn(), f.Replacement(), f.Reason})
 	}
 	return list
 }

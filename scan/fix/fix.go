@@ -285,3 +285,16 @@ func paths(findings []report.Finding) (list []string) {
 	slices.Sort(list)
 	return slices.Compact(list)
 }
+
+// scope lists the files that a rescan must review to meet some findings again. One
+// that stands outside any site is only met through its ways in.
+func scope(findings []report.Finding) []string {
+	files := paths(findings)
+	for _, f := range findings {
+		for _, way := range f.WaysIn {
+			files = append(files, way.Path)
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
+}

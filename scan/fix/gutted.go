@@ -48,6 +48,20 @@ func gutted(edits []edit, findings []report.Finding) string {
 	return ""
 }
 
+// withWaysIn adds a stand-in for each way in from another file, which quotes its
+// function's name. Deleting that function would hide the finding from a rescan too.
+func withWaysIn(findings []report.Finding) []report.Finding {
+	all := slices.Clone(findings)
+	for _, f := range findings {
+		for _, way := range f.WaysIn {
+			if way.Path != f.Path {
+				all = append(all, report.Finding{Path: way.Path, Quote: way.Within[strings.LastIndexByte(way.Within, '.')+1:]})
+			}
+		}
+	}
+	return all
+}
+
 // emptiesFile reports whether a file does nothing any more, or the changed files
 // have next to nothing left of what stood around its findings.
 func (e edit) emptiesFile(findings []report.Finding, left map[string]bool) bool {

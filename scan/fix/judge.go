@@ -73,14 +73,18 @@ func unknown(standing, known, fixing []report.Finding, renamed map[string]string
 }
 
 // onlyMoved names the findings whose file went to another path with their code
-// as it was, or to one where the scan does not look.
+// as it was, or whose file or way in went where the scan does not look.
 func onlyMoved(made *source.Tree, findings []report.Finding, renamed map[string]string, skipped []report.Place) (moved []string) {
+	outOfSight := func(old string) bool {
+		return renamed[old] != "" && slices.ContainsFunc(skipped, func(file report.Place) bool { return file.Path == renamed[old] })
+	}
 	for _, f := range findings {
-		if renamed[f.Path] == "" || isFile(f) {
+		if isFile(f) {
 			continue
 		}
+		hidden := slices.ContainsFunc(scope([]report.Finding{f}), outOfSight)
 		f.Path = renamed[f.Path]
-		if holds(made, f) || slices.ContainsFunc(skipped, func(file report.Place) bool { return file.Path == f.Path }) {
+		if hidden || f.Path != "" && holds(made, f) {
 			moved = append(moved, f.ID)
 		}
 	}
@@ -88,7 +92,7 @@ func onlyMoved(made *source.Tree, findings []report.Finding, renamed map[string]
 }
 
 // judge returns the findings that a rescan no longer has, and notes why the others
-// are not fixed. A dismissal fixes nothing.
+// are not fixed. Neither a dismissal nor a claim of intent fixes anything.
 func (j *Job) judge(findings []report.Finding, made *source.Tree, changed []string, renamed map[string]string, rescan *report.Report) (gone []report.Finding, err error) {
 	if !rescan.Complete {
 		reasons := rescan.Notices
@@ -97,21 +101,23 @@ func (j *Job) judge(findings []report.Finding, made *source.Tree, changed []stri
 		}
 		return nil, fmt.Errorf("the rescan is incomplete: %s", strings.Join(reasons, "; "))
 	}
-	standing := slices.Concat(rescan.Findings, rescan.Dismissed)
+	standing := slices.Concat(rescan.Findings, rescan.Dismissed, rescan.Intended)
 	strange := unknown(standing, j.Known, findings, renamed, func(f report.Finding) bool { return holds(made, f) })
 	if at := slices.IndexFunc(strange, func(f report.Finding) bool { return f.New }); at >= 0 {
 		return nil, rejection(fmt.Sprintf("the change brings a new finding in %s: %s", strange[at].Path, strange[at].Title))
 	}
 	moved := onlyMoved(made, findings, renamed, rescan.Coverage.Skipped)
+	edited := func(path string) bool { return slices.Contains(changed, path) }
 	const stays = rejection("a rescan still finds it")
 	for _, f := range findings {
-		// One that was only moved, or given a comment, is still there under another id.
+		// One that was only moved, given a comment or put under another rule is still there under another id.
 		found := slices.Contains(ids(standing), f.ID) || slices.ContainsFunc(strange, func(other report.Finding) bool {
-			alike := other.Within == f.Within || strings.Contains(source.Squeeze(other.Quote), source.Squeeze(f.Quote))
-			return other.Rule == f.Rule && alike && slices.Contains(changed, other.Path)
+			sameCode := strings.Contains(source.Squeeze(other.Quote), source.Squeeze(f.Quote))
+			alike := sameCode || other.Rule == f.Rule && other.Within == f.Within
+			return alike && (other.Path == f.Path || edited(other.Path))
 		})
-		// No selector leads back to a hunk, so only a change to its file has it reviewed.
-		if found || f.Rule == rules.ChangeRule && !slices.Contains(changed, f.Path) {
+		// No selector leads back to a hunk, so only a change to its file or a way in has it reviewed.
+		if found || f.Rule == rules.ChangeRule && !slices.ContainsFunc(scope([]report.Finding{f}), edited) {
 			j.refuse([]report.Finding{f}, stays)
 		} else if slices.Contains(moved, f.ID) {
 			j.refuse([]report.Finding{f}, rejection("its file was moved, with the code as it was or out of the scan's sight"))

@@ -24,6 +24,7 @@ type part string
 const (
 	resultPart     part = "result"
 	unreviewedPart part = "unreviewed"
+	intendedPart   part = "intended"
 	agentsPart     part = "agents"
 	logsPart       part = "logs"
 )
@@ -62,14 +63,14 @@ func (s *Server) results(_ context.Context, in resultsInput) (resultsOutput, err
 	switch in.Part = cmp.Or(in.Part, resultPart); {
 	case in.Call != 0 || in.Part == agentsPart || in.Part == logsPart:
 		err = out.readJournal(run, in)
-	case in.Part != resultPart && in.Part != unreviewedPart:
-		err = fmt.Errorf("part is %s, %s, %s or %s", resultPart, unreviewedPart, agentsPart, logsPart)
+	case in.Part != resultPart && in.Part != unreviewedPart && in.Part != intendedPart:
+		err = fmt.Errorf("part is %s, %s, %s, %s or %s", resultPart, unreviewedPart, intendedPart, agentsPart, logsPart)
 	case summary.Status.Live() || summary.Status == journal.Draft:
 		err = fmt.Errorf("run %s has no result yet: its status is %s. %s", run.ID(), summary.Status, nextStep(summary))
 	case summary.Kind == app.ScanKind:
 		err = out.readReport(run, in)
-	case in.Part == unreviewedPart:
-		err = errors.New(`only a scan has unreviewed sites; part "agents" shows which of a workflow's agents failed`)
+	case in.Part != resultPart:
+		err = errors.New(`only a scan has unreviewed sites and intended findings; part "agents" shows which of a workflow's agents failed`)
 	default:
 		err = out.readResult(run, in.Cursor)
 	}
@@ -142,6 +143,7 @@ type scanned struct {
 	Summary    string   `json:"summary,omitempty"`
 	Findings   int      `json:"findings"`
 	Failing    int      `json:"failing"` // of those, how many fail the gate
+	Intended   int      `json:"intended,omitempty"`
 	Sites      int      `json:"sites"`
 	Reviewed   int      `json:"reviewed"`
 	Cached     int      `json:"cached"`
@@ -151,19 +153,6 @@ type scanned struct {
 	Notices    []string `json:"notices,omitempty"`
 }
 
-type finding struct {
-	ID       string        `json:"id"`
-	Rule     string        `json:"rule"`
-	Severity string        `json:"severity"`
-	Status   report.Status `json:"status"`
-	New      bool          `json:"new"`
-	Path     string        `json:"path"`
-	Line     int           `json:"line"`
-	Title    string        `json:"title"`
-	Detail   string        `json:"detail"`
-	Quote    string        `json:"quote"`
-}
-
 func (out *resultsOutput) readReport(run journal.Folder, in resultsInput) error {
 	r, err := scan.LoadReport(run)
 	if err != nil {
@@ -171,7 +160,7 @@ func (out *resultsOutput) readReport(run journal.Folder, in resultsInput) error 
 	}
 	c := r.Coverage
 	out.Scan = &scanned{
-		Complete: r.Complete, Findings: len(r.Findings), Failing: len(r.Gate.Failing),
+		Complete: r.Complete, Findings: len(r.Findings), Failing: len(r.Gate.Failing), Intended: len(r.Intended),
 		Sites: c.Sites, Reviewed: c.Reviewed, Cached: c.Cached, OutOfScope: c.OutOfScope, Unreviewed: len(c.Unreviewed), Skipped: len(c.Skipped),
 	}
 	if in.Cursor == "" {
@@ -189,8 +178,10 @@ func (out *resultsOutput) readReport(run journal.Folder, in resultsInput) error 
 		})
 		return err
 	}
-	out.Findings, out.Cursor, err = pageOf(slices.Values(r.Findings), in.Cursor, func(f report.Finding) finding {
-		return finding{f.ID, f.Rule, string(f.Severity), f.Status, f.New, f.Path, f.Line, clip(f.Title, 300), clip(f.Detail, 2000), clip(f.Quote, 500)}
-	})
+	findings := r.Findings
+	if in.Part == intendedPart {
+		findings = r.Intended
+	}
+	out.Findings, out.Cursor, err = pageOf(slices.Values(findings), in.Cursor, showFinding)
 	return err
 }

@@ -17,7 +17,7 @@ import (
 	"canvass/scan/report"
 )
 
-// findingsScreen is a scan's open findings, and after them the dismissed and the refuted.
+// findingsScreen is a scan's open findings, and after them the dismissed, the intended and the refuted.
 type findingsScreen struct {
 	viewer   *viewer
 	run      journal.Summary
@@ -52,7 +52,7 @@ func loadFindings(a *viewer, run journal.Summary) (*findingsScreen, error) {
 		return nil, err
 	}
 	r := stored.Report
-	s := &findingsScreen{viewer: a, run: run, stored: stored, findings: slices.Concat(r.Findings, r.Dismissed, r.Refuted)}
+	s := &findingsScreen{viewer: a, run: run, stored: stored, findings: r.All()}
 	now, err := app.Dismissals(run.Repo)
 	if err != nil { // findings then show as the scan left them, and the next dismissal names the fault
 		return s, nil
@@ -70,7 +70,11 @@ func (s *findingsScreen) title() string                               { return "
 func (s *findingsScreen) subject() *journal.Summary                   { return &s.run }
 func (s *findingsScreen) refresh() (changed, live bool, next tea.Cmd) { return false, false, nil }
 
-func isOpen(f report.Finding) bool { return f.Dismissal == nil && f.Status != report.Refuted }
+func isOpen(f report.Finding) bool { return f.Dismissal == nil && !isSetAside(f) }
+
+func isSetAside(f report.Finding) bool {
+	return f.Status == report.Refuted || f.Status == report.Intended
+}
 
 func (s *findingsScreen) actions() []action {
 	if len(s.findings) == 0 {
@@ -106,19 +110,19 @@ func (s *findingsScreen) dismiss(f *report.Finding, reason string) tea.Cmd {
 
 // banner counts the findings, and never lets an incomplete scan pass for a clean one.
 func (s *findingsScreen) banner(width int) []line {
-	var open, refuted int
+	var open int
 	for _, f := range s.findings {
 		if isOpen(f) {
 			open++
-		} else if f.Status == report.Refuted {
-			refuted++
 		}
 	}
+	intended, refuted := len(s.stored.Report.Intended), len(s.stored.Report.Refuted)
 	c, incomplete := s.stored.Report.Coverage, span{}
 	if !s.stored.Report.Complete {
 		incomplete = (yellow | bold).of("! incomplete")
 	}
-	found := dotted(incomplete, bold.of(words.Count(open, "open finding")), counted(faint, len(s.findings)-open-refuted, "dismissed"), counted(faint, refuted, "refuted"))
+	found := dotted(incomplete, bold.of(words.Count(open, "open finding")), counted(faint, len(s.findings)-open-intended-refuted, "dismissed"),
+		counted(faint, intended, "intended"), counted(faint, refuted, "refuted"))
 	covered := append(line{faint.of(words.Count(c.Sites, "site") + "  ")}, dotted(counted(yellow, len(c.Unreviewed), "unreviewed"),
 		counted(plain, c.Reviewed, "reviewed"), counted(blue, c.Cached, "cached"), counted(plain, c.OutOfScope, "out of scope"))...)
 	if found.width()+covered.width()+4 > width {
@@ -130,8 +134,8 @@ func (s *findingsScreen) banner(width int) []line {
 func (s *findingsScreen) row(i, width int) line {
 	f := s.findings[i]
 	label, pen := severityInk(f.Severity).f("%-10s", f.Severity), plain
-	if f.Status == report.Refuted {
-		label, pen = faint.of("refuted   "), faint
+	if isSetAside(f) {
+		label, pen = faint.f("%-10s", f.Status), faint
 	} else if f.Dismissal != nil {
 		label, pen = faint.of("dismissed "), faint
 	}
@@ -178,14 +182,54 @@ func describeFinding(f report.Finding, width int) []line {
 	case report.Unverified:
 		verdict |= yellow
 	}
-	lines := slices.Concat(paragraphs(bold, f.Title, width), []line{dotted(pen.of(string(f.Severity)), plain.of(f.Rule), faint.of(f.Within), faint.of(f.ID), older)})
+	lines := slices.Concat(paragraphs(bold, f.Title, width), []line{dotted(pen.of(string(f.Severity)), plain.of(f.Rule), plain.of(f.Weakness()), faint.of(f.Within), faint.of(f.ID), older)})
 	if f.Dismissal != nil {
 		lines = append(lines, led(line{(yellow | bold).of("dismissed: ")}, plain, f.Dismissal.Reason, width)...)
 	}
-	for _, part := range [][]line{code(f, width), paragraphs(plain, f.Detail, width), led(line{verdict.f("%s: ", f.Status)}, plain, f.Reason, width)} {
+	if f.Lapsed != nil {
+		lines = append(lines, led(line{(yellow | bold).of("dismissal lapsed: ")}, plain, "its code has changed since it was dismissed as: "+f.Lapsed.Reason, width)...)
+	}
+	judged := led(line{verdict.f("%s: ", f.Status)}, plain, f.Reason, width)
+	if f.Source != nil {
+		judged = append(judged, describeStep(faint.of("source: "), *f.Source, width)...)
+	}
+	for _, part := range [][]line{code(f, width), paragraphs(plain, f.Detail, width), judged} {
 		if len(part) > 0 {
 			lines = slices.Concat(lines, []line{nil}, part)
 		}
+	}
+	return slices.Concat(lines, section("Trace", "", trace(f, width)), section("Ways in", "", waysIn(f, width)), section("Suggested fix", "", suggestion(f, width)))
+}
+
+func describeStep(lead span, step report.Step, width int) []line {
+	width -= line{lead}.width()
+	return hanging(line{lead}, slices.Concat(
+		verbatim(cyan, fmt.Sprintf("%s:%d", step.Path, step.Line), width),
+		led(line{faint.of("│ ")}, bold, step.Quote, width),
+		paragraphs(plain, step.Note, width)))
+}
+
+func trace(f report.Finding, width int) (lines []line) {
+	for i, step := range f.Trace {
+		lines = append(lines, describeStep(faint.f("%d. ", i+1), step, width)...)
+	}
+	return lines
+}
+
+func waysIn(f report.Finding, width int) (lines []line) {
+	for _, way := range f.NotableWaysIn() {
+		pen := plain
+		if way.New {
+			pen = yellow
+		}
+		lines = append(lines, paragraphs(pen, way.String(), width)...)
+	}
+	return lines
+}
+
+func suggestion(f report.Finding, width int) (lines []line) {
+	for _, text := range splitLines(f.Replacement()) {
+		lines = append(lines, hanging(line{green.of("+ ")}, verbatim(green, text, width-2))...)
 	}
 	return lines
 }

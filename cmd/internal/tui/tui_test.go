@@ -107,7 +107,10 @@ func TestAnyKeysAtAnySizeGiveAWholeAndInertScreen(t *testing.T) {
 		ask(log, []string{"", hostile, hostile}[i%3], long, []string{"", "", "", hostile}[i%4])
 	}
 	finding := report.Finding{Title: long, Detail: long, Path: hostile, Reason: long, Quote: long, Line: 1, EndLine: 1, Frame: report.Frame{Line: 1, Lines: []string{long, long}}}
-	_ = log.Save(scan.ReportFile, report.Report{Findings: []report.Finding{finding, {Removed: true, Quote: long}}})
+	step := report.Step{Path: hostile, Quote: hostile, Note: hostile}
+	intended := report.Finding{Status: report.Intended, Source: &step, Lapsed: &report.Dismissal{Reason: hostile},
+		Trace: []report.Step{step}, WaysIn: []report.WayIn{{Path: hostile, Within: hostile}}, Suggestion: long}
+	_ = log.Save(scan.ReportFile, report.Report{Findings: []report.Finding{finding, {Removed: true, Quote: long}}, Intended: []report.Finding{intended}})
 	_ = log.Save("trail.json", scan.Trail{})
 	_ = log.End(journal.Failed, long)
 

@@ -67,6 +67,12 @@ func scanReport(_ *http.Request, run journal.Folder) (mappedReport, error) {
 	if err != nil {
 		return mappedReport{}, err
 	}
+	for _, findings := range r.Lists() {
+		for i := range *findings {
+			f := &(*findings)[i]
+			f.Suggestion, f.WaysIn = f.Replacement(), f.NotableWaysIn()
+		}
+	}
 	return mappedReport{r, r.Coverage.Map()}, nil
 }
 
