@@ -34,6 +34,8 @@ type Writer struct {
 	pending *time.Timer                // the next write of the summary
 	closed  bool
 	err     error
+
+	storedLive bool // what the summary file says
 }
 
 // Hold takes the run's lock and opens its journal, but does not start the run.
@@ -128,9 +130,17 @@ func (w *Writer) Append(event Event) int {
 	return event.Call
 }
 
+// saveSummary may fail without harm once the stored summary says that the run is live,
+// since a reader then turns to the journal when the run is over. On Windows it fails
+// for as long as a reader has the file open.
 func (w *Writer) saveSummary() {
-	if w.err == nil && !w.closed {
-		w.err = w.Save(summaryFile, w.view.Summary)
+	if w.err != nil || w.closed {
+		return
+	}
+	if err := w.Save(summaryFile, w.view.Summary); err == nil {
+		w.storedLive = w.view.Status.Live()
+	} else if !w.storedLive {
+		w.err = err
 	}
 }
 

@@ -165,7 +165,7 @@ func (r *Run) warnOfUncounted() {
 		return
 	}
 	r.uncounted.Do(func() {
-		r.warn(fmt.Sprintf("an agent reported no usage, so it counts against no cap or budget in dollars or tokens; "+
+		r.Warn(fmt.Sprintf("an agent reported no usage, so it counts against no cap or budget in dollars or tokens; "+
 			"the run stops after %d such agents (--max-agents)", caps.unreportedAgents()))
 	})
 }

@@ -27,6 +27,9 @@ type Call struct {
 	// Silence, if not 0, replaces [DefaultFirstToken]. It can only lower a limit that the user has set.
 	Silence time.Duration
 
+	// MaxTurns, if not 0, lowers the run's.
+	MaxTurns int
+
 	// An agent reads a snapshot through Tools, which leaves evidence, or works at
 	// a Workdir, with the lower of Permission and the run's.
 	Tools      *tools.Set
@@ -72,6 +75,7 @@ type Result struct {
 	Origin   cache.Origin
 
 	unfounded bool // the agent may have read text that its evidence does not stand for
+	fellBack  bool // it is the fallback model's
 }
 
 // Model is the model that a call would be given.
@@ -85,6 +89,7 @@ func (r *Run) Model(call Call) agent.Model {
 		model.Effort = cmp.Or(override.Effort, model.Effort)
 		model.Thinking = cmp.Or(override.Thinking, model.Thinking)
 		model.Context = cmp.Or(override.Context, model.Context)
+		model.Tier = cmp.Or(override.Tier, model.Tier)
 	}
 	return r.info.Models.Resolve(model)
 }
@@ -104,7 +109,8 @@ func (r *Run) Ask(ctx context.Context, call Call) (Result, error) {
 	result := Result{Call: s.number}
 	failure := s.awaitTurn(ctx)
 	if failure == nil {
-		result, failure = s.run(ctx)
+		r.Emit(journal.Event{Type: journal.CallStarted, Call: s.number})
+		result, failure = s.runOrFallBack(ctx)
 		s.noteOverflow(failure)
 		defer r.queue.leave(s.ticket, failure, call)
 	}
@@ -123,7 +129,7 @@ func (r *Run) refusal(ctx context.Context, model agent.Model) *agent.Error {
 	case ctx.Err() != nil:
 		return stopped()
 	}
-	return cmp.Or(r.queue.refusal(model.Name), r.unpriced(model))
+	return cmp.Or(r.queue.refusal(model.Name), r.unfit(model))
 }
 
 func stopped() *agent.Error {

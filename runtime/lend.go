@@ -47,7 +47,7 @@ func (s *session) Call(ctx context.Context, tool string, args json.RawMessage) (
 	s.owner.queue.open()
 	s.mu.Lock()
 	s.toolCalls++
-	over, exhausted := s.over, s.toolCalls > s.owner.config.MaxTurns*agent.ToolCallsPerTurn
+	over, exhausted := s.over, s.toolCalls > s.maxTurns()*agent.ToolCallsPerTurn
 	s.mu.Unlock()
 	if over {
 		return "", errOver
@@ -167,8 +167,18 @@ func (s *session) Spend(used agent.Charge) {
 	if used == (agent.Charge{}) && !s.owner.info.Free {
 		return
 	}
-	usage := s.owner.price(s.model, used)
+	s.charge(used)
+}
+
+// charge records a cost that is known, even if it is none.
+func (s *session) charge(used agent.Charge) {
+	prompt := used.Input + used.CacheRead + used.CacheWrite
+	if s.owner.info.OneRequest { // It reports the sum of its requests, which says nothing of the longest.
+		prompt = 0
+	}
+	usage := s.owner.price(s.model, used, prompt)
 	s.mu.Lock()
+	s.tally.addRequest(used)
 	if s.usage == nil {
 		s.usage = &journal.Usage{}
 	}

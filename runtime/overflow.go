@@ -58,7 +58,7 @@ func (s *session) noteOverflow(failure *agent.Error) {
 		known.answered = true
 		return
 	}
-	r.overflowed.Do(func() { r.warn(failure.Message) })
+	r.overflowed.Do(func() { r.Warn(failure.Message) })
 	// After the first turn, it may have been the tools' results that did not fit.
 	if size := len(s.call.System) + len(s.call.Prompt); s.tries+s.toolCalls == 0 && (known.failure == nil || size < known.tooLarge) {
 		known.tooLarge, known.failure = size, failure

@@ -210,7 +210,7 @@ func (q *queue) countRefusal(refusal *agent.Error, askedAgain bool) {
 		q.questionsRefused++
 	}
 	if q.refusals++; q.tooMany(q.refusals) && q.questionsRefused >= refusedQuestions {
-		q.haltLocked(agent.Errorf(agent.Stopped, "%d requests in a row were refused, the last with: %s; try another --model", q.refusals, refusal.Message))
+		q.haltLocked(agent.Errorf(agent.Stopped, "%d requests in a row were refused, the last with: %s; try another --model, or name a --fallback-model", q.refusals, refusal.Message))
 	}
 }
 

@@ -15,7 +15,7 @@ func (r *Run) Key(subject cache.Digest, call Call) cache.Key {
 	return cache.Key{
 		Subject:  subject,
 		Question: cache.Sum(string(call.Role), call.System, call.Prompt, string(call.Schema)),
-		Agent:    cache.Sum(r.info.Kind, r.info.Identity, r.Model(call).String()),
+		Agent:    cache.Sum(r.info.Kind, r.info.Identity, r.Model(call).Identity()),
 	}
 }
 
@@ -43,7 +43,11 @@ func (r *Run) Lookup(ctx context.Context, key cache.Key, toolset *tools.Set) (va
 	if !r.HasAgent() {
 		return nil, nil
 	}
-	for _, entry := range r.config.Cache.Get(key) {
+	entries := r.config.Cache.Get(key)
+	if _, named := r.fallback(); named {
+		entries = append(entries, r.config.Cache.Get(r.fallbackKey(key))...)
+	}
+	for _, entry := range entries {
 		at := slices.IndexFunc(entry.Evidence, func(evidence cache.Evidence) bool { return !toolset.Holds(ctx, evidence) })
 		if at < 0 {
 			valid = append(valid, entry)
@@ -89,9 +93,12 @@ func (r *Run) AskOnce(ctx context.Context, subject cache.Digest, call Call) (res
 func (r *Run) Store(key cache.Key, result Result) error {
 	if result.unfounded {
 		r.uncached.Do(func() {
-			r.warn("the work tree has changed under the run, and this agent reads it with tools of its own, so its answers are not cached")
+			r.Warn("the work tree has changed under the run, and this agent reads it with tools of its own, so its answers are not cached")
 		})
 		return nil
+	}
+	if result.fellBack {
+		key = r.fallbackKey(key)
 	}
 	return r.config.Cache.Put(cache.Entry{Key: key, Result: result.Value, Evidence: result.Evidence, Usage: result.Usage, Origin: result.Origin})
 }

@@ -32,6 +32,9 @@ type Config struct {
 	// RoleModels overrides Model for some stages.
 	RoleModels map[agent.Role]agent.Model
 
+	// Fallback, if it has a name, is asked what another model has refused.
+	Fallback agent.Model
+
 	// Permission is the most that the user grants any agent.
 	Permission agent.Permission
 
@@ -52,6 +55,9 @@ type Config struct {
 	MaxTurns   int
 	Prices     price.Table
 	Cache      *cache.Store
+
+	// History is what estimates go by, and what the run's agents add to.
+	History *History
 }
 
 // Run is one execution of a scan or a workflow. It is safe for concurrent use.
@@ -64,14 +70,15 @@ type Run struct {
 	contexts contexts
 	schemas  schemas
 
-	showWarning                     func(string)
-	uncounted, uncached, overflowed sync.Once
+	showWarning                               func(string)
+	uncounted, uncached, overflowed, fellBack sync.Once
 }
 
 // New returns a run that can look into the cache and estimate, and can ask agents
 // once it has been started.
 func New(config Config) *Run {
 	config.Caps = cmp.Or(config.Caps, DefaultCaps)
+	config.History = cmp.Or(config.History, &History{})
 	config.Jobs = cmp.Or(config.Jobs, DefaultJobs)
 	config.MaxTurns = cmp.Or(config.MaxTurns, DefaultMaxTurns)
 	r := &Run{config: config, info: agent.Info{Kind: "none"}, queue: newQueue(config), limiter: newLimiter(config.Jobs), showWarning: func(string) {}}
@@ -144,7 +151,8 @@ func (r *Run) Halt(why *agent.Error) { r.queue.halt(why) }
 // Halted is why the run starts no more agents, or nil.
 func (r *Run) Halted() *agent.Error { return r.queue.halted() }
 
-func (r *Run) warn(warning string) {
+// Warn journals a line, and shows it to the user.
+func (r *Run) Warn(warning string) {
 	r.Logf("%s", warning)
 	r.showWarning(warning)
 }

@@ -39,6 +39,7 @@ type session struct {
 	passages  []tools.Passage
 	replies   []string // of tools, which an answer must not merely quote
 	usage     *journal.Usage
+	tally     tally
 	tainted   error // the snapshot could not answer a tool call truly
 }
 
@@ -65,7 +66,7 @@ func (s *session) awaitTurn(ctx context.Context) *agent.Error {
 	r, call := s.owner, s.call
 	var guess journal.Usage
 	if !r.info.NoUsage && !r.info.Free {
-		guess = r.guess(s.model, len(call.System)+len(call.Prompt), 1)
+		guess = r.guess(call.Role, s.model, len(s.Tools()) > 0, len(call.System)+len(call.Prompt), 1)
 	}
 	s.ticket = r.queue.enter(call.Role, s.model.Name, guess)
 	if call.Queued != nil {
@@ -105,7 +106,6 @@ func (s *session) awaitFunds(ctx context.Context) error {
 // run has the backend work on the call, and stores what comes of that.
 func (s *session) run(parent context.Context) (Result, *agent.Error) {
 	r := s.owner
-	r.Emit(journal.Event{Type: journal.CallStarted, Call: s.number})
 	ctx, abort := context.WithCancelCause(parent)
 	defer abort(nil)
 	s.abort = abort
@@ -114,7 +114,7 @@ func (s *session) run(parent context.Context) (Result, *agent.Error) {
 	defer s.deadline.pause()
 	task := agent.Task{
 		Role: s.call.Role, System: s.call.System, Prompt: s.call.Prompt, Input: s.call.Input, Schema: s.call.Schema,
-		Model: s.model, MaxTurns: r.config.MaxTurns, FirstToken: silence, Permission: s.permission,
+		Model: s.model, MaxTurns: s.maxTurns(), FirstToken: silence, Permission: s.permission,
 	}
 	if s.call.Workdir != nil {
 		task.Dir = s.call.Workdir.Dir()
@@ -140,6 +140,7 @@ func (s *session) run(parent context.Context) (Result, *agent.Error) {
 		if s.usage == nil {
 			r.warnOfUncounted()
 		}
+		r.config.History.add(s.call, r.historyKey(s.call.Role, s.model), s.tally)
 		return result, nil
 	case parent.Err() != nil:
 		return result, stopped()
@@ -195,6 +196,11 @@ func (s *session) outcome(result Result, failure *agent.Error) *journal.Outcome 
 	return outcome
 }
 
+func (s *session) maxTurns() int {
+	most := s.owner.config.MaxTurns
+	return min(most, cmp.Or(s.call.MaxTurns, most))
+}
+
 // deadlines are the user's, or else the defaults, which give a model that is told
 // to think hard more time to do so in silence.
 func (s *session) deadlines() (total, silence time.Duration) {
@@ -202,7 +208,7 @@ func (s *session) deadlines() (total, silence time.Duration) {
 	if s.owner.info.Attended {
 		return config.Timeout, 0
 	}
-	if s.model.Effort == "xhigh" || s.model.Effort == "max" || s.permission > agent.Read {
+	if s.model.Effort == "xhigh" || s.model.Effort == "max" || s.model.Tier == "flex" || s.permission > agent.Read {
 		scale = 3
 	}
 	silence = cmp.Or(s.call.Silence, config.FirstToken, scale*DefaultFirstToken)

@@ -40,7 +40,7 @@ func TestDoctorSaysWhichAgentAndWhy(t *testing.T) {
 	putProgram(t, bin, "codex")
 	w.Run("doctor").Want(0, "codex (codex is on PATH)", "codex 1.2.3 at "+bin, "gpt-6.2-sol")
 	putProgram(t, bin, "claude")
-	w.Run("doctor", "--model", "opus").Want(0, "claude 1.2.3 at "+bin, "claude-opus-5-5")
+	w.Run("doctor", "--model", "opus").Want(0, "claude 1.2.3 at "+bin, "claude-opus-5-6")
 	w.Env = append(w.Env, "OPENAI_API_KEY=x")
 	w.Run("doctor").Want(0, "openai (OPENAI_API_KEY is set)")
 }

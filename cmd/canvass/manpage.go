@@ -37,7 +37,7 @@ func manPage(program *cli.App) string {
 
 	page.macro("SH ENVIRONMENT", "A variable in brackets after an option gives that option, unless the command line does. The others are:")
 	page.item("CANVASS_HOME", "One folder for runs, the cache and your config file, in place of the system's.")
-	page.item("ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL", "The key and the endpoint of the agent anthropic.")
+	page.item("ANTHROPIC_API_KEY, ANTHROPIC_BASE_URL, ANTHROPIC_WORKSPACE_ID, ANTHROPIC_CUSTOM_HEADERS", "The key, the endpoint, the workspace and further headers of the agent anthropic.")
 	page.item("OPENAI_API_KEY, OPENAI_BASE_URL, CANVASS_OPENAI_API", "The key and the endpoint of the agent openai, and its API: chat or responses. docs/agents.md has the variables of the other agents.")
 	page.item("AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY, AWS_SESSION_TOKEN, AWS_ENDPOINT_URL, AWS_REGION", "The keys and the server of a shared cache.")
 	page.item(tokenVariable, "The token that clients of the MCP server must send over HTTP.")

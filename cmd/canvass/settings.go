@@ -26,6 +26,7 @@ func agentFlags() []cli.Flag {
 		settingToggle("", "cache-read-only", "take results from the shared cache, and send it none"),
 		setting(agents, "agent", "`NAME`: anthropic, openai, claude, codex, cursor, gemini, opencode, mcode, bedrock, vertex, azure, gemini-api, acp:COMMAND, exec:COMMAND, host or none (default: the first that is there)"),
 		setting(agents, "model", "`MODEL`: a name, or opus, sonnet or haiku; parameters go as in NAME?effort=max"),
+		setting(agents, "fallback-model", "the `MODEL` that is asked what another has refused"),
 		settingToggle(agents, "trust-repo", "let an agent that cannot be confined review a change"),
 		&cli.IntFlag{Category: limits, Name: "jobs", Aliases: []string{"j"}, Usage: "run `N` agents at once", DefaultText: fmt.Sprint(runtime.DefaultJobs), EnvVars: variable("jobs")},
 		&cli.Float64Flag{Category: limits, Name: "max-usd", Usage: "stop after spending `USD`", DefaultText: fmt.Sprint(runtime.DefaultCaps.USD), EnvVars: variable("max-usd")},
@@ -42,7 +43,7 @@ func settingsFrom(c *cli.Context) (app.Settings, error) {
 	settings := app.Settings{
 		Agent: c.String("agent"), Cache: c.String("cache"), CacheReadOnly: c.Bool("cache-read-only") || c.Bool("dry-run"), FailOn: c.String("fail-on"), Scans: c.StringSlice("scan"),
 		Model: c.String("model"), MapModel: c.String("map-model"), VerifyModel: c.String("verify-model"), ReduceModel: c.String("reduce-model"),
-		TrustRepo: c.Bool("trust-repo"), Jobs: c.Int("jobs"), MaxTurns: c.Int("max-turns"),
+		FallbackModel: c.String("fallback-model"), TrustRepo: c.Bool("trust-repo"), Jobs: c.Int("jobs"), MaxTurns: c.Int("max-turns"),
 		MaxUSD: ifSet(c, "max-usd", c.Float64), MaxTokens: ifSet(c, "max-tokens", c.Int64), MaxAgents: ifSet(c, "max-agents", c.Int),
 	}
 	for name, into := range map[string]*app.Duration{"timeout": &settings.Timeout, "first-token-timeout": &settings.FirstToken} {

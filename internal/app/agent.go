@@ -47,7 +47,10 @@ func chooseAgentIn(dir, name string) (choice Choice, err error) {
 	switch kind {
 	case "none":
 	case "anthropic":
-		choice.Backend, err = anthropic.New(anthropic.Config{APIKey: os.Getenv("ANTHROPIC_API_KEY"), BaseURL: os.Getenv("ANTHROPIC_BASE_URL")})
+		choice.Backend, err = anthropic.New(anthropic.Config{
+			APIKey: os.Getenv("ANTHROPIC_API_KEY"), BaseURL: os.Getenv("ANTHROPIC_BASE_URL"),
+			Workspace: os.Getenv("ANTHROPIC_WORKSPACE_ID"), Headers: os.Getenv("ANTHROPIC_CUSTOM_HEADERS"),
+		})
 	case "openai":
 		choice.Backend, err = openai.New(openai.Config{APIKey: os.Getenv("OPENAI_API_KEY"), BaseURL: os.Getenv("OPENAI_BASE_URL"), API: os.Getenv("CANVASS_OPENAI_API")})
 	case "bedrock":

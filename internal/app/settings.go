@@ -32,6 +32,9 @@ type Settings struct {
 	ReduceModel string `yaml:"reduceModel" json:"reduceModel,omitempty"`
 	Cache       string `yaml:"cache" json:"cache,omitempty"`
 
+	// FallbackModel is asked what another model has refused.
+	FallbackModel string `yaml:"fallbackModel" json:"fallbackModel,omitempty"`
+
 	// CacheReadOnly keeps results from being sent to a shared cache.
 	CacheReadOnly bool `yaml:"cacheReadOnly" json:"cacheReadOnly,omitempty"`
 
@@ -80,7 +83,7 @@ func (s Settings) check() error {
 			return err
 		}
 	}
-	for _, model := range []string{s.Model, s.MapModel, s.VerifyModel, s.ReduceModel} {
+	for _, model := range []string{s.Model, s.MapModel, s.VerifyModel, s.ReduceModel, s.FallbackModel} {
 		if _, err := agent.ParseModel(model); err != nil {
 			return err
 		}
@@ -183,6 +186,7 @@ func (l layers) config(backend agent.Backend) runtime.Config {
 		return chosen
 	}
 	config.Model = model(func(s Settings) string { return s.Model })
+	config.Fallback = model(func(s Settings) string { return s.FallbackModel })
 	config.RoleModels = map[agent.Role]agent.Model{
 		agent.Map:    model(func(s Settings) string { return s.MapModel }),
 		agent.Verify: model(func(s Settings) string { return s.VerifyModel }),
@@ -222,7 +226,7 @@ func (l *layers) dropUnpricedModels(models agent.Models) (warnings []string) {
 		_, ok := l.given.Prices.Lookup(models.Resolve(model).Name)
 		return ok
 	}
-	for _, model := range []*string{&l.repo.Model, &l.repo.MapModel, &l.repo.VerifyModel, &l.repo.ReduceModel} {
+	for _, model := range []*string{&l.repo.Model, &l.repo.MapModel, &l.repo.VerifyModel, &l.repo.ReduceModel, &l.repo.FallbackModel} {
 		if *model != "" && *model != l.given.Model && !priced(*model) && priced(cmp.Or(l.given.Model, l.user.Model)) {
 			warnings = append(warnings, fmt.Sprintf("%s names the model %q, whose price is not known; pass it with --model to use it", repoConfig, *model))
 			*model = ""

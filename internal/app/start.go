@@ -83,6 +83,7 @@ func (w *Workspace) End(status journal.Status, message string) error {
 	}
 	w.ended = true
 	w.closeAgent()
+	_ = w.history.Save() // It only improves the next estimate.
 	if w.Control != nil {
 		w.events.stop()
 		w.Control.Close()

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 
 	"github.com/gofrs/flock"
 
@@ -37,7 +38,8 @@ type Workspace struct {
 	request  Request
 	settings layers
 	ceiling  runtime.Budget // what a workflow asks for, which can only lower the caps
-	omitted  []string       // what the run itself writes in the work tree
+	history  runtime.History
+	omitted  []string // what the run itself writes in the work tree
 
 	turn               *flock.Flock // among the runs of a loop
 	events             *events
@@ -120,6 +122,10 @@ func (w *Workspace) configureFrom(read func(string) ([]byte, error)) (err error)
 		}
 		config.Cache.Behind(bucket, w.settings.given.CacheReadOnly)
 	}
+	if dir, err := userdir.State("usage"); err == nil {
+		w.history.Path = filepath.Join(dir, cache.Sum(w.Repo.Root()).String()[:32]+".json")
+	}
+	config.History = &w.history
 	w.Run = runtime.New(config)
 	if w.request.Workflow != nil {
 		return w.Run.CheckPrices(agent.Workflow)

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/rogpeppe/go-internal/robustio"
 )
 
 // TempPattern matches the files that a killed writer can leave behind.
@@ -24,7 +26,7 @@ func Write(path string, data []byte, perm fs.FileMode) error {
 	}
 	_, err = temp.Write(data)
 	if err = errors.Join(err, temp.Chmod(perm), temp.Close()); err == nil {
-		err = os.Rename(temp.Name(), path)
+		err = robustio.Rename(temp.Name(), path) // On Windows this waits for a reader to close the file.
 	}
 	if err != nil {
 		_ = os.Remove(temp.Name()) // the first error is the one worth telling

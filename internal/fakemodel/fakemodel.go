@@ -80,11 +80,18 @@ type Response struct {
 	Truncate   bool // the model runs out of output tokens
 	Pause      bool // the model asks to go on; only Messages can say so
 
+	// Category makes Messages refuse for that reason before any output.
+	Category string
+
 	// OutOfQuota or a Status makes the response an error, with Text as its message.
+	Code       string // OpenAI's, such as cyber_policy
 	OutOfQuota bool
 	Status     int
 	RetryAfter time.Duration
 }
+
+// SpanningKey is an Anthropic key that spans workspaces, and so must name Workspace.
+const SpanningKey, Workspace = "test-key-that-spans-workspaces", "wrkspc_01"
 
 // Server is a running model.
 type Server struct {
@@ -197,7 +204,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		status, code, message := s.format.outOfQuota()
 		s.fail(w, status, code, message)
 	case response.Status != 0 && response.Status != http.StatusOK:
-		s.fail(w, response.Status, "", response.Text)
+		s.fail(w, response.Status, response.Code, response.Text)
 	default:
 		w.Header().Set("Content-Type", "text/event-stream; charset=utf-8")
 		s.format.stream(x, response)

@@ -119,9 +119,12 @@ func (f messagesFormat) parse(x *exchange) error {
 	}
 
 	thinking, old := request.Thinking, strings.Contains(x.Model, "-4-5")
-	alwaysThinks := oneOf(x.Model, "claude-opus-5-5", "claude-fable-5-1")
+	alwaysThinks := oneOf(x.Model, "claude-opus-5-5", "claude-opus-5-6", "claude-sonnet-5-6", "claude-fable-5-1")
+	spans, workspace := f.key(x.Header) == SpanningKey, x.Header.Get("Anthropic-Workspace-Id")
 	return cmp.Or(x.allAnswered(), firstBroken(
 		check{x.Header.Get("Anthropic-Version") == "", "anthropic-version: header is required"},
+		check{spans && workspace == "", "anthropic-workspace-id is required when authenticating with an identity-linked API key"},
+		check{spans && workspace != Workspace, "anthropic-workspace-id header must be a valid workspace ID."},
 		check{x.Model == "", "model: Field required"},
 		check{request.MaxTokens < 1, "max_tokens: Field required"},
 		check{request.MaxTokens > 128_000 || old && request.MaxTokens > 64_000, "max_tokens: more than the model allows"},
@@ -134,6 +137,7 @@ func (f messagesFormat) parse(x *exchange) error {
 		check{thinking.Type == "enabled" && (thinking.Budget < 1024 || thinking.Budget >= request.MaxTokens), "thinking.budget_tokens: out of range"},
 		check{
 			thinking.Type == "enabled" && !old || thinking.Type == "adaptive" && old ||
+				thinking.Type == "between_tools" && alwaysThinks ||
 				thinking.Type == "disabled" && (alwaysThinks || x.Model == "claude-sonnet-5-5"),
 			"thinking.type." + thinking.Type + " is not supported for this model",
 		},
@@ -224,6 +228,11 @@ func (f messagesFormat) stream(x *exchange, response Response) {
 	switch {
 	case response.Stall:
 		x.stall(ping)
+		return
+	case response.Category != "": // Its tokens are reported, whether or not they are billed.
+		details := object{"type": "refusal", "category": response.Category, "explanation": nil}
+		x.send(object{"type": "message_delta", "delta": object{"stop_reason": "refusal", "stop_details": details}, "usage": object{"output_tokens": 0}})
+		x.send(object{"type": "message_stop"})
 		return
 	case response.Overloaded:
 		x.send(f.errorBody(529, "", "Overloaded"))

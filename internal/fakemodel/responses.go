@@ -6,8 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 // responsesFormat is OpenAI's Responses API, for a client that stores nothing there.
@@ -16,6 +19,7 @@ type responsesFormat struct{ openAI }
 type responsesRequest struct {
 	Model, Instructions string
 	Stream              bool
+	Tier                string `json:"service_tier"`
 	Store               *bool
 	Include             []string
 	CacheKey            string            `json:"prompt_cache_key"`
@@ -71,7 +75,12 @@ func (f responsesFormat) parse(x *exchange) error {
 	if err := decode(x.Body, &request); err != nil {
 		return err
 	}
-	x.Model, x.System, x.cachesPrefix = request.Model, request.Instructions, true
+	x.Model, x.System = request.Model, request.Instructions
+	// From GPT-5.6, conversations share a prefix only up to a breakpoint.
+	var generation float64
+	_, _ = fmt.Sscanf(path.Base(x.Model), "gpt-%f", &generation)
+	breakpoint := gjson.GetBytes(x.Body, "input.0.content.0.prompt_cache_breakpoint")
+	x.cachesPrefix = generation < 5.6 || breakpoint.Exists()
 	x.wantsExtra = slices.Contains(request.Include, "reasoning.encrypted_content")
 	if err := f.addTools(x, "", request.Tools); err != nil {
 		return err
@@ -88,6 +97,8 @@ func (f responsesFormat) parse(x *exchange) error {
 		check{len(request.Input) == 0, "Missing required parameter: 'input'."},
 		check{!request.Stream, "stream: this server only streams"},
 		check{request.Store == nil || *request.Store, "store: this organization has zero data retention"},
+		check{breakpoint.Exists() && (generation < 5.6 || breakpoint.Get("mode").Str != "explicit"), "prompt_cache_breakpoint is not supported on this model"},
+		check{!oneOf(request.Tier, "", "auto", "default", "flex", "priority") || request.Tier == "flex" && generation < 5, "Invalid service_tier argument"},
 		check{len(request.CacheKey) > 64, "prompt_cache_key: string too long"},
 		check{forced(request.ToolChoice), "tool_choice: forced tool use is not supported for this model"},
 		check{!f.reasons(x) && (x.wantsExtra || request.Reasoning.Effort != ""), "Reasoning is not supported with this model."},
@@ -167,6 +178,7 @@ func (f responsesFormat) stream(x *exchange, response Response) {
 		x.send(event)
 	}
 	state := object{"id": x.newID("resp"), "object": "response", "model": x.Model, "instructions": x.System, "status": "in_progress", "output": output, "error": nil, "usage": nil}
+	state["service_tier"] = cmp.Or(gjson.GetBytes(x.Body, "service_tier").Str, "default")
 	send("response.created", object{"response": state})
 	send("response.in_progress", object{"response": state})
 	x.flush()

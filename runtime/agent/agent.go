@@ -51,6 +51,10 @@ type Info struct {
 	// need no price. Free is set when no model is behind it.
 	OwnPrices, Free bool
 
+	// Regional is set when the endpoint keeps requests in one region, which costs
+	// more. HasFlex is set when it can be asked for the flex tier.
+	Regional, HasFlex bool
+
 	// OneRequest is set when a whole task is one [Session.Request], so that a cap
 	// can neither hold nor cut short an agent that has started.
 	OneRequest bool
@@ -75,6 +79,7 @@ const (
 	Reduce   Role = "reduce"
 	Plan     Role = "plan"
 	Profile  Role = "profile"
+	Skim     Role = "skim"
 	Workflow Role = "workflow"
 )
 
@@ -157,6 +162,9 @@ type Charge struct {
 	CacheRead  int64
 	CacheWrite int64
 	Output     int64
+
+	// Flex is set when the server says that it used its half-price tier.
+	Flex bool `json:",omitempty"`
 
 	// USD is the backend's own figure, if it has one; it beats the price table.
 	USD *float64

@@ -44,6 +44,9 @@ type Error struct {
 
 	// Overflow marks a [TooLong] whose request did not fit in the model's context.
 	Overflow bool `json:"-"`
+
+	// MayBeGeneral is set when a server's error leaves it open whether every request would get it.
+	MayBeGeneral bool `json:"-"`
 }
 
 func (e *Error) Error() string {

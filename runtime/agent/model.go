@@ -15,9 +15,10 @@ type Model struct {
 	Effort   string // low, medium, high, xhigh or max
 	Thinking string // true or false
 	Context  string // 1m
+	Tier     string // flex
 }
 
-// ParseModel reads NAME?effort=max&thinking=true&context=1m.
+// ParseModel reads NAME?effort=max&thinking=true&context=1m&tier=flex.
 func ParseModel(text string) (Model, error) {
 	name, query, _ := strings.Cut(strings.TrimSpace(text), "?")
 	model := Model{Name: strings.TrimSpace(name)}
@@ -38,8 +39,10 @@ func ParseModel(text string) (Model, error) {
 			field, allowed = &model.Thinking, []string{"true", "false"}
 		case "context":
 			field, allowed = &model.Context, []string{"1m"}
+		case "tier":
+			field, allowed = &model.Tier, []string{"flex"}
 		default:
-			return Model{}, fmt.Errorf("model %q: unknown parameter %q; use effort, thinking or context", text, key)
+			return Model{}, fmt.Errorf("model %q: unknown parameter %q; use effort, thinking, context or tier", text, key)
 		}
 		if !slices.Contains(allowed, value) {
 			return Model{}, fmt.Errorf("model %q: %s cannot be %q; use %s", text, key, value, strings.Join(allowed, ", "))
@@ -49,10 +52,10 @@ func ParseModel(text string) (Model, error) {
 	return model, nil
 }
 
-// String gives the one spelling that equal models share, for cache keys.
+// String gives the one spelling that equal models share.
 func (m Model) String() string {
 	query := url.Values{}
-	for key, value := range map[string]string{"effort": m.Effort, "thinking": m.Thinking, "context": m.Context} {
+	for key, value := range map[string]string{"effort": m.Effort, "thinking": m.Thinking, "context": m.Context, "tier": m.Tier} {
 		if value != "" {
 			query.Set(key, value)
 		}
@@ -61,6 +64,13 @@ func (m Model) String() string {
 		return m.Name
 	}
 	return m.Name + "?" + query.Encode()
+}
+
+// Identity is what decides a model's answers, for cache keys. The tier decides only
+// their price and speed.
+func (m Model) Identity() string {
+	m.Tier = ""
+	return m.String()
 }
 
 // Models names a backend's model of each size. An empty name leaves the choice

@@ -149,7 +149,7 @@ func TestClaudeWorksThroughTheSession(t *testing.T) {
 	if err := claude.Run(t.Context(), task, s); err != nil || !claude.Info().LateUsage {
 		t.Fatal(err, claude.Info())
 	}
-	wantLogged(t, log, `"--tools" ""`, `"--model" "claude-opus-5-5[1m]"`, `"--effort" "max"`, " in canvass-agent-", `follows.\n\n/logout"`, "403 \n200 text of a.py", "that is not it")
+	wantLogged(t, log, `"--tools" ""`, `"--model" "claude-opus-5-6[1m]"`, `"--effort" "max"`, " in canvass-agent-", `follows.\n\n/logout"`, "403 \n200 text of a.py", "that is not it")
 	spent, _ := json.Marshal(s.spent)
 	if !slices.Equal(s.calls, []string{"read a.py"}) || string(spent) != `[{"Input":1,"CacheRead":2,"CacheWrite":3,"Output":4,"USD":0.5}]` {
 		t.Errorf("calls %q, spent %s", s.calls, spent)

@@ -57,6 +57,9 @@ func (c *cloud) start(t *testing.T) string {
 		case len(route) > 1 && (gjson.GetBytes(body, "model").Exists() || !gjson.GetBytes(body, "anthropic_version").Exists()):
 			http.Error(w, `{"message":"The model goes in the path, and the version in the body."}`, http.StatusBadRequest)
 			return
+		case len(route) > 1 && strings.Contains(route[1], "-4-5") && !strings.Contains(gjson.GetBytes(body, "anthropic_version").Str, "-2023-"):
+			http.Error(w, `{"message":"Invalid API version."}`, http.StatusBadRequest)
+			return
 		case len(route) > 1:
 			body, _ = sjson.SetBytes(body, "model", route[1])
 			body, _ = sjson.SetBytes(body, "stream", true)
@@ -113,14 +116,14 @@ func TestClouds(t *testing.T) {
 				setAWS(t, url)
 				t.Setenv("AWS_BEARER_TOKEN_BEDROCK", secret)
 				return anthropic.NewBedrock()
-			}, "eu.anthropic.claude-opus-5-5", "AWS_BEARER_TOKEN_BEDROCK"},
+			}, "eu.anthropic.claude-opus-5-6", "AWS_BEARER_TOKEN_BEDROCK"},
 		"bedrock with a signature": {cloud{wire: fakemodel.Messages, route: bedrockRoute, authorization: `^AWS4-HMAC-SHA256 Credential=right/\d+/eu-west-1/bedrock/`},
 			func(t *testing.T, url, secret string) (agent.Backend, error) {
 				setAWS(t, url)
 				t.Setenv("AWS_ACCESS_KEY_ID", secret)
 				t.Setenv("AWS_SECRET_ACCESS_KEY", "made-up")
 				return anthropic.NewBedrock()
-			}, "eu.anthropic.claude-opus-5-5", "AWS_ACCESS_KEY_ID"},
+			}, "eu.anthropic.claude-opus-5-6", "AWS_ACCESS_KEY_ID"},
 		"vertex": {cloud{wire: fakemodel.Messages, route: "/v1/projects/shop/locations/global/publishers/anthropic/models/(.*):streamRawPredict", authorization: "^Bearer for-right$"},
 			func(t *testing.T, url, secret string) (agent.Backend, error) {
 				file := filepath.Join(t.TempDir(), "credentials.json")
@@ -131,11 +134,11 @@ func TestClouds(t *testing.T) {
 					return nil, err
 				}
 				return anthropic.NewVertex()
-			}, "claude-opus-5-5", "GOOGLE_APPLICATION_CREDENTIALS"},
+			}, "claude-opus-5-6", "GOOGLE_APPLICATION_CREDENTIALS"},
 		"azure": {cloud{wire: fakemodel.Responses, route: "/openai/v1/responses", authorization: "^Bearer right$"},
 			func(_ *testing.T, url, secret string) (agent.Backend, error) {
 				return openai.NewAzure(openai.Config{APIKey: secret, BaseURL: url + "/"})
-			}, "gpt-6.2-astra", "AZURE_OPENAI_API_KEY"},
+			}, "gpt-6.3-astra", "AZURE_OPENAI_API_KEY"},
 		"gemini": {cloud{wire: fakemodel.Chat, route: "/v1beta/openai/chat/completions", authorization: "^Bearer right$"},
 			func(_ *testing.T, url, secret string) (agent.Backend, error) {
 				return openai.NewGemini(openai.Config{APIKey: secret, BaseURL: url + "/v1beta/openai"})
@@ -149,6 +152,10 @@ func TestClouds(t *testing.T) {
 			}
 			if c.model != c.opus || len(s.calls) != 1 || len(s.spent) != 2 {
 				t.Errorf("model %s, calls %q, spent %v", c.model, s.calls, s.spent)
+			}
+			if c.wire == fakemodel.Messages {
+				task.Model.Name = strings.Replace(c.opus, "5-6", "4-5-20251101", 1)
+				equal(t, "an older model's error", opened(t)(c.open(t, url, "right")).Run(t.Context(), task, &session{}), nil)
 			}
 			wantFailure(t, opened(t)(c.open(t, url, "wrong")).Run(t.Context(), task, s), agent.Auth, c.credential)
 		})

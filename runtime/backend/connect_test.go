@@ -94,12 +94,13 @@ func TestModelParameters(t *testing.T) {
 		wire              fakemodel.Wire
 		model, path, want string
 	}{
-		{fakemodel.Messages, "", "[model,thinking,output_config]", `["claude-sonnet-5-5"]`},
+		{fakemodel.Messages, "", "[model,thinking,output_config]", `["claude-sonnet-5-6"]`},
 		{fakemodel.Messages, "", "[system.0.cache_control.type,messages.#.content.0.cache_control.type,messages.2.content.0.cache_control.type]", `["ephemeral",["ephemeral"],"ephemeral"]`},
 		{fakemodel.Messages, "opus?effort=max&thinking=true", "[output_config.effort,thinking.type,max_tokens]", `["max","adaptive",64000]`},
 		{fakemodel.Messages, "claude-haiku-4-5?thinking=true", "thinking.type", `"enabled"`},
 		{fakemodel.Messages, "haiku?thinking=false", "thinking.type", `"disabled"`},
-		{fakemodel.Messages, "sonnet?thinking=false", "thinking.type", `"between_tools"`},
+		{fakemodel.Messages, "claude-sonnet-5-5?thinking=false", "thinking.type", `"between_tools"`},
+		{fakemodel.Messages, "sonnet?thinking=false", "[thinking,output_config.effort]", `["low"]`},
 		{fakemodel.Responses, "", "[model,reasoning,store,include]", `["gpt-6.2-sol",false,["reasoning.encrypted_content"]]`},
 		{fakemodel.Responses, "opus?effort=xhigh", "reasoning.effort", `"xhigh"`},
 		{fakemodel.Responses, "haiku?thinking=false", "reasoning.effort", `"none"`},

@@ -183,7 +183,7 @@ func TestFailures(t *testing.T) {
 		"429":              {response{Status: 429, RetryAfter: 1500 * time.Millisecond}, agent.RateLimited, "429", false},
 		"503":              {response{Status: 503}, agent.Transient, "503", false},
 		"long prompt":      {response{Status: 400, Text: "prompt is too long: 1200000 tokens"}, agent.TooLong, "1200000", false},
-		"escapes in error": {response{Status: 400, Text: "a\n\x1b[2Jb"}, agent.Other, `a \x1b[2Jb`, false},
+		"escapes in error": {response{Status: 400, Text: "a\n\x1b[2Jb"}, agent.Other, `a \x1b[2Jb`, true},
 	} {
 		t.Run(name, func(t *testing.T) {
 			onEachWire(t, func(t *testing.T, wire fakemodel.Wire) {
@@ -328,6 +328,7 @@ func TestEverySizeHasAPrice(t *testing.T) {
 				t.Errorf("%q has no price", model)
 			}
 		}
+		info.HasSmallModel = false
 		equal(t, "info at another endpoint", connect(t, wire, "", "http://127.0.0.1:1").Info(), info)
 	})
 }

@@ -41,8 +41,11 @@ func Estimate(run *runtime.Run, reviews ...*Review) (left Left) {
 			}
 		}
 	}
-	left.Verifies += (maps + shardsPerVerify - 1) / shardsPerVerify
-	verifyBytes += left.PromptBytes / shardsPerVerify / 2
+	likely, likelyBytes, known := runtime.LikelyVerifies(run, maps)
+	if !known {
+		likely, likelyBytes = (maps+shardsPerVerify-1)/shardsPerVerify, left.PromptBytes/shardsPerVerify/2
+	}
+	left.Verifies, verifyBytes = left.Verifies+likely, verifyBytes+likelyBytes
 	left.Cost = run.Estimate(agent.Map, left.PromptBytes, maps).Plus(run.Estimate(agent.Verify, verifyBytes, left.Verifies))
 	return left
 }

@@ -18,8 +18,10 @@ on:
 
 permissions: {}
 
+# A push cancels the run of the push before. A run that a label starts is in no other's group,
+# since a newer run would replace it while it waits, and its acceptance would be lost.
 concurrency:
-  group: canvass-${{ github.event.pull_request.number || github.ref }}
+  group: canvass-${{ github.event.action == 'labeled' && github.run_id || github.event.pull_request.number || github.ref }}
   cancel-in-progress: ${{ github.event.action == 'synchronize' }}
 
 jobs:
@@ -27,6 +29,10 @@ jobs:
   change:
     if: github.event_name == 'pull_request' || github.event_name == 'merge_group'
     runs-on: ubuntu-latest
+    # One at a time, since each reads and rewrites the same comment.
+    concurrency:
+      group: canvass-change-${{ github.event.pull_request.number || github.ref }}
+      queue: max
     permissions:
       actions: read
       contents: read

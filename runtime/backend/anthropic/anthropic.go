@@ -4,6 +4,7 @@ package anthropic
 
 import (
 	"context"
+	"errors"
 	"iter"
 	"net/http"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	sdk "github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
 	"github.com/anthropics/anthropic-sdk-go/v2/packages/ssestream"
+	"golang.org/x/net/http/httpguts"
 
 	"canvass/runtime/agent"
 	"canvass/runtime/backend/loop"
@@ -23,12 +25,21 @@ type Config struct {
 
 	// BaseURL is what comes before /v1/messages. Empty means Anthropic's own.
 	BaseURL string
+
+	// Workspace is the id of the workspace to act in, for a key that spans several.
+	Workspace string
+
+	// Headers are sent with every request. Each line is "Name: value".
+	Headers string
 }
 
 type backend struct {
 	info     agent.Info
 	endpoint *loop.Endpoint
 	messages sdk.MessageService
+
+	// oldVersion is the API version of a cloud whose models before Claude 4.7 lack the SDK's.
+	oldVersion string
 }
 
 // New checks the configuration. It sends nothing.
@@ -46,6 +57,21 @@ func New(config Config) (agent.Backend, error) {
 			options = append(options, option.WithHeader("X-Api-Key", endpoint.Key))
 		}
 	}
+	headers := config.Headers
+	if workspace := strings.TrimSpace(config.Workspace); workspace != "" {
+		headers += "\nanthropic-workspace-id: " + workspace
+	}
+	for line := range strings.Lines(headers) {
+		if strings.TrimSpace(line) == "" {
+			continue
+		}
+		name, value, found := strings.Cut(line, ":")
+		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
+		if !found || !httpguts.ValidHeaderFieldName(name) || !httpguts.ValidHeaderFieldValue(value) { // The line may be a secret.
+			return nil, errors.New(`each line of ANTHROPIC_CUSTOM_HEADERS must read "Name: value", and ANTHROPIC_WORKSPACE_ID must be an id alone`)
+		}
+		options = append(options, option.WithHeader(name, value))
+	}
 	return connect(agent.Info{Kind: "anthropic", Models: Models(""), HasSmallModel: endpoint.Official}, endpoint, options...), nil
 }
 
@@ -58,9 +84,9 @@ func connect(info agent.Info, endpoint *loop.Endpoint, options ...option.Request
 // Models are Anthropic's models, each behind the prefix that a cloud gives it.
 func Models(prefix string) agent.Models {
 	return agent.Models{
-		Default: prefix + sdk.ModelClaudeSonnet5_5,
-		Large:   prefix + sdk.ModelClaudeOpus5_5,
-		Middle:  prefix + sdk.ModelClaudeSonnet5_5,
+		Default: prefix + "claude-sonnet-5-6",
+		Large:   prefix + "claude-opus-5-6",
+		Middle:  prefix + "claude-sonnet-5-6",
 		Small:   prefix + sdk.ModelClaudeHaiku5_5,
 	}
 }
@@ -69,7 +95,7 @@ func (b *backend) Info() agent.Info { return b.info }
 
 func (b *backend) Run(ctx context.Context, task agent.Task, session agent.Session) error {
 	task.Model = b.Info().Models.Resolve(task.Model)
-	return loop.Run(ctx, task, session, b.open)
+	return b.endpoint.Diagnose(ctx, task, session, b.open, loop.Run(ctx, task, session, b.open))
 }
 
 func events(response *http.Response) iter.Seq[[]byte] {

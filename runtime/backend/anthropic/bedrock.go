@@ -55,7 +55,9 @@ func NewBedrock() (agent.Backend, error) {
 		return next(request)
 	}
 	info := agent.Info{Kind: "bedrock", Models: Models(geography(aws.Region) + ".anthropic."), HasSmallModel: true}
-	return connect(info, endpoint, option.WithMiddleware(signedIn), bedrock.WithConfig(aws)), nil
+	b := connect(info, endpoint, option.WithMiddleware(signedIn), bedrock.WithConfig(aws))
+	b.oldVersion = "bedrock-2023-05-31"
+	return b, nil
 }
 
 // geography names the inference profiles that keep a request near its region.

@@ -3,7 +3,10 @@ package anthropic
 import (
 	"context"
 	"net/http"
+	"regexp"
+	"strconv"
 	"strings"
+	"sync"
 
 	sdk "github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
@@ -28,7 +31,7 @@ func (b *backend) open(setup loop.Setup) loop.Conversation {
 		Model:        setup.Model.Name,
 		MaxTokens:    maxTokens(setup.Model),
 		Thinking:     thinking(setup.Model),
-		OutputConfig: sdk.OutputConfigParam{Effort: sdk.OutputConfigEffort(setup.Model.Effort)},
+		OutputConfig: sdk.OutputConfigParam{Effort: effort(setup.Model)},
 		System:       []sdk.TextBlockParam{{Text: setup.System, CacheControl: sdk.NewCacheControlEphemeralParam()}},
 	}}
 	for _, tool := range setup.Tools {
@@ -41,7 +44,33 @@ func (b *backend) open(setup loop.Setup) loop.Conversation {
 	if setup.Model.Context == "1m" {
 		c.options = append(c.options, option.WithHeaderAdd("anthropic-beta", sdk.AnthropicBetaContext1m2025_08_07))
 	}
+	if b.oldVersion != "" && generation(setup.Model) < 4.7 {
+		c.options = append(c.options, option.WithHeader("anthropic-version", b.oldVersion))
+	}
 	return c
+}
+
+var claudeName = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`claude-(?:[a-z]+-)?(\d+)(?:[-.](\d)\b)?`)
+})
+
+// generation is 4.5 for us.anthropic.claude-opus-4-5-20251101-v1:0, and zero for a
+// name that does not tell, such as that of an inference profile.
+func generation(model agent.Model) (number float64) {
+	if match := claudeName().FindStringSubmatch(model.Name); match != nil {
+		number, _ = strconv.ParseFloat(match[1]+"."+match[2], 64) // These are digits.
+	}
+	return number
+}
+
+func alwaysThinks(model agent.Model) bool { return generation(model) >= 5.6 }
+
+// effort is the lowest where that is the nearest thing to not thinking.
+func effort(model agent.Model) sdk.OutputConfigEffort {
+	if model.Effort == "" && model.Thinking == "false" && alwaysThinks(model) {
+		return sdk.OutputConfigEffortLow
+	}
+	return sdk.OutputConfigEffort(model.Effort)
 }
 
 // maxTokens bounds one response, thinking included.
@@ -61,7 +90,7 @@ func thinking(model agent.Model) (config sdk.ThinkingConfigParamUnion) {
 		config.OfAdaptive = &sdk.ThinkingConfigAdaptiveParam{}
 	case model.Thinking == "false" && strings.Contains(model.Name, sdk.ModelClaudeSonnet5_5):
 		config.OfBetweenTools = new(sdk.NewThinkingConfigBetweenToolsParam())
-	case model.Thinking == "false":
+	case model.Thinking == "false" && !alwaysThinks(model):
 		config.OfDisabled = new(sdk.NewThinkingConfigDisabledParam())
 	}
 	return config

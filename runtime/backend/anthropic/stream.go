@@ -11,8 +11,10 @@ package anthropic
 //	message_stop
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 
 	sdk "github.com/anthropics/anthropic-sdk-go/v2"
@@ -30,11 +32,13 @@ type event struct {
 	Block   json.RawMessage `json:"content_block"`
 	Delta   struct {
 		Text, Thinking, Signature string
-		PartialJSON               string                       `json:"partial_json"`
-		StopReason                sdk.StopReason               `json:"stop_reason"`
-		StopDetails               struct{ Explanation string } `json:"stop_details"`
+		PartialJSON               string         `json:"partial_json"`
+		StopReason                sdk.StopReason `json:"stop_reason"`
+		StopDetails               stopDetails    `json:"stop_details"`
 	}
 }
+
+type stopDetails struct{ Category, Explanation string }
 
 type usage struct {
 	Input      int64 `json:"input_tokens"`
@@ -80,7 +84,7 @@ type message struct {
 	blocks   []*block
 	usage    *usage
 	stop     sdk.StopReason
-	refusal  string
+	refusal  stopDetails
 }
 
 func (m *message) read(data []byte) (last bool, err error) {
@@ -118,7 +122,7 @@ func (m *message) read(data []byte) (last bool, err error) {
 	case "message_delta":
 		m.usage = m.usage.merge(event.Usage)
 		if event.Delta.StopReason != "" {
-			m.stop, m.refusal = event.Delta.StopReason, event.Delta.StopDetails.Explanation
+			m.stop, m.refusal = event.Delta.StopReason, event.Delta.StopDetails
 		}
 	case "message_stop":
 		return true, m.failure()
@@ -131,11 +135,19 @@ func (m *message) failure() error {
 	case "":
 		return errors.New("the message ended with no stop reason")
 	case sdk.StopReasonRefusal:
-		return loop.Refused(m.refusal)
+		if !m.refusalIsBilled() {
+			m.usage = nil
+		}
+		return loop.Refused(cmp.Or(m.refusal.Explanation, m.refusal.Category))
 	case sdk.StopReasonMaxTokens, sdk.StopReasonModelContextWindowExceeded:
 		return loop.OutOfTokens(string(m.stop))
 	}
 	return nil
+}
+
+// refusalIsBilled follows Anthropic's rule, since a refusal reports its tokens either way.
+func (m *message) refusalIsBilled() bool {
+	return len(m.blocks) > 0 || slices.Contains([]string{"bio", "frontier_llm", "reasoning_extraction"}, m.refusal.Category)
 }
 
 // turn returns a whole message as the loop sees it, and as the history keeps it.

@@ -53,7 +53,10 @@ func NewVertex() (agent.Backend, error) {
 		return nil, err
 	}
 	route := vertexRoute{tokens: credentials.TokenSource, models: "projects/" + project + "/locations/" + region + "/publishers/anthropic/models/"}
-	return connect(agent.Info{Kind: "vertex", Models: Models(""), HasSmallModel: true}, endpoint, option.WithMiddleware(route.send)), nil
+	b := connect(agent.Info{Kind: "vertex", Models: Models(""), HasSmallModel: true}, endpoint, option.WithMiddleware(route.send))
+	b.oldVersion = "vertex-2023-10-16"
+	b.info.Regional = region != "global"
+	return b, nil
 }
 
 func gcloudCredentials() string {

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 	"unicode"
 
@@ -42,6 +43,7 @@ type Endpoint struct {
 
 	provider Provider
 	name     string // BaseURL without a password or a query
+	reached  atomic.Bool
 }
 
 // Endpoint checks a key and a base URL. With no URL it is the provider's own.
@@ -69,6 +71,7 @@ func newClient() *http.Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	// Over HTTP/1 each agent has a connection, and by default only two are kept.
 	transport.MaxIdleConns, transport.MaxIdleConnsPerHost = 1024, 1024
+	transport.OnProxyConnectResponse = checkTunnel
 	return &http.Client{
 		Transport: transport,
 		// A redirect would take the key and the code somewhere that the user never named.
@@ -81,14 +84,9 @@ func newClient() *http.Client {
 // then is an error, however much of an answer it held.
 func (e *Endpoint) Read(response *http.Response, sendErr error, read func(data []byte) (last bool, err error)) error {
 	if response == nil {
-		if failure, ok := errors.AsType[*agent.Error](sendErr); ok { // such as a cloud's credentials
-			return failure
-		}
-		if cause, ok := errors.AsType[*url.Error](sendErr); ok {
-			sendErr = cause.Err
-		}
-		return agent.Errorf(agent.Transient, "cannot reach %s: %v", e.name, sendErr)
+		return e.unreached(sendErr)
 	}
+	e.reached.Store(true)
 	defer response.Body.Close()
 	if response.StatusCode >= http.StatusMultipleChoices {
 		body, _ := io.ReadAll(io.LimitReader(response.Body, 1<<20)) // The status alone says enough.

@@ -52,7 +52,13 @@ func (e *Endpoint) failure(status int, body []byte) *agent.Error {
 	if message = brief(hideKey(message, e.Key)); message != "" && status != http.StatusUnauthorized {
 		said += ": " + strings.TrimSuffix(message, ".")
 	}
-	switch {
+	switch says := saying(message); {
+	case says("anthropic-workspace-id", "scoped to a workspace"), status == http.StatusNotFound && says("workspace `"):
+		kind = agent.Auth
+		said += "; set ANTHROPIC_WORKSPACE_ID to the id of a workspace that the key may use"
+	case status == http.StatusProxyAuthRequired:
+		kind = agent.Auth
+		said += "; check the user and password in HTTP_PROXY"
 	case kind == agent.Auth && e.provider.Credentials != "":
 		said += "; check " + e.provider.Credentials
 	case kind == agent.Auth && e.Key == "":
@@ -64,7 +70,7 @@ func (e *Endpoint) failure(status int, body []byte) *agent.Error {
 	case kind == agent.NoModel:
 		said += "; check --model and " + e.provider.URLVariable
 	}
-	return &agent.Error{Kind: kind, Message: said}
+	return &agent.Error{Kind: kind, Message: said, MayBeGeneral: kind == agent.Other || kind == agent.Refusal}
 }
 
 // hideKey leaves a placeholder such as "x", which is no secret, and whose masking
@@ -96,7 +102,7 @@ func classify(status int, message string) agent.Failure {
 	case status == http.StatusRequestEntityTooLarge,
 		says("context_length", "context length", "context window", "context size", "context limit", "prompt is too long", "request too large"):
 		return agent.TooLong
-	case says("content_filter", "content_policy", "cyber_policy", "invalid_prompt"):
+	case says("content_filter", "content_policy", "cyber_policy", "bio_policy", "policy_violation", "invalid_prompt"):
 		return agent.Refusal
 	case status == http.StatusNotFound, status/100 == 3, says("model_not_found", "not_found_error"):
 		return agent.NoModel

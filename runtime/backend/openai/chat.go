@@ -23,6 +23,7 @@ func (b *backend) openChat(setup loop.Setup) loop.Conversation {
 		Model:           setup.Model.Name,
 		Messages:        []sdk.ChatCompletionMessageParamUnion{sdk.SystemMessage(setup.System)},
 		ReasoningEffort: Effort(setup.Model),
+		ServiceTier:     sdk.ChatCompletionNewParamsServiceTier(setup.Model.Tier),
 		StreamOptions:   sdk.ChatCompletionStreamOptionsParam{IncludeUsage: sdk.Bool(true)},
 	}}
 	if c.params.ReasoningEffort == "" && len(setup.Tools) > 0 && toolsNeedNoReasoning(setup.Model) {

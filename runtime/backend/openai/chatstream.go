@@ -37,6 +37,7 @@ type chunk struct {
 		charge
 	}
 	Error *json.RawMessage
+	Tier  string `json:"service_tier"`
 }
 
 // delta is a piece of a message. Mistral's content is a list of parts.
@@ -137,6 +138,7 @@ func (s *chatStream) read(data []byte) (last bool, err error) {
 	if usage := chunk.Usage; usage != nil {
 		// Gemini counts its thoughts only in the total.
 		s.usage = usage.Cache.usage(usage.Input, max(usage.Output, usage.Total-usage.Input), usage.usd())
+		s.usage.Flex = chunk.Tier == "flex"
 	}
 	for _, choice := range chunk.Choices {
 		s.add(choice.Delta.message())

@@ -9,6 +9,7 @@ import (
 	"iter"
 	"net/http"
 	"strings"
+	"sync/atomic"
 
 	sdk "github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
@@ -40,6 +41,8 @@ type backend struct {
 	responses responses.ResponseService
 	chat      sdk.ChatCompletionService
 	open      opener
+
+	noBreakpoints atomic.Bool // the server has rejected one
 }
 
 // opener starts a conversation on one API.
@@ -62,6 +65,7 @@ func New(config Config) (agent.Backend, error) {
 
 func connect(info agent.Info, endpoint *loop.Endpoint, api string, options ...option.RequestOption) (agent.Backend, error) {
 	options = append(options, option.WithBaseURL(endpoint.BaseURL), option.WithHTTPClient(endpoint.Client), option.WithMaxRetries(0))
+	info.HasFlex, info.Regional = true, strings.Contains(endpoint.BaseURL, ".api.openai.com/") // as in eu.api.openai.com
 	// Unlike the SDK's client, bare services read nothing from the environment.
 	b := &backend{info: info, endpoint: endpoint, responses: responses.NewResponseService(options...), chat: sdk.NewChatCompletionService(options...)}
 	switch api := strings.ToLower(strings.TrimSpace(api)); {
@@ -87,7 +91,7 @@ func (b *backend) Info() agent.Info { return b.info }
 func Models() agent.Models {
 	return agent.Models{
 		Default: sdk.ChatModelGPT6_2Sol,
-		Large:   sdk.ChatModelGPT6_2Astra,
+		Large:   "gpt-6.3-astra",
 		Middle:  sdk.ChatModelGPT6_2Sol,
 		Small:   sdk.ChatModelGPT6Luna,
 	}
@@ -95,7 +99,7 @@ func Models() agent.Models {
 
 func (b *backend) Run(ctx context.Context, task agent.Task, session agent.Session) error {
 	task.Model = b.Info().Models.Resolve(task.Model)
-	return loop.Run(ctx, task, session, b.open)
+	return b.endpoint.Diagnose(ctx, task, session, b.open, loop.Run(ctx, task, session, b.open))
 }
 
 func events(response *http.Response) iter.Seq[[]byte] {

@@ -14,7 +14,9 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"errors"
 	"net/http"
+	"strings"
 
 	sdk "github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
@@ -31,18 +33,26 @@ import (
 type responsesConversation struct {
 	*backend
 	params responses.ResponseNewParams
+	prefix *responses.ResponseInputTextParam // while it has a breakpoint
 }
 
 func (b *backend) openResponses(setup loop.Setup) loop.Conversation {
 	// Sibling tasks share a key, which sends them to the machine that has their prefix.
-	prefix := sha256.Sum256([]byte(setup.System))
+	digest := sha256.Sum256([]byte(setup.System))
 	c := &responsesConversation{backend: b, params: responses.ResponseNewParams{
 		Model:          setup.Model.Name,
-		Instructions:   sdk.String(setup.System),
+		ServiceTier:    responses.ResponseNewParamsServiceTier(setup.Model.Tier),
 		Store:          sdk.Bool(false),
-		PromptCacheKey: sdk.String("canvass-" + hex.EncodeToString(prefix[:12])),
+		PromptCacheKey: sdk.String("canvass-" + hex.EncodeToString(digest[:12])),
 		Reasoning:      shared.ReasoningParam{Effort: Effort(setup.Model)},
 	}}
+	// From GPT-5.6 a prefix is shared only up to a breakpoint, which instructions cannot hold.
+	if generation(setup.Model) >= 5.6 && !b.noBreakpoints.Load() {
+		c.prefix = &responses.ResponseInputTextParam{Text: setup.System, PromptCacheBreakpoint: responses.NewResponseInputTextPromptCacheBreakpointParam()}
+		c.append(responses.ResponseInputItemParamOfMessage(responses.ResponseInputMessageContentListParam{{OfInputText: c.prefix}}, responses.EasyInputMessageRoleDeveloper))
+	} else {
+		c.params.Instructions = sdk.String(setup.System)
+	}
 	// Models before GPT-5 have no reasoning, and refuse a request for it.
 	if generation := generation(setup.Model); generation == 0 || generation >= 5 {
 		c.params.Include = []responses.ResponseIncludable{responses.ResponseIncludableReasoningEncryptedContent}
@@ -84,6 +94,12 @@ func (c *responsesConversation) Send(ctx context.Context, progress func(int)) (l
 		}
 	})
 	if err := c.endpoint.Read(raw, sent.Err(), stream.read); err != nil {
+		// Some gateways take no breakpoint.
+		if rejected, ok := errors.AsType[*loop.StatusError](err); ok && c.prefix != nil && strings.Contains(rejected.Body, "prompt_cache_breakpoint") {
+			c.noBreakpoints.Store(true)
+			c.prefix.PromptCacheBreakpoint, c.prefix = responses.ResponseInputTextPromptCacheBreakpointParam{}, nil
+			return c.Send(ctx, progress)
+		}
 		return loop.Response{Usage: stream.turn.Usage, Taken: loop.Taken(raw)}, err
 	}
 	for _, item := range stream.items {
@@ -95,6 +111,7 @@ func (c *responsesConversation) Send(ctx context.Context, progress func(int)) (l
 
 type finalResponse struct {
 	Status     string
+	Tier       string `json:"service_tier"`
 	Output     []json.RawMessage
 	Error      json.RawMessage
 	Incomplete struct{ Reason string } `json:"incomplete_details"`
@@ -153,6 +170,7 @@ func (s *responseStream) read(data []byte) (last bool, err error) {
 func (s *responseStream) finish(kind string, final finalResponse) error {
 	if usage := final.Usage; usage != nil {
 		s.turn.Usage = usage.Cache.usage(usage.Input, usage.Output, usage.usd())
+		s.turn.Usage.Flex = final.Tier == "flex"
 	}
 	switch {
 	case kind == "response.failed", final.Status == "failed":

@@ -2,13 +2,16 @@ package script
 
 import (
 	"cmp"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
+	"canvass/internal/inert"
 	"canvass/internal/textfile"
 	"canvass/internal/yamlfile"
 	"canvass/runtime/agent"
@@ -25,12 +28,14 @@ import (
 //	---
 //	The instructions.
 //
-// Also read are disallowedTools, effort, isolation and permissionMode. The front
+// Also read are disallowedTools, effort, isolation, maxTurns and permissionMode. The front
 // matter is read line by line, since its descriptions are often not valid YAML.
 type agentType struct {
 	instructions             string
 	model, effort, isolation string
 	tools, disallowed        []string // no tools means all
+	maxTurns                 int
+	ignored                  []string // keys
 	unreadable               error    // told only to a script that asks for this type
 }
 
@@ -55,6 +60,11 @@ func (a *attempt) agentType(name string) (agentType, error) {
 		if kind, ok := types[candidate]; kind.unreadable != nil {
 			return agentType{}, typeErrorf("agent(): %v", kind.unreadable)
 		} else if ok {
+			if len(kind.ignored) > 0 {
+				a.Run.Warn(inert.Line(fmt.Sprintf("the agentType %q has keys that canvass ignores: %.200s", candidate, strings.Join(kind.ignored, ", "))))
+				kind.ignored = nil // It is said once.
+				types[candidate] = kind
+			}
 			return kind, nil
 		}
 	}
@@ -77,7 +87,10 @@ func readAgentTypes(dirs []string) map[string]agentType {
 				text = source.Clean(data) // only to learn which type it is
 			}
 			if name, kind, ok := parseAgentType(text); ok {
-				kind.unreadable = unreadable
+				if kind.unreadable != nil {
+					kind.unreadable = fmt.Errorf("%s: %w", path, kind.unreadable)
+				}
+				kind.unreadable = cmp.Or(unreadable, kind.unreadable)
 				types[cmp.Or(name, strings.TrimSuffix(filepath.Base(path), ".md"))] = kind
 			}
 			return nil
@@ -93,11 +106,16 @@ func parseAgentType(text string) (name string, kind agentType, ok bool) {
 		return "", kind, false
 	}
 	fields, key := map[string]string{}, "" // by lower case, since a list of tools that is missed allows them all
+	known := []string{"", "name", "description", "tools", "disallowedtools", "model", "effort", "isolation", "maxturns", "permissionmode"}
+	var ignored []string
 	for line := range strings.Lines(matter) {
 		line, _, _ = strings.Cut(" "+line, " #")
 		line = strings.TrimPrefix(line, " ")
 		if before, after, found := strings.Cut(line, ":"); found && !strings.ContainsAny(strings.TrimRight(before, " \t"), " \t") {
 			key, line = strings.ToLower(strings.TrimSpace(before)), after
+			if !slices.Contains(known, key) {
+				ignored = append(ignored, strings.TrimSpace(before))
+			}
 		}
 		fields[key] += " " + line
 	}
@@ -107,7 +125,12 @@ func parseAgentType(text string) (name string, kind agentType, ok bool) {
 	}
 	kind = agentType{
 		instructions: secret.Mask(strings.TrimSpace(body)), model: word("model"), effort: word("effort"), isolation: word("isolation"),
-		tools: list("tools"), disallowed: list("disallowedtools"),
+		tools: list("tools"), disallowed: list("disallowedtools"), ignored: ignored,
+	}
+	if turns := strings.TrimSpace(word("maxturns")); turns != "" {
+		if kind.maxTurns, _ = strconv.Atoi(turns); kind.maxTurns < 1 {
+			kind.unreadable = fmt.Errorf("maxTurns must be a whole number above 0, not %.40q", turns)
+		}
 	}
 	if strings.EqualFold(word("permissionmode"), "plan") || word("tools") == "[]" {
 		kind.tools = []string{"Read"}

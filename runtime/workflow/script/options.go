@@ -53,7 +53,7 @@ func (a *attempt) newCall(message sandbox.Message) (*call, error) {
 	}
 	c := &call{lineage: message.Lineage, journaled: make(chan struct{}), done: make(chan struct{}), Call: runtime.Call{
 		Role: agent.Workflow, Label: fmt.Sprintf("%.200s", cmp.Or(o.Label, firstWords(message.Text))), Phase: cmp.Or(o.Phase, message.Phase),
-		System: strings.TrimSpace(preamble + "\n\n" + kind.instructions), Prompt: message.Text, Workdir: a.Workdir,
+		System: strings.TrimSpace(preamble + "\n\n" + kind.instructions), Prompt: message.Text, Workdir: a.Workdir, MaxTurns: kind.maxTurns,
 	}}
 	if c.Model, err = modelOf(cmp.Or(o.Model, kind.model), cmp.Or(o.Effort, kind.effort)); err != nil {
 		return nil, typeErrorf("agent(): %v", err)

@@ -34,7 +34,7 @@ func (f folder) open(name string) (File, error) {
 	if err != nil {
 		return File{}, err
 	}
-	if kindOf(named.Mode()) != Regular {
+	if kindOf(named.Mode(), path) != Regular {
 		return File{}, syscall.ELOOP
 	}
 	file, err := os.Open(path)
@@ -48,7 +48,9 @@ func (f folder) open(name string) (File, error) {
 }
 
 func (f folder) lstat(name string) (Stat, error) {
-	return statOf(os.Lstat(filepath.Join(f.path, name)))
+	path := filepath.Join(f.path, name)
+	info, err := os.Lstat(path)
+	return statOf(path, info, err)
 }
 
 func (f folder) lstatAll(paths []string, skip int, stats []Stat) {
@@ -57,22 +59,29 @@ func (f folder) lstatAll(paths []string, skip int, stats []Stat) {
 	}
 }
 
-func statOf(info fs.FileInfo, err error) (Stat, error) {
+func statOf(path string, info fs.FileInfo, err error) (Stat, error) {
 	if err != nil {
 		return Stat{}, err
 	}
-	st := Stat{Size: info.Size(), Mtime: info.ModTime().UnixNano(), Kind: kindOf(info.Mode()), Executable: info.Mode()&0o100 != 0}
+	st := Stat{Size: info.Size(), Mtime: info.ModTime().UnixNano(), Kind: kindOf(info.Mode(), path), Executable: info.Mode()&0o100 != 0}
 	st.Ctime, st.Inode = identity(info)
 	return st, nil
 }
 
-func kindOf(mode fs.FileMode) Kind {
-	switch mode.Type() {
+func kindOf(mode fs.FileMode, path string) Kind {
+	// On Windows a junction is irregular, and so is a file or folder that OneDrive
+	// keeps. Only the junction has a target.
+	if mode.Type() == fs.ModeIrregular {
+		if _, err := os.Readlink(path); err == nil {
+			return Link
+		}
+	}
+	switch mode.Type() &^ fs.ModeIrregular {
 	case 0:
 		return Regular
 	case fs.ModeDir:
 		return Folder
-	case fs.ModeSymlink, fs.ModeIrregular: // the latter is a junction on Windows
+	case fs.ModeSymlink:
 		return Link
 	}
 	return Special
@@ -90,7 +99,7 @@ func (f folder) list(name string, into *lister) error {
 	}
 	entries, err := os.ReadDir(inner.path)
 	for _, entry := range entries {
-		into.add([]byte(entry.Name()), kindOf(entry.Type()))
+		into.add([]byte(entry.Name()), kindOf(entry.Type(), filepath.Join(inner.path, entry.Name())))
 	}
 	return err
 }
@@ -105,7 +114,10 @@ func (f File) ReadSome(p []byte, offset int64) (int, error) {
 }
 
 // Stat describes the file as it is now.
-func (f File) Stat() (Stat, error) { return statOf(f.file.Stat()) }
+func (f File) Stat() (Stat, error) {
+	info, err := f.file.Stat()
+	return statOf(f.file.Name(), info, err)
+}
 
 // Close closes the file. Nothing was written, so nothing can be lost.
 func (f File) Close() { _ = f.file.Close() }
