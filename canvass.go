@@ -64,6 +64,11 @@ type ScanOptions struct {
 	// Path picks the repository, and limits the sites to that folder or file.
 	Path string
 
+	// These narrow the scan, so that its report is not Whole.
+	Paths   []string // several folders or files, as seen from Path
+	Rules   []string // only the rules with these ids
+	Exclude []string // globs of files to leave out
+
 	Goal string // has an agent plan a scan for this question
 	Base string // reviews only the change since this revision
 	Rev  string // scans this commit, in place of the work tree
@@ -81,6 +86,7 @@ type ScanOptions struct {
 func (o ScanOptions) request() app.Request {
 	return app.Request{Path: o.Path, Settings: o.Settings, Scan: &app.ScanRequest{
 		Goal: o.Goal, Base: o.Base, Rev: o.Rev, Part: o.Part, All: o.All, AcceptDismissals: o.AcceptDismissals,
+		Paths: o.Paths, Rules: o.Rules, Exclude: o.Exclude,
 	}}
 }
 

@@ -129,7 +129,7 @@ func (s *session) Submit(value json.RawMessage) ([]string, error) {
 // triesOf is how often an answer may be offered. A scan gives up sooner than a
 // workflow, because it goes on to ask for less at a time.
 func triesOf(role agent.Role) int {
-	if role == agent.Workflow || role == agent.Plan || role == agent.Profile {
+	if role == agent.Workflow || role == agent.Plan {
 		return 5
 	}
 	return 3

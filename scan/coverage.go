@@ -62,8 +62,8 @@ func (w *work) coverage(findings []*finding.Finding, dry bool) report.Coverage {
 	if w.change != nil {
 		c.ChangedNotReviewed = w.change.NotReviewed(func(path string) string {
 			switch {
-			case !IsUnder(path, w.Path):
-				return "outside the path that was scanned"
+			case w.bounds.whyOutside(path) != "":
+				return w.bounds.whyOutside(path)
 			case path == dismissal.Path:
 				return "canvass's own file"
 			}

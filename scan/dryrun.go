@@ -45,6 +45,10 @@ func (w *work) dryRun() *report.DryRun {
 			dry.Shards++
 		}
 	}
-	dry.Notices = w.notices("This dry run is partial: its shards and its estimate are of part " + dry.Scope.Part + " alone. The sites are those of all the parts.")
+	var partial string
+	if w.Part.N != 0 {
+		partial = "This dry run is partial: its shards and its estimate are of part " + dry.Scope.Part + " alone. The sites are those of all the parts."
+	}
+	dry.Notices = w.notices(partial)
 	return dry
 }

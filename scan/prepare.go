@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
 	"canvass/runtime"
 	"canvass/runtime/tools"
@@ -12,7 +11,6 @@ import (
 	"canvass/scan/dismissal"
 	"canvass/scan/finding"
 	"canvass/scan/planner"
-	"canvass/scan/report"
 	"canvass/scan/review"
 	"canvass/scan/rules"
 	"canvass/scan/selector"
@@ -27,6 +25,7 @@ type work struct {
 	mayAsk bool // whether the stages before map may ask agents
 
 	tools     *tools.Set
+	bounds    bounds
 	files     []selectq.File  // those in play
 	change    *compare.Change // nil with no base
 	decisions *dismissal.Decisions
@@ -39,6 +38,8 @@ type work struct {
 	// pending is what the stages before map would spend, had they been allowed to ask.
 	pending runtime.Cost
 	remarks []string
+
+	forgoesProfile bool // see [work.noteNoProfile]
 }
 
 // prepareApproved prepares for nothing first, so that no stage spends before
@@ -63,6 +64,14 @@ func prepare(ctx context.Context, run *runtime.Run, options Options, mayAsk bool
 	if err := w.plan(ctx); err != nil {
 		return nil, err
 	}
+	if err := w.profile(ctx); err != nil {
+		return nil, err
+	}
+	scans, err := rules.Only(w.Scans, w.Rules) // the profile is for all the rules
+	if err != nil {
+		return nil, err
+	}
+	w.Scans = scans
 	w.gate = newGate(w.Options)
 	for _, scan := range w.Scans {
 		if err := w.selectFor(ctx, scan); err != nil {
@@ -79,9 +88,8 @@ func prepare(ctx context.Context, run *runtime.Run, options Options, mayAsk bool
 
 // open reads what all the scans share: the files, the change and the dismissals.
 func (w *work) open(ctx context.Context) (err error) {
-	w.files = w.filesInPlay(w.Head.Files())
-	if len(w.files) == 0 && w.Path != "" && w.Base == nil {
-		return fmt.Errorf("there is nothing to scan in %s: it is empty, or git ignores it", w.Path)
+	if err := w.findFiles(); err != nil {
+		return err
 	}
 	if w.decisions, err = dismissal.Read(w.Head); err != nil || w.Base == nil {
 		return err
@@ -192,20 +200,3 @@ func (w *work) fill(ctx context.Context, r *review.Review, selections []site.Sel
 	}
 	return nil
 }
-
-// inPlay reports whether a file may hold sites. The dismissals quote findings,
-// and are none themselves.
-func (o *Options) inPlay(path string) bool {
-	return IsUnder(path, o.Path) && path != dismissal.Path
-}
-
-func (o *Options) filesInPlay(files []selectq.File) []selectq.File {
-	outOfPlay := func(file selectq.File) bool { return !o.inPlay(file.Path) }
-	if !slices.ContainsFunc(files, outOfPlay) {
-		return files
-	}
-	return slices.DeleteFunc(slices.Clone(files), outOfPlay)
-}
-
-// IsUnder reports whether path is the file or lies in the folder; "" is the root.
-func IsUnder(path, folder string) bool { return report.IsUnder(path, folder) }

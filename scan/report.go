@@ -43,7 +43,7 @@ func (w *work) report(ctx context.Context, findings, fixed []*finding.Finding) *
 	}
 
 	r.Complete = len(r.Coverage.Unreviewed) == 0 && !slices.ContainsFunc(standing, (*finding.Finding).IsUnverified) && len(undone) == 0
-	r.Whole = r.Complete && r.Coverage.OutOfScope == 0 && w.Part.N == 0
+	r.Whole = r.Complete && r.Coverage.OutOfScope == 0 && r.Scope.Partial() == ""
 	if halted := w.run.Halted(); halted != nil && !r.Complete {
 		r.Notices = append(r.Notices, "The run stopped early. "+halted.Error())
 	}
@@ -60,13 +60,9 @@ func (w *work) sites() (sites []*site.Site) {
 	return sites
 }
 
-func (w *work) scope() report.Scope {
-	return report.Scope{Path: w.Path, Base: string(w.BaseCommit), Part: w.Part.String()}
-}
-
 // notices are those that a report and a dry run share. Each has its own words for being partial.
 func (w *work) notices(partial string) (notices []string) {
-	if w.Part.N != 0 {
+	if partial != "" {
 		notices = append(notices, partial)
 	}
 	notices = append(notices, w.remarks...)

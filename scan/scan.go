@@ -1,4 +1,4 @@
-// Package scan is the pipeline: plan, select, shard, map, verify, reduce, report.
+// Package scan is the pipeline: plan, profile, select, shard, map, verify, reduce, report.
 // Each stage has a package of its own; this one calls them in order.
 package scan
 
@@ -25,6 +25,14 @@ type Options struct {
 
 	// Goal, if not "", has an agent plan one more scan first.
 	Goal string
+
+	Profiling Profiling
+
+	// Rev is the commit that Head is, or "" for the work tree.
+	Rev selectq.ObjectID
+
+	// These narrow the scan, and are as in [report.Scope].
+	Paths, Rules, Exclude []string
 
 	// Base, if not nil, makes the scan a review of the change from it to Head.
 	Base             *source.Tree
@@ -80,6 +88,7 @@ func Run(ctx context.Context, run *runtime.Run, options Options) (*report.Report
 	if err != nil {
 		return nil, err
 	}
+	w.noteNoProfile()
 	findings := w.mapAndVerify(ctx)
 	var fixed []*finding.Finding
 	if w.change != nil {

@@ -120,4 +120,10 @@ func (s *Stored) LedTo(site Located, f report.Finding) bool {
 }
 
 // Covers reports whether the scan was of a part of the repository that holds path.
-func (s *Stored) Covers(path string) bool { return IsUnder(path, s.Report.Scope.Path) }
+func (s *Stored) Covers(path string) bool { return s.WhyOutside(path) == "" }
+
+// WhyOutside says why the scan did not look at path, or is "" if it did.
+func (s *Stored) WhyOutside(path string) string {
+	b, _ := boundsOf(s.Report.Scope) // the scan has compiled the same globs
+	return b.whyOutside(path)
+}

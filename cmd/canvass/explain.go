@@ -134,8 +134,12 @@ func explainPlace(e app.Explanation) {
 	}
 	if at := slices.IndexFunc(s.Report.Coverage.Skipped, func(p report.Place) bool { return p.Path == path }); at >= 0 {
 		say("%s was skipped: %s.", path, s.Report.Coverage.Skipped[at].Reason)
-	} else if !s.Covers(path) {
-		say("%s is outside %s, which is all that this run scanned.", path, s.Report.Scope.Path)
+	} else if scope := s.Report.Scope; scope.Path != "" && !scan.IsUnder(path, scope.Path) {
+		say("%s is outside %s, which is all that this run scanned.", path, scope.Path)
+	} else if why := s.WhyOutside(path); why != "" && len(sites) == 0 {
+		say("%s was not looked at: %s.", path, why)
+	} else if len(sites) == 0 && len(scope.Rules) > 0 {
+		say("No selector of %s matched there, and this run had no other rule.", strings.Join(scope.Rules, " or "))
 	} else if len(sites) == 0 {
 		say("No selector matched there, or git ignores it, so no agent was asked about it. `canvass scan --all` reviews every block.")
 	}

@@ -16,6 +16,7 @@ import (
 	"canvass/runtime/backend/anthropic"
 	"canvass/runtime/backend/openai"
 	"canvass/scan/report"
+	"canvass/scan/rules"
 )
 
 func initCommand() *cli.Command {
@@ -146,6 +147,9 @@ func sayFirstCost(dry *report.DryRun, jobs scaffold.Jobs) {
 }
 
 func stepsLeft(project scaffold.Project, platform scaffold.Platform, jobs scaffold.Jobs) (steps []string) {
+	if !project.Has(rules.ProfilePath) {
+		steps = append(steps, "Run `canvass profile`, read "+rules.ProfilePath+", and commit it, so that every job uses the same one.")
+	}
 	if platform == scaffold.GitHub {
 		if jobs.Action == "" {
 			steps = append(steps, "Replace the placeholder OWNER/REPO@REF, or run init again with --force --action OWNER/REPO@REF.")

@@ -18,8 +18,8 @@ func scanCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "scan",
 		Usage:     "review a repository, or a change to it",
-		ArgsUsage: "[PATH]",
-		Description: "PATH picks the repository and limits the sites; agents can still read all of it.\n\n" +
+		ArgsUsage: "[PATH]...",
+		Description: "The paths pick the repository and limit the sites; agents can still read all of it.\n\n" +
 			"Exit status: 0 done, 1 findings at or above --fail-on, 2 wrong usage, 3 incomplete.",
 		Flags: slices.Concat([]cli.Flag{
 			setting("", "goal", "have an agent plan a scan for `TEXT`, and run it"),
@@ -28,17 +28,24 @@ func scanCommand() *cli.Command {
 			setting("", "fail-on", "exit 1 on findings of `SEVERITY` or above (default: none; with --base, high)"),
 			settingToggle("", "accept-dismissals", "let the change's own dismissals pass the gate"),
 			setting("", "part", "review only the share `I/N` of the shards, into the cache"),
-			&cli.StringFlag{Name: "rev", Hidden: true}, // a commit in place of the work tree, for .pre-commit-hooks.yaml
+			&cli.StringFlag{Name: "rev", Usage: "scan the commit `REV`, not the work tree"},
+			&cli.StringSliceFlag{Name: "rule", Usage: "run only the rule `ID`; may be repeated"},
+			&cli.StringSliceFlag{Name: "exclude", Usage: "leave out the files that match `GLOB`; may be repeated"},
 			detachFlag(),
 		}, scanFlags(), outputFlags(), agentFlags()),
-		Action: takes(0, 1, runScan),
+		Action: runScan,
 	}
+}
+
+func scanNameFlag() cli.Flag {
+	return &cli.StringSliceFlag{Name: "scan", Usage: "run the scan `NAME` or file; may be repeated", DefaultText: app.DefaultScan, EnvVars: variable("scan")}
 }
 
 // scanFlags are the flags of every command that runs scans.
 func scanFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringSliceFlag{Name: "scan", Usage: "run the scan `NAME` or file; may be repeated", DefaultText: app.DefaultScan, EnvVars: variable("scan")},
+		scanNameFlag(),
+		setting("", "profile", "make a profile where none is committed: `on|off` (default: on for security, with a provider's own models)"),
 		toggle("all", "make every block of source a site"),
 		setting("Agents", "map-model", "the `MODEL` that reviews sites"),
 		setting("Agents", "verify-model", "the `MODEL` that checks findings"),
@@ -50,6 +57,9 @@ func runScan(c *cli.Context) error {
 	holdsLargeTables.Store(true)
 	if _, byVariable := os.LookupEnv("CANVASS_BASE"); c.IsSet("base") && c.String("base") == "" && !byVariable {
 		return errors.New("--base is empty, which would switch the gate off; name a revision, or auto")
+	}
+	if c.IsSet("rev") && c.String("rev") == "" {
+		return errors.New("--rev is empty; name a commit, or leave it out to scan the work tree")
 	}
 	settings, err := settingsFrom(c)
 	if err != nil {
@@ -66,7 +76,17 @@ func runScan(c *cli.Context) error {
 	}
 	request := app.Request{Settings: settings, Path: c.Args().First(), Scan: &app.ScanRequest{
 		Goal: c.String("goal"), Base: c.String("base"), Rev: c.String("rev"), Part: c.String("part"), All: c.Bool("all"), AcceptDismissals: c.Bool("accept-dismissals"), Outputs: outputs.files(),
+		Rules: c.StringSlice("rule"), Exclude: c.StringSlice("exclude"),
 	}}
+	if c.NArg() > 1 {
+		here, err := os.Getwd()
+		if err != nil {
+			return err
+		}
+		for _, path := range c.Args().Slice() {
+			request.Scan.Paths = append(request.Scan.Paths, app.Absolute(here, path))
+		}
+	}
 	if c.Bool("detach") {
 		if c.Bool("dry-run") || len(outputs.files()) > 0 {
 			return errors.New("--detach prints only the run's id; get its report afterwards with `canvass runs report`")

@@ -53,6 +53,9 @@ func settingsFrom(c *cli.Context) (app.Settings, error) {
 			}
 		}
 	}
+	if err := settings.Profile.UnmarshalText([]byte(c.String("profile"))); err != nil {
+		return settings, fmt.Errorf("--profile: %w", err)
+	}
 	if text := c.String("permission"); text != "" {
 		settings.Permission = new(agent.Permission)
 		if err := settings.Permission.UnmarshalText([]byte(text)); err != nil {

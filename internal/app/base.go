@@ -15,10 +15,16 @@ import (
 
 // findBase returns the commit that a change is measured from. If that cannot be
 // found, the error says what to fetch: a guess could make the change look empty.
-func findBase(repo *selectq.Repo, rev string) (selectq.ObjectID, error) {
+// The change ends at the scanned commit, or with "" in the work tree.
+func findBase(repo *selectq.Repo, rev string, scanned selectq.ObjectID) (selectq.ObjectID, error) {
 	head, err := repo.Resolve("HEAD")
 	if err != nil {
 		return "", fmt.Errorf("--base needs a git repository with a commit: %w", err)
+	}
+	if scanned != "" {
+		if parents, _ := repo.Parents(scanned); len(parents) > 0 { // a hook's commit of the index has none, and stands on HEAD
+			head = scanned
+		}
 	}
 	b := baseFinder{repo, head}
 	switch {

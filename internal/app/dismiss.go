@@ -51,16 +51,21 @@ func Dismiss(root, reason string, findings, sites []dismissal.Entry) error {
 	if err != nil {
 		return err
 	}
-	repo, err := os.OpenRoot(root) // a symlink in the repository cannot lead the write outside
+	return writeInRepo(root, dismissal.Path, data)
+}
+
+// writeInRepo replaces a file whole. A symlink in the repository cannot lead the write outside.
+func writeInRepo(root, name string, data []byte) error {
+	repo, err := os.OpenRoot(root)
 	if err != nil {
 		return err
 	}
 	defer repo.Close()
-	temp := fmt.Sprintf("%s.%d", dismissal.Path, os.Getpid())
+	temp := fmt.Sprintf("%s.%d", name, os.Getpid())
 	if err := errors.Join(repo.MkdirAll(path.Dir(temp), 0o777), repo.WriteFile(temp, data, 0o666)); err != nil {
 		return errors.Join(err, repo.Remove(temp))
 	}
-	return repo.Rename(temp, dismissal.Path)
+	return repo.Rename(temp, name)
 }
 
 // DismissFindings dismisses the findings whose ids start with these. Each comes from the given run

@@ -66,7 +66,7 @@ type laterScan struct {
 }
 
 func (l *laterScans) add(s StoredScan) {
-	if s.Report.Whole {
+	if s.Report.Whole && s.Report.Scope.Rev == "" { // a later scan may be of an earlier commit
 		*l = append(*l, laterScan{s.Report.Run.ID, s.Report.Scope.Path, s.Report.Scans})
 	}
 }

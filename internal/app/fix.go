@@ -91,6 +91,12 @@ func openFix(ctx context.Context, request Request) (*fixJob, error) {
 	if part != "" {
 		f.Warnings = append(f.Warnings, fmt.Sprintf("run %s is partial: it has the findings of part %s alone", asked.Run, part))
 	}
+	if how := stored.Report.Scope.Narrowing(); how != "" {
+		f.Warnings = append(f.Warnings, fmt.Sprintf("run %s was narrowed (%s), so it may lack findings", asked.Run, how))
+	}
+	if rev := stored.Report.Scope.Rev; rev != "" {
+		f.Warnings = append(f.Warnings, fmt.Sprintf("run %s was of the commit %.7s, and fixes start from HEAD", asked.Run, rev))
+	}
 	if err := f.layOut(ctx, asked, stored); err != nil {
 		f.Close()
 		return nil, err
@@ -106,6 +112,7 @@ func reopenScan(ctx context.Context, request Request, stored StoredScan) (*scanJ
 	}
 	again := request
 	again.Settings.Scans, again.Scan = slices.Clone(original.Settings.Scans), &ScanRequest{Goal: original.Scan.Goal, All: original.Scan.All}
+	again.Settings.Profile = cmp.Or(again.Settings.Profile, original.Settings.Profile)
 	for i, name := range again.Settings.Scans {
 		again.Settings.Scans[i] = ScanFrom(original.Cwd, name)
 	}
@@ -113,7 +120,7 @@ func reopenScan(ctx context.Context, request Request, stored StoredScan) (*scanJ
 	if err != nil {
 		return nil, err
 	}
-	s.request = request
+	s.request, s.options.Profiling.KeptOnly = request, true // a fix is judged as the finding was
 	if s.options.Goal != "" {
 		s.Close()
 		return nil, s.noPlan(errors.New("the plan of that scan is no longer kept, so a fix could not be checked; scan again first"))

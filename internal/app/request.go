@@ -144,6 +144,8 @@ func execute(ctx context.Context, request Request, handle Handler) (err error) {
 	switch {
 	case request.Scan != nil && request.Scan.PlanOnly:
 		_, _, err = Plan(ctx, request, handle)
+	case request.Scan != nil && request.Scan.Profile != nil:
+		_, err = Profile(ctx, request, handle)
 	case request.Scan != nil:
 		_, err = Scan(ctx, request, handle)
 	case request.Fix != nil:

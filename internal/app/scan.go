@@ -32,6 +32,13 @@ type ScanRequest struct {
 	All              bool   `json:"all,omitempty"`
 	AcceptDismissals bool   `json:"acceptDismissals,omitempty"`
 
+	// Paths, as seen from the request's Path, limit the sites in its place.
+	Paths   []string `json:"paths,omitempty"`
+	Rules   []string `json:"rules,omitempty"`
+	Exclude []string `json:"exclude,omitempty"`
+
+	Profile *ProfileRequest `json:"profile,omitempty"`
+
 	// Outputs are the files that the report will be written to.
 	Outputs []string `json:"outputs,omitempty"`
 }
@@ -43,6 +50,7 @@ type scanJob struct {
 }
 
 func openScan(ctx context.Context, request Request) (*scanJob, error) {
+	request = request.anchored()
 	w, err := openWorkspace(ctx, request, request.Scan.Outputs)
 	if err != nil {
 		return nil, err
@@ -56,15 +64,16 @@ func openScan(ctx context.Context, request Request) (*scanJob, error) {
 }
 
 func (s *scanJob) read(ctx context.Context, request ScanRequest) (err error) {
+	s.options = scan.Options{Repo: s.Repo, All: request.All, AcceptDismissals: request.AcceptDismissals, MemoDir: memoDir()}
 	if request.Rev != "" {
 		if s.Head, err = s.commit(ctx, request.Rev); err != nil {
 			return err
 		}
+		if s.options.Rev, err = s.Repo.Resolve(request.Rev); err != nil {
+			return err
+		}
 	}
-	s.options = scan.Options{Repo: s.Repo, Head: s.Head, All: request.All, AcceptDismissals: request.AcceptDismissals, MemoDir: memoDir()}
-	if s.options.Path, err = s.Repo.Rel(s.request.Path); err != nil {
-		return err
-	}
+	s.options.Head = s.Head
 	if request.Part != "" {
 		if s.options.Part, err = scan.ParsePart(request.Part); err != nil {
 			return err
@@ -77,7 +86,7 @@ func (s *scanJob) read(ctx context.Context, request ScanRequest) (err error) {
 		if err := s.mayReviewChange(); err != nil {
 			return err
 		}
-		if s.options.BaseCommit, err = findBase(s.Repo, request.Base); err != nil {
+		if s.options.BaseCommit, err = findBase(s.Repo, request.Base, s.options.Rev); err != nil {
 			return err
 		}
 		if s.options.Base, err = s.commit(ctx, string(s.options.BaseCommit)); err != nil {
@@ -85,8 +94,16 @@ func (s *scanJob) read(ctx context.Context, request ScanRequest) (err error) {
 		}
 		governing = s.options.Base
 	}
+	if err := s.narrow(request); err != nil {
+		return err
+	}
 	if err := s.configure(governing); err != nil {
 		return err
+	}
+	if request.Profile == nil { // a new profile may be what mends the file
+		if err := s.readProfiling(governing); err != nil {
+			return err
+		}
 	}
 	if written := cmp.Or(s.settings.given.FailOn, s.settings.repo.FailOn, s.settings.user.FailOn); written != "" {
 		s.options.FailOn, _ = rules.ParseSeverity(written) // each layer has been checked
@@ -117,7 +134,11 @@ func (s *scanJob) read(ctx context.Context, request ScanRequest) (err error) {
 		}
 		s.options.Scans = append(s.options.Scans, loaded)
 	}
-	return scan.CheckNames(s.options.Scans)
+	if s.options.Goal != "" && len(request.Rules) > 0 {
+		return s.noPlan(errors.New("this goal has no plan yet, and so no rules to choose from; run `canvass plan GOAL` first"))
+	}
+	_, err = rules.Only(s.options.Scans, request.Rules)
+	return cmp.Or(scan.CheckNames(s.options.Scans), err)
 }
 
 func (s *scanJob) commit(ctx context.Context, rev string) (*source.Tree, error) {

@@ -95,6 +95,9 @@ func FirstScan(ctx context.Context, root string, models agent.Models, model stri
 	if err := s.configure(s.Head); err != nil {
 		return nil, "", err
 	}
+	if s.settings.repo.Profile != Off { // CI has no file of the user's
+		s.options.Profiling.For = scan.ScansThatAsk
+	}
 	dry, err := scan.DryRun(ctx, s.Run, s.options)
 	return dry, given.Model, err
 }
@@ -140,6 +143,12 @@ func (s *scanJob) title() string {
 	if s.options.Path != "" {
 		title = append(title, "in", s.options.Path)
 	}
+	if how := (report.Scope{Paths: s.options.Paths, Rules: s.options.Rules, Exclude: s.options.Exclude}).Narrowing(); how != "" {
+		title = append(title, "("+how+")")
+	}
+	if s.options.Rev != "" {
+		title = append(title, "at", string(s.options.Rev[:7]))
+	}
 	if s.options.Base != nil {
 		title = append(title, "since", string(s.options.BaseCommit[:7]))
 	}
@@ -156,7 +165,7 @@ func (s *scanJob) store(ctx context.Context, r *report.Report, began time.Time, 
 	summary := log.Summary()
 	head, _ := s.Repo.Resolve("HEAD") // a plain folder has none
 	r.Run = report.Run{
-		ID: summary.ID, Canvass: Version(), Agent: summary.Agent, Model: summary.Model, Commit: string(head),
+		ID: summary.ID, Canvass: Version(), Agent: summary.Agent, Model: summary.Model, Commit: string(cmp.Or(s.options.Rev, head)),
 		ExactOnly: !s.Run.HasAgent() && !s.Agent.NotFound,
 		Started:   began.UTC(), Seconds: time.Since(began).Round(time.Millisecond).Seconds(),
 	}

@@ -58,6 +58,9 @@ type Settings struct {
 	// DefaultUSD is set when MaxUSD only pins the default, which nobody asked for.
 	DefaultUSD bool `yaml:"-" json:"defaultUsd,omitempty"`
 
+	// Profile says whether scans use a profile where none is committed.
+	Profile Switch `yaml:"profile" json:"profile,omitempty"`
+
 	Scans  []string    `yaml:"scans" json:"scans,omitempty"`
 	FailOn string      `yaml:"failOn" json:"failOn,omitempty"`
 	Prices price.Table `yaml:"prices" json:"prices,omitempty"`
@@ -65,6 +68,30 @@ type Settings struct {
 
 // Duration is a length of time, as a file or a flag gives it.
 type Duration = yamlfile.Duration
+
+// Switch is a setting that is on or off, or with "" left to its default.
+type Switch string
+
+// The positions of a [Switch].
+const (
+	On  Switch = "on"
+	Off Switch = "off"
+)
+
+// UnmarshalText also takes the other words that YAML has for the two.
+func (s *Switch) UnmarshalText(text []byte) error {
+	switch strings.ToLower(strings.TrimSpace(string(text))) {
+	case "on", "true", "yes":
+		*s = On
+	case "off", "false", "no":
+		*s = Off
+	case "":
+		*s = ""
+	default:
+		return fmt.Errorf("%q is neither on nor off", text)
+	}
+	return nil
+}
 
 func (s Settings) budget() runtime.Budget {
 	return runtime.Budget{USD: s.MaxUSD, Tokens: s.MaxTokens, Agents: s.MaxAgents}
@@ -77,6 +104,9 @@ func (s Settings) check() error {
 	}
 	if s.MaxUSD != nil && math.IsInf(*s.MaxUSD, 1) {
 		return errors.New("every run has a cap; give a number of dollars")
+	}
+	if s.Profile != "" && s.Profile != On && s.Profile != Off {
+		return fmt.Errorf("the profile is on or off, not %q", s.Profile)
 	}
 	if s.FailOn != "" {
 		if _, err := rules.ParseSeverity(s.FailOn); err != nil {

@@ -3,18 +3,22 @@ package planner
 import (
 	"cmp"
 	"encoding/json"
+	"iter"
 	"slices"
+	"sync"
+	"time"
 
 	"github.com/cespare/xxhash/v2"
 
 	"canvass/cache"
+	"canvass/runtime"
 	"canvass/runtime/source"
 	"canvass/scan/rules"
 )
 
 const landmarkCount = 64
 
-// keptPlan is a plan in the cache. Unlike a verdict it is meant to outlive edits,
+// keptPlan is a plan, or a profile, in the cache. Unlike a verdict it is meant to outlive edits,
 // since a new plan would make every shard a miss. It holds for any clone of the
 // repository that it was made for, until that gains a language.
 type keptPlan struct {
@@ -36,26 +40,53 @@ func keyOf(goal string) cache.Key {
 
 // Kept returns the newest plan for the goal that still suits the repository.
 func Kept(store *cache.Store, tree *source.Tree, goal string) (*rules.Scan, bool) {
-	languages := names(surveyOf(tree).languages)
-	for _, entry := range slices.Backward(store.Get(keyOf(goal))) {
-		var kept keptPlan
-		if json.Unmarshal(entry.Result, &kept) != nil || slices.ContainsFunc(languages, func(name string) bool { return !slices.Contains(kept.Languages, name) }) {
-			continue
-		}
-		if kept.Repository != (cache.Digest{}) && kept.Repository != cache.Sum(tree.Identity()) {
-			continue
-		}
-		standing := 0
-		for _, path := range kept.Landmarks {
-			if _, ok := tree.Lookup(path); ok {
-				standing++
-			}
-		}
-		if scan, err := rules.Parse("the kept plan", []byte(kept.YAML), nil); err == nil && 2*standing > len(kept.Landmarks) {
+	for text := range Recall(store, keyOf(goal), tree) {
+		if scan, err := rules.Parse("the kept plan", text, nil); err == nil {
 			return scan, true
 		}
 	}
 	return nil, false
+}
+
+// Keep stores a file that an agent wrote about the tree's repository, for [Recall].
+func Keep(store *cache.Store, key cache.Key, tree *source.Tree, text []byte, made runtime.Result) error {
+	kept, err := json.Marshal(keptPlan{YAML: string(text), Languages: names(SurveyOf(tree).Languages), Landmarks: landmarks(tree), Repository: cache.Sum(tree.Identity())})
+	if err != nil {
+		return err
+	}
+	if made.Origin.Time.IsZero() {
+		made.Origin.Time = time.Now().UTC()
+	}
+	return store.Put(cache.Entry{Key: key, Result: kept, Usage: made.Usage, Origin: made.Origin})
+}
+
+// Recall yields the files under a key that still suit the repository, the newest first.
+func Recall(store *cache.Store, key cache.Key, tree *source.Tree) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		languages := sync.OnceValue(func() []string { return names(SurveyOf(tree).Languages) })
+		for _, entry := range slices.Backward(store.Get(key)) {
+			var kept keptPlan
+			if json.Unmarshal(entry.Result, &kept) == nil && kept.suits(tree, languages()) && !yield([]byte(kept.YAML)) {
+				return
+			}
+		}
+	}
+}
+
+func (k keptPlan) suits(tree *source.Tree, languages []string) bool {
+	if slices.ContainsFunc(languages, func(name string) bool { return !slices.Contains(k.Languages, name) }) {
+		return false
+	}
+	if k.Repository != (cache.Digest{}) && k.Repository != cache.Sum(tree.Identity()) {
+		return false
+	}
+	standing := 0
+	for _, path := range k.Landmarks {
+		if _, ok := tree.Lookup(path); ok {
+			standing++
+		}
+	}
+	return 2*standing > len(k.Landmarks)
 }
 
 func landmarks(tree *source.Tree) []string {

@@ -8,20 +8,19 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"canvass/cache"
 	"canvass/journal"
 	"canvass/runtime"
 	"canvass/runtime/agent"
 	"canvass/runtime/source"
 	"canvass/runtime/tools"
-	"canvass/scan/report"
 	"canvass/scan/rules"
 )
 
 //go:embed plan.md
 var systemPrompt string
 
-const selectorSchema = `{"type":"object","properties":{"grep":{"type":"string"},"unless":{"type":"string"},
+// SelectorSchema describes a selector as agents write one.
+const SelectorSchema = `{"type":"object","properties":{"grep":{"type":"string"},"unless":{"type":"string"},
 "glob":{"type":["array","string"],"items":{"type":"string"}},"ignoreCase":{"type":"boolean"},"fixedString":{"type":"boolean"},
 "files":{"type":["array","string"],"items":{"type":"string"}}}}`
 
@@ -29,19 +28,18 @@ const scanSchema = `{"type":"object","required":["rules"],"properties":{"name":{
 "exclude":{"type":"array","items":{"type":"string"}},
 "rules":{"type":"array","minItems":1,"items":{"type":"object","required":["id","select"],"properties":{
 "id":{"type":"string"},"title":{"type":"string"},"severity":{"type":"string","enum":["low","medium","high","critical"]},"cwe":{"type":"integer"},
-"ask":{"type":"string"},"exact":{"type":"string"},"select":{"type":"array","items":` + selectorSchema + `}}}}}}`
+"ask":{"type":"string"},"exact":{"type":"string"},"select":{"type":"array","items":` + SelectorSchema + `}}}}}}`
 
 // Plan has an agent study the repository and write a scan for the goal, and keeps
 // it for [Kept]. Selectors that are invalid, or match nothing or nearly
 // everything, go back to the agent.
 func Plan(ctx context.Context, run *runtime.Run, tree *source.Tree, goal string) (*rules.Scan, error) {
 	run.Emit(journal.Event{Type: journal.Phase, Message: "Plan"})
-	survey := surveyOf(tree)
+	survey := SurveyOf(tree)
 	input, err := json.Marshal(struct {
-		Goal      string         `json:"goal"`
-		Languages []report.Share `json:"languages"`
-		Folders   []report.Share `json:"folders"`
-	}{goal, survey.languages, survey.folders})
+		Goal string `json:"goal"`
+		Survey
+	}{goal, survey})
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +47,7 @@ func Plan(ctx context.Context, run *runtime.Run, tree *source.Tree, goal string)
 	result, err := run.Ask(ctx, runtime.Call{
 		Role: agent.Plan, Label: goal, Phase: "Plan",
 		System: systemPrompt, Prompt: fmt.Sprintf("# Goal\n\n%s\n\n%s", goal, survey), Input: input, Schema: json.RawMessage(scanSchema),
-		Tools: tools.New(tree, tools.IgnoreLines), Extra: []runtime.Tool{tryTool(tree)},
+		Tools: tools.New(tree, tools.IgnoreLines), Extra: []runtime.Tool{TryTool(tree)},
 		Check: func(value json.RawMessage) (problems []string) {
 			if planned, err = parse(value, goal); err != nil {
 				return []string{err.Error()}
@@ -64,11 +62,7 @@ func Plan(ctx context.Context, run *runtime.Run, tree *source.Tree, goal string)
 	if err != nil {
 		return nil, err
 	}
-	kept, err := json.Marshal(keptPlan{YAML: string(written), Languages: names(survey.languages), Landmarks: landmarks(tree), Repository: cache.Sum(tree.Identity())})
-	if err != nil {
-		return nil, err
-	}
-	return planned, run.Cache().Put(cache.Entry{Key: keyOf(goal), Result: kept, Usage: result.Usage, Origin: result.Origin})
+	return planned, Keep(run.Cache(), keyOf(goal), tree, written, result)
 }
 
 // draft holds the parts of a scan that a planner may write. Any other field of

@@ -13,12 +13,14 @@ import (
 
 const maxFolders = 40
 
-// survey is what a planner is told of a repository before it looks.
-type survey struct {
-	languages, folders []report.Share // largest first
+// Survey is what an agent is told of a repository before it looks. Each list has the largest first.
+type Survey struct {
+	Languages []report.Share `json:"languages"`
+	Folders   []report.Share `json:"folders"`
 }
 
-func surveyOf(tree *source.Tree) survey {
+// SurveyOf adds up a tree's source.
+func SurveyOf(tree *source.Tree) Survey {
 	languages, folders := report.Tally{}, report.Tally{}
 	for _, file := range tree.Files() {
 		language := outline.Detect(file.Path, "")
@@ -29,7 +31,7 @@ func surveyOf(tree *source.Tree) survey {
 		languages.AddFile(language.Name, file.Size)
 		folders.AddFile(cmp.Or(strings.Join(parts[:min(2, len(parts)-1)], "/"), "."), file.Size)
 	}
-	return survey{languages.LargestFirst(), folders.LargestFirst()[:min(len(folders), maxFolders)]}
+	return Survey{languages.LargestFirst(), folders.LargestFirst()[:min(len(folders), maxFolders)]}
 }
 
 func names(shares []report.Share) (list []string) {
@@ -39,7 +41,7 @@ func names(shares []report.Share) (list []string) {
 	return list
 }
 
-func (s survey) String() string {
+func (s Survey) String() string {
 	var text strings.Builder
 	list := func(title string, shares []report.Share) {
 		fmt.Fprintf(&text, "# %s\n\n", title)
@@ -48,7 +50,7 @@ func (s survey) String() string {
 		}
 		text.WriteString("\n")
 	}
-	list("Languages", s.languages)
-	list("The largest folders of source", s.folders)
+	list("Languages", s.Languages)
+	list("The largest folders of source", s.Folders)
 	return text.String()
 }

@@ -97,34 +97,51 @@ func try(ctx context.Context, tree *source.Tree, scan *rules.Scan, selector rule
 func review(ctx context.Context, tree *source.Tree, scan *rules.Scan) (problems []string) {
 	for _, rule := range scan.Rules {
 		for _, selector := range rule.Select {
-			name := fmt.Sprintf("rule %s: the selector %q", rule.ID, selector.Grep+strings.Join(selector.Files, " "))
-			switch t, err := try(ctx, tree, scan, selector); {
-			case err != nil:
-				problems = append(problems, fmt.Sprintf("%s: %v", name, err))
-			case t.files == 0:
-				problems = append(problems, name+" matches nothing outside the excludes; mend it or take it out")
-			case t.tooBroad():
-				problems = append(problems, fmt.Sprintf("%s matches nearly everything (%d%% of the code in %d files); narrow it", name, 100*t.picked/t.within, t.files))
+			if err := CheckSelector(ctx, tree, scan, selector); err != nil {
+				problems = append(problems, fmt.Sprintf("rule %s: %v", rule.ID, err))
 			}
 		}
 	}
 	return problems
 }
 
-func tryTool(tree *source.Tree) runtime.Tool {
+// CheckSelector refuses a selector that picks nothing of the scan's files, or nearly everything.
+func CheckSelector(ctx context.Context, tree *source.Tree, scan *rules.Scan, selector rules.Selector) error {
+	name := fmt.Sprintf("the selector %q", selector.Grep+strings.Join(selector.Files, " "))
+	switch t, err := try(ctx, tree, scan, selector); {
+	case err != nil:
+		return fmt.Errorf("%s: %w", name, err)
+	case t.files == 0:
+		return fmt.Errorf("%s matches nothing outside the excludes; mend it or take it out", name)
+	case t.tooBroad():
+		return fmt.Errorf("%s matches nearly everything (%d%% of the code in %d files); narrow it", name, 100*t.picked/t.within, t.files)
+	}
+	return nil
+}
+
+// ParseSelector reads one selector of [SelectorSchema].
+func ParseSelector(written json.RawMessage) (rules.Selector, error) {
+	scan, err := parse(fmt.Appendf(nil, `{"rules":[{"id":"trial","ask":"?","select":[%s]}]}`, written), "a trial")
+	if err != nil {
+		return rules.Selector{}, err
+	}
+	return scan.Rules[0].Select[0], nil
+}
+
+// TryTool lets an agent see what a selector picks.
+func TryTool(tree *source.Tree) runtime.Tool {
 	return runtime.Tool{
 		Tool: agent.Tool{
 			Name:        "try_selector",
 			Description: "Run one selector over the repository, and show how many lines and files it picks, with samples.",
-			Schema:      json.RawMessage(strings.ReplaceAll(selectorSchema, "\n", "")),
+			Schema:      json.RawMessage(strings.ReplaceAll(SelectorSchema, "\n", "")),
 		},
 		Run: func(ctx context.Context, args json.RawMessage) (string, error) {
-			scan, err := parse(fmt.Appendf(nil, `{"rules":[{"id":"trial","ask":"?","select":[%s]}]}`, args), "a trial")
+			selector, err := ParseSelector(args)
 			if err != nil {
 				return "", err
 			}
-			selector := scan.Rules[0].Select[0]
-			t, err := try(ctx, tree, scan, selector)
+			t, err := try(ctx, tree, &rules.Scan{}, selector)
 			if err != nil {
 				return "", err
 			}

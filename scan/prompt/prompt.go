@@ -18,6 +18,8 @@ var (
 	severity string
 	//go:embed data.md
 	data string
+	//go:embed profile.md
+	profile string
 )
 
 // System is what all of a scan's agents for one stage share.
@@ -29,6 +31,10 @@ func System(stage string, scans ...*rules.Scan) string {
 		if context := strings.TrimSpace(scan.Context); context != "" {
 			fmt.Fprintf(&b, "\nIts authors add:\n\n%s\n", context)
 		}
+	}
+	if at := slices.IndexFunc(scans, func(scan *rules.Scan) bool { return scan.Brief != "" }); at >= 0 { // the scans of a run share one
+		b.WriteString(profile)
+		b.Fenced("yaml", strings.TrimSpace(scans[at].Brief))
 	}
 	return b.String()
 }

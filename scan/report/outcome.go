@@ -123,15 +123,7 @@ func withoutEmpty(all ...fact) []fact {
 }
 
 func scopeText(s Scope) string {
-	return join(", ", prefixed("only ", s.Path), prefixed("changes since ", shortCommit(s.Base)), prefixed("part ", s.Part), prefixed("only findings ", s.Filter))
-}
-
-// Partial is what a filtered report, or that of a part, says of itself. For any other it is empty.
-func (s Scope) Partial() string {
-	if s.Part == "" {
-		return prefixed("This report is partial: it has only the findings ", s.Filter)
-	}
-	return "This report is partial: it is of part " + s.Part + " alone. The same scan without --part, over the parts' caches, gives the whole."
+	return join(", ", prefixed("commit ", shortCommit(s.Rev)), prefixed("only ", s.Path), s.Narrowing(), prefixed("changes since ", shortCommit(s.Base)), prefixed("part ", s.Part), prefixed("only findings ", s.Filter))
 }
 
 func coverageText(c Coverage) string {

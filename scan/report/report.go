@@ -240,16 +240,6 @@ type Gate struct {
 	Failing []string       `json:"failing"` // ids of the findings that fail it
 }
 
-// Scope says what was asked for, if less than a whole repository.
-type Scope struct {
-	Path string `json:"path,omitempty"` // a subfolder or file
-	Base string `json:"base,omitempty"` // the commit that the change is measured from
-	Part string `json:"part,omitempty"` // I/N
-
-	// Filter says which findings a [Filter] has kept. No stored report has it.
-	Filter string `json:"filter,omitempty"`
-}
-
 // Rule describes a rule to readers of the report.
 type Rule struct {
 	Scan     string         `json:"scan"`

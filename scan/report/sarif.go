@@ -4,7 +4,7 @@ package report
 //
 // An upload closes every alert of its category that it lacks. So only a report
 // of a whole repository, with nothing cut, has the category canvass/SCAN. Any
-// other adds to that name what it is: path=…, part=…, partial or truncated.
+// other adds to that name what it is: path=…, only=…, part=…, partial or truncated.
 
 import (
 	"bytes"
@@ -154,9 +154,12 @@ func (p runLayout) category(truncated bool) string {
 	r := p.report
 	category := join("/", "canvass", p.name,
 		prefixed("path=", url.QueryEscape(r.Scope.Path)),
+		prefixed("only=", r.Scope.narrowingID()),
 		prefixed("part=", url.QueryEscape(strings.ReplaceAll(r.Scope.Part, "/", "of"))))
+	// The category of a narrowed scan is its own, so it may close what it looked for.
+	didAll := r.Whole || r.Scope.Narrowing() != "" && r.Scope.Part == "" && r.Scope.Filter == "" && r.Coverage.OutOfScope == 0
 	switch {
-	case !r.Whole || !r.Complete:
+	case !didAll || !r.Complete:
 		return category + "/partial"
 	case truncated:
 		return category + "/truncated"

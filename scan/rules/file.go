@@ -3,6 +3,7 @@ package rules
 // A scan file is YAML or JSON; docs/scans.md is its reference.
 //
 //	name, goal, context, changes, failOn   as in Scan
+//	profile: true                          as in Scan
 //	extend: NAME                           the scan to start from
 //	exclude: [GLOB or !GLOB, …]
 //	language: [NAME, …]                    for the grep selectors that name no files
@@ -35,6 +36,7 @@ type scanFile struct {
 	Exclude  Globs      `yaml:"exclude" json:",omitempty"`
 	Language []string   `yaml:"language" json:",omitempty"`
 	Changes  *bool      `yaml:"changes" json:",omitempty"`
+	Profile  *bool      `yaml:"profile" json:",omitempty"`
 	FailOn   grade      `yaml:"failOn" json:",omitempty"`
 	Rules    []ruleFile `yaml:"rules" json:",omitempty"`
 }
@@ -98,6 +100,9 @@ func (f *scanFile) apply(s *Scan) {
 	s.FailOn = cmp.Or(Severity(f.FailOn), s.FailOn)
 	if f.Changes != nil {
 		s.Changes = *f.Changes
+	}
+	if f.Profile != nil {
+		s.Profile = *f.Profile
 	}
 	for _, edit := range f.Rules {
 		i := s.ruleIndex(edit.ID)

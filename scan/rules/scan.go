@@ -16,6 +16,11 @@ type Scan struct {
 	// Context is what agents should know beforehand: a threat model, house rules.
 	Context string `json:"context,omitempty"`
 
+	// Profile asks for a profile of the repository. Brief is the part of it that
+	// agents are shown; see [Scan.Profiled].
+	Profile bool   `json:"profile,omitempty"`
+	Brief   string `json:"-"`
+
 	// Exclude holds globs of files to leave out; "!glob" takes an exclusion back.
 	// It must not change once the scan is loaded.
 	Exclude []string `json:"exclude,omitempty"`

@@ -17,6 +17,7 @@ func (s *Scan) YAML() ([]byte, error) {
 	w.text("", "goal", s.Goal)
 	w.text("", "context", s.Context)
 	w.flag("", "changes", s.Changes)
+	w.flag("", "profile", s.Profile)
 	w.text("", "failOn", string(s.FailOn))
 	if len(s.Exclude) > 0 {
 		w.WriteString("exclude:\n")

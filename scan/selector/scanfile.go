@@ -27,7 +27,7 @@ func isScanFile(doc *source.Doc, repo rules.Files) bool {
 	if !slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(doc.Path)) {
 		return false
 	}
-	if strings.HasSuffix("/"+path.Dir(doc.Path), "/"+rules.Folder) {
+	if strings.HasSuffix("/"+path.Dir(doc.Path), "/"+rules.Folder) || doc.Path == rules.ProfilePath {
 		return true
 	}
 	if !slices.ContainsFunc([]string{"goal", "extend", "select"}, func(key string) bool { return strings.Contains(doc.Unmasked, key) }) {

@@ -11,12 +11,15 @@ import (
 )
 
 type scanInput struct {
-	Cwd    string     `json:"cwd,omitempty" jsonschema:"the project's absolute path"`
-	Path   string     `json:"path,omitempty" jsonschema:"review only this folder or file"`
-	Scan   stringList `json:"scan,omitempty" jsonschema:"a scan's name or YAML file. Default: security"`
-	Goal   string     `json:"goal,omitempty" jsonschema:"a question to plan a scan for"`
-	Base   string     `json:"base,omitempty" jsonschema:"a git revision"`
-	DryRun bool       `json:"dryRun,omitempty"`
+	Cwd     string     `json:"cwd,omitempty" jsonschema:"the project's absolute path"`
+	Path    stringList `json:"path,omitempty" jsonschema:"only these folders or files"`
+	Rule    stringList `json:"rule,omitempty" jsonschema:"only these rule ids"`
+	Exclude stringList `json:"exclude,omitempty" jsonschema:"globs"`
+	Rev     string     `json:"rev,omitempty" jsonschema:"a commit to scan"`
+	Scan    stringList `json:"scan,omitempty" jsonschema:"a scan's name or YAML file. Default: security"`
+	Goal    string     `json:"goal,omitempty" jsonschema:"a question to plan a scan for"`
+	Base    string     `json:"base,omitempty" jsonschema:"a git revision"`
+	DryRun  bool       `json:"dryRun,omitempty"`
 	choices
 }
 
@@ -66,7 +69,15 @@ func (s *Server) scanRequest(in scanInput) (app.Request, error) {
 	if err != nil {
 		return app.Request{}, err
 	}
-	request, err := g.adopt(app.Request{Path: app.Absolute(dir, in.Path), Scan: &app.ScanRequest{Goal: in.Goal, Base: in.Base}}, in.choices)
+	asked := &app.ScanRequest{Goal: in.Goal, Base: in.Base, Rev: in.Rev, Rules: in.Rule, Exclude: in.Exclude}
+	for _, path := range in.Path {
+		asked.Paths = append(asked.Paths, app.Absolute(dir, path))
+	}
+	first := dir
+	if len(asked.Paths) > 0 {
+		first = asked.Paths[0]
+	}
+	request, err := g.adopt(app.Request{Path: first, Scan: asked}, in.choices)
 	for _, name := range in.Scan {
 		request.Settings.Scans = append(request.Settings.Scans, app.ScanFrom(dir, name)) // the run stands where the server does
 	}

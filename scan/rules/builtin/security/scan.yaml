@@ -12,6 +12,7 @@ context: >-
   High means serious harm to other users' data or to the system, with at most an ordinary account or one click from a victim, or running code from a privileged account.
   Medium means real but limited harm, or serious harm that needs unusual conditions or privileges.
 changes: true
+profile: true
 
 exclude:
   # Folders of other people's code and of tests, unless a web framework serves them: /vendor and /test are URLs too

@@ -1,0 +1,77 @@
+package app
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"canvass/runtime/source"
+	"canvass/scan"
+	"canvass/selectq"
+)
+
+// anchored gives a request a Path that is on the disk, since that finds the
+// repository. Only a commit may have a path that the work tree lacks.
+func (r Request) anchored() Request {
+	if _, err := os.Stat(cmp.Or(r.Path, ".")); err == nil || r.Scan.Rev == "" {
+		return r
+	}
+	absent, _ := filepath.Abs(r.Path) // with no current folder, opening fails
+	asked := *r.Scan
+	asked.Paths, r.Scan = asked.places(absent), &asked
+	for r.Path = absent; r.Path != filepath.Dir(r.Path); r.Path = filepath.Dir(r.Path) {
+		if _, err := os.Stat(r.Path); err == nil {
+			break
+		}
+	}
+	return r
+}
+
+// places are the folders and files to scan, given the request's Path.
+func (r ScanRequest) places(from string) []string {
+	if len(r.Paths) == 0 {
+		return []string{from}
+	}
+	places := make([]string, len(r.Paths))
+	for i, path := range r.Paths {
+		places[i] = Absolute(from, path)
+	}
+	return places
+}
+
+// narrow reads the paths, rules and globs into one spelling, so that the same
+// scan has the same scope however it was typed.
+func (s *scanJob) narrow(request ScanRequest) error {
+	var paths []string
+	for _, place := range request.places(s.request.Path) {
+		path, err := s.Repo.Rel(place)
+		if err != nil {
+			return err
+		}
+		holds := func(tree *source.Tree) bool {
+			return tree != nil && slices.ContainsFunc(tree.Files(), func(file selectq.File) bool { return scan.IsUnder(file.Path, path) })
+		}
+		if _, err := os.Stat(cmp.Or(place, ".")); err != nil && !holds(s.Head) && !holds(s.options.Base) {
+			return fmt.Errorf("there is nothing at %s", place)
+		}
+		paths = append(paths, path)
+	}
+	paths = sortedSet(paths)
+	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
+		return slices.ContainsFunc(paths, func(folder string) bool { return folder != path && scan.IsUnder(path, folder) })
+	})
+	if len(paths) == 1 {
+		s.options.Path = paths[0]
+	} else {
+		s.options.Paths = paths
+	}
+	s.options.Rules, s.options.Exclude = sortedSet(request.Rules), sortedSet(request.Exclude)
+	if _, err := selectq.CompileGlobs(request.Exclude...); err != nil {
+		return fmt.Errorf("--exclude: %w", err)
+	}
+	return nil
+}
+
+func sortedSet(list []string) []string { return slices.Compact(slices.Sorted(slices.Values(list))) }
