@@ -13,7 +13,7 @@ func doctorCommand() *cli.Command {
 		Name:      "doctor",
 		Usage:     "check the repository, the agent and the cache",
 		ArgsUsage: "[PATH]",
-		Flags:     append(agentFlags(), jsonFlag(), toggle("call", "also give the agent one tiny task, which is paid for")),
+		Flags:     append(agentFlags(), jsonFlag(), toggle("call", "also give the agent one task as long as a shard, which is paid for")),
 		Action:    takes(0, 1, doctor),
 	}
 }

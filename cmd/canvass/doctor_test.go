@@ -60,6 +60,9 @@ func TestDoctorCallsOnlyOnRequest(t *testing.T) {
 	equal(t, "calls", len(agent.Take()), 1)
 	equal(t, "the last check", []any{result.OK, result.Checks[len(result.Checks)-1].Name}, []any{true, "call"})
 
+	agent.Use(func(*ct.Task) ct.Answer { return ct.Answer{Value: ct.Args{"ok": true, "word": ""}} })
+	w.Run("doctor", "--call").Want(1, "FAIL", "OLLAMA_CONTEXT_LENGTH")
+
 	agent.Use(func(*ct.Task) ct.Answer { return ct.Answer{OutOfQuota: true} })
 	w.Run("doctor", "--call").Want(1, "FAIL", "credit balance")
 }

@@ -4,15 +4,21 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"canvass/cache"
 	"canvass/cache/s3"
 	"canvass/journal"
 	"canvass/runtime"
 	"canvass/runtime/agent"
+	"canvass/runtime/backend/loop"
+	"canvass/shard"
 )
 
 // Check is one thing that a run depends on.
@@ -114,7 +120,8 @@ func checkSharedCache(ctx context.Context, address string) Check {
 	return check("shared cache", address+" can be listed; writing was not tried", err)
 }
 
-// checkCall is a run of one tiny task, which takes the same path as a scan's.
+// checkCall is a run of one task, which takes the same path as a scan's and is as
+// long as a full shard, so that a context which is too small shows.
 func checkCall(ctx context.Context, request Request) Check {
 	w, err := openWorkspace(ctx, request, nil)
 	if err != nil {
@@ -123,17 +130,36 @@ func checkCall(ctx context.Context, request Request) Check {
 	defer w.Close()
 	if err = w.configure(w.Head); err == nil {
 		ctx, _ = w.announce(ctx, nil) // with no handler, nobody can refuse
-		err = w.start(ctx, "doctor", "one tiny call")
+		err = w.start(ctx, "doctor", "one test call")
 	}
 	started := time.Now()
 	if err == nil {
-		_, err = w.Run.Ask(ctx, runtime.Call{
-			Role: agent.Workflow, Label: "doctor", System: "This is a test of the connection.", Prompt: `Answer {"ok": true}.`,
-			Schema: json.RawMessage(`{"type":"object","properties":{"ok":{"type":"boolean"}},"required":["ok"]}`),
-		})
+		err = askTestCall(ctx, w.Run)
 	}
 	if err != nil {
 		return check("call", "", w.Fail(err))
 	}
 	return check("call", "answered in "+time.Since(started).Round(time.Millisecond).String(), w.End(journal.Completed, "answered"))
+}
+
+// askTestCall asks for a word from the start of the prompt, since not every server's
+// counts would show that the start was dropped.
+func askTestCall(ctx context.Context, run *runtime.Run) error {
+	const (
+		word = "marigold"
+		line = "total = price(item, 2) + tax(item, region)\n"
+
+		// A shard comes with instructions, and with the tools' descriptions.
+		size = shard.MaxShardBytes + 8<<10
+	)
+	result, err := run.Ask(ctx, runtime.Call{
+		Role: agent.Workflow, Label: "doctor", System: "This is a test of the connection.",
+		Prompt: "The word is " + word + ".\n\n" + strings.Repeat(line, size/len(line)) +
+			"\nAnswer {\"ok\": true, \"word\": W}, where W is the word that the first line gives, or \"\" if you see no such line.",
+		Schema: json.RawMessage(`{"type":"object","properties":{"ok":{"type":"boolean"},"word":{"type":"string"}},"required":["ok"]}`),
+	})
+	if seen := gjson.GetBytes(result.Value, "word"); err == nil && seen.Exists() && !strings.Contains(strings.ToLower(seen.Str), word) {
+		return errors.New("the model did not see the start of a prompt as long as a shard's; " + loop.MoreContext)
+	}
+	return err
 }

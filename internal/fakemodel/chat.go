@@ -135,6 +135,7 @@ func (f chatFormat) stream(x *exchange, response Response) {
 	}
 
 	text("reasoning_content", thought(len(x.Turns)))
+	x.ponder(response.Pings, func() { fmt.Fprint(x.writer, ": keep-alive\n\n") })
 	if response.Refuse {
 		text("refusal", refusal)
 	}

@@ -111,6 +111,8 @@ func (x *exchange) send(data object) {
 
 func (x *exchange) flush() { x.writer.(http.Flusher).Flush() }
 
+const pingInterval = 10 * time.Millisecond
+
 // stall sends keep-alives until the client gives up.
 func (x *exchange) stall(keepAlive func()) {
 	for {
@@ -119,7 +121,7 @@ func (x *exchange) stall(keepAlive func()) {
 		select {
 		case <-x.done:
 			return
-		case <-time.After(10 * time.Millisecond):
+		case <-time.After(pingInterval):
 		}
 	}
 }

@@ -73,6 +73,8 @@ type Response struct {
 	Text  string
 	Calls []Call
 
+	Pings int // that many keep-alives come in the middle of its reasoning
+
 	Refuse     bool
 	Stall      bool // the stream starts, and then has only keep-alives
 	Cut        bool // the stream has all the text and calls, but not its end
@@ -103,6 +105,9 @@ type Server struct {
 	model  func(context.Context, Request) Response
 	http   *httptest.Server
 	stop   context.CancelFunc
+
+	slot          chan struct{} // see Local
+	contextTokens int
 
 	open, connections, serial atomic.Int64
 	cached                    sync.Map // the prefixes that the prompt cache has seen
@@ -192,7 +197,9 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 
-	response := s.model(r.Context(), x.Request)
+	release := s.awaitSlot(r.Context())
+	defer release()
+	response := s.model(r.Context(), x.seen())
 	if wait := response.RetryAfter; wait > 0 {
 		w.Header().Set("Retry-After", strconv.FormatInt(int64((wait+time.Second-1)/time.Second), 10))
 		w.Header().Set("Retry-After-Ms", strconv.FormatInt(wait.Milliseconds(), 10))

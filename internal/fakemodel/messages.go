@@ -247,6 +247,7 @@ func (f messagesFormat) stream(x *exchange, response Response) {
 			delta(object{"type": deltaType, field: piece})
 		}
 		if start["type"] == "thinking" {
+			x.ponder(response.Pings, ping)
 			delta(object{"type": "signature_delta", "signature": x.signature(len(x.Turns))})
 		}
 		x.send(object{"type": "content_block_stop", "index": index})

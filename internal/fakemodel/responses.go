@@ -197,6 +197,9 @@ func (f responsesFormat) stream(x *exchange, response Response) {
 		for piece := range deltas(text) {
 			send("response."+deltaKind+".delta", object{"output_index": len(output), "item_id": item["id"], "delta": piece})
 		}
+		if item["type"] == "reasoning" {
+			x.ponder(response.Pings, func() { send("keepalive", object{}) })
+		}
 		maps.Copy(item, whole)
 		send("response.output_item.done", object{"output_index": len(output), "item": item})
 		output = append(output, item)

@@ -2,6 +2,7 @@ package loop
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -91,7 +92,7 @@ func (e *Endpoint) Read(response *http.Response, sendErr error, read func(data [
 	if response.StatusCode >= http.StatusMultipleChoices {
 		body, _ := io.ReadAll(io.LimitReader(response.Body, 1<<20)) // The status alone says enough.
 		failure := e.failure(response.StatusCode, body)
-		failure.RetryAfter = retryAfter(response.Header, time.Now())
+		failure.RetryAfter = cmp.Or(retryAfter(response.Header, time.Now()), retryDelay(body))
 		return &StatusError{Status: response.StatusCode, Body: string(body), Failure: failure}
 	}
 

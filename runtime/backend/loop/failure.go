@@ -38,6 +38,9 @@ func (e *Endpoint) failure(status int, body []byte) *agent.Error {
 			fields = inner
 		}
 		message = cmp.Or(fields.Get("message").Str, fields.Str, message)
+		if upstream := fields.Get("metadata.raw").Str; upstream != "" { // OpenRouter's own message says only that a provider failed.
+			message += ": " + upstream
+		}
 		codes = fields.Get("type").Str + " " + fields.Get("code").Str + " " + fields.Get("details.error_code").Str
 		if code := int(fields.Get("code").Int()); status == 0 && code >= 400 && code < 600 {
 			status = code
@@ -65,12 +68,14 @@ func (e *Endpoint) failure(status int, body []byte) *agent.Error {
 		said += "; set " + e.provider.KeyVariable
 	case kind == agent.Auth:
 		said += "; check the key in " + e.provider.KeyVariable
+	case kind == agent.TooLong && !e.Official && saying(message)("context", "model length"):
+		said += "; " + MoreContext
 	case kind == agent.NoModel && e.Official:
 		said += "; check --model"
 	case kind == agent.NoModel:
 		said += "; check --model and " + e.provider.URLVariable
 	}
-	return &agent.Error{Kind: kind, Message: said, MayBeGeneral: kind == agent.Other || kind == agent.Refusal}
+	return &agent.Error{Kind: kind, Message: said, MayBeGeneral: kind == agent.Other || kind == agent.Refusal, Overflow: kind == agent.TooLong}
 }
 
 // hideKey leaves a placeholder such as "x", which is no secret, and whose masking
@@ -100,10 +105,17 @@ func classify(status int, message string) agent.Failure {
 		says("insufficient_quota", "credit balance", "spend_limit", "spend limit", "billing_error", "billing_hard_limit", "api usage limits", "budget_exceeded"):
 		return agent.Quota
 	case status == http.StatusRequestEntityTooLarge,
-		says("context_length", "context length", "context window", "context size", "context limit", "prompt is too long", "request too large"):
+		says("context_length", "context length", "context window", "context size", "context limit", "prompt is too long", "request too large",
+			"maximum model length", "maximum number of tokens allowed"):
 		return agent.TooLong
 	case says("content_filter", "content_policy", "cyber_policy", "bio_policy", "policy_violation", "invalid_prompt"):
 		return agent.Refusal
+	case says("input was flagged"): // OpenRouter's moderation, with a 403
+		return agent.Refusal
+	case says("--enable-auto-tool-choice", "requires --jinja"): // vLLM and llama.cpp, if started without tools
+		return agent.NoModel
+	case says("server busy", "loading model"): // Ollama and llama.cpp, with a 503
+		return agent.RateLimited
 	case status == http.StatusNotFound, status/100 == 3, says("model_not_found", "not_found_error"):
 		return agent.NoModel
 	case status == http.StatusForbidden, says("authentication_error", "permission_error", "invalid_api_key", "organization_on_hold"):
@@ -131,6 +143,12 @@ func retryAfter(header http.Header, now time.Time) time.Duration {
 		return max(when.Sub(now), 0)
 	}
 	return 0
+}
+
+// retryDelay is the wait that Google asks for in an error's body, or zero.
+func retryDelay(body []byte) time.Duration {
+	delay, _ := time.ParseDuration(gjson.GetBytes(body, "0.error.details.#.retryDelay|0").Str)
+	return max(delay, 0)
 }
 
 // seconds keeps a wild count within what a duration can hold.

@@ -53,6 +53,12 @@ func TestFailureKinds(t *testing.T) {
 		{403, `{"error":{"code":"model_not_found"}}`, agent.NoModel},
 		{400, `{"error":"gemma does not support tools"}`, agent.NoModel},
 		{400, `{"error":{"message":"thinking.type.disabled is not supported for this model"}}`, agent.NoModel},
+		{400, `{"error":{"message":"\"auto\" tool choice requires --enable-auto-tool-choice and --tool-call-parser to be set"}}`, agent.NoModel},
+		{500, `{"error":{"message":"tools param requires --jinja flag"}}`, agent.NoModel},
+		{503, `{"error":"server busy, please try again.  maximum pending requests exceeded"}`, agent.RateLimited},
+		{403, `{"error":{"code":403,"message":"m requires moderation on OpenAI. Your input was flagged."}}`, agent.Refusal},
+		{400, `{"error":{"message":"Provider returned error","metadata":{"raw":"prompt is too long"}}}`, agent.TooLong},
+		{400, `[{"error":{"message":"The input token count (9) exceeds the maximum number of tokens allowed (8)."}}]`, agent.TooLong},
 		{422, `{"detail":"?"}`, agent.Other},
 	} {
 		if got := new(Endpoint).failure(test.status, []byte(test.body)); got.Kind != test.want {
@@ -62,6 +68,9 @@ func TestFailureKinds(t *testing.T) {
 }
 
 func TestRetryAfter(t *testing.T) {
+	if got := retryDelay([]byte(`[{"error":{"details":[{"links":[]},{"retryDelay":"37s"}]}}]`)); got != 37*time.Second {
+		t.Errorf("Google's wait is %s", got)
+	}
 	now := time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC)
 	for headers, want := range map[[2]string]time.Duration{
 		{"250.5", "1"}:                        250500 * time.Microsecond,

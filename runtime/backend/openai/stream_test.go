@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"canvass/runtime/agent"
 	"canvass/runtime/backend/loop"
 )
 
@@ -19,6 +20,32 @@ func TestAFeeIsNotTheCost(t *testing.T) {
 		var chat chatStream
 		if _, err := chat.read([]byte(`{"usage":{` + fields + `}}`)); err != nil || *cmp.Or(chat.usage.USD, new(0.0)) != want {
 			t.Errorf("%s: %+v, %v", fields, chat.usage, err)
+		}
+	}
+}
+
+func TestWhatCompatibleServersStream(t *testing.T) {
+	stream := chatStream{progress: func(int) {}}
+	for _, delta := range []string{
+		`{"content":[{"type":"thinking","thinking":[{"type":"text","text":"Hm."}]},{"type":"text","text":"a"}]}`,
+		`{"content":null,"tool_calls":[{"function":{"name":"read","arguments":null}}]}`,
+		`{"content":"b","tool_calls":[{"function":{"arguments":{"path":"c"}}}]}`,
+	} {
+		if _, err := stream.read([]byte(`{"choices":[{"delta":` + delta + `}],"usage":{"prompt_tokens":10,"completion_tokens":5,"total_tokens":115}}`)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got, _ := stream.turn(0); got.Text != "ab" || len(got.Calls) != 1 || got.Calls[0].Args != `{"path":"c"}` || got.Usage.Output != 105 {
+		t.Errorf("got %+v and %+v", got, got.Usage)
+	}
+	for finish, want := range map[string]agent.Failure{
+		"content_filter: PROHIBITED_CONTENT":            agent.Refusal,
+		"function_call_filter: MALFORMED_FUNCTION_CALL": agent.Transient,
+		"abort":      agent.Transient,
+		"repetition": agent.TooLong,
+	} {
+		if err := (&chatStream{finish: finish}).failure(); err == nil || agent.AsError(err).Kind != want {
+			t.Errorf("%s: %v", finish, err)
 		}
 	}
 }
