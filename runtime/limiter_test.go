@@ -99,7 +99,7 @@ func TestShardsShrinkToTheContextOrTheRunStops(t *testing.T) {
 			}
 			return `<think>Hm.</think>{"verdicts":[{"site":"` + strings.Join(ids, `"},{"site":"`) + `"}]}`, nil
 		})})
-		r.OnWarning(func(string) { warnings++ })
+		r.OnWarning(func(line string) { warnings += strings.Count(line, "cut") })
 		missing := 0
 		for shard := range 20 {
 			batch := Batch[scored]{

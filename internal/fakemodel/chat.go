@@ -81,6 +81,7 @@ func (f chatFormat) parse(x *exchange) error {
 	alwaysReasons := strings.HasPrefix(x.Model, "gpt-6.") || x.Model == "gpt-6-astra"
 	return cmp.Or(x.allAnswered(), firstBroken(
 		check{alwaysReasons && request.Effort == "none", "'reasoning_effort' does not support 'none' with this model."},
+		check{strings.HasPrefix(x.Model, "gemini-") && !oneOf(request.Effort, "", "minimal", "low", "medium", "high"), "Invalid reasoning_effort for this model."},
 		check{recent && request.OldMaxTokens > 0, "'max_tokens' is not supported with this model."},
 		check{x.Model == "", "Missing required parameter: 'model'."},
 		check{len(request.Messages) == 0, "Missing required parameter: 'messages'."},

@@ -8,6 +8,7 @@ import (
 
 	"canvass/internal/fakemodel"
 	"canvass/runtime/agent"
+	"canvass/runtime/backend/openai"
 )
 
 func TestACutPromptGivesNoAnswer(t *testing.T) {
@@ -60,4 +61,14 @@ func TestSloppyCallsAreRun(t *testing.T) {
 	s, task.Permission = &session{}, agent.Edit
 	_, _ = play(t, fakemodel.Chat, task, s, written, good())
 	equal(t, "calls of an agent that can write", s.calls, nil)
+}
+
+func TestGeminiGetsAnEffortThatItHas(t *testing.T) {
+	_, server := serve(t, fakemodel.Chat, func(context.Context, request) response { return good() })
+	backend, err := openai.NewGemini(openai.Config{APIKey: key, BaseURL: server.URL})
+	equal(t, "error", err, nil)
+	task := newTask()
+	for _, task.Model = range []agent.Model{{Effort: "max"}, {Thinking: "false"}} {
+		equal(t, "error", backend.Run(t.Context(), task, &session{}), nil)
+	}
 }

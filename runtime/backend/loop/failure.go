@@ -38,7 +38,7 @@ func (e *Endpoint) failure(status int, body []byte) *agent.Error {
 			fields = inner
 		}
 		message = cmp.Or(fields.Get("message").Str, fields.Str, message)
-		if upstream := fields.Get("metadata.raw").Str; upstream != "" { // OpenRouter's own message says only that a provider failed.
+		if upstream := fields.Get("metadata.raw").Str; upstream != "" && status == http.StatusBadRequest { // OpenRouter's own message says only that a provider failed.
 			message += ": " + upstream
 		}
 		codes = fields.Get("type").Str + " " + fields.Get("code").Str + " " + fields.Get("details.error_code").Str
@@ -99,6 +99,11 @@ func saying(message string) func(phrases ...string) bool {
 // an empty account as 400, 402 or 429, and a stream's errors have no status.
 func classify(status int, message string) agent.Failure {
 	switch says := saying(message); {
+	case says("error parsing tool call", "failed to parse tool call", "failed to parse input"):
+		// Ollama and llama.cpp go on to quote the model, whose words say nothing of the server.
+		return agent.Transient
+	case says("context size has been exceeded"): // llama.cpp's requests share one context, and fewer would fit.
+		return agent.RateLimited
 	case status == http.StatusUnauthorized, says("valid api key", "api key not valid", "api key expired", "incorrect api key"):
 		return agent.Auth
 	case status == http.StatusPaymentRequired,

@@ -59,6 +59,8 @@ func TestFailureKinds(t *testing.T) {
 		{403, `{"error":{"code":403,"message":"m requires moderation on OpenAI. Your input was flagged."}}`, agent.Refusal},
 		{400, `{"error":{"message":"Provider returned error","metadata":{"raw":"prompt is too long"}}}`, agent.TooLong},
 		{400, `[{"error":{"message":"The input token count (9) exceeds the maximum number of tokens allowed (8)."}}]`, agent.TooLong},
+		{500, `{"error":"error parsing tool call: raw='{\"title\":\"An invalid API key is accepted'"}`, agent.Transient},
+		{0, `{"error":{"code":500,"message":"Context size has been exceeded."}}`, agent.RateLimited},
 		{422, `{"detail":"?"}`, agent.Other},
 	} {
 		if got := new(Endpoint).failure(test.status, []byte(test.body)); got.Kind != test.want {

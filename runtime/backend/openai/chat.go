@@ -3,6 +3,7 @@ package openai
 import (
 	"context"
 	"net/http"
+	"strings"
 
 	sdk "github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
@@ -29,6 +30,9 @@ func (b *backend) openChat(setup loop.Setup) loop.Conversation {
 	if c.params.ReasoningEffort == "" && len(setup.Tools) > 0 && toolsNeedNoReasoning(setup.Model) {
 		c.params.ReasoningEffort = shared.ReasoningEffortNone
 	}
+	if c.info.Kind == "gemini-api" {
+		c.params.ReasoningEffort = geminiEffort(setup.Model.Name, c.params.ReasoningEffort)
+	}
 	for _, tool := range setup.Tools {
 		c.params.Tools = append(c.params.Tools, sdk.ChatCompletionFunctionTool(shared.FunctionDefinitionParam{
 			Name:        tool.Name,
@@ -37,6 +41,17 @@ func (b *backend) openChat(setup loop.Setup) loop.Conversation {
 		}))
 	}
 	return c
+}
+
+// geminiEffort is the nearest that Gemini has. Only 2.5 Flash can stop thinking.
+func geminiEffort(model string, effort shared.ReasoningEffort) shared.ReasoningEffort {
+	switch {
+	case effort == "xhigh", effort == "max":
+		return shared.ReasoningEffortHigh
+	case effort == shared.ReasoningEffortNone && !strings.Contains(model, "2.5-flash"):
+		return shared.ReasoningEffortLow
+	}
+	return effort
 }
 
 func (c *chatConversation) Add(results []loop.Result, text string) {
