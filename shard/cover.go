@@ -18,18 +18,35 @@ func Cover(o *outline.Outline, rule string) []Signal {
 		signals = append(signals, coverBlocks(o, blocks[:n], rule)...)
 		blocks = blocks[n:]
 	}
+	for _, cell := range o.Cells() {
+		for i := 0; cell.Packed && i < len(cell.Lines); i++ {
+			signals = append(signals, OnCellLine(o, cell, i, rule))
+		}
+	}
 	return signals
 }
 
+// OnCellLine returns a signal whose sites hold all of one line of a notebook's cell, counted from 0.
+func OnCellLine(o *outline.Outline, cell outline.Cell, i int, rule string) Signal {
+	start, end := cell.Lines[i][0], cell.Lines[i][1]
+	signal := Signal{Line: o.LineAt(start), Rule: rule}
+	if offset := o.Offset(signal.Line); cell.Packed || len(o.Text(signal.Line, signal.Line)) > LongLine {
+		for at := start; at < end; at += columnContext {
+			signal.Columns = append(signal.Columns, at-offset)
+		}
+	}
+	return signal
+}
+
 func canShare(o *outline.Outline, block outline.Block) bool {
-	return !block.Function && len(o.Text(block.Start, block.End)) <= MaxSiteBytes
+	return !block.Function && !o.Aside(block.Start) && len(o.Text(block.Start, block.End)) <= MaxWindowBytes
 }
 
 // coverBlocks covers small blocks, or a single large one. Like Split, it cuts by
 // hash and not by filling, so that an edit leaves the other pieces as they were.
 func coverBlocks(o *outline.Outline, blocks []outline.Block, rule string) []Signal {
 	var parts []outline.Block
-	if first := blocks[0]; len(o.Text(first.Start, first.End)) <= MaxSiteBytes {
+	if first := blocks[0]; len(o.Text(first.Start, first.End)) <= MaxWindowBytes {
 		parts = blocks
 	} else {
 		for line := first.Start; line <= first.End; line++ {
@@ -47,9 +64,9 @@ func coverBlocks(o *outline.Outline, blocks []outline.Block, rule string) []Sign
 		items[i] = item{size: len(o.Text(part.Start, last)) + 1, rank: lineRank(o, part.Start)}
 	}
 	var signals []Signal
-	for start, end := range partition(items, MaxSiteBytes+1) {
+	for start, end := range partition(items, MaxWindowBytes+1) {
 		signal := Signal{Line: parts[start].Start, EndLine: parts[end-1].End, Rule: rule}
-		if size := len(o.Text(signal.Line, signal.EndLine)); size > MaxSiteBytes {
+		if size := len(o.Text(signal.Line, signal.EndLine)); size > MaxWindowBytes {
 			signal.Columns = CoverColumns(nil, 0, size)
 		}
 		signals = append(signals, signal)

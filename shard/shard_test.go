@@ -71,8 +71,8 @@ func checkSites(t *testing.T, o *outline.Outline, signals []shard.Signal) []bool
 			t.Fatal(where, "is not what stands there")
 		case len(site.Text) > shard.MaxSiteBytes || utf8.ValidString(text) && !utf8.ValidString(site.Text):
 			t.Fatal(where, "is badly cut")
-		case len(site.Signals) == 0 || !slices.IsSorted(site.Rules) || ids[site.ID] || len(site.ID) != 16:
-			t.Fatal(where, "has no signal, unsorted rules or a bad id")
+		case len(site.Rules) == 0 || !slices.IsSorted(site.Rules) || ids[site.ID] || len(site.ID) != 16:
+			t.Fatal(where, "has no rule, unsorted rules or a bad id")
 		}
 		ids[site.ID], end = true, start+len(site.Text)
 		for i := start; i < end; i++ {
@@ -191,9 +191,10 @@ func TestSitesOutliveEditsElsewhere(t *testing.T) {
 	}
 }
 
-func TestWindowsOfALargeFunction(t *testing.T) {
+func TestWindowsOfALargeBlock(t *testing.T) {
 	filler := func(n int) string { return strings.Repeat("\tstep(first,\n\t\tsecond)\n", n) }
-	sites := sinks("a.go", "func big(r *Request) {\n"+filler(120)+"\tsink(1)\n"+filler(10)+"\tsink(2)\n"+filler(400)+"\tsink(3)\n"+filler(400)+"}\n")
+	o := outline.Parse("a.go", "func big(r *Request) {\n"+filler(120)+"\tsink(1)\n"+filler(10)+"\tsink(2)\n"+filler(400)+"\tsink(3)\n"+filler(400)+"}\n")
+	sites := shard.Windows("a.go", o, grep(o, "sink"))
 	if len(sites) != 2 || len(sites[0].Signals) != 2 {
 		t.Fatalf("got %d sites, want one for the two near signals and one for the far", len(sites))
 	}

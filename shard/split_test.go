@@ -38,7 +38,7 @@ func groups(sites []shard.Site) []string {
 }
 
 func TestShardsAreBounded(t *testing.T) {
-	for _, maxBytes := range []int{10, 1000, shard.MaxSiteBytes} {
+	for _, maxBytes := range []int{10, 1000, shard.MaxWindowBytes} {
 		sites := manySites(rand.New(rand.NewPCG(1, 1)), 2000, maxBytes)
 		seen, shards := map[string]int{}, shard.Split(sites, shard.Site.Extent)
 		for _, s := range shards {
@@ -86,7 +86,7 @@ func TestAnEditMovesOnlyNearBoundaries(t *testing.T) {
 		if random.IntN(2) == 0 {
 			edited = slices.Delete(edited, i, i+1)
 		} else {
-			edited[i].Text = strings.Repeat("x", shard.MaxSiteBytes)
+			edited[i].Text = strings.Repeat("x", shard.MaxWindowBytes)
 		}
 		after := slices.DeleteFunc(groups(edited), func(ids string) bool { return slices.Contains(before, ids) })
 		if changed += len(after); len(after) > 6 {
@@ -101,7 +101,7 @@ func TestAnEditMovesOnlyNearBoundaries(t *testing.T) {
 func TestDirectoriesAreCutFirst(t *testing.T) {
 	var sites []shard.Site
 	for _, path := range []string{"a/1", "a/b/1", "a/b/2", "a/b/3", "a/c", "a/d"} {
-		sites = append(sites, shard.Site{ID: path, Path: path, Text: strings.Repeat("x", shard.MaxSiteBytes)})
+		sites = append(sites, shard.Site{ID: path, Path: path, Text: strings.Repeat("x", shard.MaxWindowBytes)})
 	}
 	if got, want := groups(sites), []string{"a/1 a/c a/d ", "a/b/1 a/b/2 a/b/3 "}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)

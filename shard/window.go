@@ -33,8 +33,9 @@ type mark struct {
 	line, endLine int
 	column        int  // -1 if the signal has none
 	at            int  // offset in the file
-	need          span // the least that is shown of it; at most MaxSiteBytes
+	need          span // the least that is shown of it; at most MaxWindowBytes
 	cut           bool // need is part of a line that is too long for a site
+	cell          span // the code of the notebook's packed cell that it is in, if any
 }
 
 // marksOf returns the marks of the signals, in the order of the file.
@@ -43,21 +44,25 @@ func marksOf(o *outline.Outline, signals []Signal) []mark {
 	for i, signal := range signals {
 		m := mark{signal: i, line: max(1, min(signal.Line, o.Lines()))}
 		m.endLine = max(m.line, min(signal.EndLine, o.Lines()))
-		if linesSpan(o, m.line, m.endLine).size() > MaxSiteBytes {
+		if linesSpan(o, m.line, m.endLine).size() > MaxWindowBytes {
 			m.endLine = m.line
 		}
 		whole := linesSpan(o, m.line, m.endLine)
-		m.cut = whole.size() > MaxSiteBytes
 		columns := signal.Columns
 		if len(columns) == 0 {
 			columns = []int{-1}
 		}
 		for _, m.column = range columns {
-			m.at, m.need = whole.start, whole
+			at, room := whole.start+max(0, min(m.column, whole.size()-1)), whole
+			m.at, m.need, m.cut, m.cell = whole.start, whole, whole.size() > MaxWindowBytes, span{}
+			if cell, ok := o.CellAt(at); ok && cell.Packed && m.column >= 0 {
+				m.cell.start, m.cell.end = cell.Span()
+				m.cut, room = true, span{max(whole.start, m.cell.start), min(whole.end, m.cell.end)}
+			}
 			if m.cut {
-				m.at = chars.RuneStart(o.Source(), whole.start+max(0, min(m.column, whole.size()-1)))
-				m.need.start = chars.RuneStart(o.Source(), max(whole.start, m.at-columnContext))
-				m.need.end = chars.RuneStart(o.Source(), min(whole.end, m.at+columnContext))
+				m.at = chars.RuneStart(o.Source(), at)
+				m.need.start = chars.RuneStart(o.Source(), max(room.start, m.at-columnContext))
+				m.need.end = chars.RuneStart(o.Source(), min(room.end, m.at+columnContext))
 			}
 			marks = append(marks, m)
 		}
@@ -71,7 +76,7 @@ func marksOf(o *outline.Outline, signals []Signal) []mark {
 // windows returns the parts of a region that become sites: all of it if it
 // fits, else one for each group of marks.
 func windows(o *outline.Outline, region span, marks []mark) []span {
-	if region.size() <= MaxSiteBytes {
+	if region.size() <= MaxWindowBytes {
 		return []span{region}
 	}
 	groups := groupMarks(o, marks)
@@ -126,12 +131,12 @@ func groupMarks(o *outline.Outline, marks []mark) []mark {
 // widen adds whole lines of context to need, within room. The first window of
 // a block starts at the block's head if it can, since that names the inputs.
 func widen(o *outline.Outline, need, room span, fromHead bool) span {
-	spare := MaxSiteBytes - need.size()
+	spare := MaxWindowBytes - need.size()
 	after := min(contextAfter, spare/4)
 	last := o.LineAt(need.end)
 	last = bestEdge(o, last, +1, min(room.end, need.end+after))
 	end := linesSpan(o, last, last).end
-	if fromHead && end-room.start <= MaxSiteBytes {
+	if fromHead && end-room.start <= MaxWindowBytes {
 		return span{room.start, end}
 	}
 	first := bestEdge(o, o.LineAt(need.start), -1, max(room.start, need.start-min(contextBefore, spare-after)))

@@ -73,7 +73,7 @@ func (t *Tree) Load(path string) (*Doc, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Doc{Path: path, Unmasked: text, Outline: outline.Parse(path, secret.Mask(text))}, nil
+	return &Doc{Path: path, Unmasked: text, Outline: outline.ParseMasked(path, secret.Mask(text), text)}, nil
 }
 
 // holdsNoSecret reports whether a file can be read and has nothing to mask, for

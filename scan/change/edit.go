@@ -117,7 +117,7 @@ func (e *Edit) RemovedText() string {
 func Fit(removals []Removal) (fitting, rest []Removal) {
 	size := 0
 	for i, removal := range removals {
-		if size += len(removal.Text) + 1; size > shard.MaxSiteBytes {
+		if size += len(removal.Text) + 1; size > shard.MaxWindowBytes {
 			return removals[:i], removals[i:]
 		}
 	}

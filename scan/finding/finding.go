@@ -97,10 +97,7 @@ func (f *Finding) placeOutside(scan *rules.Scan, tree *source.Tree) error {
 		signal.Columns = []int{place.Start - doc.Offset(signal.Line)}
 	}
 	f.Site = site.Holding(scan, doc, signal)
-	if f.Site == nil {
-		return errors.New("the quote is in a comment, an import or a test; quote the faulty code")
-	}
-	f.Path, f.Within = f.Site.Path, f.Site.Name
+	f.Path = f.Site.Path
 	f.locate(doc, place)
 	return nil
 }
@@ -108,7 +105,7 @@ func (f *Finding) placeOutside(scan *rules.Scan, tree *source.Tree) error {
 // locate sets the lines and the id of a finding that quotes a place in a file.
 func (f *Finding) locate(doc *source.Doc, place Span) {
 	f.Line, f.EndLine = doc.LineAt(place.Start), doc.LineAt(max(place.Start, place.End-1))
-	f.Column = place.Start - doc.Offset(f.Line)
+	f.Column, f.Within = place.Start-doc.Offset(f.Line), f.Site.NameAt(doc, f.Line)
 	inLine := ""
 	if line := doc.Text(f.Line, f.Line); len(line) > MaxQuotedLine {
 		inLine = strconv.Itoa(strings.Count(source.Squeeze(line[:f.Column]), source.Squeeze(f.Quote)))

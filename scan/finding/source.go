@@ -29,7 +29,7 @@ type Input struct {
 // line. The claim needs a rule, a severity, a title and a detail.
 func OnLine(scan *rules.Scan, doc *source.Doc, line int, c Claim) *Finding {
 	signal := shard.Signal{Line: line, Rule: c.Rule}
-	s, place := site.Around(scan, doc, []shard.Signal{signal})[0], placesOf(doc, signal)[0]
+	s, place := site.Holding(scan, doc, signal), placesOf(doc, signal)[0]
 	f := &Finding{Site: s, Claim: c, Finding: report.Finding{
 		Scan: scan.Name, Rule: c.Rule, Severity: c.Severity, Title: Prose(c.Title, MaxTitleBytes), Detail: Prose(c.Detail, MaxProseBytes),
 		Path: s.Path, Quote: quoteAt(doc, place), Status: report.Unverified, New: true, Within: s.Name,

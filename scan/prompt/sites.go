@@ -17,18 +17,21 @@ const siteHeaderBytes = 100
 
 // Site is a site as agents get it.
 type Site struct {
-	ID    string   `json:"id"`
-	Path  string   `json:"path"`
-	Line  int      `json:"line"`
-	Rules []string `json:"rules"`
-	Uses  []string `json:"uses,omitempty"`
-	Text  string   `json:"text"`
-	Diff  string   `json:"diff,omitempty"`
+	ID      string   `json:"id"`
+	Path    string   `json:"path"`
+	Line    int      `json:"line"`
+	Rules   []string `json:"rules"`
+	Uses    []string `json:"uses,omitempty"`
+	Part    int      `json:"part,omitempty"`
+	Parts   int      `json:"parts,omitempty"`
+	Context string   `json:"context,omitempty"`
+	Text    string   `json:"text"`
+	Diff    string   `json:"diff,omitempty"`
 }
 
 // Sites writes the questions of the sites' rules and then the sites, and returns
 // the same as data. With no tree it writes them as a cache key has them: with no
-// line number, and with a digest for each text, so that no file is read.
+// number of a line or a part, and with a digest for each text, so that no file is read.
 func (b *Builder) Sites(scan *rules.Scan, tree *source.Tree, sites []*site.Site) ([]Site, error) {
 	b.WriteString("# Rules\n\n")
 	for _, id := range site.Asks(sites) {
@@ -41,13 +44,18 @@ func (b *Builder) Sites(scan *rules.Scan, tree *source.Tree, sites []*site.Site)
 	}
 	inputs := make([]Site, len(sites))
 	for i, s := range sites {
-		inputs[i] = Site{ID: s.ID, Path: s.Path, Rules: s.Asks, Uses: s.Uses, Text: s.Sum, Diff: s.Diff()}
+		inputs[i] = Site{ID: s.ID, Path: s.Path, Rules: s.Asks, Uses: s.Uses, Context: s.ContextSum, Text: s.Sum, Diff: s.Diff()}
 		if tree != nil {
 			text, err := s.Text(tree)
 			if err != nil {
 				return nil, err
 			}
-			inputs[i].Line, inputs[i].Text = s.Line, text
+			context, err := s.Context(tree)
+			if err != nil {
+				return nil, err
+			}
+			inputs[i].Line, inputs[i].Text, inputs[i].Context = s.Line, text, context
+			inputs[i].Part, inputs[i].Parts = s.Part, s.Parts
 		}
 		b.site(s, inputs[i])
 	}
@@ -58,6 +66,14 @@ func (b *Builder) site(s *site.Site, input Site) {
 	fmt.Fprintf(b, "\n## Site %s\n\n%s from line %d. Rules: %s.\n\n", input.ID, strconv.Quote(input.Path), input.Line, strings.Join(input.Rules, ", "))
 	if len(s.Uses) > 0 {
 		fmt.Fprintf(b, "It was selected for its use of %s.\n\n", strings.Join(s.Uses, ", "))
+	}
+	if s.Parts > 0 {
+		fmt.Fprintf(b, "This is part %d of %d of a long function. Read the rest where a value comes from it or goes to it.\n\n", input.Part, input.Parts)
+	}
+	if input.Context != "" {
+		b.WriteString("It stands under these lines, which are not part of the site:\n")
+		b.Fenced("", input.Context)
+		b.WriteString("The site:\n")
 	}
 	if input.Text != "" {
 		b.Fenced("", input.Text)
@@ -90,7 +106,7 @@ func Size(scan *rules.Scan, sites []*site.Site) int {
 		size += len(id) + len(scan.Rule(id).Ask)
 	}
 	for _, s := range sites {
-		size += siteHeaderBytes + s.Bytes
+		size += siteHeaderBytes + s.ContextBytes + s.Bytes
 		if s.Edit != nil && !s.Edit.AllNew {
 			size += len(s.Edit.Diff)
 		}

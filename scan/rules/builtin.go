@@ -81,6 +81,11 @@ func loadBuiltin(name string) (*Scan, error) {
 		edits.apply(s)
 	}
 	s.guesses = len(s.Exclude)
+	for _, rule := range s.Rules {
+		for i := range rule.Select {
+			rule.Select[i].Builtin = true
+		}
+	}
 	return s, nil
 }
 

@@ -25,6 +25,12 @@ func (s *Scan) ExcludedByGuess(path string) bool {
 	return at >= 0 && at < s.guesses
 }
 
+// ExcludesTests reports whether the scan leaves out the usual folder of tests, and so inline tests too.
+func (s *Scan) ExcludesTests() bool {
+	_, excluded := s.Excluded("tests/integration.rs")
+	return excluded
+}
+
 // Including returns a copy of the scan that excludes none of the paths.
 func (s *Scan) Including(paths map[string]bool) *Scan {
 	wider := *s

@@ -59,6 +59,9 @@ type Selector struct {
 	// Secret is a kind of secret. Grep then only finds the files that may hold one.
 	Secret string `json:"secret,omitempty"`
 
+	// Builtin is set unless the selector comes from a scan file or a planner.
+	Builtin bool `json:"-"`
+
 	// Unless drops the lines that match Grep but also match this pattern.
 	Unless      string `json:"unless,omitempty"`
 	Glob        Globs  `json:"glob,omitempty"`

@@ -217,8 +217,9 @@ func (s *Set) sitesIn(tree *source.Tree, pending *pendingFile) ([]*site.Site, er
 func (s *Set) sitesInText(tree *source.Tree, pending *pendingFile, whole []*rules.Rule) ([]*site.Site, error) {
 	path := pending.file.Path
 	all := s.All && !pending.excluded && maybeSource(outline.Detect(path, ""))
+	isNotebook := !pending.excluded && outline.Detect(path, "").IsNotebook()
 	signals, err := pending.secretSignals(tree)
-	if err != nil || pending.selection.Skip != "" || len(signals)+len(pending.matches)+len(whole) == 0 && !all {
+	if err != nil || pending.selection.Skip != "" || len(signals)+len(pending.matches)+len(whole) == 0 && !all && !isNotebook {
 		return nil, err
 	}
 	doc, err := tree.Load(path)
@@ -238,12 +239,16 @@ func (s *Set) sitesInText(tree *source.Tree, pending *pendingFile, whole []*rule
 			signals = append(signals, signal)
 		}
 	}
+	if isNotebook {
+		signals = append(signals, s.cellSignals(doc, pending.matches)...)
+	}
 	for _, rule := range whole {
 		signals = append(signals, shard.Cover(doc.Outline, rule.ID)...)
 	}
 	if all {
 		signals = append(signals, shard.Cover(doc.Outline, rules.AllRule)...)
 	}
+	signals = site.WorthAsking(s.Scan, doc, signals)
 	sites := site.Around(s.Scan, doc, signals)
 	for i := range sites {
 		for line := sites[i].Line; len(used) > 0 && line <= sites[i].EndLine; line++ {

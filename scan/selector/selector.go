@@ -17,6 +17,7 @@ import (
 	"canvass/scan/rules"
 	"canvass/secret"
 	"canvass/selectq"
+	"canvass/shard/outline"
 )
 
 // selector is a [rules.Selector] made ready to run.
@@ -132,6 +133,9 @@ func (s *Set) Including(paths map[string]bool) *Set {
 // HasRuleFor reports whether some selector was meant for files like this one. In a
 // scan that goes by language, one that applies to all, as for secrets, was not.
 func (s *Set) HasRuleFor(path string) bool {
+	if outline.Detect(path, "").IsNotebook() {
+		path += ".py"
+	}
 	all := slices.Concat(s.greps, s.files)
 	byLanguage := slices.ContainsFunc(all, func(by selector) bool { return len(by.languages) > 0 })
 	return s.All || len(all) == 0 || slices.ContainsFunc(all, func(by selector) bool {

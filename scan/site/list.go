@@ -44,7 +44,7 @@ func Asks(sites []*Site) []string {
 func Subject(sites []*Site) cache.Digest {
 	parts := make([]string, 0, 3*len(sites))
 	for _, s := range sites {
-		parts = append(parts, s.Path, s.Sum, s.Diff())
+		parts = append(parts, s.Path, s.Sum+s.ContextSum, s.Diff())
 	}
 	return cache.Sum(parts...)
 }
@@ -58,7 +58,7 @@ func Split(sites []*Site) [][]*Site {
 
 // Extent is as much of the site as decides its shard.
 func (s *Site) Extent() shard.Extent {
-	size := s.Bytes
+	size := s.Bytes + s.ContextBytes
 	if len(s.Asks) == 1 && s.Asks[0] == rules.ChangeRule && s.Edit != nil && !s.Edit.AllNew {
 		size += len(s.Edit.Diff) // a signal's site must be sharded as in a full scan; a hunk's need not
 	}

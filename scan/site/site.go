@@ -20,10 +20,13 @@ import (
 type Site struct {
 	ID, Path, Name        string
 	Line, EndLine, Column int
-	Block                 [2]int // the first and last line of what it is a window of, or its own
+	Block                 [2]int // the first and last line of what it was cut from, or its own
+	Part, Parts           int    // which of a long function's parts it is, from 1; else 0
 	Bytes                 int
 	Sum                   string // SHA-256 of the text
 	DenseSum              string // the same of its lines that are not blank, if that differs
+	ContextBytes          int
+	ContextSum            string // of [Site.Context], or "" if there is none
 
 	Asks  []string       // the rules that need an agent, sorted
 	Uses  []string       // the names for whose use it was selected, sorted
@@ -37,35 +40,67 @@ type Site struct {
 	Unreadable selectq.Reason // why its file should be reviewed and cannot be
 }
 
-// Around turns one file's signals into sites.
-func Around(scan *rules.Scan, doc *source.Doc, signals []shard.Signal) []*Site {
-	found := shard.Sites(doc.Path, doc.Outline, signals)
-	sites := make([]*Site, len(found))
-	for i, from := range found {
-		s := &Site{
-			ID: from.ID, Path: from.Path, Name: strings.Clone(from.Name), Line: from.Line, EndLine: from.EndLine, Column: from.Column,
-			Bytes: len(from.Text), Sum: cache.Sum(from.Text).String(),
-		}
-		if dense := Dense(from.Text); dense != from.Text {
-			s.DenseSum = cache.Sum(dense).String()
-		}
-		first, _ := doc.BlockAt(from.Line)
-		last, _ := doc.BlockAt(from.EndLine)
-		s.Block = [2]int{cmp.Or(first.Start, from.Line), max(last.End, from.EndLine)}
-		for _, signal := range from.Signals {
-			if scan.Rule(signal.Rule).Exact != "" {
-				s.Exact = append(s.Exact, signal)
-			} else if !slices.Contains(s.Asks, signal.Rule) {
-				s.Asks = append(s.Asks, signal.Rule)
-			}
-		}
+// Around turns one file's signals into sites, in order. An agent is asked about whole
+// functions. An exact rule's site is only the code near its signal, and so may lie within another.
+func Around(scan *rules.Scan, doc *source.Doc, signals []shard.Signal) (sites []*Site) {
+	isExact := func(signal shard.Signal) bool { return scan.Rule(signal.Rule).Exact != "" }
+	asking := slices.DeleteFunc(slices.Clone(signals), isExact)
+	byExtent := map[[3]int]*Site{}
+	for _, from := range shard.Sites(doc.Path, doc.Outline, asking) {
+		s := withoutText(doc, from)
+		s.Asks = slices.Clone(from.Rules)
 		if len(s.Asks) > 1 { // a question of its own says more than the general one
 			s.Asks = slices.DeleteFunc(s.Asks, func(id string) bool { return id == rules.AllRule })
 		}
-		slices.Sort(s.Asks)
-		sites[i] = s
+		sites, byExtent[[3]int{s.Line, s.Column, s.Bytes}] = append(sites, s), s
 	}
+	if len(asking) == len(signals) {
+		return sites
+	}
+	for _, from := range shard.Windows(doc.Path, doc.Outline, signals) {
+		exact := slices.DeleteFunc(from.Signals, func(signal shard.Signal) bool { return !isExact(signal) })
+		if len(exact) == 0 {
+			continue
+		}
+		s := byExtent[[3]int{from.Line, from.Column, len(from.Text)}]
+		if s == nil || s.Name != from.Name {
+			s = withoutText(doc, from)
+			sites = append(sites, s)
+		}
+		s.Exact = exact
+	}
+	slices.SortFunc(sites, ByPlace)
 	return sites
+}
+
+// Holding returns the site that holds one signal.
+func Holding(scan *rules.Scan, doc *source.Doc, signal shard.Signal) *Site {
+	sites := Around(scan, doc, []shard.Signal{signal})
+	return sites[max(0, slices.IndexFunc(sites, func(s *Site) bool { return s.EndLine >= signal.Line }))]
+}
+
+func withoutText(doc *source.Doc, from shard.Site) *Site {
+	s := &Site{
+		ID: from.ID, Path: from.Path, Name: strings.Clone(from.Name), Line: from.Line, EndLine: from.EndLine, Column: from.Column,
+		Block: from.Within, Part: from.Part, Parts: from.Parts, Bytes: len(from.Text), Sum: cache.Sum(from.Text).String(),
+	}
+	if dense := Dense(from.Text); dense != from.Text {
+		s.DenseSum = cache.Sum(dense).String()
+	}
+	if context := shard.Context(doc.Outline, s.Line); context != "" {
+		s.ContextBytes, s.ContextSum = len(context), cache.Sum(context).String()
+	}
+	return s
+}
+
+// NameAt names the code at one of the site's lines. In a function that is the
+// innermost block, so the name does not depend on how the function was cut.
+func (s *Site) NameAt(doc *source.Doc, line int) string {
+	first, _ := doc.BlockAt(s.Block[0])
+	if block, ok := doc.BlockAt(line); ok && (block.Function || first.Function) {
+		return block.Name
+	}
+	return s.Name
 }
 
 // Unreadable returns a site that stands for a file which cannot be reviewed.
@@ -118,12 +153,14 @@ func (s *Site) Text(tree *source.Tree) (string, error) {
 	return doc.Source()[s.Offset(doc):][:s.Bytes], nil
 }
 
-// Holding returns the site that holds one signal, or nil if that line can be in none.
-func Holding(scan *rules.Scan, doc *source.Doc, signal shard.Signal) *Site {
-	for _, s := range Around(scan, doc, []shard.Signal{signal}) {
-		if s.Line <= signal.Line && signal.Line <= s.EndLine {
-			return s
-		}
+// Context reads the headers and signatures that the site stands under.
+func (s *Site) Context(tree *source.Tree) (string, error) {
+	if s.ContextBytes == 0 {
+		return "", nil
 	}
-	return nil
+	doc, err := tree.Doc(s.Path)
+	if err != nil {
+		return "", err
+	}
+	return shard.Context(doc.Outline, s.Line), nil
 }

@@ -28,9 +28,10 @@ func (r *lineRanges) add(first, last int) {
 // InTest reports whether a line is in a test that stands among the code that it tests.
 func (o *Outline) InTest(line int) bool { return o.tests.has(line) }
 
-// Filler reports whether a line holds only comments, imports, brackets or white space.
+// Filler reports whether a line holds only comments, imports, brackets or white space,
+// or is [Outline.Aside].
 func (o *Outline) Filler(line int) bool {
-	if o.imports.has(line) {
+	if o.imports.has(line) || o.Aside(line) {
 		return true
 	}
 	code := strings.TrimSpace(o.Code(line))

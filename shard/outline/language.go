@@ -59,6 +59,7 @@ var languageTable = [...]struct {
 	{Language{"coffeescript", true, plainSyntax}, ".coffee"},
 	{Language{"r", true, configSyntax}, ".R !rscript"},
 	{Language{"julia", true, configSyntax}, ".jl !julia"},
+	{Language{"jupyter", true, jsonSyntax}, ".ipynb"},
 	{Language{"sql", true, sqlSyntax}, ".sql .psql .pgsql .ddl"},
 	{Language{"protobuf", true, schemaSyntax}, ".proto"},
 	{Language{"graphql", true, schemaSyntax}, ".graphql .gql"},
@@ -74,7 +75,7 @@ var languageTable = [...]struct {
 		".jsp .jspx .asp .aspx .ascx .cshtml .razor .ftl .vm .eex .heex .pug .jade .haml .slim .astro .mako"},
 	{Language{"xml", false, markupSyntax}, ".xml .xsd .xsl .xslt .svg .plist .csproj .config"},
 	{Language{"css", false, cssSyntax}, ".css .scss .less"},
-	{Language{"json", false, jsonSyntax}, ".json .jsonc .json5 .ipynb"},
+	{Language{"json", false, jsonSyntax}, ".json .jsonc .json5"},
 	{Language{"config", false, configSyntax}, ".toml .ini .cfg .conf .properties .env .htaccess Kconfig"},
 	{Language{"text", false, plainSyntax}, ".md .markdown .mdx .rst .adoc .txt .csv .tsv"},
 }

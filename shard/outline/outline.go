@@ -65,6 +65,8 @@ type Outline struct {
 	scopes      []Scope
 	imports     lineRanges // with strings that stand alone, as documentation does
 	tests       lineRanges
+	cells       []Cell
+	asides      lineRanges
 }
 
 // A span is a half-open range of byte offsets.

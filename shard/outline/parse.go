@@ -55,8 +55,19 @@ func (p *parser) release() {
 
 // Parse outlines a file. The text is expected to have LF line ends and no BOM,
 // and to be under 2 GB.
-func Parse(path, text string) *Outline {
-	language := Detect(path, text)
+func Parse(path, text string) *Outline { return ParseMasked(path, text, text) }
+
+// ParseMasked outlines a text in which some bytes of the original were overwritten.
+// The original only gives the places of a notebook's cells, whose JSON a mask may spoil.
+func ParseMasked(path, text, original string) *Outline {
+	o := parseAs(Detect(path, text), text)
+	if o.language.IsNotebook() {
+		o.readCells(original)
+	}
+	return o
+}
+
+func parseAs(language *Language, text string) *Outline {
 	p := parse(language, text, false)
 	defer p.release()
 	o := &Outline{
@@ -99,13 +110,20 @@ func (p *parser) inertComments() []span {
 // any repeats. It is faster than Parse, and keeps no hold on the text.
 func Names(path, text string) []string {
 	language := Detect(path, text)
+	if language.IsNotebook() {
+		return namesOf(Parse(path, text).definitions)
+	}
 	if s := &syntaxes()[language.syntax]; s.id != markupSyntax && (s.read == nil || s.id == yamlSyntax) {
 		return nil
 	}
 	p := parse(language, text, true)
 	defer p.release()
-	names := make([]string, len(p.definitions))
-	for i, d := range p.definitions {
+	return namesOf(p.definitions)
+}
+
+func namesOf(definitions []Definition) []string {
+	names := make([]string, len(definitions))
+	for i, d := range definitions {
 		names[i] = d.Name
 	}
 	copied := strings.Clone(strings.Join(names, ""))
