@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -13,7 +14,7 @@ import (
 	"canvass/shard/outline"
 )
 
-// nameIndex finds the files that may define a name. A collision of hashes only
+// nameIndex finds the files that may define or import a name. A collision of hashes only
 // adds a file to look at, so a short hash decides nothing.
 type nameIndex struct {
 	// buckets holds, by the low bits of a name's hash, the hash and the file.
@@ -25,22 +26,80 @@ type nameIndex struct {
 
 type nameEntry struct{ hash, file uint32 }
 
-func nameHash(name string) uint32 { return uint32(xxhash.Sum64String(name)) }
+// nameHash is the same for names that [Fold] alike.
+func nameHash(name string) uint32 { return uint32(xxhash.Sum64String(Fold(name))) }
 
-// Defining returns the files that may define name, in path order.
-func (t *Tree) Defining(name string) ([]string, error) {
+// importHash cannot be a definition's, but for a collision.
+func importHash(local string) uint32 { return uint32(xxhash.Sum64String("import " + local)) }
+
+// Fold drops what differs between shardName, ShardName and shard_name.
+func Fold(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
+
+// Slips lists the folded names that a name may be a slip for: its own and, unless
+// it is short, those with one letter more, less, changed or swapped.
+func Slips(name string) []string {
+	const shortest, longest = 5, 60
+	name = Fold(name)
+	slips := []string{name}
+	for i := 0; i <= len(name) && len(name) >= shortest && len(name) <= longest; i++ {
+		head, tail := name[:i], name[min(i+1, len(name)):]
+		slips = append(slips, head+tail)
+		if tail != "" {
+			slips = append(slips, head+tail[:1]+name[i:i+1]+tail[1:])
+		}
+		for letter := 'a'; letter <= 'z'; letter++ {
+			slips = append(slips, head+string(letter)+tail, head+string(letter)+name[i:])
+		}
+	}
+	return slips
+}
+
+// Defining returns the files that may define any of the names, or one that folds alike, in path order.
+func (t *Tree) Defining(names ...string) ([]string, error) {
+	hashes := make([]uint32, len(names))
+	for i, name := range names {
+		hashes[i] = nameHash(name)
+	}
+	return t.filesWith(hashes...)
+}
+
+// Importing returns the files that may bind a name by an import, in path order.
+func (t *Tree) Importing(local string) ([]string, error) { return t.filesWith(importHash(local)) }
+
+func (t *Tree) filesWith(hashes ...uint32) ([]string, error) {
 	index, err := t.names()
 	if err != nil {
 		return nil, err
 	}
-	hash := nameHash(name)
 	var paths []string
-	for _, entry := range index.buckets[hash%uint32(len(index.buckets))] {
-		if entry.hash == hash {
-			paths = append(paths, t.Files()[entry.file].Path)
+	for _, hash := range hashes {
+		for _, entry := range index.buckets[hash%uint32(len(index.buckets))] {
+			if entry.hash == hash {
+				paths = append(paths, t.Files()[entry.file].Path)
+			}
 		}
 	}
-	return paths, index.unstable
+	slices.Sort(paths)
+	return slices.Compact(paths), index.unstable
+}
+
+// Imports is [Doc.Imports], kept for longer than the file's text.
+func (t *Tree) Imports(path string) ([]Import, error) {
+	if known, ok := t.imports.Load(path); ok {
+		return known.([]Import), nil
+	}
+	doc, err := t.Doc(path)
+	if Unstable(err) {
+		return nil, err
+	} else if err != nil { // a file that is skipped imports nothing
+		return nil, nil
+	}
+	imports := doc.Imports()
+	for i, found := range imports {
+		imports[i].Local, imports[i].Module, imports[i].Name = strings.Clone(found.Local), strings.Clone(found.Module), strings.Clone(found.Name)
+	}
+	t.imports.Store(path, imports)
+	return imports, nil
 }
 
 func (t *Tree) indexNames(memoDir, store string) (*nameIndex, error) {
@@ -86,6 +145,9 @@ func (t *Tree) namesIn(file *selectq.File, known *memo.Table[[]uint32]) ([]uint3
 	var hashes []uint32
 	for _, name := range outline.Names(path, text) {
 		hashes = append(hashes, nameHash(name))
+	}
+	for _, imported := range readImports(family(outline.Detect(path, text).Name), text) {
+		hashes = append(hashes, importHash(imported.Local))
 	}
 	slices.Sort(hashes)
 	hashes = slices.Clone(slices.Compact(hashes))

@@ -33,6 +33,8 @@ type Tree struct {
 
 	digest   func() [32]byte
 	names    func() (*nameIndex, error)
+	modules  func() (*modules, error)
+	imports  sync.Map // a path to its []Import
 	harmless sync.Map // a path to whether it holds no secret
 
 	mu    sync.Mutex
@@ -45,6 +47,7 @@ type Tree struct {
 func New(snapshot *selectq.Snapshot, memoDir, store string) *Tree {
 	t := &Tree{Snapshot: snapshot, digest: sync.OnceValue(snapshot.Digest), docs: map[string]func() (*Doc, error){}}
 	t.names = sync.OnceValues(func() (*nameIndex, error) { return t.indexNames(memoDir, store) })
+	t.modules = sync.OnceValues(t.indexModules)
 	return t
 }
 

@@ -58,13 +58,18 @@ func (a *answer) digest(numbering Numbering) cache.Digest {
 	return cache.Sum(a.stable.String())
 }
 
-// code shows numbered lines, up to about limit bytes, and returns the last one
-// shown. Blank lines between blocks are left out: they only move code.
+// code shows numbered lines under their file's name, up to about limit bytes, and
+// returns the last one shown.
 func (a *answer) code(doc *source.Doc, start, end, limit int) (last int) {
 	a.say(doc.Path, "\n")
-	limit += a.stable.Len()
+	a.lines(doc, start, end, limit+a.stable.Len())
+	return a.passages[len(a.passages)-1].End
+}
+
+// lines shows numbered lines, and reports whether all fitted before the answer reached
+// limit bytes. Blank lines between blocks are left out: they only move code.
+func (a *answer) lines(doc *source.Doc, start, end, limit int) (all bool) {
 	for line := start; line <= end; line++ {
-		text := doc.Text(line, line)
 		if _, inBlock := doc.BlockAt(line); !inBlock {
 			continue
 		}
@@ -72,12 +77,12 @@ func (a *answer) code(doc *source.Doc, start, end, limit int) (last int) {
 			a.say("[cut here; read on from line ")
 			a.number(line)
 			a.say("]\n")
-			end = line - 1
-			break
+			a.placed(doc.Path, start, line-1)
+			return false
 		}
 		a.number(line)
-		a.say("\t", source.Excerpt(text, 0, maxLineBytes), "\n")
+		a.say("\t", source.Excerpt(doc.Text(line, line), 0, maxLineBytes), "\n")
 	}
 	a.placed(doc.Path, start, end)
-	return end
+	return true
 }

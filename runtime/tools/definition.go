@@ -1,22 +1,23 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"canvass/runtime/agent"
 	"canvass/runtime/source"
-	"canvass/selectq"
 	"canvass/shard/outline"
 )
 
 const (
 	maxDefinitionBytes = 8 << 10
 	maxDefinitions     = 60
+	maxWholeTypeBytes  = 4 << 10 // a larger type is shown without the bodies of its methods
+	maxNearNames       = 3
 
 	// A name with more than a few definitions is a common one, and most of them
 	// are not the one meant. Unless all are short they are only listed, which also
@@ -25,22 +26,19 @@ const (
 	shortDefinitionsBytes = 3 << 10
 )
 
-// testFiles hold doubles of everything, and change often.
-var testFiles = sync.OnceValues(func() (*selectq.Globs, error) {
-	return selectq.CompileGlobs("**/{test,tests,__tests__,__mocks__,testdata,cypress}/**", "*_{test,spec}.*", "*.{test,spec}.*", "**/test_*.py")
-})
-
 var definitionSpec = agent.Tool{
 	Name: "definition",
-	Description: "Show the source of a function, method, type or constant, wherever in the repository it is defined. " +
+	Description: "Show the source of a function, method, type or constant, following imports; or say that it is a dependency's. " +
 		"Try this first: it is the cheapest way to learn what a call does.",
 	Schema: json.RawMessage(`{"type":"object","properties":{` +
-		`"name":{"type":"string","description":"A name such as escape, or Cart.total for a method"},` +
+		`"name":{"type":"string","description":"As the code writes it, such as escape or html.escape; or Cart.total for a method"},` +
+		`"from":{"type":"string","description":"The file that uses the name, whose imports then decide"},` +
 		`"glob":{"type":"string","description":"Only in these files: for a common name, or one in test files"}},"required":["name"]}`),
 }
 
 type definitionQuery struct {
 	Name string `json:"name"`
+	From string `json:"from,omitempty"`
 	Glob string `json:"glob,omitempty"`
 }
 
@@ -48,21 +46,89 @@ func (q *definitionQuery) String() string {
 	return fmt.Sprintf("definition %q%s", q.Name, within(q.Glob))
 }
 
-type definition struct {
-	doc *source.Doc
-	outline.Definition
-}
-
 func (q *definitionQuery) answer(_ context.Context, tree *source.Tree, out *answer) error {
-	found, err := q.find(tree)
+	parts, err := splitName(definitionSpec.Name, q.Name)
 	if err != nil {
 		return err
 	}
-	if len(found) == 0 {
-		out.say("No definition was found. The name may come from a dependency or be made at run time, which grep can tell. ",
-			"Test files are searched only if you give a glob.\n")
-		return nil
+	globs, err := compileGlob(q.Glob)
+	if err != nil {
+		return err
 	}
+	searched := func(path string) bool { return globs.Match(path) && (q.Glob != "" || !testFiles().Match(path)) }
+	r := &resolver{tree: tree}
+	var m meaning
+	if q.From != "" && q.Glob == "" {
+		from, err := open(tree, q.From)
+		if err != nil {
+			return err
+		}
+		m = r.importedBy(from.Path, parts, 0)
+		// A method beside the name's use need not be the one meant.
+		if beside := r.beside(from.Path, parts); len(beside) > 0 && (len(parts) > 1 || beside[0].Qualified == beside[0].Name) {
+			m.add(meaning{defs: beside})
+		}
+	}
+	if !m.known() {
+		m.defs = r.defined(parts, searched)
+		if q.Glob == "" && q.From == "" {
+			m.add(r.importedAnywhere(parts))
+		}
+	}
+
+	name := parts[len(parts)-1]
+	if len(m.dependencies) > 0 {
+		out.say(strings.Join(parts, "."), " is imported from ", strings.Join(m.dependencies, " or "), ", a dependency whose source is not in this repository.\n")
+	}
+	switch {
+	case len(m.defs) > 0 && len(m.dependencies) > 0:
+		out.say("The repository also has its own:\n")
+	case len(m.dependencies) > 0 && len(parts) > 1:
+		if own := r.defined(parts, searched); len(own) > 0 { // as Django's settings, a dependency may hand on what is defined here
+			out.say("The repository has its own in ", own[0].doc.Path, ", which that glob shows.\n")
+		}
+	case !m.known():
+		if m.defs = r.defined([]string{name}, searched); len(m.defs) == 0 {
+			sayNotFound(r.near(name, searched), out)
+		} else {
+			out.say(fmt.Sprintf("The qualifier %q matched no type or module with such a member. If it is a variable, check its type against these:\n", strings.Join(parts[:len(parts)-1], ".")))
+		}
+	}
+	sayDefinitions(m.defs, out)
+	return r.err
+}
+
+func sayNotFound(near []string, out *answer) {
+	out.say("No definition was found. The name may come from a dependency or be made at run time, which grep can tell. ",
+		"Test files are searched only if you give a glob.\n")
+	if len(near) > 0 {
+		out.say("Did you mean ", strings.Join(near, " or "), "?\n")
+	}
+}
+
+// near returns the defined names that a name may be a slip for. It gives neither their
+// places nor their code, so that only a new name so near breaks the evidence.
+func (r *resolver) near(name string, searched func(path string) bool) (names []string) {
+	slips := source.Slips(name)
+	for _, file := range r.check(r.tree.Defining(slips...)) {
+		if len(names) >= maxNearNames || !searched(file) {
+			continue
+		}
+		doc, err := r.tree.Doc(file)
+		if r.err = cmp.Or(r.err, err); err != nil {
+			return nil
+		}
+		for _, def := range doc.Definitions() { // of the masked text, unlike the index
+			if slices.Contains(slips, source.Fold(def.Name)) && !slices.Contains(names, def.Name) {
+				names = append(names, def.Name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+func sayDefinitions(found []definition, out *answer) {
 	size := 0
 	for _, def := range found {
 		size += len(def.doc.Text(def.Doc, def.End))
@@ -70,12 +136,12 @@ func (q *definitionQuery) answer(_ context.Context, tree *source.Tree, out *answ
 	if len(found) <= fewDefinitions || size <= shortDefinitionsBytes && len(found) <= maxDefinitions {
 		for _, def := range found {
 			out.say(def.Qualified, " in ")
-			out.code(def.doc, def.Doc, def.End, maxDefinitionBytes)
+			def.show(out)
 			out.say("\n")
 		}
-		return nil
+		return
 	}
-	out.say("Many things have that name. Ask again with the file as glob, or with the qualified name:\n")
+	out.say("Many things have that name. Ask again with from, with the file as glob, or with the qualified name:\n")
 	for _, def := range found[:min(len(found), maxDefinitions)] {
 		out.placed(def.doc.Path, def.Start, def.Start)
 		out.say(def.Qualified, " at ", def.doc.Path, ":")
@@ -85,51 +151,26 @@ func (q *definitionQuery) answer(_ context.Context, tree *source.Tree, out *answ
 	if len(found) > maxDefinitions {
 		out.say("[and more]\n")
 	}
-	return nil
 }
 
-// find takes a qualifier as a hint: it may be a variable or an import's alias,
-// so if no definition fits it, all that have the last name are returned.
-func (q *definitionQuery) find(tree *source.Tree) ([]definition, error) {
-	written, _, _ := strings.Cut(q.Name, "(")
-	parts := strings.FieldsFunc(written, func(r rune) bool { return strings.ContainsRune(".:#>\\ ", r) })
-	if len(parts) == 0 {
-		return nil, mistake(`definition needs a name, such as {"name": "escape"}`)
+// show gives a large type as its fields and the heads of its methods, since all of
+// it would be cut short, and an edit to any method would break the evidence.
+func (d definition) show(out *answer) {
+	if d.Kind != outline.Type || len(d.doc.Text(d.Doc, d.End)) <= maxWholeTypeBytes {
+		out.code(d.doc, d.Doc, d.End, maxDefinitionBytes)
+		return
 	}
-	name := parts[len(parts)-1]
-	globs, err := compileGlob(q.Glob)
-	if err != nil {
-		return nil, err
-	}
-	paths, err := tree.Defining(name)
-	if err != nil {
-		return nil, err
-	}
-	tests, err := testFiles()
-	if err != nil {
-		return nil, err
-	}
-	var all, qualified []definition
-	for _, path := range slices.DeleteFunc(paths, func(path string) bool { return !globs.Match(path) || q.Glob == "" && tests.Match(path) }) {
-		if len(qualified) > maxDefinitions || len(all) > maxDefinitions && len(parts) == 1 {
-			break
+	out.say(d.doc.Path, " [… marks a method's body, which definition shows]\n")
+	next, limit := d.Doc, out.stable.Len()+maxDefinitionBytes
+	for _, method := range d.doc.Definitions() {
+		if method.Kind != outline.Function || method.Start < next || method.End > d.End || method.End == method.NameLine {
+			continue
 		}
-		doc, err := tree.Doc(path)
-		if err != nil {
-			return nil, err
+		if !out.lines(d.doc, next, method.Doc-1, limit) || !out.lines(d.doc, method.Start, method.NameLine, limit) {
+			return
 		}
-		for _, def := range doc.Definitions() {
-			if def.Name != name {
-				continue
-			}
-			all = append(all, definition{doc, def})
-			if len(parts) > 1 && strings.HasSuffix("."+def.Qualified, "."+parts[len(parts)-2]+"."+name) {
-				qualified = append(qualified, definition{doc, def})
-			}
-		}
+		out.say("…\n")
+		next = method.End + 1
 	}
-	if len(qualified) > 0 {
-		return qualified, nil
-	}
-	return all, nil
+	out.lines(d.doc, next, d.End, limit)
 }

@@ -107,7 +107,8 @@ func seenToTouch(doc *source.Doc, first, second Passage) bool {
 	case first.tool == readSpec.Name || second.tool == readSpec.Name:
 		return !hasCode(doc, first.End+1, second.Start-1)
 	}
-	return (first.tool == grepSpec.Name || second.tool == grepSpec.Name) && second.Start == first.End+1
+	searched := func(p Passage) bool { return p.tool == grepSpec.Name || p.tool == callersSpec.Name }
+	return (searched(first) || searched(second)) && second.Start == first.End+1
 }
 
 // answer digests the sequence in which the marks are found in a file. Every copy of

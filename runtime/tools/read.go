@@ -1,6 +1,7 @@
 package tools
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -17,7 +18,7 @@ import (
 
 const (
 	maxReadBytes  = 32 << 10
-	maxWidenBytes = 12 << 10 // a range is not widened to a block larger than this
+	maxWidenBytes = 1 << 10 // the most that a range grows at each end
 
 	// rereadTool marks the evidence of a read, which is replayed from a [readAnchor].
 	rereadTool = "reread"
@@ -25,7 +26,7 @@ const (
 
 var readSpec = agent.Tool{
 	Name:        "read",
-	Description: "Show lines of a file, widened to whole functions. Ask for the range that you need rather than the whole file.",
+	Description: "Show lines of a file, widened to the function's start and end if those are near. Ask for the range that you need rather than the whole file.",
 	Schema: json.RawMessage(`{"type":"object","properties":{` +
 		`"path":{"type":"string","description":"From the repository's root"},` +
 		`"start":{"type":"integer","description":"First line; default: the top"},` +
@@ -127,7 +128,8 @@ func (a readAnchor) finds(tree *source.Tree, want cache.Digest) bool {
 	return false
 }
 
-// widen grows a range to whole blocks. A range that holds no code becomes the
+// widen grows each end of a range to its block's, if that is near; so widening it again
+// changes nothing. A range that holds no code becomes the
 // code on either side of it. Only for a file with no code is start above end.
 func (a readAnchor) widen(doc *source.Doc, start, end int) (int, int) {
 	if a.Top {
@@ -152,10 +154,10 @@ func (a readAnchor) widen(doc *source.Doc, start, end int) (int, int) {
 	case start > end:
 		start, end = end, start
 	}
-	if block, ok := doc.BlockAt(start); ok && len(doc.Text(block.Start, block.End)) <= maxWidenBytes {
+	if block, ok := doc.BlockAt(start); ok && len(doc.Text(block.Start, start-1)) <= maxWidenBytes {
 		start = block.Start
 	}
-	if block, ok := doc.BlockAt(end); ok && len(doc.Text(block.Start, block.End)) <= maxWidenBytes {
+	if block, ok := doc.BlockAt(end); ok && len(doc.Text(end+1, block.End)) <= maxWidenBytes {
 		end = block.End
 	}
 	return start, end
@@ -170,7 +172,13 @@ func (a readAnchor) show(doc *source.Doc, start, end int, out *answer) {
 	if a.Bottom && last == end {
 		out.say("[end of file]\n")
 	}
-	// Without these, an untouched twin could stand in for the block that was read.
 	block, _ := doc.BlockAt(start)
+	if block.Start < start {
+		out.say("[", cmp.Or(block.Name, "this block"), " starts further up]\n")
+	}
+	if final, _ := doc.BlockAt(end); last == end && end < final.End {
+		out.say("[", cmp.Or(final.Name, "this block"), " goes on]\n")
+	}
+	// Without these, an untouched twin could stand in for the block that was read.
 	out.stable.WriteString(block.Name + "\n" + strconv.Itoa(strings.Count(doc.Source(), doc.Text(start, last))))
 }

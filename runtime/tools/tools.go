@@ -1,8 +1,8 @@
 // Package tools is all that an agent can see of a repository, or do to it.
-// A [Set] is the four read-only tools over a snapshot; a [Workdir] adds the ones that
+// A [Set] is the read-only tools over a snapshot; a [Workdir] adds the ones that
 // write, over a work tree.
 //
-// Each call of the four leaves evidence that can be replayed against another
+// Each call of a read-only tool leaves evidence that can be replayed against another
 // snapshot, to learn whether the agent would be told the same there. They never
 // touch the file system, only the snapshot, so ignored files, .git and the far end
 // of a symlink do not exist for them.
@@ -65,7 +65,7 @@ func mistakef(format string, args ...any) error { return mistake(fmt.Sprintf(for
 
 // Specs describes the tools, the narrowest first.
 func Specs() []agent.Tool {
-	return []agent.Tool{definitionSpec, readSpec, grepSpec, listSpec}
+	return []agent.Tool{definitionSpec, callersSpec, readSpec, grepSpec, listSpec}
 }
 
 func parse(tool string, args json.RawMessage) (query, error) {
@@ -73,6 +73,8 @@ func parse(tool string, args json.RawMessage) (query, error) {
 	switch tool {
 	case definitionSpec.Name:
 		q = &definitionQuery{}
+	case callersSpec.Name:
+		q = &callersQuery{}
 	case readSpec.Name:
 		q = &readQuery{}
 	case grepSpec.Name:
@@ -80,7 +82,7 @@ func parse(tool string, args json.RawMessage) (query, error) {
 	case listSpec.Name:
 		q = &listQuery{}
 	default:
-		return nil, mistakef("there is no tool %q; use definition, read, grep or list", tool)
+		return nil, mistakef("there is no tool %q; use definition, callers, read, grep or list", tool)
 	}
 	if len(args) == 0 {
 		return q, nil

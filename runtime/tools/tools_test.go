@@ -132,12 +132,12 @@ func TestKeptLinesAreEvidence(t *testing.T) {
 }
 
 func FuzzCall(f *testing.F) {
-	for tool, args := range []string{`{"name":"Cart.total","glob":"*.py"}`, `{"path":"lib.py","start":5,"end":9}`, `{"pattern":"^$|x\\)"}`, `{"glob":"**/{a,l}*"}`} {
+	for tool, args := range []string{`{"name":"Cart.total","glob":"*.py"}`, `{"name":"os.escape"}`, `{"path":"lib.py","start":5,"end":9}`, `{"pattern":"^$|x\\)","context":2}`, `{"glob":"**/{a,l}*"}`} {
 		f.Add(library, uint8(tool), args)
 	}
 	f.Fuzz(func(t *testing.T, file string, tool uint8, args string) {
 		b := toolset(t, tools.IgnoreLines, map[string]string{"lib.py": file})
-		evidence := call(t, b, tools.Specs()[tool%4].Name+" "+args).Evidence
+		evidence := call(t, b, tools.Specs()[tool%5].Name+" "+args).Evidence
 		if evidence != nil && !b.Holds(t.Context(), *evidence) {
 			t.Errorf("%s does not hold where it was made", tools.Describe(*evidence))
 		}

@@ -61,7 +61,7 @@ func (d *Workdir) Digest(ctx context.Context) (cache.Digest, error) {
 	return toolset.tree.Digest(), nil
 }
 
-// WriteSpecs describes the tools that a permission adds to the four.
+// WriteSpecs describes the tools that a permission adds to those of a [Set].
 func WriteSpecs(permission agent.Permission) []agent.Tool {
 	return [][]agent.Tool{agent.Read: nil, agent.Edit: {editSpec, writeSpec}, agent.Shell: {editSpec, writeSpec, shellSpec}}[permission]
 }
