@@ -169,7 +169,7 @@ func TestRunCannotRaiseItsCaps(t *testing.T) {
 	agent := w.Connect(ct.Exec, echoScript)
 	w.Run("run", "high.js", "--max-agents", "2").Want(3, "cap of 2 agents", "may only read")
 	tasks := agent.Take()
-	equal(t, "calls, and their tools", []int{len(tasks), len(tasks[0].Tools)}, []int{2, 4})
+	equal(t, "calls, and their tools", []int{len(tasks), len(tasks[0].Tools)}, []int{2, 5})
 	w.Run("run", "low.js", "--max-agents", "2").Want(3, "meta.budget")
 	equal(t, "calls", len(agent.Take()), 1)
 	agent.Use(func(*ct.Task) ct.Answer { return ct.Answer{Stall: true} })

@@ -129,6 +129,7 @@ var (
 		return regexp.MustCompile(`^(?:(?:::)?<[^()]*>|!|\?\.|\.(?:` + indirectCalls + `))?\s*\(`)
 	})
 	bodyStart  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:[=-]>|\)|\||\bfunc(?:tion)?\b.*)\s*\{$`) })
+	action     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:::class,\s*['"]|['"][\w\\/]+[@#])$`) })
 	assignment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*(?::?=(?:[^=>]|$))|^\??:\s`) })
 )
 
@@ -160,8 +161,12 @@ func usesIn(doc *source.Doc, name string) (uses []use) {
 				continue
 			}
 			u := use{line, start - doc.Offset(line), writtenAs(before, local), callStart().MatchString(after)}
-			if u.called && (!inString(start) || strings.ContainsAny(before, "{<") || strings.Contains(before, "$(")) || // a string may hold code
-				!u.called && !inString(start) && !assignment().MatchString(after) {
+			counts := u.called || !assignment().MatchString(after)
+			if inString(start) { // which may hold code, or name a route's action
+				counts = u.called && (strings.ContainsAny(before, "{<") || strings.Contains(before, "$(")) ||
+					action().MatchString(before) && strings.IndexAny(after, `'"`) == 0
+			}
+			if counts {
 				uses = append(uses, u)
 			}
 		}

@@ -92,10 +92,22 @@ func (q *definitionQuery) answer(_ context.Context, tree *source.Tree, out *answ
 			sayNotFound(r.near(name, searched), out)
 		} else {
 			out.say(fmt.Sprintf("The qualifier %q matched no type or module with such a member. If it is a variable, check its type against these:\n", strings.Join(parts[:len(parts)-1], ".")))
+			m.defs = likeliest(m.defs, parts, out)
 		}
 	}
 	sayDefinitions(m.defs, out)
 	return r.err
+}
+
+// likeliest narrows many methods to those of the type that their variable is named after.
+func likeliest(defs []definition, parts []string, out *answer) []definition {
+	member := source.Fold("." + strings.TrimLeft(strings.Join(parts[max(0, len(parts)-2):], "."), "$@"))
+	named := slices.DeleteFunc(slices.Clone(defs), func(def definition) bool { return !strings.HasSuffix(source.Fold("."+def.Qualified), member) })
+	if len(defs) <= fewDefinitions || len(named) == 0 {
+		return defs
+	}
+	out.say("[other types have it too; the bare name lists them]\n")
+	return named
 }
 
 func sayNotFound(near []string, out *answer) {

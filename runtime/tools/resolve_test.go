@@ -55,6 +55,8 @@ def other(x):
 		"j/b/Util.java": "package com.x.b;\nclass Util {\n  static int trim() { return B; }\n}\n",
 		"j/Main.java":   "import static com.x.b.Util.trim;\nimport org.apache.Util;\n",
 		"p/Url.php":     "<?php\nnamespace Shop\\Http;\nclass Url {\n  static function to() { return URL; }\n}\n",
+		"p/routes.php":  "<?php\nget('/a', [Url::class, 'to']);\nget('/b', 'Url@to');\necho 'to';\n",
+		"p/repos.py":    "class A:\n  def drop(): A\nclass B:\n  def drop(): B\nclass C:\n  def drop(): C\nclass PageRepo:\n  def drop(): PAGES\n",
 		"p/use.php":     "<?php\nuse Shop\\Http\\{Url as Link};\n",
 		"r/src/net.rs":  "pub fn dial() { NET }\n",
 		"r/src/main.rs": "use crate::{net::{self, dial as ring}};\nuse std::process::Command;\n",
@@ -96,8 +98,10 @@ func TestNamesAreResolved(t *testing.T) {
 		`callers {"name":"escape"}`:                                 "src/page.ts\n in page\n2\t|-old.js",
 		`callers {"name":"shard_name"}`:                             "No caller",
 		`callers {"name":"load"}`:                                   "1\trouter.post(\n2\t'/login',\n5\tload({\n6\tid,\n7\t}, () => {\n…\n|-step|-body",
-		`callers {}`:                                                "needs a name",
-		`grep {"pattern":"SQL","context":1}`:                        "app/sql.py\n1\tdef quote(s):\n2\t    return SQL\n4\tdef shard_name():\n|-return 1",
+		`callers {"name":"to"}`:                                     "/a|/b|-echo",
+		`definition {"name":"self.page_repo.drop"}`:                 "matched no|other types|PAGES|-A.drop",
+		`callers {}`:                         "needs a name",
+		`grep {"pattern":"SQL","context":1}`: "app/sql.py\n1\tdef quote(s):\n2\t    return SQL\n4\tdef shard_name():\n|-return 1",
 	} {
 		reply := call(t, b, request)
 		for text := range strings.SplitSeq(want, "|") {
