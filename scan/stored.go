@@ -9,6 +9,7 @@ import (
 
 	"canvass/journal"
 	"canvass/scan/report"
+	"canvass/scan/rules"
 )
 
 // minIDPrefix is how much of a finding's id is enough to name it.
@@ -117,6 +118,13 @@ func (s *Stored) LedTo(site Located, f report.Finding) bool {
 		return slices.ContainsFunc(f.WaysIn, func(way report.WayIn) bool { return holds(way.Path, way.Line) })
 	}
 	return site.Code == s.Trail.Findings[f.ID].Code && slices.Contains(site.Rules, f.Rule) && (f.Removed || holds(f.Path, f.Line))
+}
+
+// FromHunk reports whether a finding was met only in changed code that no selector picks.
+func (s *Stored) FromHunk(f report.Finding) bool {
+	selected := func(site Located) bool { return !slices.Equal(site.Rules, []string{rules.ChangeRule}) }
+	sites := s.SitesOf(f)
+	return f.Rule == rules.ChangeRule || len(sites) > 0 && !slices.ContainsFunc(sites, selected)
 }
 
 // Covers reports whether the scan was of a part of the repository that holds path.

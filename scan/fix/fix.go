@@ -34,6 +34,9 @@ type Options struct {
 	Findings []report.Finding
 	Known    []report.Finding // all the scan's findings
 
+	// FromHunk reports whether only the review of a change led to a finding, under whatever rule.
+	FromHunk func(report.Finding) bool
+
 	Instructions string
 	Setup, Check string // command lines; either may be ""
 

@@ -11,7 +11,6 @@ import (
 
 	"canvass/runtime/source"
 	"canvass/scan/report"
-	"canvass/scan/rules"
 )
 
 // isFile reports whether a finding is of a file as such, for which a new name or
@@ -117,7 +116,7 @@ func (j *Job) judge(findings []report.Finding, made *source.Tree, changed []stri
 			return alike && (other.Path == f.Path || edited(other.Path))
 		})
 		// No selector leads back to a hunk, so only a change to its file or a way in has it reviewed.
-		if found || f.Rule == rules.ChangeRule && !slices.ContainsFunc(scope([]report.Finding{f}), edited) {
+		if found || j.FromHunk(f) && !slices.ContainsFunc(scope([]report.Finding{f}), edited) {
 			j.refuse([]report.Finding{f}, stays)
 		} else if slices.Contains(moved, f.ID) {
 			j.refuse([]report.Finding{f}, rejection("its file was moved, with the code as it was or out of the scan's sight"))

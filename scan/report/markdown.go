@@ -146,7 +146,10 @@ func mdFrame(frame []codeLine) string {
 	var lines []string
 	for _, line := range shown {
 		marker := strings.Replace(line.marker(), ">", "!", 1)
-		lines = append(lines, strings.TrimRight(fmt.Sprintf("%s %*s │ %s", marker, gutterWidth(shown), line.Number, clip(line.Code, maxFencedLine)), " "))
+		if width := gutterWidth(shown); width > 0 {
+			marker += fmt.Sprintf(" %*s │", width, line.Number)
+		}
+		lines = append(lines, strings.TrimRight(marker+" "+clip(line.Code, maxFencedLine), " "))
 	}
 	if rest > 0 {
 		lines = append(lines, "  … "+words.Count(rest, "more line"))

@@ -242,6 +242,12 @@ func TestMarkupAndEscapesStayText(t *testing.T) {
 			return { [s]: await agent(s, { label: s }) + '\n\n[a link](http://127.0.0.1:1/) ![a picture](http://127.0.0.1:1/p.png)' }`,
 	})
 	w.Connect(ct.Exec, func(task *ct.Task) ct.Answer {
+		if task.Role == "map" {
+			site := task.Sites[0]
+			claim := ct.Claim(site, "return eval(x)  # "+nasty)
+			claim["suggestion"], claim["trace"] = "return x  # "+nasty, []ct.Args{{"path": site.Path, "quote": "def f(x):", "note": nasty}}
+			return ct.Answer{Value: ct.Args{"verdicts": []ct.Args{{"site": site.ID, "findings": []ct.Args{claim}}}}}
+		}
 		if task.Role != "workflow" {
 			return ct.Reviewer(task)
 		}
@@ -261,7 +267,7 @@ func TestMarkupAndEscapesStayText(t *testing.T) {
 		{all[1].ID + "/agents", []string{".line"}},
 		{all[1].ID + "/result", []string{".document h3", ".document p"}},
 		{all[1].ID + "/journal", []string{".log"}},
-		{all[2].ID + "/findings", []string{".place"}},
+		{all[2].ID + "/findings", []string{".place", ".finding li div", ".suggested"}},
 		{all[2].ID + "/coverage", []string{".tile", ".shares"}},
 	} {
 		b.open(at(address, "/runs/"+c.place))
