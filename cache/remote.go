@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"canvass/internal/atomicfile"
+	"canvass/internal/parallel"
 )
 
 const (
@@ -59,8 +60,13 @@ func (s *Store) Behind(remote Remote, readOnly bool) {
 	s.mirror = &mirror{remote: remote, readOnly: readOnly}
 }
 
-// IsRemote reports whether a look-up may wait on the network.
-func (s *Store) IsRemote() bool { return s.mirror != nil }
+// Readers is how many look-ups are worth making at once: more if they may wait on the network.
+func (s *Store) Readers() int {
+	if s.mirror != nil {
+		return 32
+	}
+	return parallel.Cores()
+}
 
 // RemoteTrouble is the first thing that went wrong with the remote, if anything did.
 func (s *Store) RemoteTrouble() error {

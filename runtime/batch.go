@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -22,11 +23,12 @@ const maxVerdictBytes = 256 << 10
 // for each. The run, not the model, keeps the list: every item ends with a
 // verdict or with a failure, and a failure is never cached.
 //
-// The answer is {"verdicts": [{IDField: id, …}]}.
+// The answer is {List: [{IDField: id, …}]}.
 type Batch[V any] struct {
 	Key     cache.Key
 	Tools   *tools.Set
 	IDs     []string
+	List    string // "verdicts" if it is empty
 	IDField string
 
 	// Call words the question for some of the items.
@@ -34,6 +36,9 @@ type Batch[V any] struct {
 
 	// Accept checks a verdict that fits the schema, and returns the form to keep.
 	Accept func(id string, verdict V, offer *Offer) (kept V, problems []string)
+
+	// Keep, if not nil, stores one agent's verdicts in place of an entry under Key.
+	Keep func(verdicts map[string]V, result Result) error
 }
 
 // Offer is one try of an agent at its answer.
@@ -100,7 +105,10 @@ func (b Batch[V]) Recall(ctx context.Context, r *Run) *Answers[V] {
 	valid, stale := r.Lookup(ctx, b.Key, b.Tools)
 	answers := &Answers[V]{Stale: stale}
 	for _, entry := range valid {
-		part := &Answer[V]{Evidence: entry.Evidence, Origin: entry.Origin, Reused: true}
+		part := &Answer[V]{Evidence: entry.Evidence, Origin: entry.Origin, Reused: !r.made(entry.Origin)}
+		if !part.Reused {
+			part.Call = entry.Origin.Call
+		}
 		if json.Unmarshal(entry.Result, &part.Verdicts) != nil {
 			continue
 		}
@@ -189,6 +197,9 @@ func (b Batch[V]) ask(ctx context.Context, r *Run, ids []string, askedAgain bool
 			return nil
 		}
 		*part = Answer[V]{Verdicts: accepted, Evidence: result.Evidence, Origin: result.Origin, Call: result.Origin.Call}
+		if b.Keep != nil {
+			return b.Keep(accepted, result)
+		}
 		if result.Value, err = json.Marshal(accepted); err != nil {
 			return err
 		}
@@ -203,14 +214,14 @@ func (b Batch[V]) ask(ctx context.Context, r *Run, ids []string, askedAgain bool
 // judge adds an answer's valid verdicts to accepted, and lists what is wrong
 // with the rest. Each verdict stands alone, so one bad field loses no other.
 func (b Batch[V]) judge(value json.RawMessage, ids []string, validate func(json.RawMessage) []string, accepted map[string]V, offer *Offer) (problems []string) {
-	var answer struct {
-		Verdicts []json.RawMessage `json:"verdicts"`
-	}
-	if json.Unmarshal(value, &answer) != nil || answer.Verdicts == nil {
-		return []string{fmt.Sprintf(`the answer must be a JSON object {"verdicts": […]}, with one verdict for each %s`, b.IDField)}
+	list := cmp.Or(b.List, "verdicts")
+	var answer map[string]json.RawMessage
+	var verdicts []json.RawMessage
+	if json.Unmarshal(value, &answer) != nil || json.Unmarshal(answer[list], &verdicts) != nil || verdicts == nil {
+		return []string{fmt.Sprintf(`the answer must be a JSON object {%q: […]}, with one %s for each %s`, list, strings.TrimSuffix(list, "s"), b.IDField)}
 	}
 	given := map[string]bool{}
-	for _, raw := range answer.Verdicts {
+	for _, raw := range verdicts {
 		var fields map[string]json.RawMessage
 		var id string
 		if json.Unmarshal(raw, &fields) != nil || json.Unmarshal(fields[b.IDField], &id) != nil || !slices.Contains(ids, id) {
@@ -226,7 +237,7 @@ func (b Batch[V]) judge(value json.RawMessage, ids []string, validate func(json.
 		} else if name, ok := spelledTwice(fields); ok {
 			wrong = []string{fmt.Sprintf("it has the field %.40q twice; give it once", name)}
 		} else {
-			wrong = validate(fmt.Appendf(nil, `{"verdicts":[%s]}`, raw))
+			wrong = validate(fmt.Appendf(nil, `{%q:[%s]}`, list, raw))
 		}
 		if len(wrong) == 0 {
 			if err := json.Unmarshal(raw, &verdict); err != nil {

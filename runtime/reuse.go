@@ -58,6 +58,11 @@ func (r *Run) Lookup(ctx context.Context, key cache.Key, toolset *tools.Set) (va
 	return valid, stale
 }
 
+// made reports whether an entry comes from this run, since it was last started.
+func (r *Run) made(origin cache.Origin) bool {
+	return r.journal != nil && origin.Run == r.journal.ID() && origin.Time.After(r.began)
+}
+
 // whyAbsent explains a key that has no entry, from its subject's other entries.
 func (r *Run) whyAbsent(key cache.Key) Cause {
 	cause := NewCode

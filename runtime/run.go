@@ -64,6 +64,7 @@ type Config struct {
 type Run struct {
 	config   Config
 	journal  *journal.Writer
+	began    time.Time
 	info     agent.Info
 	queue    *queue
 	limiter  *limiter
@@ -90,7 +91,7 @@ func New(config Config) *Run {
 }
 
 // Start gives the run its journal. Call it once, before any other goroutine has the run.
-func (r *Run) Start(log *journal.Writer) { r.journal = log }
+func (r *Run) Start(log *journal.Writer) { r.journal, r.began = log, time.Now().UTC() }
 
 // Jobs is how many agents may work at once.
 func (r *Run) Jobs() int { return r.config.Jobs }

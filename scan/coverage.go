@@ -21,6 +21,8 @@ func (w *work) coverage(findings []*finding.Finding, dry bool) report.Coverage {
 	c.Skipped = slices.CompactFunc(sortPlaces(c.Skipped), func(a, b report.Place) bool { return a.Path == b.Path })
 	shares := newShares(w, c.Skipped)
 	gaps := map[string]string{} // by path, why some of what changed in a file has no verdict
+	reviewed := map[string][]*site.Site{}
+	var left []review.Outcome
 	for s := range review.Outcomes(w.reviews) {
 		place := report.Place{Path: s.Path, Line: s.Line, Reason: s.Reason}
 		isGap := s.Fate == review.Unreviewed && (!dry || !s.NeedsAgent())
@@ -43,7 +45,10 @@ func (w *work) coverage(findings []*finding.Finding, dry bool) report.Coverage {
 				c.BeyondReach = append(c.BeyondReach, place)
 			}
 		case isGap:
-			c.Unreviewed = append(c.Unreviewed, place)
+			left = append(left, s)
+		}
+		if (s.Fate == review.Reviewed || s.Fate == review.Cached) && s.NeedsAgent() {
+			reviewed[s.Path] = append(reviewed[s.Path], s.Site)
 		}
 		c.Sites++
 		for _, share := range shares.of(s.Path) {
@@ -71,10 +76,34 @@ func (w *work) coverage(findings []*finding.Finding, dry bool) report.Coverage {
 		})
 	}
 	sortPlaces(c.BeyondReach)
-	sortPlaces(c.Unreviewed)
+	c.Unreviewed, c.Source = riskiestFirst(left), w.source(reviewed, c.Skipped)
+	if !dry {
+		c.Unrated = w.unrated()
+	}
 	sortPlaces(c.Waived)
 	c.Languages, c.Folders = shares.lists()
 	return c
+}
+
+func riskiestFirst(left []review.Outcome) (places []report.Place) {
+	risks := make(map[*site.Site]int, len(left))
+	for _, s := range left {
+		risks[s.Site] = s.Risk(s.Scan)
+	}
+	slices.SortStableFunc(left, func(a, b review.Outcome) int {
+		return cmp.Or(risks[b.Site]-risks[a.Site], cmp.Compare(a.Path, b.Path), a.Line-b.Line)
+	})
+	for _, s := range left {
+		places = append(places, report.Place{Path: s.Path, Line: s.Line, Reason: s.Reason, Rating: ratingOf(s.Site)})
+	}
+	return places
+}
+
+func ratingOf(s *site.Site) *int {
+	if !s.Rated {
+		return nil
+	}
+	return &s.Rating
 }
 
 // changedPaths lists the files whose change a site shows, or stands in for.

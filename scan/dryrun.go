@@ -4,35 +4,60 @@ import (
 	"cmp"
 	"slices"
 
+	"canvass/journal"
 	"canvass/runtime"
 	"canvass/runtime/agent"
 	"canvass/scan/reduce"
 	"canvass/scan/report"
 	"canvass/scan/review"
+	"canvass/scan/site"
 )
 
 // estimate says what is left to pay for.
 func (w *work) estimate() report.Estimate {
-	left := review.Estimate(w.run, w.reviews...)
-	cost := w.pending.Plus(left.Cost).Plus(reduce.Cost(w.run, left.Verifies))
+	unpicked := 0
+	for _, skimmer := range w.activeSkims() {
+		unpicked += skimmer.Likely
+	}
+	left := review.Estimate(w.run, unpicked, w.reviews...)
+	var cost runtime.Cost
+	var stages []report.Stage
+	for _, stage := range []struct {
+		role agent.Role
+		runtime.Cost
+	}{{agent.Plan, w.pending}, {agent.Skim, w.unselected}, {agent.Map, left.Map}, {agent.Verify, left.Verify}, {agent.Reduce, reduce.Cost(w.run, left.Verifies)}} {
+		if stage.Agents > 0 {
+			used := stage.Usage()
+			cost, stages = cost.Plus(stage.Cost), append(stages, report.Stage{
+				Name: string(stage.role), Model: w.run.Model(runtime.Call{Role: stage.role}).String(),
+				Agents: stage.Agents, InputTokens: used.InputTokens, OutputTokens: used.OutputTokens, USD: dollars(used),
+			})
+		}
+	}
 	usage := cost.Usage()
-	estimate := report.Estimate{
+	return report.Estimate{
 		Agent: w.run.Agent().Kind, Model: w.run.Model(runtime.Call{Role: agent.Map}).String(), Cap: w.run.Cap(), OverCap: w.run.OverCap(cost),
 		Agents: cost.Agents, PromptBytes: int64(left.PromptBytes), InputTokens: usage.InputTokens, OutputTokens: usage.OutputTokens, Misses: left.Misses,
+		USD: dollars(usage), Stages: stages, UnpickedBytes: int64(unpicked),
 	}
-	if usage.Unpriced == 0 {
-		estimate.USD = &usage.USD
+}
+
+// dollars is nil if some of the usage has no price.
+func dollars(usage journal.Usage) *float64 {
+	if usage.Unpriced > 0 {
+		return nil
 	}
-	return estimate
+	return &usage.USD
 }
 
 func (w *work) dryRun() *report.DryRun {
 	dry := &report.DryRun{Version: report.Version, Scope: w.scope(), Estimate: w.estimate(), Coverage: w.coverage(nil, true), Rules: w.rules()}
+	dry.Sites = make([]report.Site, 0, dry.Coverage.Sites)
+	inScope := w.scopeOfChange()
 	for _, r := range w.reviews {
-		dry.Sites = slices.Grow(dry.Sites, len(r.Sites))
 		for _, s := range r.Sites {
-			if s.Unreadable == "" {
-				dry.Sites = append(dry.Sites, report.Site{Path: s.Path, Line: s.Line, EndLine: s.EndLine, Rules: s.Rules(), Bytes: s.Bytes})
+			if s.Unreadable == "" && inScope(s) {
+				dry.Sites = append(dry.Sites, report.Site{Path: s.Path, Line: s.Line, EndLine: s.EndLine, Rules: s.Rules(), Bytes: s.Bytes, Rating: ratingOf(s)})
 			}
 		}
 	}
@@ -51,4 +76,20 @@ func (w *work) dryRun() *report.DryRun {
 	}
 	dry.Notices = w.notices(partial)
 	return dry
+}
+
+// scopeOfChange returns a test for the sites that a change touches or pays for. With no base, all pass.
+func (w *work) scopeOfChange() func(*site.Site) bool {
+	if w.change == nil {
+		return func(*site.Site) bool { return true }
+	}
+	open := map[*site.Site]bool{}
+	for _, shard := range slices.DeleteFunc(review.Shards(w.reviews), (*review.Shard).Done) {
+		for _, s := range shard.Wanted {
+			open[s] = true
+		}
+	}
+	return func(s *site.Site) bool {
+		return open[s] || s.Edit != nil || !s.NeedsAgent() && w.change.File(s.Path) != nil
+	}
 }

@@ -31,17 +31,25 @@ func (p Part) String() string {
 	return fmt.Sprintf("%d/%d", p.I, p.N)
 }
 
+// owns reports whether one of the skim's regions is this part's to skim and review.
+func (p Part) owns(region int) bool { return p.N == 0 || (region-1)%p.N == p.I-1 }
+
 // deal leaves to other machines the shards that are not this part's. Each shard,
 // the largest first, goes to the part with the fewest bytes so far. The cache has
-// no say, so every machine deals alike.
+// no say, so every machine deals alike. The skim's shards go with their region.
 func (p Part) deal(shards []*review.Shard) {
 	if p.N == 0 {
 		return
 	}
 	sizes := make(map[*review.Shard]int, len(shards))
 	for _, shard := range shards {
-		sizes[shard] = shard.PromptBytes()
+		if region := shard.Sites[0].Region; region == 0 {
+			sizes[shard] = shard.PromptBytes()
+		} else if !p.owns(region) {
+			shard.Leave()
+		}
 	}
+	shards = slices.DeleteFunc(shards, func(shard *review.Shard) bool { return shard.Sites[0].Region != 0 })
 	loads := make([]int, p.N)
 	for _, shard := range slices.SortedStableFunc(slices.Values(shards), func(a, b *review.Shard) int { return cmp.Compare(sizes[b], sizes[a]) }) {
 		lightest := slices.Index(loads, slices.Min(loads))

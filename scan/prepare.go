@@ -15,14 +15,16 @@ import (
 	"canvass/scan/rules"
 	"canvass/scan/selector"
 	"canvass/scan/site"
+	"canvass/scan/skim"
 	"canvass/selectq"
 )
 
 // work is a scan that has been selected and sharded, with all that the cache knows of it.
 type work struct {
 	Options
-	run    *runtime.Run
-	mayAsk bool // whether the stages before map may ask agents
+	run   *runtime.Run
+	leave leave
+	given Options // as they were before any stage added to them
 
 	tools     *tools.Set
 	bounds    bounds
@@ -33,31 +35,63 @@ type work struct {
 
 	// There is one of each for each scan.
 	selectors []*selector.Set
+	skims     []*skim.Source // nil for a scan that has none
 	reviews   []*review.Review
 
-	// pending is what the stages before map would spend, had they been allowed to ask.
-	pending runtime.Cost
+	portion *runtime.Portion // of the cap, for all the skims
+
+	// pending is what the stages before selection would spend, had they been allowed
+	// to ask, and unselected is the same for the sources of sites.
+	pending, unselected runtime.Cost
+
 	remarks []string
 
 	forgoesProfile bool // see [work.noteNoProfile]
 }
 
-// prepareApproved prepares for nothing first, so that no stage spends before
-// there is an estimate.
+// leave says which of the stages before map may ask agents. Each includes those before it.
+type leave int
+
+const (
+	askNobody  leave = iota
+	askPlanner       // and whatever else comes before selection
+	askSources
+	askAgain // the skim goes on, after the sites that waited have been reviewed
+)
+
+// prepareApproved prepares for nothing first, and then lets one stage after another
+// ask, so that none spends before there is an estimate of it.
 func prepareApproved(ctx context.Context, run *runtime.Run, options Options) (*work, error) {
-	for mayAsk := false; ; mayAsk = true {
-		w, err := prepare(ctx, run, options, mayAsk)
-		if err == nil && options.Approve != nil {
+	w, err := prepare(ctx, run, options, askNobody)
+	for err == nil {
+		if options.Approve != nil && ctx.Err() == nil {
 			err = options.Approve(w.estimate())
 		}
-		if err != nil || mayAsk || w.pending.Agents == 0 {
-			return w, err
+		switch {
+		case err != nil:
+		case w.pending.Agents > 0 && w.leave < askPlanner:
+			w, err = w.advance(ctx, askPlanner)
+		case w.unselected.Agents > 0 && w.leave < askSources && ctx.Err() == nil:
+			w, err = w.advance(ctx, askSources)
+		default:
+			return w, nil
 		}
 	}
+	return nil, err
 }
 
-func prepare(ctx context.Context, run *runtime.Run, options Options, mayAsk bool) (*work, error) {
-	w := &work{Options: options, run: run, mayAsk: mayAsk, tools: tools.New(options.Head, tools.IgnoreLines)}
+// advance prepares again with more leave. If the sources are interrupted, what they
+// have paid for is selected all the same, so that there is a report.
+func (w *work) advance(ctx context.Context, leave leave) (*work, error) {
+	next, err := prepare(ctx, w.run, w.given, leave)
+	if err != nil && ctx.Err() != nil && leave >= askSources {
+		return prepare(context.WithoutCancel(ctx), w.run, w.given, askNobody)
+	}
+	return next, err
+}
+
+func prepare(ctx context.Context, run *runtime.Run, options Options, leave leave) (*work, error) {
+	w := &work{Options: options, given: options, run: run, leave: leave, tools: tools.New(options.Head, tools.IgnoreLines)}
 	if err := w.open(ctx); err != nil {
 		return nil, err
 	}
@@ -72,7 +106,7 @@ func prepare(ctx context.Context, run *runtime.Run, options Options, mayAsk bool
 		return nil, err
 	}
 	w.Scans = scans
-	w.gate = newGate(w.Options)
+	w.gate, w.portion = newGate(w.Options), runtime.NewPortion(run, skimShare, leave == askAgain)
 	for _, scan := range w.Scans {
 		if err := w.selectFor(ctx, scan); err != nil {
 			return nil, err
@@ -108,7 +142,7 @@ func (w *work) plan(ctx context.Context) error {
 	if w.Goal == "" {
 		return nil
 	}
-	if !w.mayAsk {
+	if w.leave < askPlanner {
 		w.pending = w.pending.Plus(planner.Cost(w.run))
 		return nil
 	}
@@ -117,6 +151,7 @@ func (w *work) plan(ctx context.Context) error {
 		return err
 	}
 	w.Scans = append([]*rules.Scan{planned}, w.Scans...)
+	w.given.Goal, w.given.Scans = "", append([]*rules.Scan{planned}, w.given.Scans...)
 	return CheckNames(w.Scans)
 }
 
@@ -135,11 +170,12 @@ func (w *work) selectFor(ctx context.Context, scan *rules.Scan) error {
 		return err
 	}
 	r := review.New(atHead)
-	w.selectors, w.reviews = append(w.selectors, selectors), append(w.reviews, r)
+	skimmer := w.newSkim(r)
+	w.selectors, w.skims, w.reviews = append(w.selectors, selectors), append(w.skims, skimmer), append(w.reviews, r)
 	if w.change != nil {
-		return w.selectChange(ctx, r, selectors)
+		return w.selectChange(ctx, r, selectors, skimmer)
 	}
-	selections, err := w.pick(ctx, r, siteSources(selectors), w.files)
+	selections, err := w.pick(ctx, r, siteSources(selectors, skimmer), w.files)
 	if err != nil {
 		return err
 	}
@@ -148,14 +184,14 @@ func (w *work) selectFor(ctx context.Context, scan *rules.Scan) error {
 
 // selectChange selects on both sides of a change. At the base, only the changed
 // files need reading.
-func (w *work) selectChange(ctx context.Context, r *review.Review, selectors *selector.Set) error {
+func (w *work) selectChange(ctx context.Context, r *review.Review, selectors *selector.Set, skimmer *skim.Source) error {
 	changed, err := w.change.Add(ctx, selectors)
 	if err != nil {
 		return err
 	}
 	changed.AtHead, r.Verifier.Trusted = r, w.Base
 	changed.AtBase = review.New(review.Config{Run: w.run, Scan: r.Scan, Tools: w.change.Base, Notes: r.Notes, AtBase: true})
-	sources := siteSources(changed.Selectors)
+	sources := siteSources(changed.Selectors, skimmer)
 	now, err := w.pick(ctx, r, append(sources, changed), w.files)
 	if err != nil {
 		return err
@@ -172,13 +208,13 @@ func (w *work) selectChange(ctx context.Context, r *review.Review, selectors *se
 
 // pick asks each source in turn.
 func (w *work) pick(ctx context.Context, r *review.Review, sources []site.Source, files []selectq.File) (selections []site.Selection, err error) {
-	in := site.Input{Scan: r.Scan, Tree: r.Tools.Tree(), Files: files, Run: w.run, MayAsk: w.mayAsk}
+	in := site.Input{Scan: r.Scan, Tree: r.Tools.Tree(), Files: files, Run: w.run, MayAsk: w.leave >= askSources}
 	for _, source := range sources {
 		selection, err := source.Select(ctx, in)
 		if err != nil {
 			return nil, err
 		}
-		w.pending = w.pending.Plus(selection.Cost)
+		w.unselected, in.Skipped = w.unselected.Plus(selection.Cost), append(in.Skipped, selection.Skipped...)
 		in.Earlier, selections = append(in.Earlier, selection.Sites...), append(selections, selection)
 	}
 	return selections, nil

@@ -42,7 +42,7 @@ func (w *work) report(ctx context.Context, findings, fixed []*finding.Finding) *
 		r.Summary, r.Chains = overview.Summary, overview.Chains
 	}
 
-	r.Complete = len(r.Coverage.Unreviewed) == 0 && !slices.ContainsFunc(standing, (*finding.Finding).IsUnverified) && len(undone) == 0
+	r.Complete = len(r.Coverage.Unreviewed)+len(r.Coverage.Unrated) == 0 && !slices.ContainsFunc(standing, (*finding.Finding).IsUnverified) && len(undone) == 0
 	r.Whole = r.Complete && r.Coverage.OutOfScope == 0 && r.Scope.Partial() == ""
 	if halted := w.run.Halted(); halted != nil && !r.Complete {
 		r.Notices = append(r.Notices, "The run stopped early. "+halted.Error())

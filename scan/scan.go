@@ -14,6 +14,7 @@ import (
 	"canvass/scan/rules"
 	"canvass/scan/selector"
 	"canvass/scan/site"
+	"canvass/scan/skim"
 	"canvass/selectq"
 )
 
@@ -41,6 +42,7 @@ type Options struct {
 
 	Path   string // limits the sites to a folder or a file
 	All    bool   // every block of source is a site
+	Skim   bool   // a small model rates all the source, for the scans that ask for it
 	Part   Part
 	FailOn rules.Severity // "" leaves it to each scan
 
@@ -62,8 +64,12 @@ type Options struct {
 }
 
 // siteSources lists where sites come from. Each sees the sites of those before it.
-func siteSources(selectors *selector.Set) []site.Source {
-	return []site.Source{selectors}
+func siteSources(selectors *selector.Set, skimmer *skim.Source) []site.Source {
+	sources := []site.Source{selectors}
+	if skimmer != nil {
+		sources = append(sources, skimmer)
+	}
+	return sources
 }
 
 // findingSources lists where findings come from, besides the map stage.
@@ -73,7 +79,7 @@ func findingSources() []finding.Source {
 
 // DryRun says what a scan would do. It asks no agent.
 func DryRun(ctx context.Context, run *runtime.Run, options Options) (*report.DryRun, error) {
-	w, err := prepare(ctx, run, options, false)
+	w, err := prepare(ctx, run, options, askNobody)
 	if err != nil {
 		return nil, err
 	}
@@ -84,12 +90,18 @@ func DryRun(ctx context.Context, run *runtime.Run, options Options) (*report.Dry
 // done, and says that it is incomplete. An error that comes with a report means
 // only that its trail could not be stored.
 func Run(ctx context.Context, run *runtime.Run, options Options) (*report.Report, error) {
-	w, err := prepareApproved(ctx, run, options) // plan, select, shard, and look into the cache
+	w, err := prepareApproved(ctx, run, options) // plan, select, skim, shard, and look into the cache
 	if err != nil {
 		return nil, err
 	}
 	w.noteNoProfile()
 	findings := w.mapAndVerify(ctx)
+	for w.skimPaused() && ctx.Err() == nil && run.Halted() == nil { // no site waits any longer
+		if w, err = w.advance(ctx, askAgain); err != nil {
+			return nil, err
+		}
+		findings = w.mapAndVerify(ctx)
+	}
 	var fixed []*finding.Finding
 	if w.change != nil {
 		if fixed, err = w.change.MarkOlder(ctx, run, findings, w.gate.threshold); err != nil {

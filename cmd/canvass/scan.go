@@ -47,6 +47,8 @@ func scanFlags() []cli.Flag {
 		scanNameFlag(),
 		setting("", "profile", "make a profile where none is committed: `on|off` (default: on for security, with a provider's own models)"),
 		toggle("all", "make every block of source a site"),
+		setting("", "skim", "`on|off`: have a small model rate all the source, and review what it flags (default: on if the agent has one)"),
+		setting("Agents", "skim-model", "the `MODEL` that skims (default: the agent's small one)"),
 		setting("Agents", "map-model", "the `MODEL` that reviews sites"),
 		setting("Agents", "verify-model", "the `MODEL` that checks findings"),
 		setting("Agents", "reduce-model", "the `MODEL` that orders findings"),

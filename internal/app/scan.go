@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"canvass/runtime/agent"
 	"canvass/runtime/source"
 	"canvass/scan"
 	"canvass/scan/planner"
@@ -138,7 +139,22 @@ func (s *scanJob) read(ctx context.Context, request ScanRequest) (err error) {
 		return s.noPlan(errors.New("this goal has no plan yet, and so no rules to choose from; run `canvass plan GOAL` first"))
 	}
 	_, err = rules.Only(s.options.Scans, request.Rules)
-	return cmp.Or(scan.CheckNames(s.options.Scans), err)
+	return cmp.Or(scan.CheckNames(s.options.Scans), err, s.chooseSkim())
+}
+
+// chooseSkim decides whether the scans that ask for a skim get one.
+func (s *scanJob) chooseSkim() error {
+	on, asked := s.settings.skims(s.Run.Agent().HasSmallModel)
+	s.options.Skim = on && s.Run.HasAgent()
+	wanted := s.options.Goal != "" || slices.ContainsFunc(s.options.Scans, func(one *rules.Scan) bool { return one.Skim != "" })
+	err := s.Run.CheckPrices(agent.Skim)
+	if err == nil || !s.options.Skim || !wanted {
+		return nil
+	} else if asked {
+		return err
+	}
+	s.options.Skim, s.Warnings = false, append(s.Warnings, fmt.Sprintf("the skim is off: %v", err))
+	return nil
 }
 
 func (s *scanJob) commit(ctx context.Context, rev string) (*source.Tree, error) {

@@ -13,6 +13,7 @@ import (
 	"canvass/journal"
 	"canvass/runtime"
 	"canvass/runtime/agent"
+	"canvass/runtime/backend/anthropic"
 	"canvass/scan"
 	"canvass/scan/planner"
 	"canvass/scan/report"
@@ -51,6 +52,11 @@ func DryRun(ctx context.Context, request Request, handle Handler) (*report.DryRu
 	if s.options.Goal != "" {
 		return nil, s.noPlan(ErrNoPlan)
 	}
+	if s.Agent.NotFound { // price it for the agent that would be looked for first
+		if err := s.assume(anthropic.Models("")); err != nil {
+			return nil, err
+		}
+	}
 	return scan.DryRun(ctx, s.Run, s.options)
 }
 
@@ -88,18 +94,27 @@ func FirstScan(ctx context.Context, root string, models agent.Models, model stri
 		return nil, "", err
 	}
 	defer s.Close()
-	given := &s.settings.given
-	for role, name := range map[agent.Role]*string{"": &given.Model, agent.Map: &given.MapModel, agent.Verify: &given.VerifyModel, agent.Reduce: &given.ReduceModel} {
-		*name = models.Resolve(s.Run.Model(runtime.Call{Role: role})).String()
-	}
-	if err := s.configure(s.Head); err != nil {
+	if err := s.assume(models); err != nil {
 		return nil, "", err
 	}
 	if s.settings.repo.Profile != Off { // CI has no file of the user's
 		s.options.Profiling.For = scan.ScansThatAsk
 	}
 	dry, err := scan.DryRun(ctx, s.Run, s.options)
-	return dry, given.Model, err
+	return dry, s.settings.given.Model, err
+}
+
+// assume has a dry run with no agent priced as if it had a provider's models.
+func (s *scanJob) assume(models agent.Models) error {
+	s.options.Skim, _ = s.settings.skims(true)
+	given := &s.settings.given
+	skimModel := cmp.Or(given.SkimModel, s.settings.repo.SkimModel, s.settings.user.SkimModel, "haiku")
+	small, _ := agent.ParseModel(skimModel) // each layer has been checked
+	for role, name := range map[agent.Role]*string{"": &given.Model, agent.Map: &given.MapModel, agent.Verify: &given.VerifyModel, agent.Reduce: &given.ReduceModel} {
+		*name = models.Resolve(s.Run.Model(runtime.Call{Role: role})).String()
+	}
+	given.SkimModel = models.Resolve(small).String()
+	return s.configure(cmp.Or(s.options.Base, s.Head))
 }
 
 // run starts the run only once there is an estimate, so that a scan which is

@@ -27,6 +27,7 @@ const repoConfig = ".canvass/config.yaml"
 type Settings struct {
 	Agent       string `yaml:"agent" json:"agent,omitempty"`
 	Model       string `yaml:"model" json:"model,omitempty"`
+	SkimModel   string `yaml:"skimModel" json:"skimModel,omitempty"`
 	MapModel    string `yaml:"mapModel" json:"mapModel,omitempty"`
 	VerifyModel string `yaml:"verifyModel" json:"verifyModel,omitempty"`
 	ReduceModel string `yaml:"reduceModel" json:"reduceModel,omitempty"`
@@ -34,6 +35,9 @@ type Settings struct {
 
 	// FallbackModel is asked what another model has refused.
 	FallbackModel string `yaml:"fallbackModel" json:"fallbackModel,omitempty"`
+
+	// Skim is "on" or "off". By default it is on if the agent has a small model, or SkimModel names one.
+	Skim string `yaml:"skim" json:"skim,omitempty"`
 
 	// CacheReadOnly keeps results from being sent to a shared cache.
 	CacheReadOnly bool `yaml:"cacheReadOnly" json:"cacheReadOnly,omitempty"`
@@ -108,12 +112,15 @@ func (s Settings) check() error {
 	if s.Profile != "" && s.Profile != On && s.Profile != Off {
 		return fmt.Errorf("the profile is on or off, not %q", s.Profile)
 	}
+	if s.Skim != "" && s.Skim != On && s.Skim != Off {
+		return fmt.Errorf("the skim is on or off, not %q", s.Skim)
+	}
 	if s.FailOn != "" {
 		if _, err := rules.ParseSeverity(s.FailOn); err != nil {
 			return err
 		}
 	}
-	for _, model := range []string{s.Model, s.MapModel, s.VerifyModel, s.ReduceModel, s.FallbackModel} {
+	for _, model := range []string{s.Model, s.SkimModel, s.MapModel, s.VerifyModel, s.ReduceModel, s.FallbackModel} {
 		if _, err := agent.ParseModel(model); err != nil {
 			return err
 		}
@@ -218,11 +225,26 @@ func (l layers) config(backend agent.Backend) runtime.Config {
 	config.Model = model(func(s Settings) string { return s.Model })
 	config.Fallback = model(func(s Settings) string { return s.FallbackModel })
 	config.RoleModels = map[agent.Role]agent.Model{
+		agent.Skim:   model(func(s Settings) string { return s.SkimModel }),
 		agent.Map:    model(func(s Settings) string { return s.MapModel }),
 		agent.Verify: model(func(s Settings) string { return s.VerifyModel }),
 		agent.Reduce: model(func(s Settings) string { return s.ReduceModel }),
 	}
+	if small := config.RoleModels[agent.Skim]; small.Name == "" && backend != nil && backend.Info().HasSmallModel {
+		small.Name = "haiku"
+		config.RoleModels[agent.Skim] = small
+	}
 	return config
+}
+
+// skims reports whether the skim is on, and whether someone said so.
+func (l layers) skims(hasSmallModel bool) (on, asked bool) {
+	for _, layer := range []Settings{l.given, l.repo, l.user} {
+		if layer.Skim != "" || layer.SkimModel != "" {
+			return layer.Skim != Off, true
+		}
+	}
+	return hasSmallModel, false
 }
 
 // needsPrices reports whether the strongest layer that caps spending does so in dollars alone.
@@ -256,7 +278,7 @@ func (l *layers) dropUnpricedModels(models agent.Models) (warnings []string) {
 		_, ok := l.given.Prices.Lookup(models.Resolve(model).Name)
 		return ok
 	}
-	for _, model := range []*string{&l.repo.Model, &l.repo.MapModel, &l.repo.VerifyModel, &l.repo.ReduceModel, &l.repo.FallbackModel} {
+	for _, model := range []*string{&l.repo.Model, &l.repo.SkimModel, &l.repo.MapModel, &l.repo.VerifyModel, &l.repo.ReduceModel, &l.repo.FallbackModel} {
 		if *model != "" && *model != l.given.Model && !priced(*model) && priced(cmp.Or(l.given.Model, l.user.Model)) {
 			warnings = append(warnings, fmt.Sprintf("%s names the model %q, whose price is not known; pass it with --model to use it", repoConfig, *model))
 			*model = ""

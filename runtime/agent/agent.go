@@ -74,6 +74,7 @@ type Role string
 
 // The roles of the exec protocol.
 const (
+	Skim     Role = "skim"
 	Map      Role = "map"
 	Verify   Role = "verify"
 	Reduce   Role = "reduce"

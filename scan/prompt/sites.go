@@ -22,6 +22,7 @@ type Site struct {
 	Line    int      `json:"line"`
 	Rules   []string `json:"rules"`
 	Uses    []string `json:"uses,omitempty"`
+	Why     string   `json:"why,omitempty"`
 	Part    int      `json:"part,omitempty"`
 	Parts   int      `json:"parts,omitempty"`
 	Context string   `json:"context,omitempty"`
@@ -44,7 +45,7 @@ func (b *Builder) Sites(scan *rules.Scan, tree *source.Tree, sites []*site.Site)
 	}
 	inputs := make([]Site, len(sites))
 	for i, s := range sites {
-		inputs[i] = Site{ID: s.ID, Path: s.Path, Rules: s.Asks, Uses: s.Uses, Context: s.ContextSum, Text: s.Sum, Diff: s.Diff()}
+		inputs[i] = Site{ID: s.ID, Path: s.Path, Rules: s.Asks, Uses: s.Uses, Why: s.Why, Context: s.ContextSum, Text: s.Sum, Diff: s.Diff()}
 		if tree != nil {
 			text, err := s.Text(tree)
 			if err != nil {
@@ -66,6 +67,9 @@ func (b *Builder) site(s *site.Site, input Site) {
 	fmt.Fprintf(b, "\n## Site %s\n\n%s from line %d. Rules: %s.\n\n", input.ID, strconv.Quote(input.Path), input.Line, strings.Join(input.Rules, ", "))
 	if len(s.Uses) > 0 {
 		fmt.Fprintf(b, "It was selected for its use of %s.\n\n", strings.Join(s.Uses, ", "))
+	}
+	if s.Why != "" {
+		fmt.Fprintf(b, "A quick read, which may be wrong and may have missed more, noted: %q\n\n", s.Why)
 	}
 	if s.Parts > 0 {
 		fmt.Fprintf(b, "This is part %d of %d of a long function. Read the rest where a value comes from it or goes to it.\n\n", input.Part, input.Parts)
@@ -106,7 +110,7 @@ func Size(scan *rules.Scan, sites []*site.Site) int {
 		size += len(id) + len(scan.Rule(id).Ask)
 	}
 	for _, s := range sites {
-		size += siteHeaderBytes + s.ContextBytes + s.Bytes
+		size += siteHeaderBytes + len(s.Why) + s.ContextBytes + s.Bytes
 		if s.Edit != nil && !s.Edit.AllNew {
 			size += len(s.Edit.Diff)
 		}

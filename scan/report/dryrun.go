@@ -96,28 +96,48 @@ func dryRunFacts(d *DryRun) []fact {
 		bytes += int64(site.Bytes)
 	}
 	sites := fact{"Sites", words.Count(len(d.Sites), "site") + " in " + words.Count(d.Coverage.Files, "file") + " · " + words.Size(bytes), neutral}
-	if len(d.Sites) == 0 {
+	if len(d.Sites) == 0 && d.Scope.Base != "" {
+		sites = fact{"Sites", "none is in the change's scope", neutral}
+	} else if len(d.Sites) == 0 {
 		sites = fact{"Sites", "none: no rule selected any code in " + words.Count(d.Coverage.Files, "file"), caution}
 	}
 	limit := fact{"Cap", e.Cap, neutral}
 	if e.OverCap {
 		limit = fact{"Cap", e.Cap + ": the estimate is over it, so the scan would stop early. Raise it with --max-usd, --max-tokens or --max-agents.", caution}
 	}
-	return withoutEmpty(
+	return withoutEmpty(slices.Concat([]fact{
 		sites,
-		fact{"Skipped", skippedText(d.Coverage.Skipped), neutral},
-		fact{"Shards", join(": ", words.Count(d.Shards, "shard"), tallies(tally{d.CachedShards, "cached"}, tally{d.Shards - d.CachedShards, "not cached"})), neutral},
-		fact{"Misses", tallies(
+		{"Skim", cmp.Or(noSkimText(d.Coverage.Source), unpickedText(e)), neutral},
+		{"Skipped", skippedText(d.Coverage.Skipped), neutral},
+		{"Shards", join(": ", words.Count(d.Shards, "shard"), tallies(tally{d.CachedShards, "cached"}, tally{d.Shards - d.CachedShards, "not cached"})), neutral},
+		{"Misses", tallies(
 			tally{e.Misses.NewCode, "with new code"},
 			tally{e.Misses.Evidence, "with changed evidence"},
 			tally{e.Misses.Rule, "with a changed rule"},
 			tally{e.Misses.Model, "with another model"},
 			tally{e.Misses.Unfinished, "unfinished"},
 		), neutral},
-		fact{"Agent", join(" ", e.Agent, e.Model), neutral},
-		fact{"Estimate", estimateText(e), neutral},
-		limit,
-	)
+		{"Agent", join(" ", e.Agent, e.Model), neutral},
+		{"Estimate", estimateText(e), neutral},
+	}, stageFacts(e.Stages), []fact{limit})...)
+}
+
+func unpickedText(e Estimate) string {
+	if e.UnpickedBytes == 0 {
+		return ""
+	}
+	return "it is likely to add about " + words.Size(e.UnpickedBytes) + " of sites, which the estimate includes"
+}
+
+func stageFacts(stages []Stage) (all []fact) {
+	for _, s := range stages {
+		price := words.Tokens(s.InputTokens + s.OutputTokens)
+		if s.USD != nil {
+			price = words.Dollars(*s.USD)
+		}
+		all = append(all, fact{"  " + s.Name, join(" · ", price, words.Count(s.Agents, "agent"), s.Model), neutral})
+	}
+	return all
 }
 
 func estimateText(e Estimate) string {

@@ -28,6 +28,7 @@ func writeDryRunJSON(w io.Writer, d DryRun) error {
 }
 
 func mendCoverage(c *Coverage) {
+	c.Source.Note = noSkimText(c.Source)
 	notNull(&c.Unreviewed)
 	notNull(&c.Skipped)
 	notNull(&c.Languages)

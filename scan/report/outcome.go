@@ -79,6 +79,9 @@ func shortfall(r *Report) string {
 	if n := len(r.Coverage.Unreviewed); n > 0 {
 		missing = append(missing, fmt.Sprintf("%s of %s not reviewed", words.Number(n), words.Count(r.Coverage.Sites-r.Coverage.OutOfScope, "site")))
 	}
+	if n := len(r.Coverage.Unrated); n > 0 {
+		missing = append(missing, words.Count(n, "file")+" not fully skimmed")
+	}
 	if n := len(unverified(r)); n > 0 {
 		missing = append(missing, words.Count(n, "finding")+" not verified")
 	}
@@ -112,6 +115,8 @@ func facts(r *Report) []fact {
 	return withoutEmpty(
 		fact{"Scan", join(" · ", strings.Join(r.Scans, ", "), scopeText(r.Scope), agent, words.Duration(time.Duration(r.Run.Seconds*float64(time.Second)))), neutral},
 		fact{"Coverage", coverageText(r.Coverage), neutral},
+		fact{"Source", sourceText(r.Coverage.Source), neutral},
+		fact{"Skim", noSkimText(r.Coverage.Source), caution},
 		fact{"Skipped", skippedText(r.Coverage.Skipped), neutral},
 		fact{"Cost", costText(r.Usage), neutral},
 		gateFact(r),

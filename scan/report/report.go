@@ -175,8 +175,12 @@ type Coverage struct {
 	Reviewed   int     `json:"reviewed"`
 	Cached     int     `json:"cached"`
 	OutOfScope int     `json:"outOfScope"`
-	Unreviewed []Place `json:"unreviewed"`
+	Unreviewed []Place `json:"unreviewed"` // riskiest first
 	Skipped    []Place `json:"skipped"`
+
+	// Source accounts for every byte, and Unrated are the files that the skim did not finish.
+	Source  Source  `json:"source"`
+	Unrated []Place `json:"unrated,omitempty"`
 
 	// Waived are the sites that a person excused from review. Sites leaves them out.
 	Waived []Place `json:"waived,omitempty"`
@@ -197,6 +201,7 @@ type Place struct {
 	Path   string `json:"path"`
 	Line   int    `json:"line,omitempty"`
 	Reason string `json:"reason"`
+	Rating *int   `json:"rating,omitempty"` // the skim's
 }
 
 // Share is how much of some source code lies inside sites.
@@ -288,6 +293,7 @@ type Site struct {
 	EndLine int      `json:"endLine"`
 	Rules   []string `json:"rules"`
 	Bytes   int      `json:"bytes"`
+	Rating  *int     `json:"rating,omitempty"` // the skim's
 }
 
 // Estimate is the likely cost of the shards that the cache cannot answer.
@@ -301,8 +307,23 @@ type Estimate struct {
 	USD          *float64 `json:"usd"`
 	Misses       Misses   `json:"misses"`
 
+	// Stages add up to the figures above. Map and verify include the review of
+	// UnpickedBytes, a guess at the sites that the skim has yet to pick.
+	Stages        []Stage `json:"stages,omitempty"`
+	UnpickedBytes int64   `json:"unpickedBytes,omitempty"`
+
 	Cap     string `json:"cap"` // in words, such as "$10.00"
 	OverCap bool   `json:"overCap"`
+}
+
+// Stage is the likely cost of one stage.
+type Stage struct {
+	Name         string   `json:"name"`
+	Model        string   `json:"model,omitempty"`
+	Agents       int      `json:"agents"`
+	InputTokens  int64    `json:"inputTokens"`
+	OutputTokens int64    `json:"outputTokens"`
+	USD          *float64 `json:"usd"`
 }
 
 // Misses counts the shards that must be reviewed, by cause.

@@ -12,15 +12,22 @@ const shardsPerVerify = 4
 
 // Left is what some shards still need.
 type Left struct {
-	Cost        runtime.Cost
+	Map, Verify runtime.Cost
 	PromptBytes int // of the map stage
 	Verifies    int
 	Misses      report.Misses
 }
 
-// Estimate says what is left to pay for.
-func Estimate(run *runtime.Run, reviews ...*Review) (left Left) {
+// Shards that are cut by hash hold about this many bytes of sites.
+const usualShardBytes = 11 << 10
+
+// Estimate says what is left to pay for, if sites of that many more bytes are yet to be picked.
+func Estimate(run *runtime.Run, unpicked int, reviews ...*Review) (left Left) {
 	var maps, verifyBytes int
+	if unpicked > 0 {
+		maps = (unpicked + usualShardBytes/2) / usualShardBytes
+		left.PromptBytes = min(unpicked, maps*usualShardBytes) + maps*len(reviews[0].system)
+	}
 	for _, check := range openChecks(reviews) {
 		left.Verifies++
 		verifyBytes += check.PromptBytes()
@@ -46,7 +53,7 @@ func Estimate(run *runtime.Run, reviews ...*Review) (left Left) {
 		likely, likelyBytes = (maps+shardsPerVerify-1)/shardsPerVerify, left.PromptBytes/shardsPerVerify/2
 	}
 	left.Verifies, verifyBytes = left.Verifies+likely, verifyBytes+likelyBytes
-	left.Cost = run.Estimate(agent.Map, left.PromptBytes, maps).Plus(run.Estimate(agent.Verify, verifyBytes, left.Verifies))
+	left.Map, left.Verify = run.Estimate(agent.Map, left.PromptBytes, maps), run.Estimate(agent.Verify, verifyBytes, left.Verifies)
 	return left
 }
 

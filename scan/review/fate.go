@@ -10,6 +10,7 @@ import (
 	"canvass/runtime/agent"
 	"canvass/runtime/tools"
 	"canvass/scan/finding"
+	"canvass/scan/rules"
 	"canvass/scan/site"
 	"canvass/scan/verify"
 )
@@ -29,6 +30,7 @@ const (
 // Outcome is what became of one site, and why if it was not reviewed.
 type Outcome struct {
 	*site.Site
+	Scan   *rules.Scan
 	Fate   Fate
 	Reason string
 }
@@ -38,7 +40,7 @@ func Outcomes(reviews []*Review) iter.Seq[Outcome] {
 	return func(yield func(Outcome) bool) {
 		for _, r := range reviews {
 			for _, s := range r.Sites {
-				if !s.NeedsAgent() && !yield(unsharded(s)) {
+				if !s.NeedsAgent() && !yield(r.unsharded(s)) {
 					return
 				}
 			}
@@ -53,14 +55,14 @@ func Outcomes(reviews []*Review) iter.Seq[Outcome] {
 	}
 }
 
-func unsharded(s *site.Site) Outcome {
+func (r *Review) unsharded(s *site.Site) Outcome {
 	switch {
 	case s.Unreadable == "": // exact rules need nobody
-		return Outcome{s, Reviewed, ""}
+		return Outcome{s, r.Scan, Reviewed, ""}
 	case s.Waiver != nil && s.Sum != "":
-		return Outcome{s, Waived, *s.Waiver}
+		return Outcome{s, r.Scan, Waived, *s.Waiver}
 	}
-	return Outcome{s, Unreviewed, "the file cannot be reviewed: " + string(s.Unreadable)}
+	return Outcome{s, r.Scan, Unreviewed, "the file cannot be reviewed: " + string(s.Unreadable)}
 }
 
 // Outcome is the one place that decides what became of a site. Only a verdict
@@ -70,23 +72,23 @@ func (s *Shard) Outcome(of *site.Site) Outcome {
 	_, from := s.mapped.Verdict(of.ID)
 	switch {
 	case of.Waiver != nil:
-		return Outcome{of, Waived, *of.Waiver}
+		return Outcome{of, s.Scan, Waived, *of.Waiver}
 	case of.Unreadable != "":
-		return unsharded(of)
+		return s.unsharded(of)
 	case s.lost[of.ID] != nil:
-		return Outcome{of, Unreviewed, s.lost[of.ID].Error()}
+		return Outcome{of, s.Scan, Unreviewed, s.lost[of.ID].Error()}
 	case !s.wants(of) && (!s.Mapped(of) || slices.ContainsFunc(s.findings(), unchecked)):
-		return Outcome{of, OutOfScope, s.Beyond[of]}
+		return Outcome{of, s.Scan, OutOfScope, s.Beyond[of]}
 	case from != nil && from.Reused:
-		return Outcome{of, Cached, ""}
+		return Outcome{of, s.Scan, Cached, ""}
 	case s.Mapped(of):
-		return Outcome{of, Reviewed, ""}
+		return Outcome{of, s.Scan, Reviewed, ""}
 	case s.mapped.Failures[of.ID] != nil:
-		return Outcome{of, Unreviewed, s.mapped.Failures[of.ID].Error()}
+		return Outcome{of, s.Scan, Unreviewed, s.mapped.Failures[of.ID].Error()}
 	case !s.Run.HasAgent():
-		return Outcome{of, Unreviewed, "no agent"}
+		return Outcome{of, s.Scan, Unreviewed, "no agent"}
 	}
-	return Outcome{of, Unreviewed, "not asked yet"}
+	return Outcome{of, s.Scan, Unreviewed, "not asked yet"}
 }
 
 // Answer is one agent's part in a shard.

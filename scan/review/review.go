@@ -91,10 +91,6 @@ func Shards(reviews []*Review) (shards []*Shard) {
 
 // Recall takes from the cache whatever still holds for the reviews. It asks nobody.
 func Recall(ctx context.Context, run *runtime.Run, reviews ...*Review) {
-	workers := parallel.Cores()
-	if run.Cache().IsRemote() {
-		workers = 32
-	}
 	var steps []func()
 	for _, r := range reviews {
 		for _, s := range r.Shards {
@@ -106,7 +102,7 @@ func Recall(ctx context.Context, run *runtime.Run, reviews ...*Review) {
 			steps = append(steps, func() { r.checks[i] = r.Verifier.Recall(ctx, group) })
 		}
 	}
-	_ = parallel.Each(context.WithoutCancel(ctx), workers, len(steps), func(i int) error {
+	_ = parallel.Each(context.WithoutCancel(ctx), run.Cache().Readers(), len(steps), func(i int) error {
 		steps[i]()
 		return nil
 	})
@@ -169,24 +165,21 @@ func (r *Review) Unfinished() int {
 }
 
 // urgency orders shards so that a cap cuts off the least important: changed code
-// first, what failed before last, and within those the gravest rules.
+// first, what failed before last, and within those the riskiest.
 func urgency(shard *Shard) int {
 	urgency := 0
 	for _, s := range shard.Sites {
-		risk := 0
-		for _, id := range s.Asks {
-			risk = max(risk, shard.Scan.Rule(id).Severity.Rank())
-		}
+		risk := s.Risk(shard.Scan)
 		if s.Edit != nil {
-			risk += 100
+			risk += 10 * site.MaxRisk
 		}
 		urgency = max(urgency, risk)
 	}
 	switch shard.Miss() {
 	case runtime.NewCode, runtime.Evidence:
-		urgency += 20
+		urgency += 2 * site.MaxRisk
 	case runtime.Rule, runtime.OtherModel:
-		urgency += 10
+		urgency += site.MaxRisk
 	}
 	return urgency
 }

@@ -127,6 +127,9 @@ func (s *Shard) complete(ctx context.Context) {
 
 func (s *Shard) noteReuse() {
 	for _, part := range s.mapped.Parts {
+		if !part.Reused {
+			continue
+		}
 		part.Call = s.Run.NoteReuse(runtime.Call{Role: agent.Map, Label: prompt.Label(s.Sites), Phase: s.phase("Map")}, part.Origin, nil)
 	}
 	for _, check := range s.checks {

@@ -17,6 +17,7 @@ import (
 const (
 	ChangeRule = "change" // a changed hunk
 	AllRule    = "all"    // any block, when all source is reviewed
+	SkimRule   = "skim"   // a block that the skim picked
 )
 
 const (
@@ -76,7 +77,7 @@ func (c *checker) rule(at yamlfile.Place, r ruleFile, base *Scan) {
 		return
 	case !IsID(r.ID):
 		c.fault(at.Key("id"), `rule id %q must be at most %d letters, digits, "-", "_" or ".", and start with a letter or digit`, r.ID, maxIDLength)
-	case r.ID == ChangeRule || r.ID == AllRule:
+	case r.ID == ChangeRule || r.ID == AllRule || r.ID == SkimRule:
 		c.fault(at.Key("id"), "rule id %q is reserved for sites that no selector picked; choose another", r.ID)
 	}
 	if Severity(r.Severity) == None {

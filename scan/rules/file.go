@@ -3,7 +3,7 @@ package rules
 // A scan file is YAML or JSON; docs/scans.md is its reference.
 //
 //	name, goal, context, changes, failOn   as in Scan
-//	profile: true                          as in Scan
+//	profile: true, skim: TEXT              as in Scan
 //	extend: NAME                           the scan to start from
 //	exclude: [GLOB or !GLOB, …]
 //	language: [NAME, …]                    for the grep selectors that name no files
@@ -33,6 +33,7 @@ type scanFile struct {
 	Extend   string     `yaml:"extend" json:",omitempty"`
 	Goal     string     `yaml:"goal" json:",omitempty"`
 	Context  string     `yaml:"context" json:",omitempty"`
+	Skim     *string    `yaml:"skim" json:",omitempty"`
 	Exclude  Globs      `yaml:"exclude" json:",omitempty"`
 	Language []string   `yaml:"language" json:",omitempty"`
 	Changes  *bool      `yaml:"changes" json:",omitempty"`
@@ -98,6 +99,9 @@ func (f *scanFile) apply(s *Scan) {
 	s.Context = strings.TrimSpace(s.Context + "\n\n" + strings.TrimSpace(f.Context))
 	s.Exclude = append(s.Exclude, f.Exclude...)
 	s.FailOn = cmp.Or(Severity(f.FailOn), s.FailOn)
+	if f.Skim != nil {
+		s.Skim = strings.TrimSpace(*f.Skim)
+	}
 	if f.Changes != nil {
 		s.Changes = *f.Changes
 	}

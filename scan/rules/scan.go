@@ -21,6 +21,9 @@ type Scan struct {
 	Profile bool   `json:"profile,omitempty"`
 	Brief   string `json:"-"`
 
+	// Skim says what deserves a review. With it, a small model rates all the source.
+	Skim string `json:"skim,omitempty"`
+
 	// Exclude holds globs of files to leave out; "!glob" takes an exclusion back.
 	// It must not change once the scan is loaded.
 	Exclude []string `json:"exclude,omitempty"`
@@ -117,7 +120,7 @@ func (s *Scan) hasSelector(suits func(Selector) bool) bool {
 // Globs is one glob or a list of them.
 type Globs []string
 
-// Rule finds one of the scan's rules, or one of the two that every scan has.
+// Rule finds one of the scan's rules, or one of the three that every scan has.
 func (s *Scan) Rule(id string) *Rule {
 	if i := s.ruleIndex(id); i >= 0 {
 		return &s.Rules[i]
@@ -125,6 +128,10 @@ func (s *Scan) Rule(id string) *Rule {
 	if id == ChangeRule {
 		return &Rule{ID: id, Title: "Fault in changed code", Severity: Medium,
 			Ask: "Does this code, as it now stands, have a fault of the kind that the goal is about, or has it lost something that prevented one?"}
+	}
+	if id == SkimRule {
+		return &Rule{ID: id, Title: "Fault in code that the skim picked", Severity: Medium,
+			Ask: "A quick read picked this code for what it is responsible for. Does it have a fault of the kind that the goal is about?"}
 	}
 	return &Rule{ID: id, Title: "Fault in code that no selector picked", Severity: Medium,
 		Ask: "Does this code have a fault of the kind that the goal is about?"}

@@ -16,6 +16,7 @@ func (s *Scan) YAML() ([]byte, error) {
 	w.text("", "name", s.Name)
 	w.text("", "goal", s.Goal)
 	w.text("", "context", s.Context)
+	w.text("", "skim", s.Skim)
 	w.flag("", "changes", s.Changes)
 	w.flag("", "profile", s.Profile)
 	w.text("", "failOn", string(s.FailOn))

@@ -2,6 +2,7 @@ package site
 
 import (
 	"cmp"
+	"maps"
 	"path"
 	"slices"
 
@@ -50,10 +51,16 @@ func Subject(sites []*Site) cache.Digest {
 }
 
 // Split cuts the sites that need an agent into shards.
-func Split(sites []*Site) [][]*Site {
-	usual := Filter(sites, func(s *Site) bool { return s.NeedsAgent() && !s.Apart })
+func Split(sites []*Site) (shards [][]*Site) {
+	byRegion := map[int][]*Site{}
+	for _, s := range Filter(sites, func(s *Site) bool { return s.NeedsAgent() && !s.Apart }) {
+		byRegion[s.Region] = append(byRegion[s.Region], s)
+	}
+	for _, region := range slices.Sorted(maps.Keys(byRegion)) {
+		shards = append(shards, shard.Split(byRegion[region], (*Site).Extent)...)
+	}
 	apart := Filter(sites, func(s *Site) bool { return s.NeedsAgent() && s.Apart })
-	return append(shard.Split(usual, (*Site).Extent), shard.Split(apart, (*Site).Extent)...)
+	return append(shards, shard.Split(apart, (*Site).Extent)...)
 }
 
 // Extent is as much of the site as decides its shard.
@@ -71,3 +78,19 @@ func ByPlace(a, b *Site) int {
 	bFolder, _ := path.Split(b.Path)
 	return cmp.Or(cmp.Compare(aFolder, bFolder), cmp.Compare(a.Path, b.Path), a.Line-b.Line, a.Column-b.Column, cmp.Compare(a.ID, b.ID))
 }
+
+// Risk orders sites by their rating, then by how exposed their folder is, then by their
+// gravest rule. It is below [MaxRisk]. A site with no rating comes after those rated 2.
+func (s *Site) Risk(scan *rules.Scan) int {
+	rating, severity := 3, 0
+	if s.Rated {
+		rating = 2 * s.Rating
+	}
+	for _, id := range s.Asks {
+		severity = max(severity, scan.Rule(id).Severity.Rank())
+	}
+	return 100*rating + 10*scan.Exposure(s.Path) + severity
+}
+
+// MaxRisk is more than any site's risk.
+const MaxRisk = 1000

@@ -35,10 +35,19 @@ type Site struct {
 	// Apart marks a site that a full scan lacks, and that must not move its shards.
 	Apart bool
 
+	// Rating is the skim's, if the site is Rated. A site that only the skim picked also
+	// has its reason, and the number of a region whose sites are sharded by themselves.
+	Rated          bool
+	Rating, Region int
+	Why            string
+
 	Edit       *change.Edit   // what the change under review did to it, if anything
 	Waiver     *string        // why a person has excused it from review
 	Unreadable selectq.Reason // why its file should be reviewed and cannot be
 }
+
+// MaxRating is the rating of code in which something looks wrong.
+const MaxRating = 3
 
 // Around turns one file's signals into sites, in order. An agent is asked about whole
 // functions. An exact rule's site is only the code near its signal, and so may lie within another.

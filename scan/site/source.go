@@ -22,8 +22,9 @@ type Input struct {
 	Tree  *source.Tree
 	Files []selectq.File // sorted; those that the scan excludes are among them
 
-	// Earlier are the sites of the sources that came before.
+	// Earlier are the sites of the sources that came before, and Skipped the files that they passed over.
 	Earlier []*Site
+	Skipped []report.Place
 
 	// A source may look into Run's cache at any time, and ask its agents only if MayAsk.
 	Run    *runtime.Run

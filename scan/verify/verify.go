@@ -90,6 +90,9 @@ func (c *Check) Done() bool { return !slices.ContainsFunc(c.Findings, (*finding.
 // NoteReuse journals the answers that came from the cache.
 func (c *Check) NoteReuse() {
 	for _, part := range c.Answers.Parts {
+		if !part.Reused {
+			continue
+		}
 		part.Call = c.run.NoteReuse(runtime.Call{Role: agent.Verify, Label: prompt.Label(finding.Sites(c.Findings)), Phase: c.phase}, part.Origin, nil)
 	}
 	c.apply()

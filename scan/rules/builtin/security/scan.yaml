@@ -11,6 +11,14 @@ context: >-
   Critical means that anyone who can reach the system or sign up to it can run code, get past authentication, or read or destroy most of its data.
   High means serious harm to other users' data or to the system, with at most an ordinary account or one click from a victim, or running code from a privileged account.
   Medium means real but limited harm, or serious harm that needs unusual conditions or privileges.
+skim: |-
+  Code that does any of these:
+  - makes, enforces or sets the default for a decision about identity, permission, ownership, trust or limits;
+  - handles a request or a message, or fetches or changes what it names;
+  - validates, escapes, filters, parses, decodes, allocates for or recurses on outsiders' data;
+  - builds a query, command, path, URL or page from data that may be an outsider's;
+  - handles secrets, tokens, sessions or cryptography.
+  In a library, the outsiders' data is what callers pass in.
 changes: true
 profile: true
 

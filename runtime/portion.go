@@ -1,0 +1,50 @@
+package runtime
+
+import (
+	"sync/atomic"
+
+	"canvass/runtime/agent"
+)
+
+// Portion is a share of what a run's caps left when it was set aside, for work that must
+// leave the rest to other work. It is safe for concurrent use.
+type Portion struct {
+	queue  *queue
+	share  float64
+	before Spent
+	grace  atomic.Bool // one agent is admitted whatever it costs
+	ranOut atomic.Bool
+}
+
+// NewPortion sets a share aside. With atLeastOne, it is never too small for one agent.
+func NewPortion(r *Run, share float64, atLeastOne bool) *Portion {
+	p := &Portion{queue: r.queue, share: share, before: r.Spent()}
+	p.grace.Store(atLeastOne)
+	return p
+}
+
+// Admit is for [Call.Begin]. It refuses the call if the agents at work, its own
+// among them, are likely to overdraw the portion. After that it refuses all.
+func (p *Portion) Admit() error {
+	if p.grace.Swap(false) || !p.RanOut() && p.holds() {
+		return nil
+	}
+	p.ranOut.Store(true)
+	return agent.Errorf(agent.Capped, "the rest of the run's cap was kept for the sites that wait; run it again to go on")
+}
+
+// RanOut reports whether a call has been refused.
+func (p *Portion) RanOut() bool { return p.ranOut.Load() }
+
+func (p *Portion) holds() bool {
+	q := p.queue
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	before, promised := q.purse.used(p.before.Usage), q.purse.used(q.spent.Usage)
+	for _, working := range q.purse.working {
+		promised += working.needs()
+	}
+	within := func(now, before, limit int) bool { return float64(now-before) <= p.share*float64(limit-before)*whole }
+	return promised-before <= p.share*(1-before)*whole &&
+		within(q.spent.Agents, p.before.Agents, q.caps.Agents) && within(q.spent.Unreported, p.before.Unreported, q.caps.UnreportedAgents)
+}

@@ -1,0 +1,58 @@
+package report
+
+import (
+	"fmt"
+
+	"canvass/internal/words"
+)
+
+// Source counts the bytes of the source that is not excluded: Bytes = Reviewed + Skimmed + Unread.
+type Source struct {
+	Bytes    int64 `json:"bytes"`
+	Reviewed int64 `json:"reviewed"`
+	Skimmed  int64 `json:"skimmed"`
+	Unread   int64 `json:"unread"`
+
+	// Skim is empty if every block is a site, and so none is needed.
+	Skim SkimState `json:"skim,omitempty"`
+
+	// Note is what the other formats say of a missing skim. It is filled in when JSON is written.
+	Note string `json:"note,omitempty"`
+}
+
+// SkimState says whether a scan had a skim.
+type SkimState string
+
+// The states.
+const (
+	SkimOn   SkimState = "on"
+	SkimOff  SkimState = "off"
+	SkimNone SkimState = "none" // no scan asks for one
+)
+
+// sourceText says how much of the source was read, and how closely.
+func sourceText(s Source) string {
+	if s.Bytes == 0 {
+		return ""
+	}
+	part := func(bytes int64, how string) string {
+		if bytes == 0 {
+			return ""
+		}
+		return Share{Bytes: s.Bytes, SiteBytes: bytes}.percent() + " " + how
+	}
+	return words.Size(s.Bytes) + ": " + join(", ", part(s.Reviewed, "reviewed"), part(s.Skimmed, "skimmed"), part(s.Unread, "unread"))
+}
+
+// noSkimText says what a scan with no skim leaves out, and how to get one.
+func noSkimText(s Source) string {
+	const warning = "No skim ran. In real projects, about half of the known vulnerabilities lie outside the sites that selectors pick. %s to have a small model read the rest."
+	switch {
+	case s.Unread == 0:
+	case s.Skim == SkimOff:
+		return fmt.Sprintf(warning, "Give --skim on")
+	case s.Skim == SkimNone:
+		return fmt.Sprintf(warning, `Say in the scan's file, under "skim", what deserves a review, and give --skim on`)
+	}
+	return ""
+}
