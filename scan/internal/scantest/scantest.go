@@ -71,10 +71,14 @@ func (r *Repo) Commit(files map[string]string) *tools.Set {
 }
 
 // Run starts a run on the repository's cache.
-func (r *Repo) Run(a *Agent) *runtime.Run {
+func (r *Repo) Run(a *Agent) *runtime.Run { return r.RunWith(runtime.Config{Backend: a}) }
+
+// RunWith is [Repo.Run] with settings.
+func (r *Repo) RunWith(config runtime.Config) *runtime.Run {
 	log := Must(journal.Folder(r.t.TempDir()).Start(journal.Header{}))(r.t)
 	r.t.Cleanup(func() { _ = log.Release() })
-	run := runtime.New(runtime.Config{Backend: a, Cache: cache.Open(r.cache)})
+	config.Cache = cache.Open(r.cache)
+	run := runtime.New(config)
 	run.Start(log)
 	return run
 }

@@ -1,0 +1,184 @@
+package scan
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"canvass/runtime"
+	"canvass/runtime/agent"
+	"canvass/scan/internal/scantest"
+	"canvass/scan/report"
+	"canvass/scan/rules"
+)
+
+const skimming = `{goal: Find bugs., skim: Decisions about access., changes: true, rules: [{id: eval, severity: high, ask: "Is it safe?", select: [{grep: 'eval\('}]}]}`
+
+type skimmed struct{ ID, Path, Text string }
+
+func blocksIn(tasks ...agent.Task) (all []skimmed) {
+	for _, task := range tasks {
+		var input struct{ Blocks []skimmed }
+		_ = json.Unmarshal(task.Input, &input)
+		all = append(all, input.Blocks...)
+	}
+	return all
+}
+
+// rater gives a block the digit that follows "risk" in it, or 0, and leaves out one that says "shy".
+func rater() *scantest.Agent {
+	return &scantest.Agent{Flag: "bug(", Answer: func(task agent.Task) string {
+		if task.Role != agent.Skim {
+			return ""
+		}
+		var ratings []string
+		for _, b := range blocksIn(task) {
+			_, after, _ := strings.Cut(b.Text+"risk0", "risk")
+			if !strings.Contains(b.Text, "shy") {
+				ratings = append(ratings, fmt.Sprintf(`{"block":%q,"rating":%s,"why":"Check the owner."}`, b.ID, after[:1]))
+			}
+		}
+		return `{"ratings":[` + strings.Join(ratings, ",") + `]}`
+	}}
+}
+
+func function(name, body string) string { return "def " + name + "(x):\n    " + body + "\n\n\n" }
+
+// bulky is a function that is most of a shard, and of a piece.
+func bulky(name, body string) string {
+	var text strings.Builder
+	for part := range 3 {
+		text.WriteString(function(fmt.Sprint(name, "_", part), strings.Repeat("x = x + 1234567890 + 1234567890 + 1234567890\n    ", 70)+body))
+	}
+	return text.String()
+}
+
+type skimWorld struct {
+	*scantest.Repo
+	Options
+	t *testing.T
+}
+
+func newSkimWorld(t *testing.T, files map[string]string) *skimWorld {
+	w := &skimWorld{Repo: scantest.NewRepo(t), t: t}
+	w.Options = Options{Skim: true, Scans: []*rules.Scan{scantest.Scan(t, skimming)}, MemoDir: t.TempDir()}
+	w.commit(files)
+	return w
+}
+
+func (w *skimWorld) commit(files map[string]string) {
+	w.Head = w.Commit(files).Tree()
+	w.Options.Repo = w.Repo.Repo
+}
+
+func (w *skimWorld) scan() (*report.Report, *scantest.Agent) {
+	w.t.Helper()
+	model := rater()
+	r := scantest.Must(Run(w.t.Context(), w.Run(model), w.Options))(w.t)
+	if s := r.Coverage.Source; s.Bytes == 0 || s.Reviewed+s.Skimmed+s.Unread != s.Bytes {
+		w.t.Errorf("the source does not add up: %+v", s)
+	}
+	return r, model
+}
+
+func TestTheSkimAddsSitesAndRemovesNone(t *testing.T) {
+	w := newSkimWorld(t, map[string]string{
+		"a.py":      "# A licence.\n\nimport os\n\n\n" + function("may", "return bug(risk2)") + function("add", "return bug(risk1)") + function("run", "return eval(bug(x))"),
+		"README.md": "risk3\n",
+	})
+	r, model := w.scan()
+	if blocks := blocksIn(model.Asked(agent.Skim)...); len(blocks) != 3 || !strings.Contains(model.Asked(agent.Skim)[0].Prompt, "import os") {
+		t.Errorf("the skim was given %q", blocks)
+	}
+	if !r.Whole || len(r.Findings) != 2 || r.Coverage.Reviewed != 2 || r.Coverage.Source.Unread != 0 || r.Coverage.Source.Skimmed == 0 {
+		t.Errorf("the findings are %+v, and the coverage %+v", r.Findings, r.Coverage)
+	}
+	told := slices.DeleteFunc(model.Asked(agent.Map), func(task agent.Task) bool { return !strings.Contains(task.Prompt, "Check the owner.") })
+	if len(told) != 1 || !strings.Contains(told[0].Prompt, "def may") {
+		t.Errorf("%d reviewers were told why", len(told))
+	}
+	if r, model = w.scan(); len(model.Asked(agent.Skim))+len(model.Asked(agent.Map)) != 0 || r.Coverage.Cached != 2 {
+		t.Errorf("a second scan asked again: %+v", r.Coverage)
+	}
+	w.Skim = false
+	if r, model = w.scan(); len(model.Asked(agent.Map)) != 0 || r.Coverage.Source.Skim != report.SkimOff || r.Coverage.Source.Skimmed != 0 {
+		t.Errorf("with no skim, the coverage is %+v", r.Coverage)
+	}
+}
+
+func TestARatingIsKeptByTheBlocksText(t *testing.T) {
+	one, two := function("one", "return risk2"), function("two", "return 2")
+	w := newSkimWorld(t, map[string]string{"a/a.py": one + two + function("three", "return 3"), "a/stays.py": "x = 1\n"})
+	w.scan()
+	w.commit(map[string]string{"a/a.py": "", "b/moved.py": "import os\n\n\n" + two + one + function("three", "return 4")})
+	if _, model := w.scan(); len(blocksIn(model.Asked(agent.Skim)...)) != 1 {
+		t.Errorf("one edit had these skimmed: %q", blocksIn(model.Asked(agent.Skim)...))
+	}
+}
+
+func TestAnUnratedBlockMakesTheScanIncomplete(t *testing.T) {
+	w := newSkimWorld(t, map[string]string{"a.py": function("one", "return shy"), "b.py": function("two", "return risk9"), "c.py": function("three", "return bug(risk3)")})
+	r, _ := w.scan()
+	if r.Complete || len(r.Coverage.Unrated) != 2 || len(r.Findings) != 1 || r.Coverage.Source.Unread == 0 {
+		t.Errorf("complete is %t, with %d findings and the coverage %+v", r.Complete, len(r.Findings), r.Coverage)
+	}
+}
+
+func TestAChangeSkimsOnlyWhatItTouches(t *testing.T) {
+	old := function("old", "return bug(risk2)")
+	w := newSkimWorld(t, map[string]string{"a.py": old + function("edited", "return 1"), "b.py": function("far", "return bug(risk3) + eval(x)")})
+	w.Base = w.Head
+	w.commit(map[string]string{"a.py": old + function("edited", "return bug(risk2) + 1")})
+	dry := scantest.Must(DryRun(t.Context(), w.Run(rater()), w.Options))(t)
+	if len(dry.Sites) != 1 || dry.Sites[0].Path != "a.py" {
+		t.Errorf("the dry run lists %+v", dry.Sites)
+	}
+	r, model := w.scan()
+	if blocks := blocksIn(model.Asked(agent.Skim)...); len(blocks) != 1 || !r.Complete || len(r.Gate.Failing) != 1 {
+		t.Errorf("it skimmed %q, and the gate is %+v", blocks, r.Gate)
+	}
+}
+
+func TestUnderACapTheSkimTakesAThirdAndTheRiskiestGoFirst(t *testing.T) {
+	files := map[string]string{}
+	for i := range 12 {
+		files[fmt.Sprintf("m%02d/a.py", i)] = bulky(fmt.Sprint("m", i), fmt.Sprintf("return eval(risk%d)", map[int]int{1: 3}[i]))
+	}
+	w, model := newSkimWorld(t, files), rater()
+	capped := func(agents int) *runtime.Run {
+		return w.RunWith(runtime.Config{Backend: model, Jobs: 1, Caps: runtime.DefaultCaps.Set(runtime.Budget{Agents: &agents})})
+	}
+	r := scantest.Must(Run(t.Context(), capped(9), w.Options))(t)
+	if skims, maps := model.Asked(agent.Skim), model.Asked(agent.Map); len(skims) != 3 || len(maps) != 6 || !strings.Contains(maps[0].Prompt, "risk3") || r.Complete {
+		t.Fatalf("there were %d skims and %d reviews", len(skims), len(maps))
+	}
+	if left := r.Coverage.Unreviewed; left[0].Rating != nil || *left[len(left)-1].Rating != 0 || len(r.Coverage.Unrated) == 0 {
+		t.Errorf("what is left is %+v", left)
+	}
+	// The skim needs more than a third of this, and gets it once no site waits.
+	if r = scantest.Must(Run(t.Context(), capped(13), w.Options))(t); !r.Whole || r.Coverage.Reviewed != 18 {
+		t.Errorf("the rest left the coverage %+v", r.Coverage)
+	}
+}
+
+func TestPartsShareTheSkim(t *testing.T) {
+	files := map[string]string{}
+	for i := range 70 {
+		files[fmt.Sprintf("m%02d/a.py", i)] = bulky(fmt.Sprint("m", i), "return 0") + function(fmt.Sprint("may", i), "return risk2")
+	}
+	w, blocks := newSkimWorld(t, files), 0
+	for i := 1; i <= 2; i++ {
+		w.Part = Part{i, 2}
+		r, model := w.scan()
+		given := len(blocksIn(model.Asked(agent.Skim)...))
+		if blocks += given; given == 0 || !r.Complete {
+			t.Errorf("part %d skimmed %d blocks, and left the coverage %+v", i, given, r.Coverage)
+		}
+	}
+	w.Part = Part{}
+	if r, model := w.scan(); blocks != 280 || len(model.Asked(agent.Skim))+len(model.Asked(agent.Map)) != 0 || r.Coverage.Cached != 70 {
+		t.Errorf("the parts skimmed %d blocks, and the whole has the coverage %+v", blocks, r.Coverage)
+	}
+}
