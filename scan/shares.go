@@ -35,6 +35,7 @@ func newShares(w *work, skipped []report.Place) *shares {
 		if !language.Source || len(skipped) > 0 && skipped[0].Path == file.Path {
 			continue
 		}
+		file.Size = w.Head.Size(file)
 		s.languages.AddFile(language.Name, file.Size)
 		s.folders.AddFile(s.folderOf(file.Path), file.Size)
 		if kind := [2]string{language.Name, path.Ext(file.Path)}; !s.hasRule[language.Name] && !tried[kind] {

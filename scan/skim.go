@@ -69,6 +69,7 @@ func (w *work) source(reviewed map[string][]*site.Site, skipped []report.Place) 
 			continue
 		}
 		all, unrated := bytesOf(reviewed[file.Path])
+		file.Size = w.Head.Size(file)
 		all = min(all, file.Size)
 		read := min(max(all, rated[file.Path]+unrated), file.Size)
 		total.Bytes, total.Reviewed, total.Skimmed, total.Unread = total.Bytes+file.Size, total.Reviewed+all, total.Skimmed+read-all, total.Unread+file.Size-read

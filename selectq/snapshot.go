@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"sync"
 
 	"canvass/selectq/internal/convert"
 	"canvass/selectq/internal/disk"
@@ -37,6 +38,7 @@ type Snapshot struct {
 	index       *index.Index
 	omit        []string
 	conversions func() *convert.Rules // nil in a commit
+	sizes       sync.Map              // by path, of the files that Size had to read
 }
 
 type source uint8
@@ -211,6 +213,22 @@ func (f *File) rawID() objects.ID {
 		return f.pin.raw
 	}
 	return f.entry.ID()
+}
+
+// Size is a file's size, which in a commit may take a read. It is 0 if the file cannot be read.
+func (s *Snapshot) Size(f File) int64 {
+	if s.source != fromCommit || f.Skip != "" {
+		return f.Size
+	}
+	if size := f.likelySize(); f.checkedOut && size > 0 {
+		return size
+	}
+	size, known := s.sizes.Load(f.Path)
+	if !known {
+		content, _ := s.Read(f.Path)
+		size, _ = s.sizes.LoadOrStore(f.Path, int64(len(content)))
+	}
+	return size.(int64)
 }
 
 // likelySize is 0 if nothing tells.

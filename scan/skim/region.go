@@ -28,7 +28,7 @@ func cutRegions(scan *rules.Scan, tree *source.Tree) (starts regions) {
 			files = append(files, &all[i])
 		}
 	}
-	for i, group := range shard.Group(files, regionBytes, func(f *selectq.File) shard.Extent { return shard.Extent{Path: f.Path, Bytes: int(f.Size)} }) {
+	for i, group := range shard.Group(files, regionBytes, func(f *selectq.File) shard.Extent { return shard.Extent{Path: f.Path, Bytes: int(tree.Size(*f))} }) {
 		if i > 0 {
 			starts = append(starts, group[0].Path)
 		}

@@ -130,7 +130,7 @@ func (s *Source) sourceFiles(in site.Input) (files []*File) {
 		}
 		if content, err := in.Tree.ContentKey(file); err == nil {
 			files = append(files, &File{
-				Path: file.Path, Size: file.Size, key: memo.KeyOf(file.Path, content, strconv.FormatInt(file.Size, 10)),
+				Path: file.Path, Size: in.Tree.Size(*file), key: memo.KeyOf(file.Path, content, strconv.FormatInt(file.Size, 10)),
 				wanted: in.Tree == s.Head && s.Owns(s.regions.of(file.Path)) && (s.Change == nil || s.Change.File(file.Path) != nil),
 			})
 		}
