@@ -80,7 +80,6 @@ const (
 	Reduce   Role = "reduce"
 	Plan     Role = "plan"
 	Profile  Role = "profile"
-	Skim     Role = "skim"
 	Workflow Role = "workflow"
 )
 

@@ -30,8 +30,8 @@ const (
 	SkimNone SkimState = "none" // no scan asks for one
 )
 
-// sourceText says how much of the source was read, and how closely.
-func sourceText(s Source) string {
+// readText says how much of the source was read, and how closely.
+func readText(s Source) string {
 	if s.Bytes == 0 {
 		return ""
 	}
