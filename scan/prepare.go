@@ -83,9 +83,13 @@ func prepareApproved(ctx context.Context, run *runtime.Run, options Options) (*w
 // advance prepares again with more leave. If the sources are interrupted, what they
 // have paid for is selected all the same, so that there is a report.
 func (w *work) advance(ctx context.Context, leave leave) (*work, error) {
+	w.given.Profiling.KeptOnly = w.given.Profiling.KeptOnly || w.leave >= askPlanner // one that failed is not paid for again
 	next, err := prepare(ctx, w.run, w.given, leave)
 	if err != nil && ctx.Err() != nil && leave >= askSources {
-		return prepare(context.WithoutCancel(ctx), w.run, w.given, askNobody)
+		next, err = prepare(context.WithoutCancel(ctx), w.run, w.given, askNobody)
+	}
+	if err == nil && w.leave >= askPlanner {
+		next.remarks, next.forgoesProfile = w.remarks, w.forgoesProfile
 	}
 	return next, err
 }

@@ -43,7 +43,7 @@ func settingsFrom(c *cli.Context) (app.Settings, error) {
 	settings := app.Settings{
 		Agent: c.String("agent"), Cache: c.String("cache"), CacheReadOnly: c.Bool("cache-read-only") || c.Bool("dry-run"), FailOn: c.String("fail-on"), Scans: c.StringSlice("scan"),
 		Model: c.String("model"), MapModel: c.String("map-model"), VerifyModel: c.String("verify-model"), ReduceModel: c.String("reduce-model"),
-		Skim: c.String("skim"), SkimModel: c.String("skim-model"),
+		SkimModel: c.String("skim-model"),
 		FallbackModel: c.String("fallback-model"), TrustRepo: c.Bool("trust-repo"), Jobs: c.Int("jobs"), MaxTurns: c.Int("max-turns"),
 		MaxUSD: ifSet(c, "max-usd", c.Float64), MaxTokens: ifSet(c, "max-tokens", c.Int64), MaxAgents: ifSet(c, "max-agents", c.Int),
 	}
@@ -53,6 +53,9 @@ func settingsFrom(c *cli.Context) (app.Settings, error) {
 				return settings, fmt.Errorf("--%s: %w", name, err)
 			}
 		}
+	}
+	if err := settings.Skim.UnmarshalText([]byte(c.String("skim"))); err != nil {
+		return settings, fmt.Errorf("--skim: %w", err)
 	}
 	if err := settings.Profile.UnmarshalText([]byte(c.String("profile"))); err != nil {
 		return settings, fmt.Errorf("--profile: %w", err)

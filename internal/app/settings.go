@@ -36,8 +36,8 @@ type Settings struct {
 	// FallbackModel is asked what another model has refused.
 	FallbackModel string `yaml:"fallbackModel" json:"fallbackModel,omitempty"`
 
-	// Skim is "on" or "off". By default it is on if the agent has a small model, or SkimModel names one.
-	Skim string `yaml:"skim" json:"skim,omitempty"`
+	// Skim is on by default if the agent has a small model, or SkimModel names one.
+	Skim Switch `yaml:"skim" json:"skim,omitempty"`
 
 	// CacheReadOnly keeps results from being sent to a shared cache.
 	CacheReadOnly bool `yaml:"cacheReadOnly" json:"cacheReadOnly,omitempty"`
