@@ -42,7 +42,7 @@ const (
 
 	schema = `{"type":"object","properties":{"program":` + statementsSchema + `,"outsiders":` + statementsSchema + `,"intended":` + statementsSchema +
 		`,"routes":` + pointersSchema + `,"guards":` + pointersSchema +
-		`,"exposure":{"type":"array","items":{"type":"object","required":["path","level"],"properties":{"path":{"type":"string"},"level":{"type":"integer"}}}}` +
+		`,"exposure":{"type":"array","items":{"type":"object","properties":{"path":{"type":"string"},"level":{"type":"integer"}}}}` +
 		`,"rules":{"type":"array","items":{"type":"object","properties":{"id":{"type":"string"},"select":{"type":"array","items":` + planner.SelectorSchema + `}}}}}}`
 )
 

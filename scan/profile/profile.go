@@ -50,7 +50,7 @@ type fact struct {
 
 type folder struct {
 	Path  string `yaml:"path"`
-	Level int    `yaml:"level"`
+	Level *int   `yaml:"level"`
 }
 
 type section struct {
@@ -82,8 +82,8 @@ func cleanPath(typed string) string {
 
 func (f folder) check() error {
 	switch {
-	case f.Level < 0 || f.Level > rules.MaxExposure:
-		return fmt.Errorf("the level of %q is %d; give 0 to %d", f.Path, f.Level, rules.MaxExposure)
+	case f.Level == nil || *f.Level < 0 || *f.Level > rules.MaxExposure:
+		return fmt.Errorf(`the exposure of %q needs a "level" from 0 to %d`, f.Path, rules.MaxExposure)
 	case f.Path == "":
 		return errors.New(`an exposure needs the "path" of a folder; the root is "."`)
 	}
@@ -119,9 +119,6 @@ func Parse(name string, data []byte) (*Profile, error) {
 	}
 	for i, f := range file.Exposure {
 		f.Path = cleanPath(f.Path)
-		if at.Key("exposure").Index(i).Key("level").Empty() || len(at.Key("exposure").Index(i).Keys()) < 2 {
-			return nil, at.Key("exposure").Index(i).Errorf(`an exposure needs a "path" and a "level"`)
-		}
 		if err := f.check(); err != nil {
 			return nil, at.Key("exposure").Index(i).Errorf("%w", err)
 		}
@@ -153,7 +150,7 @@ func (p *Profile) YAML() []byte {
 		text.WriteString("exposure: # from 0, out of outsiders' reach, to 3, where their input arrives\n")
 	}
 	for _, f := range p.exposure {
-		fmt.Fprintf(&text, "  - path: %s\n    level: %d\n", yamlfile.Quote(f.Path), f.Level)
+		fmt.Fprintf(&text, "  - path: %s\n    level: %d\n", yamlfile.Quote(f.Path), *f.Level)
 	}
 	if len(p.additions) > 0 {
 		text.WriteString("rules:\n" + rules.WriteAdditions(p.additions))
@@ -184,7 +181,7 @@ func (f *facts) yaml() string {
 func (p *Profile) Apply(scan *rules.Scan) *rules.Scan {
 	exposure := map[string]int{}
 	for _, f := range p.exposure {
-		exposure[f.Path] = f.Level
+		exposure[f.Path] = *f.Level
 	}
 	shown := facts{}
 	for i, s := range shown.sections() {

@@ -25,9 +25,11 @@ func resultIDs(run sarifRun) (ids []string) {
 
 func TestOnlyAWholeReportHasTheScansCategory(t *testing.T) {
 	for want, change := range map[string]func(*Report){
-		"canvass/security/":                   func(r *Report) { r.Scope.Base = "main" },
-		"canvass/security/partial/":           func(r *Report) { r.Whole = false },
-		"canvass/security/path=src%2Fapi/":    func(r *Report) { r.Scope.Path = "src/api" },
+		"canvass/security/":                func(r *Report) { r.Scope.Base = "main" },
+		"canvass/security/partial/":        func(r *Report) { r.Whole = false },
+		"canvass/security/path=src%2Fapi/": func(r *Report) { r.Scope.Path = "src/api" },
+		"canvass/security/only=" + Scope{Rules: []string{"xss"}}.narrowingID() + "/":           func(r *Report) { r.Scope.Rules, r.Whole = []string{"xss"}, false },
+		"canvass/security/only=" + Scope{Exclude: []string{"xss"}}.narrowingID() + "/partial/": func(r *Report) { r.Scope.Exclude, r.Whole, r.Complete = []string{"xss"}, false, false },
 		"canvass/security/path=partial/":      func(r *Report) { r.Scope.Path = "partial" },
 		"canvass/security/part=2of4/partial/": func(r *Report) { r.Scope.Part, r.Whole = "2/4", false },
 		"canvass/security%2Fpartial/":         func(r *Report) { r.Scans = []string{"security/partial"} },

@@ -54,6 +54,8 @@ func Reviewer(t *Task) Answer {
 			}
 			verdicts = append(verdicts, verdict)
 		}
+	case "profile":
+		return Answer{Value: Args{"exposure": []Args{{"path": ".", "level": 3}}}}
 	case "reduce":
 		var order []string
 		for _, finding := range t.Findings {
