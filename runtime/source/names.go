@@ -17,6 +17,8 @@ import (
 // nameIndex finds the files that may define or import a name. A collision of hashes only
 // adds a file to look at, so a short hash decides nothing.
 type nameIndex struct {
+	files []selectq.File
+
 	// buckets holds, by the low bits of a name's hash, the hash and the file.
 	buckets [1 << 12][]nameEntry
 
@@ -71,16 +73,19 @@ func (t *Tree) filesWith(hashes ...uint32) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	var paths []string
+	return index.filesWith(hashes...), index.unstable
+}
+
+func (index *nameIndex) filesWith(hashes ...uint32) (paths []string) {
 	for _, hash := range hashes {
 		for _, entry := range index.buckets[hash%uint32(len(index.buckets))] {
 			if entry.hash == hash {
-				paths = append(paths, t.Files()[entry.file].Path)
+				paths = append(paths, index.files[entry.file].Path)
 			}
 		}
 	}
 	slices.Sort(paths)
-	return slices.Compact(paths), index.unstable
+	return slices.Compact(paths)
 }
 
 // Imports is [Doc.Imports], kept for longer than the file's text.
@@ -102,20 +107,25 @@ func (t *Tree) Imports(path string) ([]Import, error) {
 	return imports, nil
 }
 
-func (t *Tree) indexNames(memoDir, store string) (*nameIndex, error) {
-	files := t.Files()
-	known := memo.Open[[]uint32](memoDir, "names of "+store, "")
+// DefiningAmong returns [Tree.Defining] for some of the files, and reads no others.
+// A file that has changed under the run defines nothing.
+func (t *Tree) DefiningAmong(ctx context.Context, files []selectq.File) (func(name string) []string, error) {
+	index, err := t.indexNames(ctx, files)
+	return func(name string) []string { return index.filesWith(nameHash(name)) }, err
+}
+
+func (t *Tree) indexNames(ctx context.Context, files []selectq.File) (*nameIndex, error) {
+	known := t.nameMemo()
 	hashes := make([][]uint32, len(files))
 	failures := make([]error, len(files))
-	// The index serves every agent, so no one agent's deadline may end it.
-	err := parallel.Each(context.Background(), parallel.Cores(), len(files), func(i int) error {
+	err := parallel.Each(ctx, parallel.Cores(), len(files), func(i int) error {
 		if files[i].Skip == "" {
 			hashes[i], failures[i] = t.namesIn(&files[i], known)
 		}
 		return nil
 	})
-	_ = known.Save(2 * len(files)) // it only saves time
-	index := &nameIndex{}
+	_ = known.Save(2 * len(t.Files())) // it only saves time
+	index := &nameIndex{files: files}
 	for file, list := range hashes {
 		if Unstable(failures[file]) {
 			index.unstable = failures[file]

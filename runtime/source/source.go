@@ -4,6 +4,7 @@ package source
 
 import (
 	"bytes"
+	"context"
 	"path"
 	"strings"
 	"sync"
@@ -11,6 +12,7 @@ import (
 	"unsafe"
 
 	"canvass/cache"
+	"canvass/internal/memo"
 	"canvass/secret"
 	"canvass/selectq"
 	"canvass/shard/outline"
@@ -35,6 +37,7 @@ type Tree struct {
 	names    func() (*nameIndex, error)
 	modules  func() (*modules, error)
 	imports  sync.Map // a path to its []Import
+	nameMemo func() *memo.Table[[]uint32]
 	harmless sync.Map // a path to whether it holds no secret
 
 	mu    sync.Mutex
@@ -46,8 +49,10 @@ type Tree struct {
 // blob id in the file store of memoDir, which may be "".
 func New(snapshot *selectq.Snapshot, memoDir, store string) *Tree {
 	t := &Tree{Snapshot: snapshot, digest: sync.OnceValue(snapshot.Digest), docs: map[string]func() (*Doc, error){}}
-	t.names = sync.OnceValues(func() (*nameIndex, error) { return t.indexNames(memoDir, store) })
 	t.modules = sync.OnceValues(t.indexModules)
+	t.nameMemo = sync.OnceValue(func() *memo.Table[[]uint32] { return memo.Open[[]uint32](memoDir, "names of "+store, "") })
+	// The index serves every agent, so no one agent's deadline may end it.
+	t.names = sync.OnceValues(func() (*nameIndex, error) { return t.indexNames(context.Background(), t.Files()) })
 	return t
 }
 

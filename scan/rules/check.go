@@ -57,6 +57,11 @@ func (f *scanFile) check(at yamlfile.Place, base *Scan) error {
 		c.glob(at.Key("exclude").Index(i), strings.TrimPrefix(glob, "!"))
 	}
 	c.languages(at.Key("language"), f.Language)
+	for i, module := range f.Modules {
+		if module == "" || strings.Trim(module, idCharacters) != "" || strings.ContainsAny(module, "-.") {
+			c.fault(at.Key("modules").Index(i), "a module is one word, such as exec for os/exec or yaml for js-yaml, not %q", module)
+		}
+	}
 	firstLine := map[string]int{}
 	for i, rule := range f.Rules {
 		at := at.Key("rules").Index(i)
@@ -87,6 +92,8 @@ func (c *checker) rule(at yamlfile.Place, r ruleFile, base *Scan) {
 	switch {
 	case asks && isExact:
 		c.fault(at.Key("exact"), `rule %q has both "ask" and "exact"; keep one`, r.ID)
+	case isExact && r.Callees != nil && *r.Callees:
+		c.fault(at.Key("callees"), `rule %q is exact, so it cannot have "callees"; give it "ask" instead`, r.ID)
 	case base.ruleIndex(r.ID) >= 0:
 	case !asks && !isExact && len(base.Rules) > 0:
 		c.fault(at.Key("id"), `scan %q has no rule %q%s, and a new rule needs "ask" or "exact"`, base.Name, r.ID, nearestRule(r.ID, base))
@@ -113,7 +120,7 @@ func nearestRule(id string, in *Scan) string {
 
 func (c *checker) selector(at yamlfile.Place, s selectorFile) {
 	hasPatternOptions := s.IgnoreCase || s.FixedString
-	kinds := min(len(s.Grep), 1) + min(len(s.Secret), 1) + min(len(s.Files), 1) + min(len(s.UsesOf), 1)
+	kinds := min(len(s.Grep), 1) + min(len(s.Function), 1) + min(len(s.Secret), 1) + min(len(s.Files), 1) + min(len(s.UsesOf), 1)
 	if s.UsesOfChanged {
 		kinds++
 	}
@@ -121,14 +128,22 @@ func (c *checker) selector(at yamlfile.Place, s selectorFile) {
 	case kinds == 0:
 		c.fault(at, `a selector needs "grep" to pick lines, or "files" to pick whole files`)
 	case kinds > 1:
-		c.fault(at, `a selector takes only one of "grep", "files", "secret", "usesOf" and "usesOfChanged"; to search some files only, use "glob"`)
+		c.fault(at, `a selector takes only one of "grep", "files", "function", "secret", "usesOf" and "usesOfChanged"; to search some files only, use "glob"`)
 	case len(s.Files) > 0 && (hasPatternOptions || s.Unless != "" || len(s.Glob)+len(s.Language) > 0):
 		c.fault(at, `"files" picks whole files, and takes no other key`)
 	case len(s.Secret) > 0 && hasPatternOptions:
 		c.fault(at, `"ignoreCase" and "fixedString" go with "grep", not with "secret"`)
+	case len(s.Function) > 0 && hasPatternOptions:
+		c.fault(at, `"ignoreCase" and "fixedString" go with "grep", not with "function"`)
 	}
 	for i, pattern := range s.Grep {
 		c.pattern(at.Key("grep").Index(i), selectq.Pattern{Expr: pattern, IgnoreCase: s.IgnoreCase, Fixed: s.FixedString})
+	}
+	for i, name := range s.Function {
+		faults := len(c.faults)
+		if c.pattern(at.Key("function").Index(i), selectq.Pattern{Expr: name}); len(c.faults) == faults {
+			c.pattern(at.Key("function").Index(i), selectq.Pattern{Expr: functionPattern(name)})
+		}
 	}
 	for i, pattern := range s.UsesOf {
 		c.pattern(at.Key("usesOf").Index(i), selectq.Pattern{Expr: pattern, IgnoreCase: s.IgnoreCase, Fixed: s.FixedString})

@@ -7,11 +7,13 @@ package rules
 //	extend: NAME                           the scan to start from
 //	exclude: [GLOB or !GLOB, …]
 //	language: [NAME, …]                    for the grep selectors that name no files
+//	modules: [NAME, …]                     as in Scan
 //	rules:
-//	  - id, title, severity, cwe, ask, exact, everywhere   as in Rule
+//	  - id, title, severity, cwe, ask, exact, callees, everywhere   as in Rule
 //	    disabled: true                     drops a rule of the extended scan
 //	    select:
 //	      - {grep: PATTERN or [PATTERN, …], unless, glob, language, ignoreCase, fixedString}
+//	      - {function: PATTERN or [PATTERN, …], unless, glob, language}
 //	      - {secret: KIND or [KIND, …], unless, glob, language}
 //	      - {usesOf: PATTERN or [PATTERN, …], unless, glob, language, ignoreCase, fixedString}
 //	      - {usesOfChanged: true, unless, glob, language}
@@ -36,6 +38,7 @@ type scanFile struct {
 	Skim     *string    `yaml:"skim" json:",omitempty"`
 	Exclude  Globs      `yaml:"exclude" json:",omitempty"`
 	Language []string   `yaml:"language" json:",omitempty"`
+	Modules  []string   `yaml:"modules" json:",omitempty"`
 	Changes  *bool      `yaml:"changes" json:",omitempty"`
 	Profile  *bool      `yaml:"profile" json:",omitempty"`
 	FailOn   grade      `yaml:"failOn" json:",omitempty"`
@@ -49,6 +52,7 @@ type ruleFile struct {
 	CWE        weakness       `yaml:"cwe" json:",omitempty"`
 	Ask        string         `yaml:"ask" json:",omitempty"`
 	Exact      string         `yaml:"exact" json:",omitempty"`
+	Callees    *bool          `yaml:"callees" json:",omitempty"`
 	Everywhere *bool          `yaml:"everywhere" json:",omitempty"`
 	Disabled   bool           `yaml:"disabled" json:",omitempty"`
 	Select     []selectorFile `yaml:"select" json:",omitempty"`
@@ -56,6 +60,7 @@ type ruleFile struct {
 
 type selectorFile struct {
 	Grep          []string `yaml:"grep" json:",omitempty"`
+	Function      []string `yaml:"function" json:",omitempty"`
 	Secret        []string `yaml:"secret" json:",omitempty"`
 	UsesOf        []string `yaml:"usesOf" json:",omitempty"`
 	UsesOfChanged bool     `yaml:"usesOfChanged" json:",omitempty"`
@@ -98,6 +103,7 @@ func (f *scanFile) apply(s *Scan) {
 	s.Goal = cmp.Or(strings.TrimSpace(f.Goal), s.Goal)
 	s.Context = strings.TrimSpace(s.Context + "\n\n" + strings.TrimSpace(f.Context))
 	s.Exclude = append(s.Exclude, f.Exclude...)
+	s.Modules = append(s.Modules, f.Modules...)
 	s.FailOn = cmp.Or(Severity(f.FailOn), s.FailOn)
 	if f.Skim != nil {
 		s.Skim = strings.TrimSpace(*f.Skim)
@@ -132,6 +138,9 @@ func (f *ruleFile) apply(r *Rule, defaultLanguage []string) {
 	if ask, exact := strings.TrimSpace(f.Ask), strings.TrimSpace(f.Exact); ask != "" || exact != "" {
 		r.Ask, r.Exact = ask, exact
 	}
+	if f.Callees != nil {
+		r.Callees = *f.Callees
+	}
 	if f.Everywhere != nil {
 		r.Everywhere = *f.Everywhere
 	}
@@ -162,6 +171,10 @@ func (f *selectorFile) appendTo(selectors []Selector, defaultLanguage []string) 
 		selectors = append(selectors, selector)
 	}
 	for _, selector.Grep = range f.Grep {
+		selectors = append(selectors, selector)
+	}
+	for _, name := range f.Function {
+		selector.Grep = functionPattern(name)
 		selectors = append(selectors, selector)
 	}
 	for _, selector.Secret = range f.Secret {

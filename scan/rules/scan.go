@@ -28,6 +28,9 @@ type Scan struct {
 	// It must not change once the scan is loaded.
 	Exclude []string `json:"exclude,omitempty"`
 
+	// Modules are those whose members the patterns find under any imported name.
+	Modules []string `json:"modules,omitempty"`
+
 	// Changes makes every changed hunk a site when a base is given.
 	Changes bool     `json:"changes,omitempty"`
 	FailOn  Severity `json:"failOn,omitempty"`
@@ -49,6 +52,9 @@ type Rule struct {
 
 	// Exact makes every signal a finding with this message, with no agent.
 	Exact string `json:"exact,omitempty"`
+
+	// Callees also selects the functions that the rule's sites call.
+	Callees bool `json:"callees,omitempty"`
 
 	// Everywhere applies the rule to excluded files too.
 	Everywhere bool       `json:"everywhere,omitempty"`

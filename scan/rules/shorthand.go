@@ -1,7 +1,7 @@
 package rules
 
-// A selector may name a language in place of globs, and a kind of secret in place
-// of a pattern. Both come from the tables that the rest of canvass goes by: so a
+// A selector may name a language in place of globs, and a function or a kind of secret
+// in place of a pattern. Languages and secrets come from the tables that the rest of canvass goes by: so a
 // rule covers the files that a report counts, and what it finds is masked.
 
 import (
@@ -22,6 +22,20 @@ func withLanguages(globs Globs, names []string) Globs {
 		}
 	}
 	return slices.Clip(globs)
+}
+
+// functionPattern matches the line that starts a function whose whole name, in any
+// case and after any underscores, matches a pattern. It goes by the line alone, so
+// that a file which only calls the function need not be outlined.
+func functionPattern(name string) string {
+	const (
+		keyword   = `\b(?:def|func|fn|fun|function|sub) +(?:\([^)]*\) *|self\.)?`
+		modifier  = `^\s*(?:public|private|protected|internal|static|async|override)\s(?:[^=(;]*[\s*&])?`
+		margin    = `^(?:\w+[ *:]+){0,5}`
+		arguments = `[?!]? *(?:$|[(<\[](?:[^;]*$|.*(?:\{|=>))|= *(?:async|function|\(.*=>|\($))`
+	)
+	name = `_*(?i:` + name + `)`
+	return `(?:` + keyword + `|` + modifier + `|` + margin + `)` + name + arguments + `|^\s+` + name + `\([^()]*\)(?::.*)? \{$`
 }
 
 // secretPattern returns "" for an unknown kind.

@@ -17,6 +17,7 @@ func (s *Scan) YAML() ([]byte, error) {
 	w.text("", "goal", s.Goal)
 	w.text("", "context", s.Context)
 	w.text("", "skim", s.Skim)
+	w.list("", "modules", s.Modules...)
 	w.flag("", "changes", s.Changes)
 	w.flag("", "profile", s.Profile)
 	w.text("", "failOn", string(s.FailOn))
@@ -53,6 +54,7 @@ func (w *writer) rule(r Rule) {
 	}
 	w.text(indent, "ask", r.Ask)
 	w.text(indent, "exact", r.Exact)
+	w.flag(indent, "callees", r.Callees)
 	w.flag(indent, "everywhere", r.Everywhere)
 	w.WriteString(indent + "select:\n")
 	for _, selector := range r.Select {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"path"
 	"slices"
 	"strconv"
@@ -25,6 +26,7 @@ import (
 type File struct {
 	Skip  selectq.Reason
 	Sites []*site.Site
+	Calls []Call // what its sites call that other files may define, sorted
 }
 
 // leftOut is why a file is skipped that the scan excludes. A rule that applies
@@ -67,11 +69,13 @@ type pendingFile struct {
 	selection *File
 	matches   []match
 	secrets   []*selector // those that may find a secret in it
+	imports   bool        // it may import from one of the scan's modules
+	called    []Call      // what other files call in it, sorted
 }
 
 // Select is [site.Source.Select].
 func (s *Set) Select(ctx context.Context, in site.Input) (selection site.Selection, err error) {
-	files, err := s.InFiles(ctx, in.Tree, in.Files)
+	files, err := s.withCallees(ctx, in.Tree, in.Files)
 	for i, file := range files {
 		selection.Sites = append(selection.Sites, file.Sites...)
 		if file.Skip == selectq.Changed {
@@ -86,8 +90,12 @@ func (s *Set) Select(ctx context.Context, in site.Input) (selection site.Selecti
 	return selection, err
 }
 
-// InFiles selects in the files, and returns a selection for each.
+// InFiles selects in each of the files alone, and returns a selection for each.
 func (s *Set) InFiles(ctx context.Context, tree *source.Tree, files []selectq.File) ([]File, error) {
+	return s.inFiles(ctx, tree, files, nil)
+}
+
+func (s *Set) inFiles(ctx context.Context, tree *source.Tree, files []selectq.File, called map[string][]Call) ([]File, error) {
 	selections := make([]File, len(files))
 	var pending []*pendingFile
 	kinds := map[kind]bool{}
@@ -103,9 +111,12 @@ func (s *Set) InFiles(ctx context.Context, tree *source.Tree, files []selectq.Fi
 		}
 		// Sites hold offsets, so the size guards against a filter that has since been dropped.
 		key := memo.KeyOf(file.Path, content, strconv.FormatInt(file.Size, 10), strconv.FormatBool(s.included[file.Path]))
+		if calls := called[file.Path]; len(calls) > 0 {
+			key = memo.KeyOf(fmt.Sprint(calls), string(key[:]))
+		}
 		var known bool
 		if selections[i], known = s.known.Get(key); !known {
-			next := &pendingFile{file: file, key: key, selection: &selections[i]}
+			next := &pendingFile{file: file, key: key, selection: &selections[i], called: called[file.Path]}
 			if next.kind, err = s.kindOf(tree, file.Path); err != nil {
 				return nil, err
 			}
@@ -171,6 +182,9 @@ func (s *Set) search(ctx context.Context, tree *source.Tree, pending []*pendingF
 	if len(active) == 0 {
 		return nil
 	}
+	if !of.excluded && !s.All {
+		query.Patterns = append(query.Patterns, s.importHints...)
+	}
 	for found, err := range tree.Grep(ctx, query) {
 		if err != nil {
 			return err
@@ -179,7 +193,9 @@ func (s *Set) search(ctx context.Context, tree *source.Tree, pending []*pendingF
 		file.selection.Skip = found.Skip
 		for _, hit := range found.Hits {
 			for _, index := range hit.Patterns {
-				if by := active[index]; by.secret != "" {
+				if index >= len(active) {
+					file.imports = true
+				} else if by := active[index]; by.secret != "" {
 					file.suspect(by)
 				} else if by.unless == nil || len(hit.Text) > shard.LongLine || !by.unless().MatchString(hit.Text) {
 					file.matches = append(file.matches, match{by, hit.Line})
@@ -219,12 +235,15 @@ func (s *Set) sitesInText(tree *source.Tree, pending *pendingFile, whole []*rule
 	all := s.All && !pending.excluded && maybeSource(outline.Detect(path, ""))
 	isNotebook := !pending.excluded && outline.Detect(path, "").IsNotebook()
 	signals, err := pending.secretSignals(tree)
-	if err != nil || pending.selection.Skip != "" || len(signals)+len(pending.matches)+len(whole) == 0 && !all && !isNotebook {
+	if err != nil || pending.selection.Skip != "" || len(signals)+len(pending.matches)+len(whole)+len(pending.called) == 0 && !all && !isNotebook && !pending.imports {
 		return nil, err
 	}
 	doc, err := tree.Load(path)
 	if err != nil {
 		return nil, err
+	}
+	if pending.imports {
+		pending.matches = append(pending.matches, s.renamedMatches(doc)...)
 	}
 	used := map[int][]string{}
 	for _, m := range withoutDefinitions(doc, tree.Read, pending.matches) {
@@ -250,6 +269,15 @@ func (s *Set) sitesInText(tree *source.Tree, pending *pendingFile, whole []*rule
 	}
 	signals = site.WorthAsking(s.Scan, doc, signals)
 	sites := site.Around(s.Scan, doc, signals)
+	if s.followsCalls() {
+		own, others := s.callsOf(doc, sites, pending.matches)
+		if family(path) != "" {
+			pending.selection.Calls = others
+		}
+		if callees := slices.Concat(calleeSignals(doc, own), calleeSignals(doc, pending.called)); len(callees) > 0 {
+			sites = site.Around(s.Scan, doc, append(signals, site.WorthAsking(s.Scan, doc, callees)...))
+		}
+	}
 	for i := range sites {
 		for line := sites[i].Line; len(used) > 0 && line <= sites[i].EndLine; line++ {
 			for _, name := range used[line] {

@@ -41,15 +41,19 @@ type Config struct {
 	Head   *source.Tree
 	Change *change.Change
 
+	// InPlay says which paths of a tree other than Head may hold sites; nil is all.
+	InPlay func(path string) bool
+
 	// MemoDir is a local folder for the sites of the repository at Root; "" keeps none.
 	MemoDir, Root string
 }
 
-// Set runs one scan's selectors. Its results depend on nothing but a file's path
-// and content, so they are kept by those, and a rescan reads only the files that changed.
+// Set runs one scan's selectors. A file's sites depend on nothing but its path, its
+// content and the names that are called in it, so they are kept by those, and a rescan reads only the files that changed.
 type Set struct {
 	Config
 	greps, files []selector
+	importHints  []selectq.Pattern
 	known        *memo.Table[File]
 	included     map[string]bool // the paths whose exclusion is taken back
 }
@@ -60,7 +64,10 @@ func New(ctx context.Context, config Config) (_ *Set, err error) {
 	if scan.NeedsBase() && s.Change == nil && !s.All {
 		return nil, fmt.Errorf("the scan %s reviews a change; say since when with --base, such as --base auto", scan.Name)
 	}
-	settings := []string{strconv.FormatBool(s.All), strings.Join(scan.Exclude, "\n")}
+	settings := []string{strconv.FormatBool(s.All), strings.Join(scan.Exclude, "\n"), strings.Join(scan.Modules, "\n")}
+	if s.importHints, err = importHints(scan.Modules); err != nil {
+		return nil, err
+	}
 	compiled := map[string]*selectq.Globs{} // many selectors share a language
 	for i := range scan.Rules {
 		rule := &scan.Rules[i]
@@ -83,7 +90,7 @@ func New(ctx context.Context, config Config) (_ *Set, err error) {
 			for _, pattern := range patterns {
 				from.Grep = pattern
 				s.add(rule, from, compiled[key], uses)
-				settings = append(settings, from.Grep, from.Secret, from.Unless, key, fmt.Sprint(rule.ID, rule.Exact != "", rule.Everywhere, from.IgnoreCase, from.FixedString, from.Language, uses))
+				settings = append(settings, from.Grep, from.Secret, from.Unless, key, fmt.Sprint(rule.ID, rule.Exact != "", rule.Everywhere, rule.Callees, from.IgnoreCase, from.FixedString, from.Language, uses))
 			}
 		}
 	}

@@ -10,6 +10,8 @@ rules:
           # The definition of a function that takes bytes apart, or serves a device's requests.
           - '^(\w[\w\s*:]*[\s*:])?\w*(ioctl|_rcv|_recv|[dD]ecode|[uU]npack|[dD]eserialize|[dD]ecompress)(_\w+|[A-Z]\w*)?\s*\([^;]*$'
           - '^\w.*[pP]arse\w*\s*\(.*\b(char|u8|uint8_t|void) ?\*[^;]*$'
+      # A function that a script can call.
+      - grep: '^static \w+ \*? ?\w+ ?\((lua_State \*\w+\)|PyObject \*self, PyObject \*args|napi_env )|^(PHP_FUNCTION|JNIEXPORT)\b'
 
   - id: memory-safety
     select:
@@ -72,3 +74,5 @@ rules:
   - id: insecure-setting
     select:
       - grep: '\b(SSL_VERIFY_NONE|CURLOPT_SSL_VERIFY(PEER|HOST))\b|\b(mktemp|tmpnam|tempnam|sete?uid|setreuid)\s*\(|\b(umask\(0\)|chmod\(.*0777)'
+      # Rights that are set by name, after the file is there.
+      - grep: '(^|[^\w.>])(chmod|chown)\s*\(\w'

@@ -1,5 +1,6 @@
 # C#, with ASP.NET.
 language: 'c#'
+modules: [Process, File, Assembly]
 rules:
   - id: entry-point
     select:
@@ -7,6 +8,10 @@ rules:
           - '\[(Http(Get|Post|Put|Patch|Delete)|Route|WebMethod|OperationContract|Function(Name)?|AllowAnonymous)\b|\.Map(Get|Post|Put|Patch|Delete)\('
           - '\bpublic .*\b(I?ActionResult|IHttpActionResult)\b.*\(|\bServerCallContext \w+\)|\bConsumeContext<|\bvoid (Page_Load|\w+_Click|ProcessRequest)\('
           - '\bRequest(\.(Query|QueryString|Form|Params|Cookies|Headers|Files|Body)\b|\[)'
+      - grep:
+          # Middleware, filters, pages and hubs.
+          - '\b(public|protected|internal|private) .*\w\((.*, )?(HttpContext|HttpRequest|HttpRequestData|ActionExecutingContext|AuthorizationFilterContext|AuthorizationHandlerContext) \w+[,)]'
+          - '\bpublic .* On(Get|Post|Put|Delete)\w*\(|\bHandleAuthenticateAsync\(|\bClients\.(All|Caller|Others|Group|User)\b'
 
   - id: sql-injection
     select:

@@ -1,5 +1,6 @@
 # Go. Its regular expressions run in linear time and its XML decoder reads no entities, so neither is selected.
 language: go
+modules: [exec, template, md5, sha1, rand]
 rules:
   - id: entry-point
     select:
@@ -7,9 +8,14 @@ rules:
           - '\bfunc\b.*\(.*(\bhttp\.ResponseWriter\b.*\*http\.Request|\*gin\.Context|\becho\.Context|\bfiber\.Ctx|\*fasthttp\.RequestCtx|\*restful\.Request|\*context\.(API)?Context\))'
           - '\.(HandleFunc|GET|POST|PUT|PATCH|DELETE)\(|\.(Get|Post|Put|Patch|Delete|Handle|Group|Mount)\("/'
           - '\.(FormValue|PostFormValue|FormFile|PathValue|URLParam|QueryParam|ShouldBind\w*|BindJSON)\(|\bURL\.Query\(\)|\bmux\.Vars\('
-          - '^func \(\w+ \*?\w*([sS]erver|[sS]ervice|[hH]andler)\) [A-Z]\w*\(\w+ context\.Context, \w+ \*[\w.]+Request\b'
+          - '^func \(\w+ \*?\w*([sS]erver|[sS]ervice|[hH]andler)\) [A-Z]\w*\(\w+ context\.Context, \w+ \*[\w.]+(Request|Req|Query|Input)\b'
           - '^func \(\w+ \*(mutation|query)Resolver\)|^func .*(\bevents\.\w+(Request|Event)|\bamqp\.Delivery|\*sarama\.ConsumerMessage|\*nats\.Msg)\b'
           - '\bos\.Args\[1\]'
+      - grep:
+          # Whatever takes a request apart, and the callbacks of other servers.
+          - '^func .*\(.*\b(r|req|request) \*http\.Request\b'
+          - '^func .*\(.*(\bssh\.(ConnMetadata|Session)|\*websocket\.Conn|\bdns\.ResponseWriter|\*grpc\.(Unary|Stream)ServerInfo|\*connect\.Request\[|\badmission\.Request)'
+          - '^func (\(.*\) )?([hH]andle|[sS]erve)\w*\(.*(\bnet\.Conn\b|\b(payload|event|msg|message) )'
 
   - id: sql-injection
     select:
@@ -50,6 +56,7 @@ rules:
       - grep:
           - '\b(http|[cC]lient)\.(Get|Post|Head|PostForm)\((\w*([uU]rl|URL)|u\b|fmt\.|"http.*\+)'
           - '\b(http\.(Get|NewRequest(WithContext)?)|NewSingleHostReverseProxy|net\.Dial(Timeout)?)\('
+      - grep: '\bhttputil\.ReverseProxy\{|\bCheckRedirect\b|\.URL\.(Path|RawPath|Host) = '
 
   - id: open-redirect
     select:

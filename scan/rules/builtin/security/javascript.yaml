@@ -1,5 +1,6 @@
 # JavaScript and TypeScript, on servers and in pages.
 language: [javascript, typescript, vue, svelte, coffeescript, html, template]
+modules: [child_process, fs, vm, yaml, axios, got, fetch, jsonwebtoken, ejs, pug, handlebars, lodash, serialize, shelljs]
 rules:
   - id: entry-point
     select:
@@ -14,6 +15,13 @@ rules:
           - '\b(socket|ws|io|conn|client|ipcMain)\.(on|handle)\(\s*[''"](message|data|[a-z]+[:_ -]\w)|\b(addEventListener|on)\(\s*[''"]message[''"]'
           - '\bonmessage\s*=|\.consume\(\s*[''"\w]+,|\bMeteor\.(methods|publish)\('
           - '\b(location\.(hash|search)|document\.(URL|referrer|cookie)|window\.name)'
+      # Events of a socket, other than those of its life cycle.
+      - grep: '\b(\w*[sS]ocket|wss?|io|nsp)\.on\(\s*[''"]\w'
+        unless: '\.on\(\s*[''"](error|close|end|open|timeout|drain|finish|connect|disconnect|reconnect\w*|connect_error)[''"]'
+      - grep:
+          # Middleware, typed requests, and handlers that a framework finds by their wrapper.
+          - '\(\s*ctx(: [\w.<>]+)?,\s*next\b|\(\s*_?(req|request): \w*(Request|IncomingMessage)\b|\b(canActivate|async fetch)\(\w+.*\{$'
+          - '\b(define(Cached)?EventHandler|onRequest|onCall|(Bun|Deno)\.serve)\(|\bexport const (load|actions)\b|\bexport (default )?(async )?function (middleware|handler)\('
 
   - id: sql-injection
     select:
@@ -197,4 +205,4 @@ rules:
     select:
       - grep: '[''"`]http://[^''"`\s]*(\.(exe|zip|tgz|gz|jar|sh|msi|dmg|js)[''"`]|download|release|mirror)'
       - grep: '([uU]rl|URL|[uU]ri|[hH]ost|[bB]ase|[rR]egistry|[cC]dn|CDN)\w*[''"]?\s*(=|:|\|\|)\s*[''"`]http://\w'
-        unless: '//(localhost|127\.|www\.w3\.org|example\.)'
+        unless: '//(localhost|127\.|www\.w3\.org|example\.)|\btaglib\b'

@@ -1,5 +1,6 @@
 # Java, Kotlin, Scala and Groovy, with Spring, Jakarta, Ktor and Android.
 language: [java, kotlin, scala, groovy]
+modules: [Class, Paths, Files, Jsoup, DriverManager, SerializationUtils, DigestUtils, Ognl, MVEL]
 rules:
   - id: entry-point
     select:
@@ -8,6 +9,10 @@ rules:
           - '\b(void (do(Get|Post|Put|Delete|Filter)|onReceive|onMessage)|getParameter(Values|Map)?|getQueryString|getCookies|getOriginalFilename|getStringExtra|(request|req)\.get(Header|InputStream|Reader|PathInfo|RequestURI))\('
           - '\bStreamObserver<.*\{'
           - '\b(get|post|put|patch|delete)\("/|\bcall\.(receive|parameters|request)\b|\bAction(\.async)? ?[({]'
+      - grep:
+          # Filters, interceptors and the handlers of other servers.
+          - '\b(void|boolean|fun|Mono<\w+>) (doFilterInternal|preHandle|channelRead0?|handle(Text|Binary)Message|userEventTriggered)\(|\((final )?(HttpExchange|RoutingContext|ServerWebExchange|ServerRequest|ContainerRequestContext) \w+[,)].*\{'
+          - '\bimplements .*\bRequestHandler<|@(Get|Post|Put|Delete)\("/|@(OnOpen|Incoming|ServerEndpoint)\b'
 
   - id: sql-injection
     select:
@@ -47,6 +52,7 @@ rules:
           - '\.resolve\(\w*([nN]ame|[pP]ath)'
       - grep: '\.resolve\(\w+\.get\w*([nN]ame|Path)\('
       - grep: '\bFiles\.(copy|move|write\w*|read\w+|delete\w*|new\w+Stream)\(.*\b(Paths\.get|Path\.of)\([a-z]'
+      - grep: '\b(getRealPath|getResourceAsStream)\(("[^"]*" ?\+|[a-z])'
 
   - id: ssrf
     select:
@@ -60,6 +66,8 @@ rules:
           - '\b(ObjectInputStream|XMLDecoder|XStream|Yaml|Kryo|HessianInput)\('
           - '\.(readObject|readUnshared|fromXML|enableDefaultTyping|activateDefaultTyping|readClassAndObject)\(|\bSerializationUtils\.deserialize\('
           - '\bId\.(MINIMAL_)?CLASS\b|\bJSON\.parse(Object)?\('
+      # The types that a decoder may build.
+      - grep: '\b(allowTypes\w*|denyTypes\w*|addPermission|resolveClass|setObjectInputFilter|allowIfSubType)\('
 
   - id: xxe
     select:

@@ -8,6 +8,10 @@ rules:
           - '\bRoute::(get|post|put|patch|delete|any|match|resource)\(|[#@]\[?Route\(|\bpublic function \w+(Action\(|\(\w*Request(Interface)? \$)'
           - '\$request->(input|get|query|post|all|file|cookie|getParsedBody|getQueryParams)\b|\bregister_rest_route\(|[''"]wp_ajax_'
           - '\$app->(get|post|put|delete)\([''"]/'
+      - grep:
+          # Middleware, listeners, and the ways of other frameworks to read a request.
+          - '\bfunction (handle\(\$request|action[A-Z]\w*\(|\w+\((Server)?Request(Event|Interface)? \$)|\$request->(request|headers|cookies|files|getContent)\b'
+          - '\$this->(request|input)->(get\w*|post|param\w*|input)\(|(^|[\s(=])request\(([''"]|\)->)|\b(Request|Input)::(get|input|all|param\w*)\(|\bfilter_input\('
 
   - id: sql-injection
     select:

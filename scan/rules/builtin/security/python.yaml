@@ -1,5 +1,7 @@
 # Python, with Django, Flask, FastAPI, aiohttp, Tornado and their like.
 language: python
+modules: [pickle, cPickle, marshal, dill, cloudpickle, joblib, jsonpickle, shelve, torch, yaml, subprocess, os, shutil, pexpect, pty,
+  requests, httpx, urllib3, etree, minidom, sax, jwt, hashlib, random, tarfile, zlib, gzip, markdown]
 rules:
   - id: entry-point
     select:
@@ -15,8 +17,14 @@ rules:
           - '\b(add_url_rule|add_route|add_resource|add_static|router\.add_\w+|urlpatterns|permission_classes|authentication_classes)\s*[(=]'
           - '\bclass \w+\(.*(ViewSet|APIView|Resource|RequestHandler|Mutation|ObjectType)\b'
           - '\bsys\.stdin\.read|(^|[\s=(])(raw_)?input\(|@click\.argument\('
-      # Handlers that only a route table or an OpenAPI file names.
-      - files: ['**/{api_views,handlers,controllers,routes}/*.py', '{routes,handlers,controllers}.py']
+      # Handlers that only an OpenAPI file names.
+      - files: ['**/{api_views,controllers}/*.py', 'controllers.py']
+      - grep:
+          # Servlets, protocols, consumers and middleware.
+          - '\bdef (on_[A-Z]{3,}|_async_render_[A-Z]+|on_\w+_request|(data|line|string|datagram)(Received|_received)|receive(_json)?|process_(request|view)|perform_(create|update|destroy))\(|\bdef (create|update)\(.*\bvalidated_data\b'
+          - '\bdef \w+\(.*\b(environ, start_response|scope\b.*\breceive\b.*\bsend)\b|^\s+(self, )?request: \w*Request\b|@\w+\.(before_request|middleware)\b'
+          # A row of a route table, whose handler is then a callee.
+          - '^\s*(re_path|path|url|Route|web\.(get|post|put|delete))\(r?[''"][^''"]*[''"], *[\w.]+[,)]'
 
   - id: sql-injection
     select:
@@ -47,7 +55,7 @@ rules:
     select:
       - grep:
           - '(^|[^\w.])(exec|execfile|compile|__import__)\s*\(|\b(import_module|run_path|load_source|sympify)\(|\b(globals|locals)\(\)(\[|\.get)'
-          - '\b(render_template_string|from_string|Template)\s*\(|\.format(_map)?\(.*\b(request|user|config)\s*[=,)]'
+          - '\b(render_template_string|Template)\s*\(|(\b[a-z_]\w*|\))\.from_string\(|\.format(_map)?\(.*\b(request|user|config)\s*[=,)]'
           - '\bgetattr\([^,]+,\s*[a-z][^,]*\)\('
       # Data frames evaluate their queries.
       - grep: '\b(\w*df|\w*frame)\.query\(\s*(f[''"]|[a-z_]+\s*[,)])|\b(numexpr|ne)\.evaluate\(|\bparse_expr\('

@@ -8,6 +8,9 @@ rules:
           - '^\s*(get|post|put|patch|delete)\s*\(?[''":].*(\bdo\b|\{)|\bdef (resolve|receive)\b|\bskip_before_(action|filter)\b'
       # Every public method of a controller is an action.
       - files: '**/app/controllers/**/*_controller.rb'
+      # Rack middleware.
+      - grep: '\bdef call\(env\)|\benv\[[''"](HTTP_|PATH_INFO|QUERY_STRING|rack\.input)'
+      - files: '**/app/{channels,uploaders,policies,mailboxes}/**/*.rb'
 
   - id: sql-injection
     select:
@@ -34,6 +37,7 @@ rules:
   - id: xss
     select:
       - grep: '\.html_safe\b|(^|[\s(=])raw[( ][@a-z"]|\brender\b.*\b(html|text):|"[^"]*<(a|p|div|span|td|li|script|img|h[1-6])\b.*#\{'
+      - grep: '\b(sanitize|strip_tags|html_escape|content_tag_string)\(|\bSafeBuffer\.new\('
 
   - id: path-traversal
     select:
@@ -71,12 +75,15 @@ rules:
           # In Ruby, ^ and $ match at every line.
           - '\b(with:|format:|=~|match\??\()\s*/\^.*\$/|\.g?sub!?\(\s*[''"/](\\?\.\\?\.|<|'')|\bdef (self\.)?(sanitize|escape|safe_)'
           - '\b(host|url|origin)\.(include|start_with|end_with)\?'
+      # What a model accepts.
+      - grep: '^\s*validates(_\w+)? :'
 
   - id: authentication
     select:
       - grep:
           - '\bJWT\.(decode|encode)\b|\bsession\[:\w+\]\s*=[^=]|(password|secret|signature|token) [!=]= [@a-z]'
           - '\bdef (self\.)?(authenticate|authorize|current_user|admin\?|\w*_password|generate_token)'
+      - grep: '^\s*(devise :|has_secure_(password|token)\b|http_basic_authenticate_with\b|can :)'
 
   - id: weak-crypto
     select:

@@ -1,11 +1,13 @@
 # Rust, with Actix, Axum, Rocket and Tonic.
 language: rust
+modules: [process, reqwest, ptr]
 rules:
   - id: entry-point
     select:
       - grep:
           - '#\[(\w+::)?(get|post|put|patch|delete|route|handler|command)\(\s*"|#\[tauri::command|\.route\(\s*"|\b(Json|Query|Path|Form)\(\w+\): '
           - ': (web::(Json|Query|Path|Form)<|HttpRequest\b|Multipart\b|(tonic::)?Request<)|\benv::args\('
+      - grep: '\b(req|request): &?(mut )?(\w+::)?\w*Request<|\b(State|Extension|TypedHeader)\(\w+\): |: (ServiceRequest|WebSocketUpgrade)\b|\bfn from_request(_parts)?\('
 
   - id: memory-safety
     select:
@@ -33,6 +35,7 @@ rules:
     select:
       - grep: '\b(NamedFile::open\w*|File::(open|create)|fs::(read|read_to_string|write|remove_file|remove_dir_all))\(\s*[&a-z]|\.(unpack|mangled_name)\('
       - grep: '\b(root|base|dest|dst|\w*dir)\w*\.join\(\s*&?[a-z]'
+      - grep: '\bfs::(symlink|hard_link|create_dir|rename|copy|set_permissions)\('
 
   - id: ssrf
     select:
@@ -61,3 +64,8 @@ rules:
   - id: resource-exhaustion
     select:
       - grep: '\b(with_capacity\(|vec!\[0\w*; )\w*(len|length|size|count) as usize|\b(Gz|Zlib|Deflate)Decoder::new\(|\bbincode::deserialize'
+
+  - id: parsing
+    select:
+      # A number from the wire.
+      - grep: '\b(u16|u32|u64|usize)::from_(be_bytes|str_radix)\(|\.(get|read)_u(16|32|64)\(|\bheader::CONTENT_LENGTH\b|\bhttparse::(Request|Response)::new'

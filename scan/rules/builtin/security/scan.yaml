@@ -37,6 +37,11 @@ exclude:
   - '**/{jquery,jquery-ui,bootstrap,modernizr}-[0-9]*.js'
   # Minified and generated
   - '*{.min,-min,.bundle,.chunk}.{js,mjs,css}'
+  - '*.{min,bundle,chunk}[.-]*[0-9]*.{js,mjs,css}'
+  - '*.{umd,pack}.js'
+  - '**/{static,public,assets,wwwroot}/**/*[.-][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f][0-9a-f]*.js'
+  - '**/{public,static,wwwroot}/{build,bundles,packs}/**/*.{js,mjs,css}'
+  - '**/{.next,.nuxt,.svelte-kit,wwwroot/lib}/**'
   - '*.{js,css}.map'
   - '*.d.ts'
   - '**/dist/**/*.{js,mjs,cjs,css}'
@@ -49,23 +54,28 @@ exclude:
   - '**/{package-lock,packages.lock,npm-shrinkwrap,pnpm-lock}.{json,yaml}'
   - '**/go{,.work}.sum'
   # Tests
-  - '**/{Tests,*.Tests,testdata,selftests,__tests__,__mocks__,__fixtures__,cypress}/**'
+  - '**/{Tests,*.Test,*.Tests,*.UnitTests,*.IntegrationTests,*.FunctionalTests,*.Specs,androidTest,testFixtures,integrationTest,test-data,test_data,testdata,selftests,__tests__,__mocks__,__fixtures__,cypress}/**'
   - '**/spec/**/*.{rb,js}'
   - '*_test.{go,py,rb,c,cc,cpp,exs,dart}'
   - '*.{test,spec}.{js,jsx,mjs,cjs,ts,tsx}'
   - '**/{test_*,tests,conftest}.py'
-  - '*.snap'
+  - '**/src/**/{tests,*_tests}.rs'
+  - '*.{snap,golden}'
   # Prose, pictures and translations
-  - '*.{md,markdown,rst,adoc,svg,po,pot}'
-  - '**/{locales,locale,i18n,l10n,translations,language}/**/*.{yml,yaml,json,properties}'
+  - '*.{md,markdown,rst,adoc,svg,po,pot,xlf,xliff,resx,resw,arb,strings,stringsdict,xcstrings,tmx}'
+  - '**/{locales,locale,i18n,l10n,translations,language,languages,lang,langs}/**/*.{yml,yaml,json,properties,ftl}'
+  - '**/{locales,locale,i18n,l10n,translations}/[a-z][a-z]{,[-_][A-Z]*}.{js,ts}'
+  - '**/{lang,i18n}/[a-z][a-z]{,[-_][A-Z]*}/*.php'
 
 rules:
   - id: entry-point
     title: Entry point
     severity: high
     cwe: 862
+    callees: true
     ask: >-
-      Outside input enters here. Can a caller act without the login, role or ownership check that the action needs, reach another
+      Outside input enters here, or is passed here by a handler.
+      Can a caller act without the login, role or ownership check that the action needs, reach another
       user's record by its id, be made to act by another site, or break a business rule with an unexpected value? Look for the
       guard in decorators, middleware and route tables before you call it missing. Follow each input into the functions that it reaches.
 
@@ -192,6 +202,15 @@ rules:
       If this code guards something, what gets past it? Think of replacing only the first match, an unescaped escape character, text
       that forms again after removal, decoding after the check, letter case, a missing anchor, a host matched as a substring, and an
       array in place of a string. Name the input and its harm. Mere formatting is no bug.
+
+  - id: parsing
+    title: Faulty parsing of a message
+    severity: medium
+    cwe: 436
+    ask: >-
+      Can a peer send something that this reads differently from the next program, or that crashes it? Think of repeated or
+      conflicting fields, signs, overflow, empty and cut-off input, unusual separators, and headers that only a proxy should set.
+      Name the input and its harm. Refusing bad input with an error is no bug.
 
   - id: authentication
     title: Broken authentication or access control
