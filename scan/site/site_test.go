@@ -47,6 +47,14 @@ func TestNoAgentIsAskedAboutFillerOrInlineTests(t *testing.T) {
 	}
 }
 
+func TestAnAgentIsAskedAboutASecretInACommentAndNotInATest(t *testing.T) {
+	secret := `let password = "q8Zr` + `X2mW7vLp0TkB4nYc";`
+	tree := treeOf(t, map[string]string{"a.rs": "// " + secret + "\nfn a() {}\n\n#[test]\nfn b() {\n    " + secret + "\n}\n"})
+	if got := asked(t, "extend: security", false, tree)["a.rs"]; len(got) != 1 || !strings.HasPrefix(got[0], "// let password") || !strings.HasSuffix(got[0], "fn a() {}") {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestOwnRulesStillSeeCommentsAndTests(t *testing.T) {
 	tree := treeOf(t, map[string]string{
 		"a.rs": "fn a() {}\n\n// TODO: check.\nfn b() {}\n\n#[test]\nfn c() {} // TODO\n",

@@ -13,17 +13,17 @@ import (
 
 // WorthAsking drops the signals that would pay an agent to read only comments, imports,
 // braces or a notebook's outputs, and those in inline tests if the scan leaves tests out.
-// A selector of the user's own may be after just such lines, so its signal stays, and
-// takes in the code beside it. Exact rules and secrets see everything.
+// A selector of secrets, or of the user's own, may be after just such lines, so its signal
+// stays, and takes in the code beside it. Exact rules see everything.
 func WorthAsking(scan *rules.Scan, doc *source.Doc, signals []shard.Signal) (kept []shard.Signal) {
 	skipsTests := sync.OnceValue(scan.ExcludesTests)
 	for _, signal := range signals {
 		rule := scan.Rule(signal.Rule)
-		if rule.Exact != "" || rule.Everywhere || slices.ContainsFunc(rule.Select, func(s rules.Selector) bool { return s.Secret != "" }) {
+		if rule.Exact != "" {
 			kept = append(kept, signal)
 			continue
 		}
-		isLeftOut := func(line int) bool { return doc.InTest(line) && skipsTests() }
+		isLeftOut := func(line int) bool { return doc.InTest(line) && !rule.Everywhere && skipsTests() }
 		for signal.EndLine > signal.Line && (isLeftOut(signal.EndLine) || doc.Blank(signal.EndLine)) {
 			signal.EndLine--
 		}
@@ -32,16 +32,16 @@ func WorthAsking(scan *rules.Scan, doc *source.Doc, signals []shard.Signal) (kep
 			block, _ := doc.BlockAt(first)
 			first, last = block.Start, block.End
 		}
-		own := slices.ContainsFunc(rule.Select, func(s rules.Selector) bool { return !s.Builtin })
+		wanted := slices.ContainsFunc(rule.Select, func(s rules.Selector) bool { return !s.Builtin || s.Secret != "" })
 		switch {
 		case isLeftOut(signal.Line) && isLeftOut(max(signal.Line, signal.EndLine)):
-		case doc.Aside(signal.Line) && !own:
+		case doc.Aside(signal.Line) && !wanted:
 			if signal.Columns = columnsInCode(doc.Outline, signal); len(signal.Columns) > 0 {
 				kept = append(kept, signal)
 			}
 		case doc.Aside(signal.Line) || firstCode(doc, first, last, isLeftOut) > 0:
 			kept = append(kept, signal)
-		case own || signal.EndLine == 0 && importForEffect().MatchString(doc.Text(signal.Line, signal.Line)):
+		case wanted || signal.EndLine == 0 && importForEffect().MatchString(doc.Text(signal.Line, signal.Line)):
 			kept = append(kept, withCode(doc, signal, isLeftOut))
 		}
 	}
