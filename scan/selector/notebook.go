@@ -58,5 +58,5 @@ func (s *Set) matchesIn(code *source.Doc) (matches []match) {
 			}
 		}
 	}
-	return matches
+	return append(matches, s.renamedMatches(code)...)
 }

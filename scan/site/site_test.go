@@ -109,6 +109,13 @@ func TestANotebookIsSelectedLikeItsCode(t *testing.T) {
 	}
 }
 
+func TestANotebookImportsInOneCellAndCallsInAnother(t *testing.T) {
+	tree := treeOf(t, map[string]string{"a.ipynb": `{"cells": [{"cell_type": "code", "source": "from pickle import loads"}, {"cell_type": "code", "source": "loads(x)"}]}`})
+	if got := asked(t, "extend: security", false, tree)["a.ipynb"]; !slices.Equal(got, []string{"loads(x)"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestANotebookKeepsItsSecrets(t *testing.T) {
 	value := "q8Zr" + "X2mW7vLp0TkB4nYc"
 	cell := map[string]any{"cell_type": "code", "source": []string{"password = \"" + value + "\"\n", "pickle.loads(x)"}}
