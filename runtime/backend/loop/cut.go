@@ -61,9 +61,10 @@ func (g *gauge) check(usage *agent.Charge) error {
 	return failure
 }
 
-// leastTokens is a count that no tokenizer stays under. They all split text into
-// words, numbers and runs of marks before they merge anything, and at most join
-// one mark to the word after it. A tenth is taken off for those that split less.
+// leastTokens is a low bound on a text's tokens. Tokenizers split text into words,
+// numbers and runs of marks before they merge anything, and at most join one mark
+// to the word after it. A tenth is taken off for those that split less. On 351 files
+// of this repository it gave 47% to 86% of o200k_base's count, and 71% at the median.
 func leastTokens(text string) int64 {
 	const space, letter, digit, mark = 0, 1, 2, 3
 	var pieces int64
