@@ -111,7 +111,6 @@ func (r *Run) Ask(ctx context.Context, call Call) (Result, error) {
 	if failure == nil {
 		r.Emit(journal.Event{Type: journal.CallStarted, Call: s.number})
 		result, failure = s.runOrFallBack(ctx)
-		s.noteOverflow(failure)
 		defer r.queue.leave(s.ticket, failure, call)
 	}
 	r.Emit(journal.Event{Type: journal.CallEnded, Call: s.number, Outcome: s.outcome(result, failure)})

@@ -13,6 +13,7 @@ import (
 func (s *session) runOrFallBack(ctx context.Context) (Result, *agent.Error) {
 	r := s.owner
 	result, refusal := s.run(ctx)
+	s.noteOverflow(refusal)
 	if refusal == nil || refusal.Kind != agent.Refusal {
 		return result, refusal
 	}
@@ -33,6 +34,7 @@ func (s *session) runOrFallBack(ctx context.Context) (Result, *agent.Error) {
 			usage: s.usage, result: Result{fellBack: true},
 		}
 		result, failure = second.run(ctx)
+		second.noteOverflow(failure)
 	}
 	if failure == nil || failure.Kind != agent.NoModel {
 		return result, failure
