@@ -112,6 +112,9 @@ func (r *Run) Ask(ctx context.Context, call Call) (Result, error) {
 		r.Emit(journal.Event{Type: journal.CallStarted, Call: s.number})
 		result, failure = s.runOrFallBack(ctx)
 		defer r.queue.leave(s.ticket, failure, call)
+		if failure != nil && failure.Kind == agent.NoModel {
+			r.lackedModel.Do(func() { r.Warn(failure.Message) })
+		}
 	}
 	r.Emit(journal.Event{Type: journal.CallEnded, Call: s.number, Outcome: s.outcome(result, failure)})
 	if failure != nil {

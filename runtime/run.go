@@ -71,8 +71,8 @@ type Run struct {
 	contexts contexts
 	schemas  schemas
 
-	showWarning                               func(string)
-	uncounted, uncached, overflowed, fellBack sync.Once
+	showWarning                                            func(string)
+	uncounted, uncached, overflowed, fellBack, lackedModel sync.Once
 }
 
 // New returns a run that can look into the cache and estimate, and can ask agents

@@ -238,10 +238,24 @@ func TestRateLimitHoldsBackEveryAgent(t *testing.T) {
 func TestAgentThatNeverWorksIsGivenUpOn(t *testing.T) {
 	t.Parallel()
 	w := ct.NewWorld(t, ct.Project(30, nil))
-	agent := w.Connect(ct.Messages, func(*ct.Task) ct.Answer { return ct.Answer{Raw: &fakemodel.Response{Status: 400, Text: "not today"}} })
+	notToday := ct.Answer{Raw: &fakemodel.Response{Status: 400, Text: "not today"}}
+	agent := w.Connect(ct.Messages, func(*ct.Task) ct.Answer { return notToday })
+	w.Run("scan", "--jobs", "1").Want(3, "rejects the simplest request too", "not today", "Fix what the error names")
+	if calls := len(agent.Take()); calls > 2 {
+		t.Errorf("%d calls for an error that every request gets", calls)
+	}
+
+	var calls atomic.Int64
+	agent.Use(func(task *ct.Task) ct.Answer {
+		if len(task.Sites) == 0 { // the test request
+			return ct.Answer{Raw: &fakemodel.Response{Text: "ok"}}
+		}
+		calls.Add(1)
+		return notToday
+	})
 	w.Run("scan", "--jobs", "2").Want(3, "in a row failed", "not today")
-	if calls := len(agent.Take()); calls > 60 {
-		t.Errorf("%d calls for 90 sites", calls)
+	if calls.Load() > 60 {
+		t.Errorf("%d calls for 90 sites", calls.Load())
 	}
 }
 

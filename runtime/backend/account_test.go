@@ -97,3 +97,13 @@ func TestAGatewayMayTakeNoBreakpoint(t *testing.T) {
 	equal(t, "error", err, nil)
 	equal(t, "the last request has one", strings.Contains(string(last.Body), "breakpoint"), false)
 }
+
+func TestAServerThatRejectsTheToolsStopsTheScan(t *testing.T) {
+	backend, _ := serve(t, fakemodel.Chat, func(_ context.Context, r request) response {
+		if len(r.Tools) > 0 {
+			return response{Status: 400, Text: "Unknown name in function_declarations."}
+		}
+		return response{Text: "ok"}
+	})
+	wantFailure(t, backend.Run(t.Context(), newTask(), &session{}), agent.NoModel, "function_declarations")
+}

@@ -204,8 +204,16 @@ func remedy(r *Report) string {
 		return ""
 	case r.Run.Agent == "none":
 		return connectModel
+	case slices.ContainsFunc(r.Coverage.Unreviewed, wouldFailAgain):
+		return "Fix what the error names, then run the command again: it pays only for what is missing."
 	}
 	return "Run the same command again: it pays only for what is missing."
+}
+
+// wouldFailAgain knows the failures that no second try cures by the kind that starts their reason.
+func wouldFailAgain(place Place) bool {
+	kind, _, _ := strings.Cut(place.Reason, ": ")
+	return kind == "auth" || kind == "model"
 }
 
 // step is a command to run next.

@@ -28,7 +28,11 @@ func (e *Endpoint) Diagnose(ctx context.Context, task agent.Task, session agent.
 		return agent.Errorf(agent.NoModel, "%s; check that the server is up, and check %s and HTTPS_PROXY", failure.Message, e.provider.URLVariable)
 	}
 	harmless := agent.Task{Model: task.Model, System: "This is a test of the connection.", Prompt: "Say ok.", MaxTurns: 1, FirstToken: task.FirstToken}
-	again, ok := errors.AsType[*agent.Error](Run(ctx, harmless, probe{session}, open))
+	lent := probe{Session: session}
+	if failure.Kind != agent.Refusal && task.Role == agent.Map { // A scan can do nothing with a model that rejects these.
+		harmless.Schema, lent.tools = task.Schema, session.Tools()
+	}
+	again, ok := errors.AsType[*agent.Error](Run(ctx, harmless, lent, open))
 	switch {
 	case !ok || !again.MayBeGeneral || again.Kind != failure.Kind:
 		return err
@@ -39,13 +43,16 @@ func (e *Endpoint) Diagnose(ctx context.Context, task agent.Task, session agent.
 }
 
 // probe is a session whose requests are paced and paid for, and whose answer goes nowhere.
-type probe struct{ agent.Session }
+type probe struct {
+	agent.Session
+	tools []agent.Tool
+}
 
-func (probe) Tools() []agent.Tool                      { return nil }
+func (p probe) Tools() []agent.Tool                    { return p.tools }
 func (probe) Submit(json.RawMessage) ([]string, error) { return nil, nil }
 
 func (probe) Call(context.Context, string, json.RawMessage) (string, error) {
-	return "", errors.New("there are no tools")
+	return "", errors.New("this is only a test")
 }
 
 // unreached is the failure of a request that got no response.
