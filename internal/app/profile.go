@@ -24,19 +24,23 @@ type ProfileRequest struct {
 	Force  bool   `json:"force,omitempty"`  // replace it even if it has edits that are not committed
 }
 
-// readProfiling reads the committed profile, and decides who gets one without it. The
-// repository's settings can only switch that off: an agent may not know the role.
-func (s *scanJob) readProfiling(governing *source.Tree) error {
-	setting := cmp.Or(s.settings.given.Profile, s.settings.user.Profile)
-	if s.settings.given.Profile == "" && s.settings.repo.Profile == Off {
-		setting = Off
-	}
+// profiled says which scans get a profile where none is committed. The repository
+// can only switch that off, since an agent may not know the role.
+func (l layers) profiled(hasSmallModel bool) scan.Audience {
+	setting := cmp.Or(l.given.Profile, l.user.Profile)
 	switch {
+	case l.given.Profile == "" && l.repo.Profile == Off:
 	case setting == On:
-		s.options.Profiling.For = scan.EveryScan
-	case setting == "" && s.Run.Agent().HasSmallModel:
-		s.options.Profiling.For = scan.ScansThatAsk
+		return scan.EveryScan
+	case setting == "" && hasSmallModel:
+		return scan.ScansThatAsk
 	}
+	return scan.NoScan
+}
+
+// readProfiling decides who gets a profile, and reads the committed one.
+func (s *scanJob) readProfiling(governing *source.Tree) error {
+	s.options.Profiling.For = s.settings.profiled(s.Run.Agent().HasSmallModel)
 	data, err := governing.Read(rules.ProfilePath)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil

@@ -97,9 +97,6 @@ func FirstScan(ctx context.Context, root string, models agent.Models, model stri
 	if err := s.assume(models); err != nil {
 		return nil, "", err
 	}
-	if s.settings.repo.Profile != Off { // CI has no file of the user's
-		s.options.Profiling.For = scan.ScansThatAsk
-	}
 	dry, err := scan.DryRun(ctx, s.Run, s.options)
 	return dry, s.settings.given.Model, err
 }
@@ -107,6 +104,7 @@ func FirstScan(ctx context.Context, root string, models agent.Models, model stri
 // assume has a dry run with no agent priced as if it had a provider's models.
 func (s *scanJob) assume(models agent.Models) error {
 	s.options.Skim, _ = s.settings.skims(true)
+	s.options.Profiling.For = s.settings.profiled(true)
 	given := &s.settings.given
 	skimModel := cmp.Or(given.SkimModel, s.settings.repo.SkimModel, s.settings.user.SkimModel, "haiku")
 	small, _ := agent.ParseModel(skimModel) // each layer has been checked

@@ -15,6 +15,9 @@ func (s *Scan) choices() (ids []string) {
 	if s.Changes {
 		ids = append(ids, ChangeRule)
 	}
+	if s.Skim != "" {
+		ids = append(ids, SkimRule)
+	}
 	return ids
 }
 
@@ -31,6 +34,9 @@ func Only(scans []*Scan, ids []string) ([]*Scan, error) {
 		narrow := *s
 		narrow.Rules = slices.DeleteFunc(slices.Clone(s.Rules), func(rule Rule) bool { return !slices.Contains(ids, rule.ID) })
 		narrow.Changes = s.Changes && slices.Contains(ids, ChangeRule)
+		if !slices.Contains(ids, SkimRule) {
+			narrow.Skim = ""
+		}
 		if len(narrow.choices()) > 0 {
 			narrowed = append(narrowed, &narrow)
 		}

@@ -116,7 +116,7 @@ func (s *Scan) FollowsChange() bool {
 
 // NeedsBase reports whether the scan selects nothing unless it is given a change.
 func (s *Scan) NeedsBase() bool {
-	return !s.hasSelector(func(selector Selector) bool { return !selector.UsesOfChanged })
+	return s.Skim == "" && !s.hasSelector(func(selector Selector) bool { return !selector.UsesOfChanged })
 }
 
 func (s *Scan) hasSelector(suits func(Selector) bool) bool {
