@@ -120,11 +120,13 @@ func (s *Stored) LedTo(site Located, f report.Finding) bool {
 	return site.Code == s.Trail.Findings[f.ID].Code && slices.Contains(site.Rules, f.Rule) && (f.Removed || holds(f.Path, f.Line))
 }
 
-// FromHunk reports whether a finding was met only in changed code that no selector picks.
-func (s *Stored) FromHunk(f report.Finding) bool {
-	selected := func(site Located) bool { return !slices.Equal(site.Rules, []string{rules.ChangeRule}) }
+// Unselected reports whether a finding was met only in code that no selector picks:
+// a changed hunk, or a block that the skim chose.
+func (s *Stored) Unselected(f report.Finding) bool {
+	selects := func(rule string) bool { return rule != rules.ChangeRule && rule != rules.SkimRule }
+	selected := func(site Located) bool { return slices.ContainsFunc(site.Rules, selects) }
 	sites := s.SitesOf(f)
-	return f.Rule == rules.ChangeRule || len(sites) > 0 && !slices.ContainsFunc(sites, selected)
+	return !selects(f.Rule) || len(sites) > 0 && !slices.ContainsFunc(sites, selected)
 }
 
 // Covers reports whether the scan was of a part of the repository that holds path.

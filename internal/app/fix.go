@@ -131,7 +131,7 @@ func reopenScan(ctx context.Context, request Request, stored StoredScan) (*scanJ
 func (f *fixJob) layOut(ctx context.Context, asked FixRequest, stored StoredScan) (err error) {
 	options := fix.Options{
 		Repo: f.Repo.Root(), Branch: asked.Branch, Instructions: asked.Instructions, Setup: asked.Setup, Check: asked.Check,
-		OpenWorkdir: f.openWorkdir, Rescan: f.rescan, Snapshot: f.scan.commit, FromHunk: stored.FromHunk,
+		OpenWorkdir: f.openWorkdir, Rescan: f.rescan, Snapshot: f.scan.commit, Unselected: stored.Unselected,
 		Known: slices.Concat(stored.Report.Findings, stored.Report.Dismissed, stored.Report.Intended),
 	}
 	if options.Dir, err = userdir.State("worktrees"); err != nil {

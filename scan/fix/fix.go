@@ -34,8 +34,8 @@ type Options struct {
 	Findings []report.Finding
 	Known    []report.Finding // all the scan's findings
 
-	// FromHunk reports whether only the review of a change led to a finding, under whatever rule.
-	FromHunk func(report.Finding) bool
+	// Unselected reports whether only a hunk or the skim led to a finding, under whatever rule.
+	Unselected func(report.Finding) bool
 
 	Instructions string
 	Setup, Check string // command lines; either may be ""
