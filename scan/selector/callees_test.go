@@ -78,7 +78,7 @@ func TestSecurityFindsACallUnderItsImportedName(t *testing.T) {
 		"h.go":    "package h\n\nimport (\n\tsh \"os/exec\"\n)\n\nfunc work(x string) {\n\tsh.Command(x)\n}\n",
 		"i.rs":    "use std::process::{Command as Cmd, Stdio};\n\nfn work(x: &str) {\n    Cmd::new(x);\n}\n",
 		"j.java":  "import static java.lang.Class.forName;\n\nclass J {\n  void work(String x) {\n    forName(x);\n  }\n}\n",
-		"k.cs":    "using P = System.Diagnostics.Process;\n\nclass K {\n  void work(string x) {\n    P.Start(x);\n  }\n}\n",
+		"k.py":    python("from pickle import *", "loads(x)"),
 		"safe.py": python("from json import loads\nfrom pickle import dumps", "loads(dumps(x))"),
 		"own.py":  python("from pickle import loads", "x.loads(1)"),
 	}

@@ -16,55 +16,24 @@ import (
 	"canvass/shard/outline"
 )
 
-// importForm is one way in which some languages write an import.
-type importForm struct {
-	languages []string
-	hint      string // matches a line of such an import, with MODULE for any of the modules
-	separator string // between a module and a name in it
-
-	// statement has the group module, and either alias, its local name, or names, a list of its members.
-	statement *regexp.Regexp
-}
-
-var importForms = sync.OnceValue(func() []importForm {
-	const (
-		fromScript = `(?:\bfrom\s*|\brequire\()['"](?:node:)?`
-		scriptHint = fromScript + `([\w-]+-)?MODULE(-extra|/promises)?['"]`
-		scriptFrom = `\s*(?:=\s*)?` + fromScript + `(?:[\w-]+?-)??(?P<module>\w+)(?:-extra|/promises)?['"]`
-	)
-	python, script := []string{"python"}, []string{"javascript", "typescript", "vue", "svelte"}
-	form := func(languages []string, separator, hint, statement string) importForm {
-		return importForm{languages, hint, separator, regexp.MustCompile("(?m)" + statement)}
-	}
-	return []importForm{
-		form(python, ".", `\bfrom +(\w+\.)*MODULE(\.\w+)* +import\b`, `\bfrom +(?P<module>[\w.]+) +import *(?P<names>\([^)]*|(?:.*\\\n)*.*)`),
-		form(python, ".", `\bimport .*\bMODULE(\.\w+)* +as `, `(?:^\s*import|,) +(?P<module>[\w.]+) +as +(?P<alias>\w+)`),
-		form(script, ".", scriptHint, `\{(?P<names>[^{}]*)\}`+scriptFrom),
-		form(script, ".", scriptHint, `\b(?:import|as|const|let|var)\s+(?P<alias>[\w$]+)(?:\s*,\s*\{[^{}]*\})?`+scriptFrom),
-		form([]string{"go"}, ".", `^(import)?\s+\w+ "([\w.-]+/)*MODULE"`, `^(?:import)?\s+(?P<alias>\w+) "(?:[\w.-]+/)*(?P<module>\w+)"`),
-		form([]string{"java"}, ".", `^import static .*\.MODULE\.\w`, `^import static [\w.]*\.(?P<module>\w+)\.(?P<names>\w+)`),
-		form([]string{"kotlin"}, ".", `^import .*\.MODULE\.\w`, `^import [\w.]*\.(?P<module>\w+)\.(?P<names>\w+(?: as \w+)?)`),
-		form([]string{"c#"}, ".", `\busing \w+ = .*\.MODULE;`, `\busing (?P<alias>\w+) = [\w.]*\.(?P<module>\w+);`),
-		form([]string{"rust"}, "::", `\buse .*\bMODULE::`, `\b(?P<module>\w+)::(?P<names>\{[^{}]*\}|\w+(?: as \w+)?[;,}])`),
-		form([]string{"rust"}, "::", `\buse .*\bMODULE as `, `\b(?P<module>\w+) as (?P<alias>\w+)[;,}]`),
-	}
-})
-
-// importHints returns patterns for the files that may rename something from the modules.
+// importHints returns patterns for the files that may rename something from the
+// modules, so that no other file is outlined for its imports.
 func importHints(modules []string) (hints []selectq.Pattern, err error) {
 	if len(modules) == 0 {
 		return nil, nil
 	}
-	quoted := make([]string, len(modules))
-	for i, module := range modules {
-		quoted[i] = regexp.QuoteMeta(module)
-	}
-	for _, form := range importForms() {
+	for _, form := range []struct{ languages, line string }{
+		{"python", `\bfrom +(\w+\.)*MODULE(\.\w+)* +import\b|\bimport .*\bMODULE(\.\w+)* +as `},
+		{"javascript typescript vue svelte", `(\bfrom\s*|\b(require|import)\()['"]([\w-]+[:-])?MODULE(-extra|/promises)?['"]`},
+		{"go", `^(import)?\s+[\w.]+ "([\w.-]+/)*MODULE"`},
+		{"java kotlin scala groovy", `^import .*\.MODULE(\.| as )`},
+		{"rust", `\bMODULE(::\{| as )|\buse .*\bMODULE::`},
+	} {
 		var globs []string
-		for _, language := range form.languages {
+		for language := range strings.FieldsSeq(form.languages) {
 			globs = append(globs, outline.Globs(language)...)
 		}
-		hint := selectq.Pattern{Expr: strings.ReplaceAll(form.hint, "MODULE", "(?:"+strings.Join(quoted, "|")+")")}
+		hint := selectq.Pattern{Expr: strings.ReplaceAll(form.line, "MODULE", "(?:"+strings.Join(modules, "|")+")")}
 		if hint.Globs, err = selectq.CompileGlobs(globs...); err != nil {
 			return nil, err
 		}
@@ -73,43 +42,42 @@ func importHints(modules []string) (hints []selectq.Pattern, err error) {
 	return hints, nil
 }
 
-var (
-	member = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:#|//).*|([\w$]+)(?:(?:\s+as\s+|\s*:\s*)([\w$]+))?`)
-	})
-	localName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:\.|::)?[\w$]+`) })
-)
-
-// fullNames maps the names that a file imports from the modules to their full spellings.
-func fullNames(doc *source.Doc, modules []string) map[string]string {
-	full := map[string]string{}
-	for _, form := range importForms() {
-		if !slices.Contains(form.languages, doc.Language().Name) {
+// fullNames maps the names that a file imports from the modules to their usual
+// spellings. Whole lists the prefixes of the modules from which it imports everything.
+func fullNames(doc *source.Doc, modules []string) (full map[string]string, whole []string) {
+	full, separator := map[string]string{}, "."
+	if doc.Language().Name == "rust" {
+		separator = "::"
+	}
+	for _, imported := range doc.Imports() {
+		module := strings.TrimSuffix(strings.TrimSuffix(imported.Module, "/promises"), "-extra")
+		parts := source.Segments(strings.ReplaceAll(module, "-", ".") + "." + imported.Name)
+		from := slices.IndexFunc(parts, func(part string) bool { return slices.Contains(modules, part) })
+		if from < 0 {
 			continue
 		}
-		for _, found := range form.statement.FindAllStringSubmatch(doc.Unmasked, -1) {
-			group := func(name string) string { return found[max(form.statement.SubexpIndex(name), 0)] }
-			module := group("module")
-			switch {
-			case !slices.ContainsFunc(strings.Split(module, "."), func(part string) bool { return slices.Contains(modules, part) }):
-			case form.statement.SubexpIndex("alias") > 0:
-				full[group("alias")] = module
-			default:
-				for _, item := range member().FindAllStringSubmatch(group("names"), -1) {
-					if item[1] != "" && item[1] != "self" {
-						full[cmp.Or(item[2], item[1])] = module + form.separator + item[1]
-					}
-				}
-			}
+		if name := strings.Join(parts[from:], separator); imported.Local == "*" {
+			whole = append(whole, name+separator)
+		} else if name != imported.Local {
+			full[imported.Local] = name
 		}
 	}
-	return full
+	return full, whole
 }
+
+// A member, which follows a dot, is no name of the file's own.
+var (
+	localName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:\.|::)?[\w$]+`) })
+	bareCall  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[^\w.:])(\w+\()`) })
+)
 
 // renamedMatches returns the matches that a file's imports hide from the patterns.
 // An exact rule gets none, since no agent would check the guess.
 func (s *Set) renamedMatches(doc *source.Doc) (matches []match) {
-	full := fullNames(doc, s.Scan.Modules)
+	full, whole := fullNames(doc, s.Scan.Modules)
+	if len(full)+len(whole) == 0 {
+		return nil
+	}
 	var greps []*selector
 	for i, by := range s.greps {
 		if by.rule.Exact == "" && by.secret == "" && !by.uses && by.pattern.Globs.Match(doc.Path) {
@@ -118,15 +86,16 @@ func (s *Set) renamedMatches(doc *source.Doc) (matches []match) {
 	}
 	for line := 1; line <= doc.Lines(); line++ {
 		code := doc.Code(line)
-		if len(code) > shard.LongLine || !strings.Contains(code, "(") || !mentionsAny(code, full) {
+		if len(code) > shard.LongLine || !strings.Contains(code, "(") {
 			continue
 		}
-		spelled := localName().ReplaceAllStringFunc(code, func(name string) string { return cmp.Or(full[name], name) })
-		if spelled == code {
-			continue
+		spellings := []string{localName().ReplaceAllStringFunc(code, func(name string) string { return cmp.Or(full[name], name) })}
+		for _, prefix := range whole {
+			spellings = append(spellings, bareCall().ReplaceAllString(code, "${1}"+prefix+"${2}"))
 		}
+		spellings = slices.DeleteFunc(spellings, func(spelled string) bool { return spelled == code })
 		for _, by := range greps {
-			if by.grep().MatchString(spelled) && !by.grep().MatchString(code) && (by.unless == nil || !by.unless().MatchString(spelled)) {
+			if slices.ContainsFunc(spellings, by.picks) && !by.picks(code) {
 				matches = append(matches, match{by, line})
 			}
 		}
@@ -134,11 +103,7 @@ func (s *Set) renamedMatches(doc *source.Doc) (matches []match) {
 	return matches
 }
 
-func mentionsAny(code string, names map[string]string) bool {
-	for local, full := range names {
-		if local != full && strings.Contains(code, local) {
-			return true
-		}
-	}
-	return false
+// picks reports whether a selector matches a line that the search has not seen.
+func (by *selector) picks(line string) bool {
+	return by.grep().MatchString(line) && (by.unless == nil || !by.unless().MatchString(line))
 }

@@ -53,7 +53,7 @@ func (s *Set) matchesIn(code *source.Doc) (matches []match) {
 			continue
 		}
 		for n, line := range lines {
-			if by.grep().MatchString(line) && (by.unless == nil || !by.unless().MatchString(line)) {
+			if by.picks(line) {
 				matches = append(matches, match{by, n + 1})
 			}
 		}

@@ -1,6 +1,5 @@
 # C#, with ASP.NET.
 language: 'c#'
-modules: [Process, File, Assembly]
 rules:
   - id: entry-point
     select:
