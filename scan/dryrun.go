@@ -25,7 +25,10 @@ func (w *work) estimate() report.Estimate {
 	for _, stage := range []struct {
 		role agent.Role
 		runtime.Cost
-	}{{agent.Plan, w.pending}, {agent.Skim, w.unselected}, {agent.Map, left.Map}, {agent.Verify, left.Verify}, {agent.Reduce, reduce.Cost(w.run, left.Verifies)}} {
+	}{
+		{agent.Plan, w.unplanned}, {agent.Profile, w.unprofiled}, {agent.Skim, w.unselected},
+		{agent.Map, left.Map}, {agent.Verify, left.Verify}, {agent.Reduce, reduce.Cost(w.run, left.Verifies)},
+	} {
 		if stage.Agents > 0 {
 			used := stage.Usage()
 			cost, stages = cost.Plus(stage.Cost), append(stages, report.Stage{

@@ -40,9 +40,8 @@ type work struct {
 
 	portion *runtime.Portion // of the cap, for all the skims
 
-	// pending is what the stages before selection would spend, had they been allowed
-	// to ask, and unselected is the same for the sources of sites.
-	pending, unselected runtime.Cost
+	// What the stages before map would spend, had they been allowed to ask.
+	unplanned, unprofiled, unselected runtime.Cost
 
 	remarks []string
 
@@ -54,7 +53,7 @@ type leave int
 
 const (
 	askNobody  leave = iota
-	askPlanner       // and whatever else comes before selection
+	askPlanner       // and the profile
 	askSources
 	askAgain // the skim goes on, after the sites that waited have been reviewed
 )
@@ -69,7 +68,7 @@ func prepareApproved(ctx context.Context, run *runtime.Run, options Options) (*w
 		}
 		switch {
 		case err != nil:
-		case w.pending.Agents > 0 && w.leave < askPlanner:
+		case w.unplanned.Agents+w.unprofiled.Agents > 0 && w.leave < askPlanner:
 			w, err = w.advance(ctx, askPlanner)
 		case w.unselected.Agents > 0 && w.leave < askSources && ctx.Err() == nil:
 			w, err = w.advance(ctx, askSources)
@@ -147,7 +146,7 @@ func (w *work) plan(ctx context.Context) error {
 		return nil
 	}
 	if w.leave < askPlanner {
-		w.pending = w.pending.Plus(planner.Cost(w.run))
+		w.unplanned = planner.Cost(w.run)
 		return nil
 	}
 	planned, err := planner.Plan(ctx, w.run, w.Head, w.Goal)
@@ -183,7 +182,7 @@ func (w *work) selectFor(ctx context.Context, scan *rules.Scan) error {
 	if err != nil {
 		return err
 	}
-	return w.fill(ctx, r, selections, w.files)
+	return w.fill(ctx, r, skimmer, selections, w.files)
 }
 
 // selectChange selects on both sides of a change. At the base, only the changed
@@ -207,7 +206,7 @@ func (w *work) selectChange(ctx context.Context, r *review.Review, selectors *se
 	for i := range before {
 		before[i].Sites = append(w.change.Unchanged(now[i].Sites), before[i].Sites...)
 	}
-	return cmp.Or(w.fill(ctx, r, now, w.files), w.fill(ctx, changed.AtBase, before, w.filesInPlay(w.Base.Files())))
+	return cmp.Or(w.fill(ctx, r, skimmer, now, w.files), w.fill(ctx, changed.AtBase, skimmer, before, w.filesInPlay(w.Base.Files())))
 }
 
 // pick asks each source in turn.
@@ -225,12 +224,13 @@ func (w *work) pick(ctx context.Context, r *review.Review, sources []site.Source
 }
 
 // fill gives a review its sites, and the findings that need no mapping.
-func (w *work) fill(ctx context.Context, r *review.Review, selections []site.Selection, files []selectq.File) error {
+func (w *work) fill(ctx context.Context, r *review.Review, skimmer *skim.Source, selections []site.Selection, files []selectq.File) error {
 	for _, selection := range selections {
 		w.decisions.Waive(selection.Sites)
 		r.AddSites(selection.Sites)
 		r.Skipped = append(r.Skipped, selection.Skipped...)
 	}
+	w.addPasses(r, skimmer)
 	for _, source := range findingSources() {
 		findings, err := source.Find(ctx, finding.Input{Scan: r.Scan, Tree: r.Tools.Tree(), Files: files, Sites: r.Sites})
 		if err != nil {

@@ -74,7 +74,7 @@ func (w *work) newProfile(ctx context.Context, scans []*rules.Scan) *profile.Pro
 		w.remarks = append(w.remarks, "This scan has no profile, so that it can reuse the results of an earlier one that had none. "+advice)
 		return nil
 	case w.leave < askPlanner:
-		w.pending = w.pending.Plus(profile.Cost(w.run, tree))
+		w.unprofiled = profile.Cost(w.run, tree)
 		return profile.Placeholder()
 	case !w.run.HasAgent():
 		return nil

@@ -34,6 +34,7 @@ func (w *work) report(ctx context.Context, findings, fixed []*finding.Finding) *
 	if w.change != nil {
 		undone = w.change.Undone
 	}
+	undone = slices.Concat(undone, w.passesLeft())
 	if w.Part.N == 0 && !w.SkipReduce {
 		overview, err := reduce.Arrange(ctx, w.run, w.tools, w.Scans, standing)
 		if err != nil {
@@ -66,6 +67,9 @@ func (w *work) notices(partial string) (notices []string) {
 		notices = append(notices, partial)
 	}
 	notices = append(notices, w.remarks...)
+	if w.Passes > 1 && len(w.activeSkims()) == 0 {
+		notices = append(notices, "There was only one pass: --passes repeats the sites that the skim rates 3, and there is no skim.")
+	}
 	if w.change != nil {
 		notices = append(notices, w.change.Remarks...)
 	}

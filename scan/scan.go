@@ -43,6 +43,7 @@ type Options struct {
 	Path   string // limits the sites to a folder or a file
 	All    bool   // every block of source is a site
 	Skim   bool   // a small model rates all the source, for the scans that ask for it
+	Passes int    // how often the sites rated 3 are reviewed; 0 is once
 	Part   Part
 	FailOn rules.Severity // "" leaves it to each scan
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"canvass/internal/words"
 	"canvass/scan/report"
 	"canvass/scan/review"
 	"canvass/scan/rules"
@@ -23,7 +24,35 @@ func (w *work) newSkim(r *review.Review) *skim.Source {
 	if w.change != nil {
 		config.Change = w.change.Change
 	}
+	if r.Notes != nil {
+		config.HasFinding = func(path string) func(*site.Site, string) bool { return r.Notes.Skimmed(r.Scan.Name, path) }
+	}
 	return &skim.Source{Config: config}
+}
+
+// addPasses has the sites with the highest rating reviewed again, as often as the options ask.
+func (w *work) addPasses(r *review.Review, skimmer *skim.Source) {
+	if skimmer == nil {
+		return
+	}
+	highest := site.Filter(r.Sites, func(s *site.Site) bool { return s.Rating == site.MaxRating })
+	for pass := 2; pass <= w.Passes; pass++ {
+		copies := make([]*site.Site, len(highest))
+		for i, s := range highest {
+			copies[i] = new(*s)
+			copies[i].Region, copies[i].Apart = skimmer.Region(s.Path), false // only the part that skims it knows its rating
+		}
+		r.AddPass(pass, copies)
+	}
+}
+
+// passesLeft says how many shards of the later passes are unfinished, or is empty.
+func (w *work) passesLeft() []string {
+	left := slices.DeleteFunc(review.Shards(w.reviews), func(s *review.Shard) bool { return s.Pass == 1 || s.Done() })
+	if len(left) == 0 {
+		return nil
+	}
+	return []string{"The later passes left " + words.Count(len(left), "shard") + " unfinished."}
 }
 
 func (w *work) skimPaused() bool { return w.portion.RanOut() }
@@ -77,7 +106,7 @@ func (w *work) source(reviewed map[string][]*site.Site, skipped []report.Place) 
 	switch {
 	case len(w.activeSkims()) > 0:
 		total.Skim = report.SkimOn
-	case w.All:
+	case w.All, len(w.Rules) > 0:
 	case slices.ContainsFunc(w.Scans, func(scan *rules.Scan) bool { return scan.Skim != "" }):
 		total.Skim = report.SkimOff
 	default:

@@ -182,3 +182,43 @@ func TestPartsShareTheSkim(t *testing.T) {
 		t.Errorf("the parts skimmed %d blocks, and the whole has the coverage %+v", blocks, r.Coverage)
 	}
 }
+
+func TestABlockWithAFindingStaysASite(t *testing.T) {
+	w := newSkimWorld(t, map[string]string{"a.py": function("may", "risk2\n    return bug(x)") + function("other", "return 1")})
+	first, _ := w.scan()
+	w.commit(map[string]string{"a.py": function("may", "risk0\n    return bug(x)") + function("other", "return 1")})
+	if r, _ := w.scan(); len(r.Findings) != 1 || r.Findings[0].ID != first.Findings[0].ID || r.Coverage.Sites != 1 {
+		t.Errorf("a lower rating left the findings %+v", r.Findings)
+	}
+	w.commit(map[string]string{"a.py": function("may", "return 2") + function("other", "return 1")})
+	if r, _ := w.scan(); r.Coverage.Sites != 0 {
+		t.Errorf("once it is mended, the coverage is %+v", r.Coverage)
+	}
+}
+
+func TestOnePartsRatingPicksAllOfALongFunction(t *testing.T) {
+	var body strings.Builder
+	for i := range 700 {
+		fmt.Fprintf(&body, "x = x + %d + 1234567890 + 1234567890\n    ", i)
+	}
+	w := newSkimWorld(t, map[string]string{"a.py": function("long", "bug(x)\n    "+body.String()+"return risk2")})
+	if r, _ := w.scan(); len(r.Findings) != 1 || r.Coverage.Reviewed < 2 {
+		t.Errorf("the coverage is %+v", r.Coverage)
+	}
+}
+
+func TestLaterPassesRepeatTheHighestAndUniteTheirFindings(t *testing.T) {
+	w := newSkimWorld(t, map[string]string{"a.py": function("high", "bug(risk3)\n    return eval(late(x))") + function("low", "return late(risk2)")})
+	w.scan()
+	w.Passes = 3
+	model := rater()
+	model.Flag = "("
+	r := scantest.Must(Run(t.Context(), w.Run(model), w.Options))(t)
+	maps := model.Asked(agent.Map)
+	if len(maps) != 2 || strings.Contains(maps[0].Prompt, "def low") || len(r.Findings) != 3 || r.Coverage.Sites != 2 || !r.Whole {
+		t.Fatalf("%d more reviews made %d findings, with the coverage %+v", len(maps), len(r.Findings), r.Coverage)
+	}
+	if _, model = w.scan(); len(model.Asked(agent.Map)) != 0 {
+		t.Error("the passes were not cached")
+	}
+}

@@ -137,3 +137,13 @@ func (s *Stored) WhyOutside(path string) string {
 	b, _ := boundsOf(s.Report.Scope) // the scan has compiled the same globs
 	return b.whyOutside(path)
 }
+
+// RatingAt returns the skim's highest rating of a line, or of a whole file if that is 0.
+func (s *Stored) RatingAt(path string, line int) (rating int, rated bool) {
+	for _, block := range s.Trail.Ratings[path] {
+		if line == 0 || block[0] <= line && line <= block[1] {
+			rating, rated = max(rating, block[2]), true
+		}
+	}
+	return rating, rated
+}

@@ -27,6 +27,9 @@ type Trail struct {
 	// Unsharded are the sites that no agent is asked about.
 	Unsharded []SiteTrail `json:"unsharded,omitempty"`
 
+	// Ratings holds, by path, the first line, the last line and the rating of each block that the skim rated.
+	Ratings map[string][][3]int `json:"ratings,omitempty"`
+
 	// Findings holds, by id, what would dismiss each finding.
 	Findings map[string]dismissal.Entry `json:"findings"`
 }
@@ -51,6 +54,8 @@ type SiteTrail struct {
 	Code    string   `json:"code"` // as in [dismissal.Entry]
 	Fate    string   `json:"fate"`
 	Reason  string   `json:"reason,omitempty"`
+	Rating  *int     `json:"rating,omitempty"`
+	Why     string   `json:"why,omitempty"` // the skim's reason for picking it
 }
 
 // Waiver is the entry that would waive the site.
@@ -59,7 +64,7 @@ func (s SiteTrail) Waiver() dismissal.Entry {
 }
 
 func siteTrail(s review.Outcome) SiteTrail {
-	return SiteTrail{ID: s.ID, Path: s.Path, Name: s.Name, Line: s.Line, EndLine: s.EndLine, Rules: s.Rules(), Code: s.Code(), Fate: string(s.Fate), Reason: s.Reason}
+	return SiteTrail{ID: s.ID, Path: s.Path, Name: s.Name, Line: s.Line, EndLine: s.EndLine, Rules: s.Rules(), Code: s.Code(), Fate: string(s.Fate), Reason: s.Reason, Rating: ratingOf(s.Site), Why: s.Why}
 }
 
 func shardTrail(shard *review.Shard) ShardTrail {
@@ -75,15 +80,43 @@ func shardTrail(shard *review.Shard) ShardTrail {
 	return trail
 }
 
+// addShards lists one review's shards. The answers of later passes go with their sites' first shards.
+func (t *Trail) addShards(shards []*review.Shard) {
+	first := map[string]int{} // by a site's id
+	for _, shard := range shards {
+		var at []int
+		for _, s := range shard.Sites {
+			if shard.Pass == 1 {
+				first[s.ID] = len(t.Shards)
+			} else if !slices.Contains(at, first[s.ID]) {
+				at = append(at, first[s.ID])
+			}
+		}
+		for _, i := range at {
+			t.Shards[i].Answers = append(t.Shards[i].Answers, shard.Answers()...)
+		}
+		if shard.Pass == 1 {
+			t.Shards = append(t.Shards, shardTrail(shard))
+		}
+	}
+}
+
 func (w *work) saveTrail(findings []*finding.Finding) error {
-	trail := Trail{Version: TrailVersion, Findings: map[string]dismissal.Entry{}}
+	trail := Trail{Version: TrailVersion, Ratings: map[string][][3]int{}, Findings: map[string]dismissal.Entry{}}
 	for s := range review.Outcomes(w.reviews) {
 		if !s.NeedsAgent() {
 			trail.Unsharded = append(trail.Unsharded, siteTrail(s))
 		}
 	}
-	for _, shard := range review.Shards(w.reviews) {
-		trail.Shards = append(trail.Shards, shardTrail(shard))
+	for _, r := range w.reviews {
+		trail.addShards(r.Shards)
+	}
+	for _, skimmer := range w.activeSkims() {
+		for _, f := range skimmer.Files {
+			if ratings := skimmer.Ratings(f); len(ratings) > 0 {
+				trail.Ratings[f.Path] = append(trail.Ratings[f.Path], ratings...)
+			}
+		}
 	}
 	for _, inFile := range finding.ByFile(findings) {
 		for _, f := range inFile {

@@ -23,6 +23,7 @@ const (
 	definitionsPerShard = 3
 	triesPerShard       = 12 // most called names are a library's, and have no definition here
 	sitesPerFinding     = 16
+	blocksPerPick       = 9 // about as a model did
 )
 
 // receipt is what one agent was sent.
@@ -38,8 +39,8 @@ type receipt struct {
 type task struct {
 	Role, Prompt string
 	Input        struct {
-		Sites    []site
-		Findings []struct{ ID, Site, Quote string }
+		Sites, Blocks []site
+		Findings      []struct{ ID, Site, Quote string }
 	}
 }
 
@@ -72,7 +73,7 @@ func serveAgent(ledger string) error {
 		return err
 	}
 	a.Role, a.Prompt = t.Role, len(t.Prompt)
-	value := map[string]func(task) object{"map": a.review, "verify": a.verify, "reduce": reduce}[t.Role](t)
+	value := map[string]func(task) object{"skim": skim, "map": a.review, "verify": a.verify, "reduce": reduce}[t.Role](t)
 	file, err := os.OpenFile(ledger, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
@@ -81,6 +82,19 @@ func serveAgent(ledger string) error {
 		return err
 	}
 	return a.out.Encode(object{"type": "result", "value": value})
+}
+
+// skim picks some blocks by their text, so an edit may change a block's rating either way.
+func skim(t task) object {
+	ratings := []object{}
+	for _, b := range t.Input.Blocks {
+		rating := 0
+		if sha256.Sum256([]byte(b.Text))[1]%blocksPerPick == 0 {
+			rating = 2
+		}
+		ratings = append(ratings, object{"block": b.ID, "rating": rating})
+	}
+	return object{"ratings": ratings}
 }
 
 func (a *agent) review(t task) object {

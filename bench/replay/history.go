@@ -25,14 +25,14 @@ const (
 
 // cost is the bytes that a scan sent.
 type cost struct {
-	mapPrompts, mapReplies, verify, reduce int
-	code                                   int // the part of mapPrompts that is the sites' text
-	again                                  int // the part of the map's that went to shards whose own code had been reviewed before
-	shards, definitions                    int // counts
+	skim, mapPrompts, mapReplies, verify, reduce int
+	code                                         int // the part of mapPrompts that is the sites' text
+	again                                        int // the part of the map's that went to shards whose own code had been reviewed before
+	shards, definitions                          int // counts
 }
 
 func (c cost) mapped() int { return c.mapPrompts + c.mapReplies }
-func (c cost) total() int  { return c.mapped() + c.verify + c.reduce }
+func (c cost) total() int  { return c.skim + c.mapped() + c.verify + c.reduce }
 
 // step is what one commit cost.
 type step struct {
@@ -147,7 +147,7 @@ func (h *history) scan(home string, args ...string) (o outcome, err error) {
 	if err := os.WriteFile(ledger, nil, 0o600); err != nil {
 		return o, err
 	}
-	cmd := exec.Command(h.canvass, append([]string{"scan", "--agent", "exec:'" + h.self + "'", "--format", "json", "--fail-on", "none"}, args...)...)
+	cmd := exec.Command(h.canvass, append([]string{"scan", "--agent", "exec:'" + h.self + "'", "--format", "json", "--fail-on", "none", "--skim", h.skim}, args...)...)
 	cmd.Dir, cmd.Env = h.clone, []string{"CANVASS_HOME=" + filepath.Join(h.scratch, home), ledgerVariable + "=" + ledger, "GORACE=atexit_sleep_ms=0"}
 	if h.peek {
 		cmd.Env = append(cmd.Env, peekVariable+"="+h.clone)
@@ -168,6 +168,8 @@ func (h *history) scan(home string, args ...string) (o outcome, err error) {
 			o.cost.shards++
 			o.cost.code += r.Code
 			o.maps = append(o.maps, r)
+		case "skim":
+			o.cost.skim += r.Prompt
 		case "verify":
 			o.cost.verify += r.Prompt + r.Replies
 		default:

@@ -2,7 +2,7 @@
 // commits in turn, through the canvass binary, with an agent that needs no model,
 // and prints a Markdown table.
 //
-//	go run ./bench/replay [-commits N] [-peek] REPO
+//	go run ./bench/replay [-commits N] [-skim off] [-peek] REPO
 //
 // Cost is the bytes of the prompts and tool replies that agents are sent, each
 // counted once. Every commit is scanned three times: with --base and the cache as
@@ -23,9 +23,9 @@ import (
 )
 
 type options struct {
-	repo, canvass string
-	commits       int
-	peek          bool
+	repo, canvass, skim string
+	commits             int
+	peek                bool
 }
 
 func main() {
@@ -35,6 +35,7 @@ func main() {
 	var o options
 	flag.IntVar(&o.commits, "commits", 100, "replay this many first-parent commits")
 	flag.StringVar(&o.canvass, "canvass", "", "the `binary` to measure (default: built from this checkout)")
+	flag.StringVar(&o.skim, "skim", "on", "`on` or off")
 	flag.BoolVar(&o.peek, "peek", false, "let the agent read files without the tools, to show that the stale check can fail")
 	flag.Parse()
 	o.repo = flag.Arg(0)

@@ -32,7 +32,7 @@ func TestReplay(t *testing.T) {
 	repo.Write("lib.py", "def quoted(x):\n    return repr(x)\n")
 	repo.Commit("edit what the agent looks up")
 
-	o := options{repo: repo.Dir, canvass: filepath.Join(t.TempDir(), "canvass.exe"), commits: 2}
+	o := options{repo: repo.Dir, canvass: filepath.Join(t.TempDir(), "canvass.exe"), commits: 2, skim: "on"}
 	if out, err := exec.Command("go", "build", "-o", o.canvass, "canvass/cmd/canvass").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)
 	}
@@ -40,8 +40,8 @@ func TestReplay(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if moved := steps[0]; moved.rescan.total() != 0 || moved.base.total() == 0 || moved.findings == 0 || moved.files <= app.Len() {
-		t.Errorf("moving code should be free, and its hunk not: %+v", moved)
+	if moved := steps[0]; moved.rescan.total() != moved.rescan.skim || moved.rescan.skim*2 > moved.full.skim || moved.base.total() == 0 || moved.findings == 0 || moved.files <= app.Len() {
+		t.Errorf("only the new function should be skimmed, and its hunk reviewed: %+v", moved)
 	}
 	if edited := steps[1]; edited.rescan.mapped() != edited.full.mapped() || edited.rescan.mapReplies == 0 {
 		t.Errorf("editing the helper should cost the whole shard, whatever --base has cached: %+v", edited)

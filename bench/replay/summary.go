@@ -18,6 +18,7 @@ func summarize(w io.Writer, steps []step) error {
 		sent, full func(step) int
 	}{
 		{"Rescan", func(s step) int { return s.rescan.total() }, allStages},
+		{"Rescan, skim only", func(s step) int { return s.rescan.skim }, func(s step) int { return s.full.skim }},
 		{"Rescan, map only", func(s step) int { return s.rescan.mapped() }, mapOnly},
 		{"Rescan, map only, because a look-up changed", func(s step) int { return s.rescan.again }, mapOnly},
 		{"`--base`", func(s step) int { return s.base.total() }, allStages},
@@ -51,6 +52,6 @@ func allStages(s step) int { return s.full.total() }
 func mapOnly(s step) int   { return s.full.mapped() }
 
 func (c cost) String() string {
-	return fmt.Sprintf("%d bytes (%d shards: prompts %d with %d of code, replies %d with %d definitions; verify %d; reduce %d)",
-		c.total(), c.shards, c.mapPrompts, c.code, c.mapReplies, c.definitions, c.verify, c.reduce)
+	return fmt.Sprintf("%d bytes (skim %d; %d shards: prompts %d with %d of code, replies %d with %d definitions; verify %d; reduce %d)",
+		c.total(), c.skim, c.shards, c.mapPrompts, c.code, c.mapReplies, c.definitions, c.verify, c.reduce)
 }

@@ -132,6 +132,9 @@ func explainPlace(e app.Explanation) {
 		}
 		explainSite(s, site, ids)
 	}
+	if at := slices.IndexFunc(s.Report.Coverage.Unrated, func(p report.Place) bool { return p.Path == path }); at >= 0 {
+		say("%s was not fully skimmed: %s.", path, s.Report.Coverage.Unrated[at].Reason)
+	}
 	if at := slices.IndexFunc(s.Report.Coverage.Skipped, func(p report.Place) bool { return p.Path == path }); at >= 0 {
 		say("%s was skipped: %s.", path, s.Report.Coverage.Skipped[at].Reason)
 	} else if scope := s.Report.Scope; scope.Path != "" && !scan.IsUnder(path, scope.Path) {
@@ -140,6 +143,8 @@ func explainPlace(e app.Explanation) {
 		say("%s was not looked at: %s.", path, why)
 	} else if len(sites) == 0 && len(scope.Rules) > 0 {
 		say("No selector of %s matched there, and this run had no other rule.", strings.Join(scope.Rules, " or "))
+	} else if rating, rated := s.RatingAt(path, e.Line); rated && len(sites) == 0 {
+		say("No selector matched there, and the skim rated it %d of 3, so it was not reviewed. `canvass scan --all` reviews every block.", rating)
 	} else if len(sites) == 0 {
 		say("No selector matched there, or git ignores it, so no agent was asked about it. `canvass scan --all` reviews every block.")
 	}
@@ -157,6 +162,9 @@ func explainSite(s *scan.Stored, site scan.Located, findings []string) {
 		if slices.Contains(site.Rules, rule.ID) && (site.Shard == nil || site.Shard.Scan == rule.Scan) {
 			field("selected", "by rule %s of scan %s: %s", rule.ID, rule.Scan, strings.Join(strings.Fields(rule.Text), " "))
 		}
+	}
+	if site.Rating != nil {
+		field("skim", "%s", strings.TrimSuffix(fmt.Sprintf("rated %d of 3: %s", *site.Rating, site.Why), ": "))
 	}
 	field("site", "%s", strings.TrimSuffix(site.Fate+": "+site.Reason, ": "))
 	if site.Shard == nil {

@@ -48,6 +48,7 @@ func scanFlags() []cli.Flag {
 		setting("", "profile", "make a profile where none is committed: `on|off` (default: on for security, with a provider's own models)"),
 		toggle("all", "make every block of source a site"),
 		setting("", "skim", "`on|off`: have a small model rate all the source, and review what it flags (default: on if the agent has one)"),
+		&cli.IntFlag{Name: "passes", Usage: "review the sites that the skim rates 3 `N` times, and unite the findings", DefaultText: "1", EnvVars: variable("passes")},
 		setting("Agents", "skim-model", "the `MODEL` that skims (default: the agent's small one)"),
 		setting("Agents", "map-model", "the `MODEL` that reviews sites"),
 		setting("Agents", "verify-model", "the `MODEL` that checks findings"),

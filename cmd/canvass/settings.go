@@ -43,7 +43,7 @@ func settingsFrom(c *cli.Context) (app.Settings, error) {
 	settings := app.Settings{
 		Agent: c.String("agent"), Cache: c.String("cache"), CacheReadOnly: c.Bool("cache-read-only") || c.Bool("dry-run"), FailOn: c.String("fail-on"), Scans: c.StringSlice("scan"),
 		Model: c.String("model"), MapModel: c.String("map-model"), VerifyModel: c.String("verify-model"), ReduceModel: c.String("reduce-model"),
-		SkimModel: c.String("skim-model"),
+		SkimModel: c.String("skim-model"), Passes: c.Int("passes"),
 		FallbackModel: c.String("fallback-model"), TrustRepo: c.Bool("trust-repo"), Jobs: c.Int("jobs"), MaxTurns: c.Int("max-turns"),
 		MaxUSD: ifSet(c, "max-usd", c.Float64), MaxTokens: ifSet(c, "max-tokens", c.Int64), MaxAgents: ifSet(c, "max-agents", c.Int),
 	}
@@ -66,7 +66,7 @@ func settingsFrom(c *cli.Context) (app.Settings, error) {
 			return settings, fmt.Errorf("--permission: %w", err)
 		}
 	}
-	for _, name := range []string{"jobs", "max-turns"} { // in the settings, zero stands for the default
+	for _, name := range []string{"jobs", "max-turns", "passes"} { // in the settings, zero stands for the default
 		if c.IsSet(name) && c.Int(name) < 1 {
 			return settings, fmt.Errorf("--%s must be 1 or more", name)
 		}

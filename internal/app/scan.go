@@ -145,6 +145,7 @@ func (s *scanJob) read(ctx context.Context, request ScanRequest) (err error) {
 // chooseSkim decides whether the scans that ask for a skim get one.
 func (s *scanJob) chooseSkim() error {
 	on, asked := s.settings.skims(s.Run.Agent().HasSmallModel)
+	s.options.Passes = limit(s.settings.given.Passes, s.settings.repo.Passes, s.settings.user.Passes, 1)
 	s.options.Skim = on && s.Run.HasAgent()
 	wanted := s.options.Goal != "" || slices.ContainsFunc(s.options.Scans, func(one *rules.Scan) bool { return one.Skim != "" })
 	err := s.Run.CheckPrices(agent.Skim)

@@ -22,6 +22,8 @@ import (
 // repoConfig is where a repository keeps its settings.
 const repoConfig = ".canvass/config.yaml"
 
+const maxPasses = 20
+
 // Settings are what flags, variables and config files can all say. A zero field
 // says nothing.
 type Settings struct {
@@ -38,6 +40,9 @@ type Settings struct {
 
 	// Skim is on by default if the agent has a small model, or SkimModel names one.
 	Skim Switch `yaml:"skim" json:"skim,omitempty"`
+
+	// Passes is how often the sites that the skim rates 3 are reviewed.
+	Passes int `yaml:"passes" json:"passes,omitempty"`
 
 	// CacheReadOnly keeps results from being sent to a shared cache.
 	CacheReadOnly bool `yaml:"cacheReadOnly" json:"cacheReadOnly,omitempty"`
@@ -111,6 +116,9 @@ func (s Settings) check() error {
 	}
 	if s.Profile != "" && s.Profile != On && s.Profile != Off {
 		return fmt.Errorf("the profile is on or off, not %q", s.Profile)
+	}
+	if s.Passes < 0 || s.Passes > maxPasses {
+		return fmt.Errorf("the number of passes must be from 1 to %d", maxPasses)
 	}
 	if s.Skim != "" && s.Skim != On && s.Skim != Off {
 		return fmt.Errorf("the skim is on or off, not %q", s.Skim)

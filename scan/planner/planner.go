@@ -24,7 +24,7 @@ const SelectorSchema = `{"type":"object","properties":{"grep":{"type":"string"},
 "glob":{"type":["array","string"],"items":{"type":"string"}},"ignoreCase":{"type":"boolean"},"fixedString":{"type":"boolean"},
 "files":{"type":["array","string"],"items":{"type":"string"}}}}`
 
-const scanSchema = `{"type":"object","required":["rules"],"properties":{"name":{"type":"string"},"context":{"type":"string"},
+const scanSchema = `{"type":"object","required":["rules"],"properties":{"name":{"type":"string"},"context":{"type":"string"},"skim":{"type":"string"},
 "exclude":{"type":"array","items":{"type":"string"}},
 "rules":{"type":"array","minItems":1,"items":{"type":"object","required":["id","select"],"properties":{
 "id":{"type":"string"},"title":{"type":"string"},"severity":{"type":"string","enum":["low","medium","high","critical"]},"cwe":{"type":"integer"},
@@ -71,6 +71,7 @@ type draft struct {
 	Name    string   `json:"name"`
 	Goal    string   `json:"goal"`
 	Context string   `json:"context,omitempty"`
+	Skim    string   `json:"skim,omitempty"`
 	Exclude []string `json:"exclude,omitempty"`
 	Changes bool     `json:"changes,omitempty"`
 	Rules   []struct {

@@ -44,6 +44,9 @@ func (g reasonGroup) examples() string {
 	places := make([]string, len(g.Places))
 	for i, place := range g.Places[:min(maxPlaces, len(g.Places))] {
 		places[i] = location(place.Path, place.Line)
+		if place.Rating != nil {
+			places[i] += fmt.Sprintf(" (rated %d)", *place.Rating)
+		}
 	}
 	return names(places, maxPlaces)
 }

@@ -17,7 +17,7 @@ func writeDryRunText(w io.Writer, d *DryRun, s Style) error {
 	p := newPrinter(w, s)
 	p.selectedSites(d.Sites)
 	p.selectingRules(d.Rules)
-	p.places("Cannot be reviewed", yellow, d.Coverage.Unreviewed)
+	p.places("Cannot be reviewed", "site", yellow, d.Coverage.Unreviewed)
 	p.leftOut(d.Coverage)
 	p.blindSpots(d.Coverage)
 	p.notices(d.Notices)
@@ -107,7 +107,7 @@ func dryRunFacts(d *DryRun) []fact {
 	}
 	return withoutEmpty(slices.Concat([]fact{
 		sites,
-		{"Skim", cmp.Or(noSkimText(d.Coverage.Source), unpickedText(e)), neutral},
+		{"Skim", cmp.Or(d.Coverage.Source.Warning(), unpickedText(e)), neutral},
 		{"Skipped", skippedText(d.Coverage.Skipped), neutral},
 		{"Shards", join(": ", words.Count(d.Shards, "shard"), tallies(tally{d.CachedShards, "cached"}, tally{d.Shards - d.CachedShards, "not cached"})), neutral},
 		{"Misses", tallies(

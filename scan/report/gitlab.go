@@ -79,6 +79,9 @@ func firstGap(r *Report) Place {
 	if len(r.Coverage.Unreviewed) > 0 {
 		return r.Coverage.Unreviewed[0]
 	}
+	if len(r.Coverage.Unrated) > 0 {
+		return r.Coverage.Unrated[0]
+	}
 	if open := unverified(r); len(open) > 0 {
 		return Place{Path: open[0].Path, Line: open[0].Line}
 	}

@@ -142,6 +142,7 @@ func (p *page) addCoverage() {
 	p.Tables = []shareTable{{"Language", c.Languages}, {"Folder", folders(c)}}
 	p.Gaps = []gap{
 		{"Not reviewed", "site", caution, len(c.Unreviewed), byReason(c.Unreviewed)},
+		{notSkimmed, "file", caution, len(c.Unrated), byReason(c.Unrated)},
 		{"Waived", "site", neutral, len(c.Waived), byReason(c.Waived)},
 		{"Skipped", "file", neutral, len(c.Skipped), byReason(c.Skipped)},
 		{changedNotReviewed, "file", neutral, len(c.ChangedNotReviewed), byReason(c.ChangedNotReviewed)},

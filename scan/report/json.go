@@ -28,7 +28,7 @@ func writeDryRunJSON(w io.Writer, d DryRun) error {
 }
 
 func mendCoverage(c *Coverage) {
-	c.Source.Note = noSkimText(c.Source)
+	c.Source.Note = c.Source.Warning()
 	notNull(&c.Unreviewed)
 	notNull(&c.Skipped)
 	notNull(&c.Languages)

@@ -37,7 +37,7 @@ func beyondReachText(g reasonGroup) string {
 }
 
 func (p *printer) leftOut(c Coverage) {
-	p.places(beyondReach, plain, c.BeyondReach)
+	p.places(beyondReach, "site", plain, c.BeyondReach)
 	if len(c.ChangedNotReviewed) > 0 {
 		p.heading(plain, changedNotReviewed, words.Count(len(c.ChangedNotReviewed), "file"))
 	}

@@ -57,9 +57,10 @@ func writeMarkdown(w io.Writer, r *Report) error {
 		blocks = append(blocks, details(a.Title+" · "+words.Count(len(a.Findings), "finding"), a.Urgent, bullets(a.Findings, roomList, "finding", mdBrief)))
 	}
 	blocks = append(blocks,
-		mdPlaces("Not reviewed", r.Coverage.Unreviewed),
-		mdPlaces("Waived", r.Coverage.Waived),
-		mdPlaces(beyondReach, r.Coverage.BeyondReach))
+		mdPlaces("Not reviewed", "site", r.Coverage.Unreviewed),
+		mdPlaces(notSkimmed, "file", r.Coverage.Unrated),
+		mdPlaces("Waived", "site", r.Coverage.Waived),
+		mdPlaces(beyondReach, "site", r.Coverage.BeyondReach))
 	head, foot := join("\n\n", blocks...), join("\n\n",
 		details("Blind spots · share of code inside sites", false, mdCharts(r.Coverage)),
 		mdLine(noRuleText(r.Coverage), roomTitle),
@@ -180,9 +181,9 @@ func mdChain(c Chain, steps []*Finding) string {
 		mdText(c.Detail, roomProse))
 }
 
-func mdPlaces(title string, sites []Place) string {
-	return details(title+" · "+words.Count(len(sites), "site"), true, bullets(byReason(sites), roomList, "reason", func(g reasonGroup) string {
-		return "**" + words.Count(len(g.Places), "site") + ":** " + mdLine(g.Reason, roomTitle) + " · " + mdCode(g.examples(), roomPlace)
+func mdPlaces(title, noun string, sites []Place) string {
+	return details(title+" · "+words.Count(len(sites), noun), true, bullets(byReason(sites), roomList, "reason", func(g reasonGroup) string {
+		return "**" + words.Count(len(g.Places), noun) + ":** " + mdLine(g.Reason, roomTitle) + " · " + mdCode(g.examples(), roomPlace)
 	}))
 }
 

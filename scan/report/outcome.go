@@ -115,8 +115,8 @@ func facts(r *Report) []fact {
 	return withoutEmpty(
 		fact{"Scan", join(" · ", strings.Join(r.Scans, ", "), scopeText(r.Scope), agent, words.Duration(time.Duration(r.Run.Seconds*float64(time.Second)))), neutral},
 		fact{"Coverage", coverageText(r.Coverage), neutral},
-		fact{"Source", readText(r.Coverage.Source), neutral},
-		fact{"Skim", noSkimText(r.Coverage.Source), caution},
+		fact{"Source", r.Coverage.Source.Text(), neutral},
+		fact{"Skim", r.Coverage.Source.Warning(), caution},
 		fact{"Skipped", skippedText(r.Coverage.Skipped), neutral},
 		fact{"Cost", costText(r.Usage), neutral},
 		gateFact(r),

@@ -198,7 +198,7 @@ func notifications(r *Report, kept, cut int) []sarifNotification {
 		add("note", "The json format has "+words.Count(rest, "more intended finding")+".")
 	}
 	add("note", noRuleText(r.Coverage))
-	add("note", join(". ", prefixed("Source: ", readText(r.Coverage.Source)), noSkimText(r.Coverage.Source)))
+	add("note", join(". ", prefixed("Source: ", r.Coverage.Source.Text()), r.Coverage.Source.Warning()))
 	return all
 }
 

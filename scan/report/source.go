@@ -13,7 +13,7 @@ type Source struct {
 	Skimmed  int64 `json:"skimmed"`
 	Unread   int64 `json:"unread"`
 
-	// Skim is empty if every block is a site, and so none is needed.
+	// Skim is empty if none would serve: every block is a site, or only some rules were asked for.
 	Skim SkimState `json:"skim,omitempty"`
 
 	// Note is what the other formats say of a missing skim. It is filled in when JSON is written.
@@ -30,8 +30,11 @@ const (
 	SkimNone SkimState = "none" // no scan asks for one
 )
 
-// readText says how much of the source was read, and how closely.
-func readText(s Source) string {
+// notSkimmed heads the list of [Coverage.Unrated].
+const notSkimmed = "Not fully skimmed"
+
+// Text says how much of the source was read, and how closely.
+func (s Source) Text() string {
 	if s.Bytes == 0 {
 		return ""
 	}
@@ -44,8 +47,8 @@ func readText(s Source) string {
 	return words.Size(s.Bytes) + ": " + join(", ", part(s.Reviewed, "reviewed"), part(s.Skimmed, "skimmed"), part(s.Unread, "unread"))
 }
 
-// noSkimText says what a scan with no skim leaves out, and how to get one.
-func noSkimText(s Source) string {
+// Warning says what a scan with no skim leaves out, and how to get one.
+func (s Source) Warning() string {
 	const warning = "No skim ran. In real projects, about half of the known vulnerabilities lie outside the sites that selectors pick. %s to have a small model read the rest."
 	switch {
 	case s.Unread == 0:

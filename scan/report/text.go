@@ -21,8 +21,9 @@ func writeText(w io.Writer, r *Report, s Style) error {
 	for _, a := range asides(r) {
 		p.aside(a)
 	}
-	p.places("Not reviewed", yellow, r.Coverage.Unreviewed)
-	p.places("Waived", plain, r.Coverage.Waived)
+	p.places("Not reviewed", "site", yellow, r.Coverage.Unreviewed)
+	p.places(notSkimmed, "file", yellow, r.Coverage.Unrated)
+	p.places("Waived", "site", plain, r.Coverage.Waived)
 	p.leftOut(r.Coverage)
 	p.blindSpots(r.Coverage)
 	if r.Summary != "" {
@@ -58,11 +59,11 @@ func (p *printer) more(n int, noun string) {
 	}
 }
 
-func (p *printer) places(title string, color ink, sites []Place) {
+func (p *printer) places(title, noun string, color ink, sites []Place) {
 	if len(sites) == 0 {
 		return
 	}
-	p.heading(color, title, words.Count(len(sites), "site"))
+	p.heading(color, title, words.Count(len(sites), noun))
 	groups, rest := first(byReason(sites), maxReasons)
 	width := len(words.Number(len(groups[0].Places)))
 	for _, group := range groups {

@@ -46,7 +46,7 @@ func Outcomes(reviews []*Review) iter.Seq[Outcome] {
 			}
 			for _, shard := range r.Shards {
 				for _, s := range shard.Sites {
-					if !yield(shard.Outcome(s)) {
+					if shard.Pass == 1 && !yield(shard.Outcome(s)) {
 						return
 					}
 				}

@@ -3,6 +3,7 @@ package review
 import (
 	_ "embed" // the prompt
 	"encoding/json"
+	"fmt"
 	"slices"
 
 	"canvass/runtime"
@@ -31,8 +32,13 @@ type verdict struct {
 }
 
 // mapBatch asks for a verdict on each of a shard's sites.
-func mapBatch(r *Review, sites []*site.Site) runtime.Batch[verdict] {
+func mapBatch(r *Review, pass int, sites []*site.Site) runtime.Batch[verdict] {
 	key, _ := mapCall(r, nil, sites) // with no tree it reads nothing, so it cannot fail
+	if pass > 1 {                    // it has a key of its own, and leaves earlier findings to the first
+		key.Prompt += fmt.Sprint("\nPass ", pass)
+		r = new(*r)
+		r.Notes = nil
+	}
 	ids := site.IDs(sites)
 	return runtime.Batch[verdict]{
 		Key:     r.Run.Key(site.Subject(sites), key),

@@ -13,6 +13,7 @@ import (
 	"canvass/runtime/source"
 	"canvass/scan/finding"
 	"canvass/scan/report"
+	"canvass/scan/rules"
 	"canvass/scan/site"
 	"canvass/selectq"
 )
@@ -38,6 +39,9 @@ type note struct {
 
 	// Code is set if the finding stands outside the site, which may have ceased to lead there once that has changed.
 	Code string `json:"code,omitempty"`
+
+	// Skimmed is set if only the skim picked the site.
+	Skimmed bool `json:"skimmed,omitempty"`
 }
 
 func hashOf(line string) uint32 { return uint32(xxhash.Sum64String(source.Squeeze(line))) }
@@ -106,7 +110,7 @@ func (n *Notes) remember(run string, tree *source.Tree, findings []*finding.Find
 
 func (n *Notes) entry(run string, doc *source.Doc, f *finding.Finding) cache.Entry {
 	from := f.Ways[0].Site
-	kept := note{Within: from.Name, Claim: f.Claim}
+	kept := note{Within: from.Name, Claim: f.Claim, Skimmed: slices.Contains(from.Asks, rules.SkimRule)}
 	if from != f.Site {
 		kept.Code = from.Code()
 	}
@@ -118,10 +122,26 @@ func (n *Notes) entry(run string, doc *source.Doc, f *finding.Finding) cache.Ent
 	return cache.Entry{Key: cache.Key{Subject: n.subject(f.Scan, from.Path), Question: question}, Result: result, Origin: cache.Origin{Run: run, Time: time.Now().UTC()}}
 }
 
-func (n *Notes) on(scan, path, within string) *blockNotes {
+// Skimmed returns a test for the sites of a file that still hold a finding to which the
+// skim once led, or nil if the file has had none.
+func (n *Notes) Skimmed(scan, path string) func(s *site.Site, text string) bool {
+	isSkimmed := func(earlier note) bool { return earlier.Skimmed }
+	for _, b := range n.inFile(scan, path) {
+		if slices.ContainsFunc(b.notes, isSkimmed) {
+			return func(s *site.Site, text string) bool {
+				return slices.ContainsFunc(n.on(scan, path, s.Name).about(s, text), isSkimmed)
+			}
+		}
+	}
+	return nil
+}
+
+func (n *Notes) on(scan, path, within string) *blockNotes { return n.inFile(scan, path)[within] }
+
+func (n *Notes) inFile(scan, path string) map[string]*blockNotes {
 	subject := n.subject(scan, path)
 	read, _ := n.files.LoadOrStore(subject, sync.OnceValue(func() map[string]*blockNotes { return indexNotes(n.store.About(subject)) }))
-	return read.(func() map[string]*blockNotes)()[within]
+	return read.(func() map[string]*blockNotes)()
 }
 
 func indexNotes(entries []cache.Entry) map[string]*blockNotes {

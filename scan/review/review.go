@@ -69,10 +69,16 @@ func (r *Review) phase(stage string) string {
 
 // AddSites shards some sites apart from all others.
 func (r *Review) AddSites(sites []*site.Site) {
-	for _, group := range site.Split(sites) {
-		r.Shards = append(r.Shards, &Shard{Review: r, Sites: group, Wanted: site.Filter(group, func(s *site.Site) bool { return s.Waiver == nil })})
-	}
+	r.AddPass(1, sites)
 	r.Sites = append(r.Sites, sites...)
+}
+
+// AddPass shards sites for one pass. In a later one than the first, they are copies of
+// the review's sites, whose agents know nothing of the other passes.
+func (r *Review) AddPass(pass int, sites []*site.Site) {
+	for _, group := range site.Split(sites) {
+		r.Shards = append(r.Shards, &Shard{Review: r, Pass: pass, Sites: group, Wanted: site.Filter(group, func(s *site.Site) bool { return s.Waiver == nil })})
+	}
 }
 
 // Findings lists what is known so far.
@@ -165,7 +171,7 @@ func (r *Review) Unfinished() int {
 }
 
 // urgency orders shards so that a cap cuts off the least important: changed code
-// first, what failed before last, and within those the riskiest.
+// first, what failed before last, and within those the riskiest. Each pass waits for the one before.
 func urgency(shard *Shard) int {
 	urgency := 0
 	for _, s := range shard.Sites {
@@ -181,5 +187,5 @@ func urgency(shard *Shard) int {
 	case runtime.Rule, runtime.OtherModel:
 		urgency += site.MaxRisk
 	}
-	return urgency
+	return urgency - shard.Pass*100*site.MaxRisk
 }

@@ -16,6 +16,7 @@ import (
 // Shard is one agent's share of the sites, on its way through map and verify.
 type Shard struct {
 	*Review
+	Pass  int // from 1
 	Sites []*site.Site
 
 	// Wanted are the sites that must get a verdict: all, unless some are waived
@@ -50,7 +51,7 @@ func (s *Shard) recall(ctx context.Context) {
 	case !s.Run.HasAgent():
 		s.mapped = &runtime.Answers[verdict]{Miss: runtime.NewCode}
 	default:
-		s.mapped = mapBatch(s.Review, s.Sites).Recall(ctx, s.Run)
+		s.mapped = mapBatch(s.Review, s.Pass, s.Sites).Recall(ctx, s.Run)
 		s.recallChecks(ctx)
 	}
 }
@@ -117,7 +118,7 @@ func (s *Shard) Done() bool {
 
 func (s *Shard) complete(ctx context.Context) {
 	if missing := s.unmapped(); len(missing) > 0 {
-		mapBatch(s.Review, s.Sites).Complete(ctx, s.Run, s.mapped, site.IDs(missing))
+		mapBatch(s.Review, s.Pass, s.Sites).Complete(ctx, s.Run, s.mapped, site.IDs(missing))
 		s.recallChecks(ctx)
 	}
 	for _, check := range s.checks {

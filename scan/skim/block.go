@@ -75,7 +75,7 @@ func cover(doc *source.Doc) []shard.Signal {
 // substantial drops the ranges that hold only comments, imports, braces and tests.
 func substantial(doc *source.Doc, ranges []shard.Signal) []shard.Signal {
 	return slices.DeleteFunc(ranges, func(r shard.Signal) bool {
-		return !shard.Substantial(doc.Outline, outline.Block{Start: r.Line, End: r.EndLine})
+		return !shard.Substantial(doc.Outline, outline.Block{Start: r.Line, End: max(r.Line, r.EndLine)})
 	})
 }
 

@@ -31,23 +31,21 @@ func (s *Source) pick(ctx context.Context, in site.Input, files []*File) ([]*sit
 			s.mark(f, one)
 			one.Why = "" // or its shard would be another with a skim than without
 		}
-		if picked[i], err = s.sitesIn(in, f, earlier[f.Path]); err != nil {
-			return err
-		}
-		for _, one := range picked[i] {
-			s.mark(f, one)
-			one.Region = s.regions.of(f.Path)
-		}
-		return nil
+		picked[i], err = s.sitesIn(in, f, earlier[f.Path])
+		return err
 	})
 	return slices.Concat(picked...), err
 }
 
-// mark gives a site the highest rating of the blocks that it lies in.
+// mark gives a site the highest rating of the blocks that it lies in, or that are parts of its function.
 func (s *Source) mark(f *File, one *site.Site) {
-	first, _ := slices.BinarySearchFunc(f.blocks, one.Line, func(b block, line int) int { return int(b.EndLine) - line })
+	lines := [2]int{one.Line, one.EndLine}
+	if one.Parts > 0 {
+		lines = one.Block
+	}
+	first, _ := slices.BinarySearchFunc(f.blocks, lines[0], func(b block, line int) int { return int(b.EndLine) - line })
 	for _, b := range f.blocks[first:] {
-		if int(b.Line) > one.EndLine {
+		if int(b.Line) > lines[1] {
 			return
 		}
 		if r, ok := s.ratings.get(b.Key); ok && (!one.Rated || int(r.Rating) > one.Rating) {
@@ -90,6 +88,7 @@ func (s *Source) sitesIn(in site.Input, f *File, earlier []*site.Site) ([]*site.
 	var sites []*site.Site
 	for _, one := range kept { // a copy, since later stages write on it
 		s.mark(f, &one)
+		one.Region = s.regions.of(f.Path)
 		if one.Rating < minPicked {
 			text, err := one.Text(in.Tree)
 			if err != nil {
@@ -113,8 +112,16 @@ func beside(scan *rules.Scan, doc *source.Doc, offsets []int, earlier []*site.Si
 		}
 	}
 	var rest []shard.Signal
-	for _, whole := range site.Around(scan, doc, cover(doc)) {
-		if _, picked := slices.BinarySearch(offsets, whole.Offset(doc)); !picked {
+	isPicked := func(s *site.Site) bool {
+		_, found := slices.BinarySearch(offsets, s.Offset(doc))
+		return found
+	}
+	all, inParts := site.Around(scan, doc, cover(doc)), map[[2]int]bool{}
+	for _, s := range site.Filter(all, isPicked) {
+		inParts[s.Block] = s.Parts > 0
+	}
+	for _, whole := range all {
+		if !isPicked(whole) && !inParts[whole.Block] { // a function is reviewed whole
 			continue
 		}
 		signals, divisible := unshown(doc, whole, shown)

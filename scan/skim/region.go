@@ -48,3 +48,6 @@ func (r regions) of(name string) int {
 	}
 	return at + 1
 }
+
+// Region numbers the region that a path falls in. It is valid after a selection.
+func (s *Source) Region(path string) int { return s.regions.of(path) }

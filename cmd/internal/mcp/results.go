@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"canvass/internal/app"
 	"canvass/internal/atomicfile"
@@ -149,6 +150,8 @@ type scanned struct {
 	Cached     int      `json:"cached"`
 	OutOfScope int      `json:"outOfScope"`
 	Unreviewed int      `json:"unreviewed"`
+	Unrated    int      `json:"filesNotFullySkimmed,omitempty"`
+	Source     string   `json:"source,omitempty"`
 	Skipped    int      `json:"skippedFiles"`
 	Notices    []string `json:"notices,omitempty"`
 }
@@ -161,10 +164,11 @@ func (out *resultsOutput) readReport(run journal.Folder, in resultsInput) error 
 	c := r.Coverage
 	out.Scan = &scanned{
 		Complete: r.Complete, Findings: len(r.Findings), Failing: len(r.Gate.Failing), Intended: len(r.Intended),
-		Sites: c.Sites, Reviewed: c.Reviewed, Cached: c.Cached, OutOfScope: c.OutOfScope, Unreviewed: len(c.Unreviewed), Skipped: len(c.Skipped),
+		Sites: c.Sites, Reviewed: c.Reviewed, Cached: c.Cached, OutOfScope: c.OutOfScope, Unreviewed: len(c.Unreviewed), Unrated: len(c.Unrated), Skipped: len(c.Skipped),
 	}
 	if in.Cursor == "" {
 		out.Scan.Summary, out.Scan.Notices = clip(r.Summary, 600), briefly(r.Notices)
+		out.Scan.Source = strings.TrimSuffix(c.Source.Text()+". "+c.Source.Warning(), ". ")
 		out.Files = []string{run.Path(scan.ReportFile), run.Path("report.md")}
 		var text bytes.Buffer
 		if err := cmp.Or(report.Write(&text, report.Markdown, r, report.Style{}), atomicfile.Write(out.Files[1], text.Bytes(), 0o600)); err != nil {

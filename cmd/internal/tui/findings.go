@@ -123,12 +123,18 @@ func (s *findingsScreen) banner(width int) []line {
 	}
 	found := dotted(incomplete, bold.of(words.Count(open, "open finding")), counted(faint, len(s.findings)-open-intended-refuted, "dismissed"),
 		counted(faint, intended, "intended"), counted(faint, refuted, "refuted"))
-	covered := append(line{faint.of(words.Count(c.Sites, "site") + "  ")}, dotted(counted(yellow, len(c.Unreviewed), "unreviewed"),
+	covered := append(line{faint.of(words.Count(c.Sites, "site") + "  ")}, dotted(counted(yellow, len(c.Unreviewed), "unreviewed"), counted(yellow, len(c.Unrated), "not fully skimmed"),
 		counted(plain, c.Reviewed, "reviewed"), counted(blue, c.Cached, "cached"), counted(plain, c.OutOfScope, "out of scope"))...)
-	if found.width()+covered.width()+4 > width {
-		return hanging(line{gap(1)}, []line{found, covered})
+	lines := []line{found, covered}
+	if found.width()+covered.width()+4 <= width {
+		lines = []line{spread(found, covered, width-2)}
 	}
-	return hanging(line{gap(1)}, []line{spread(found, covered, width-2)})
+	if c.Source.Skim == report.SkimOn {
+		lines = append(lines, line{faint.of("Source " + c.Source.Text())})
+	} else if c.Source.Skim == report.SkimOff {
+		lines = append(lines, line{faint.of("Source " + c.Source.Text() + "; --skim on reads the rest")})
+	}
+	return hanging(line{gap(1)}, lines)
 }
 
 func (s *findingsScreen) row(i, width int) line {

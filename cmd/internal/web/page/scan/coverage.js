@@ -13,14 +13,22 @@ function coverage({ coverage: c, map }) {
   const key = [['outside', t('Source, by size')], ['inside', t('Inside sites')], ['gap', t('Some sites not reviewed')], ['found', t('Findings')]]
   return [
     h('dl', { class: 'stats plain' }, figures.map(([label, n]) => stat(label, number(n)))),
+    c.source?.bytes > 0 && source(c.source),
     map && card(t('Map'), h('span', { class: 'quiet' }, t('Only code inside a site is reviewed.')),
       h('div', { class: 'map' }, map.map(tile)),
       h('ul', { class: 'legend' }, key.map(([name, label]) => h('li', {}, h('i', { class: `swatch ${name}` }), label)))),
     h('div', { class: 'pair' }, shares(t('Language'), c.languages), shares(t('Folder'), c.folders)),
     gaps(t('Not reviewed'), c.unreviewed),
+    gaps(t('Not fully skimmed'), c.unrated),
     gaps(t('Waived'), c.waived),
     gaps(t('Skipped files'), c.skipped),
   ]
+}
+
+function source({ reviewed, skimmed, unread, skim }) {
+  const warning = skim === 'off' && unread > 0 && t('No skim ran. In real projects, about half of the known vulnerabilities lie outside the sites. Give --skim on to read the rest.')
+  const figures = [[t('Reviewed'), reviewed], [t('Skimmed'), skimmed], [t('Unread'), unread]]
+  return card(t('Source, by size'), h('span', { class: 'quiet' }, warning), h('dl', { class: 'stats plain' }, figures.map(([label, n]) => stat(label, size(n)))))
 }
 
 const inside = (share) => Math.min((100 * share.siteBytes) / Math.max(share.bytes, 1), 100)
