@@ -247,7 +247,11 @@ func (l layers) config(backend agent.Backend) runtime.Config {
 
 // skims reports whether the skim is on, and whether someone said so.
 func (l layers) skims(hasSmallModel bool) (on, asked bool) {
-	for _, layer := range []Settings{l.given, l.repo, l.user} {
+	repo := Settings{} // it can only switch the skim off
+	if l.repo.Skim == Off {
+		repo.Skim = Off
+	}
+	for _, layer := range []Settings{l.given, repo, l.user} {
 		if layer.Skim != "" || layer.SkimModel != "" {
 			return layer.Skim != Off, true
 		}

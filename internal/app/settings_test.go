@@ -65,3 +65,22 @@ func TestOnlyACapInDollarsAloneNeedsPrices(t *testing.T) {
 		}
 	}
 }
+
+func TestWhoSwitchesTheSkim(t *testing.T) {
+	for name, test := range map[string]struct {
+		layers
+		hasSmallModel, want bool
+	}{
+		"a known small model":        {layers{}, true, true},
+		"any other agent":            {layers{}, false, false},
+		"a flag":                     {layers{given: Settings{Skim: On}, repo: Settings{Skim: Off}}, false, true},
+		"a model that is named":      {layers{user: Settings{SkimModel: "tiny"}}, false, true},
+		"a model, but off":           {layers{given: Settings{Skim: Off, SkimModel: "tiny"}}, true, false},
+		"the repository may stop it": {layers{repo: Settings{Skim: Off}}, true, false},
+		"but not start it":           {layers{repo: Settings{Skim: On, SkimModel: "tiny"}}, false, false},
+	} {
+		if on, _ := test.skims(test.hasSmallModel); on != test.want {
+			t.Errorf("%s: the skim is on: %t", name, on)
+		}
+	}
+}
