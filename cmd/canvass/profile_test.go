@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"strings"
 	"testing"
 
@@ -35,8 +36,8 @@ func TestANarrowedScan(t *testing.T) {
 	const bug = "def show(x):\n    return eval(x)\n"
 	w := ct.NewWorld(t, map[string]string{"a/x.py": bug, "b/x.py": bug, "b/old.py": bug, "c/x.py": bug, "a/run.py": "import os\n\n\ndef run(x):\n    os.system(x)\n"})
 	w.Connect(ct.Exec, ct.Reviewer)
-	narrow := []string{"b", "a", "a/x.py", "--exclude", "old.py", "--rule", "code-injection"}
-	r := w.Scan(0, narrow...)
+	narrow := []string{"scan", "--format", "json", "b", "a", "a/x.py", "--exclude", "old.py", "--rule", "code-injection"}
+	r := w.Run(narrow...).Want(0).Report()
 	if r.Whole || !r.Complete || r.Coverage.Sites != 2 || len(r.Findings) != 2 || strings.Join(r.Scope.Paths, " ") != "a b" {
 		t.Fatalf("the report is %+v", r)
 	}
@@ -56,7 +57,12 @@ func TestANarrowedScan(t *testing.T) {
 
 	w.Remove("c/x.py")
 	w.Commit("less")
-	if r = w.Scan(0, "--rev", "HEAD~1", "c/x.py"); len(r.Findings) != 1 || r.Scope.Rev == "" || r.Run.Commit != r.Scope.Rev {
+	if r = w.Run("scan", "--format", "json", "--rev", "HEAD~1", "c/x.py").Want(0).Report(); len(r.Findings) != 1 || r.Scope.Rev == "" || r.Run.Commit != r.Scope.Rev {
 		t.Errorf("the report of an earlier commit is %+v", r)
 	}
+
+	if err := os.RemoveAll(w.Path(".git")); err != nil {
+		t.Fatal(err)
+	}
+	w.Run("scan", "--dry-run", "a", "b").Want(0, "a/x.py:1", "b/x.py:1")
 }

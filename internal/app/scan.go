@@ -51,7 +51,7 @@ type scanJob struct {
 }
 
 func openScan(ctx context.Context, request Request) (*scanJob, error) {
-	request = request.anchored()
+	request = request.anchored().aroundPaths()
 	w, err := openWorkspace(ctx, request, request.Scan.Outputs)
 	if err != nil {
 		return nil, err

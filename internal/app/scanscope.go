@@ -29,6 +29,36 @@ func (r Request) anchored() Request {
 	return r
 }
 
+// aroundPaths moves Path up to the folder that holds all the paths, where there is
+// no git to say what the root is. It goes no higher than the current folder.
+func (r Request) aroundPaths() Request {
+	if len(r.Scan.Paths) < 2 {
+		return r
+	}
+	repo, err := selectq.Open(cmp.Or(r.Path, "."), selectq.Options{})
+	if err != nil {
+		return r // opening the workspace says why
+	}
+	defer repo.Close()
+	here, err := os.Getwd()
+	if err != nil || repo.GitDir() != "" {
+		return r
+	}
+	within := func(folder, path string) bool {
+		rel, err := filepath.Rel(folder, path)
+		return err == nil && filepath.IsLocal(rel)
+	}
+	asked, folder := *r.Scan, Absolute(here, r.Path)
+	asked.Paths = asked.places(folder)
+	for ; within(here, folder) && folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if !slices.ContainsFunc(asked.Paths, func(path string) bool { return !within(folder, path) }) {
+			r.Path, r.Scan = folder, &asked
+			break
+		}
+	}
+	return r
+}
+
 // places are the folders and files to scan, given the request's Path.
 func (r ScanRequest) places(from string) []string {
 	if len(r.Paths) == 0 {

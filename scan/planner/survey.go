@@ -3,6 +3,7 @@ package planner
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"strings"
 
 	"canvass/runtime/source"
@@ -24,7 +25,7 @@ func SurveyOf(tree *source.Tree) Survey {
 	languages, folders := report.Tally{}, report.Tally{}
 	for _, file := range tree.Files() {
 		language := outline.Detect(file.Path, "")
-		if !language.Source || strings.HasPrefix(file.Path, rules.Folder) {
+		if !language.Source || strings.HasPrefix(file.Path, path.Dir(rules.Folder)+"/") { // canvass's own files add no language
 			continue
 		}
 		parts := strings.Split(file.Path, "/")
