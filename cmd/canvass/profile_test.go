@@ -45,7 +45,7 @@ func TestANarrowedScan(t *testing.T) {
 	w.Run("explain", "c/x.py").Want(0, "not looked at")
 	w.Run("explain", "b/old.py").Want(0, "--exclude")
 	w.Run("explain", "a/run.py").Want(0, "no other rule")
-	w.Run("fix", "--dry-run").Want(0, "was narrowed")
+	withGit(new(*w)).Run("fix", "--dry-run").Want(0, "was narrowed")
 
 	w.Scan(0, "--exclude", "a") // which lacks the finding, and does not show it fixed
 	w.Run("dismiss", r.Findings[0].ID, r.Findings[1].ID, "--reason", "A calculator.").Want(0)
