@@ -22,7 +22,7 @@ func reviewed(t *testing.T, repo *scantest.Repo, snapshot *tools.Set, model *sca
 	r := review.New(review.Config{Run: run, Scan: scan, Tools: snapshot, Notes: review.NewNotes(run.Cache(), repo.Repo)})
 	r.AddSites(scantest.Sites(t, scan, snapshot.Tree()))
 	review.Recall(t.Context(), run, r)
-	if left := review.Estimate(run, r); (left.Cost.Agents == 0) != r.Shards[0].Done() {
+	if left := review.Estimate(run, 0, r); (left.Map.Agents+left.Verifies == 0) != r.Shards[0].Done() {
 		t.Errorf("the estimate is %+v", left)
 	}
 	review.Complete(t.Context(), run, r)
@@ -70,7 +70,7 @@ func TestAGivenFindingIsVerifiedAndIsNoSite(t *testing.T) {
 	r := review.New(review.Config{Run: run, Scan: scan, Tools: snapshot})
 	r.Given = append(r.Given, finding.OnLine(scan, scantest.Must(snapshot.Tree().Doc("a.py"))(t), 2, finding.Claim{Rule: "eval", Severity: rules.High}))
 	review.Recall(t.Context(), run, r)
-	if left := review.Estimate(run, r); left.Verifies != 1 || len(r.Sites) > 0 {
+	if left := review.Estimate(run, 0, r); left.Verifies != 1 || len(r.Sites) > 0 {
 		t.Errorf("with %d sites, the estimate is %+v", len(r.Sites), left)
 	}
 	review.Complete(t.Context(), run, r)
