@@ -20,8 +20,8 @@ func TestSelect(t *testing.T) {
 		included map[string]bool
 		want     string
 	}{
-		"by pattern":       {want: "[one[eval]false] [{tests/b.py 0 excluded}]"},
-		"every block":      {all: true, want: "[one[eval]false two[all]false three[all]false] [{tests/b.py 0 excluded}]"},
+		"by pattern":       {want: "[one[eval]false] [tests/b.py excluded]"},
+		"every block":      {all: true, want: "[one[eval]false two[all]false three[all]false] [tests/b.py excluded]"},
 		"exclusion lifted": {included: map[string]bool{"tests/b.py": true}, want: "[one[eval]false four[eval]true] []"},
 	} {
 		selectors := scantest.Must(selector.New(t.Context(), selector.Config{Scan: scan, Head: tree, All: test.all}))(t)
@@ -30,7 +30,11 @@ func TestSelect(t *testing.T) {
 		for _, s := range selection.Sites {
 			sites = append(sites, fmt.Sprintf("%s%v%t", s.Name, s.Asks, s.Apart))
 		}
-		if got := fmt.Sprint(sites, selection.Skipped); got != test.want {
+		var skipped []string
+		for _, place := range selection.Skipped {
+			skipped = append(skipped, place.Path, place.Reason)
+		}
+		if got := fmt.Sprint(sites, skipped); got != test.want {
 			t.Errorf("%s: got %s, want %s", name, got, test.want)
 		}
 	}
