@@ -23,6 +23,10 @@ import (
 // and what implements it. With more, the name does not say which one is called.
 const maxDefiners = 2
 
+// maxCalleeBytes leaves out the longest functions, which would take much of what callees cost.
+// The caller's agent can still look them up.
+const maxCalleeBytes = 4 << 10
+
 // Call is a function's name, and the rule of a site that calls it.
 type Call struct{ Name, Rule string }
 
@@ -102,7 +106,7 @@ func (s *Set) callsOf(doc *source.Doc, sites []*site.Site, matches []match) (own
 // calleeSignals marks the functions that are called, of which calls is sorted.
 func calleeSignals(doc *source.Doc, calls []Call) (signals []shard.Signal) {
 	for _, def := range doc.Definitions() {
-		if def.Kind != outline.Function || !hasBody(doc, def) {
+		if def.Kind != outline.Function || !hasBody(doc, def) || len(doc.Text(def.Start, def.End)) > maxCalleeBytes {
 			continue
 		}
 		at, _ := slices.BinarySearchFunc(calls, Call{Name: def.Name}, compareCalls)

@@ -21,8 +21,12 @@ rules:
       - grep:
           # A statement that is joined to, or formatted with, something else.
           - '[''"`]\s*(select\s.*\bfrom\s|insert\s+(or\s+\w+\s+)?into\s|update\s+\S+\s+set\s|delete\s+from\s|drop\s+table\s).*([''"`]\s*(\+|%|\.\s*\$|\.\.|<>|\|\||&\s|\.format\b|\.concat\b)|[$#]\{|\{\w*[}.\[(]|\$[a-z_]|%[sv]|\\\()'
-          - '\b(where|and|or)\s+[\w.`]+\s*(=|<>|\blike\s|\bin\s*\()\s*(''%?("\s*[+.&]|[$#]?\{|%s|\$[a-z_])|"\s*\+|[$#]\{)'
+          - '\b(where|and|or)\s+[\w.`]+\s*(=|<>|\blike\s|\bin\s*\()\s*(''%?("\s*[+.&]|[$#]?\{|%s|\$[a-z_])|"\s*\+|\$\{)'
         ignoreCase: true
+      # Elsewhere, as in MyBatis, #{…} is a bound parameter.
+      - grep: '\b(where|and|or)\s+[\w.`]+\s*(=|<>|\blike\s|\bin\s*\()\s*#\{'
+        ignoreCase: true
+        language: [ruby, elixir, coffeescript]
       - grep:
           - '\b(ORDER BY|GROUP BY|WHERE|LIMIT|VALUES) \(?''?(["'']\s*(\+|\.\s*\$)|[$#]?\{|%[sv]|\$[a-z_])'
           - '\b(cursor|cur|conn|db)\.execute\s*\('

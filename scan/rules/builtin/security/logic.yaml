@@ -11,7 +11,7 @@ rules:
       - function:
           # A question of rights, or a check of them.
           - '(is|are|has|can|may|user_?can)\w*(allowed|authori[sz]ed|authenticated|permitted|granted|denied|forbidden|trusted|permissions?|perms?|privileges?|access|admin)(_?(by|for|to|on|in)\w*)?'
-          - '(check|require|ensure|assert|enforce)\w*(auth[nz]?|authori[sz]\w+|access|perms?|permissions?|acl|allowed|owner|ownership|admin|login|password|token|signature|credentials?|session|origin|csrf)'
+          - '(check|validate|require|ensure|assert|enforce)\w*(auth[nz]?|authori[sz]\w+|access|perms?|permissions?|acl|allowed|owner|ownership|admin|login|password|token|signature|credentials?|session|origin|csrf)'
           # Logging in and out, and the life of a token.
           - '(do_?|handle_?|try_?)?(authenticate|authori[sz]e|verify|impersonate)\w*|(do_?|handle_?)?(log_?in|log_?out|sign_?in|sign_?up)|(change|reset|hash)_?password'
           - '(generate|issue|revoke|refresh|renew|consume|invalidate)_?\w*(token|session|cookie|nonce|secret)s?'
@@ -20,15 +20,15 @@ rules:
           - '[.>:\s(!](?i:authori[sz]e(_?(action|request|user))?|(check|has|assert|require|ensure|verify)_?(user_?)?(perms?|permissions?|access|role|privileges?|authori[sz]ation)|is_?(allowed|authori[sz]ed|permitted|granted)|check_?(request_?)?auth\w*)[!?]?\('
           - '^\s*((async )?def \w+\()?(self, )?(\w+: \w+, )*(requester\w*|requesting_user\w*|acting_user|principal): '
           # A list or a switch that says what is allowed.
-          - '\b(if|unless)\b.*(?i:(allow|deny|block|white|black)_?list|\b(allowed|trusted|denied|forbidden|disallowed|blocked)_?[a-z]{3})'
+          - '\b(if|unless)\b.*(?i:(allow|deny|block|white|black)_?list|\b(allowed|trusted|denied|forbidden|disallowed|blocked)_?(host|origin|domain|path|url|scheme|protocol|ip|prox|header|tag|attr|ext|type|class))'
           - '\bif .*!\w+\.[aA]llow[A-Z]'
-      - files: '{acl,permissions,authz,authorization,csrf}.{py,go,rs,rb,js,ts,php,c}'
+      - files: '{acl,permissions,authz,authorization,csrf}.{py,go,rs,rb,js,ts,php}'
 
   - id: weak-sanitizer
     select:
       - function:
-          - '(saniti[sz]e|is_?safe|validate_?\w)\w*|(html_?|xml_?|shell_?)?(un)?escape(_?(html|xml|js|shell|arg|sql|attr|url|uri|path)\w*)?'
-          - '(is_?valid|check|normali[sz]e|clean|canonicali[sz]e)_?(file_?|redirect_?)?(path|url|uri|host|hostname|domain|file_?name|redirect|header)s?'
+          - '(saniti[sz]e|is_?safe)\w*|(html_?|xml_?|shell_?)?(un)?escape(_?(html|xml|js|shell|arg|sql|attr|url|uri|path)\w*)?'
+          - '(is_?valid|validate|check|normali[sz]e|clean|canonicali[sz]e)_?(file_?|redirect_?)?(path|url|uri|host|hostname|domain|file_?name|redirect|header)s?'
           # Matching a name against a pattern.
           - '\w*(glob|wildcard|pattern|string|host|domain|path|url)_?match\w*|match(es)?_?(glob|wildcard|pattern|host|domain|path|url|origin)\w*'
 
@@ -48,10 +48,10 @@ rules:
 
   - id: parsing
     select:
-      # A whole message, or one of its parts.
-      - function: 'parse|decode|unmarshal|deserialize|(parse|decode|read)_?(http_?|raw_?)?(headers?|request|response|frame|packet|chunk\w*|cookies?|url|uri|host|authority|address|query|range|multipart|body|token|length|size|line)(_?(inner|internal|impl|string|value))?'
+      # The parts of a message.
+      - function: '(parse|decode|read)_?(http_?|raw_?)?(headers?|request|response|frame|packet|chunk\w*|cookies?|url|uri|host|authority|address|query|range|multipart|body|token|length|size|line)(_?(inner|internal|impl|string|value))?'
       # Headers that frame a message, or that say who sent it.
-      - grep: '\b(TRANSFER_ENCODING|XForwarded[A-Z]\w+|X_FORWARDED_\w+)\b|["''](?i:transfer-encoding|content-(length|encoding|disposition)|x-forwarded-\w+|x-real-ip|proxy-authorization)["'':]'
+      - grep: '\b(TRANSFER_ENCODING|XForwarded[A-Z]\w+|X_FORWARDED_\w+)\b|["''](?i:transfer-encoding|x-forwarded-\w+|x-real-ip|proxy-authorization)["'':]'
 
   - id: data-exposure
     select:

@@ -32,6 +32,9 @@ exclude:
   - '{vendor,test,tests,e2e}/**'
   # Other people's code
   - '**/{vendored,_vendor,node_modules,bower_components,third_party,third-party,site-packages,Pods,.yarn}/**'
+  - 'deps/**'
+  - '**/{scriptaculous,tinymce,tiny_mce,ckeditor,fckeditor}/**/*.js'
+  - 'mootools*.js'
   - '**/{static,public,assets,wwwroot}/**/vendors/**'
   - '**/{static,public,assets,wwwroot}/**/{jquery,jquery-ui,jquery.slim,bootstrap,bootstrap.bundle,popper,angular,vue,lodash,underscore,moment,d3,materialize,modernizr}.js'
   - '**/{jquery,jquery-ui,bootstrap,modernizr}-[0-9]*.js'
