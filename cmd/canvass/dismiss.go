@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"math"
+	"strings"
 
 	"github.com/urfave/cli/v2"
 
@@ -15,11 +17,14 @@ func dismissCommand() *cli.Command {
 		Usage:       "let a finding stand, or waive a site that a model always refuses",
 		ArgsUsage:   "ID... | --site PATH:LINE...",
 		Description: "It writes " + dismissal.Path + ", which is meant to be committed.\nA dismissal follows renames, and lapses when its site's code changes.",
-		Flags: []cli.Flag{
+		Flags: append([]cli.Flag{
 			&cli.StringFlag{Name: "reason", Usage: "say why, in `TEXT`; required"},
+			&cli.StringFlag{Name: "kind", Usage: "record the `KIND`: false-positive, accepted-risk or test-code"},
+			&cli.StringFlag{Name: "until", Usage: "let it lapse after the day `DATE`, such as 2027-03-31"},
+			&cli.StringFlag{Name: "lesson", Usage: "tell the verifier in `TEXT` what makes such findings of this rule harmless"},
+			&cli.StringFlag{Name: "glob", Usage: "limit the lesson to the files that match `GLOB`", DefaultText: "all files"},
 			toggle("site", "waive the review of the sites at PATH:LINE"),
-			runFlag(),
-		},
+		}, lookupFlags()...),
 		Action: takes(1, math.MaxInt, runDismiss),
 	}
 }
@@ -29,13 +34,17 @@ func runDismiss(c *cli.Context) error {
 	if c.Bool("site") {
 		dismiss, verb = app.WaiveSites, "Waived"
 	}
-	entries, err := dismiss(c.String("run"), ".", c.String("reason"), args)
+	decision := app.Decision{Reason: c.String("reason"), Kind: c.String("kind"), Until: c.String("until"), Lesson: c.String("lesson"), Glob: c.String("glob")}
+	done, err := dismiss(c.Context, lookupOf(c), decision, args)
 	if err != nil {
 		return err
 	}
-	for i, entry := range entries {
+	for i, entry := range done.Entries {
 		say("%s %s in %s.", verb, args[i], entry.Path)
 	}
-	say("Commit %s to share this.", dismissal.Path)
+	for _, l := range done.Lessons {
+		say("The verifier will be told this lesson for %s in %s.", l.Rule, cmp.Or(decision.Glob, "all files"))
+	}
+	say("Commit %s to share this.", strings.Join(done.Files, " and "))
 	return nil
 }

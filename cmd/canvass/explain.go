@@ -21,7 +21,7 @@ func explainCommand() *cli.Command {
 		Name:      "explain",
 		Usage:     "say why a place was selected, who reviewed it, what they read, and why that was or was not reused",
 		ArgsUsage: "ID | PATH[:LINE]",
-		Flags:     []cli.Flag{runFlag()},
+		Flags:     lookupFlags(),
 		Action:    takes(1, 1, runExplain),
 	}
 }
@@ -30,8 +30,16 @@ func runFlag() cli.Flag {
 	return &cli.StringFlag{Name: "run", Usage: "look in the run `ID`", DefaultText: "this repository's last scan that has it"}
 }
 
+func lookupFlags() []cli.Flag {
+	return []cli.Flag{runFlag(), &cli.StringFlag{Name: "report", Usage: "look in the JSON report `FILE`, such as one from CI", TakesFile: true}}
+}
+
+func lookupOf(c *cli.Context) app.Lookup {
+	return app.Lookup{Dir: ".", Run: c.String("run"), Report: c.String("report")}
+}
+
 func runExplain(c *cli.Context) error {
-	stored, err := app.Explain(c.String("run"), ".", c.Args().First())
+	stored, err := app.Explain(lookupOf(c), c.Args().First())
 	if err != nil {
 		return err
 	}
@@ -74,10 +82,10 @@ func explainFinding(s *scan.Stored, f report.Finding) {
 	}
 	field("status", "%s", strings.TrimSuffix(fmt.Sprintf("%s, %s: %s", f.Severity, f.Status, f.Reason), ": "))
 	if f.Dismissal != nil {
-		field("dismissed", "%s", f.Dismissal.Reason)
+		field("dismissed", "%s", f.Dismissal)
 	}
 	if f.Lapsed != nil {
-		field("lapsed", "its code has changed since it was dismissed as: %s", f.Lapsed.Reason)
+		field("lapsed", "%s", f.Lapsed.Lapse())
 	}
 	if f.Source != nil {
 		field("intended", "%s", f.Source)

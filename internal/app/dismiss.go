@@ -2,95 +2,83 @@ package app
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path"
-	"slices"
-	"strings"
 
+	"canvass/runtime/source"
 	"canvass/scan/dismissal"
+	"canvass/scan/lesson"
+	"canvass/scan/report"
 )
 
-// Dismissals reads the work tree's dismissals file, which may be missing.
-func Dismissals(root string) (*dismissal.File, error) {
-	repo, err := os.OpenRoot(root)
-	if err != nil {
-		return nil, err
-	}
-	defer repo.Close()
-	data, err := repo.ReadFile(dismissal.Path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, err
-	}
-	return dismissal.Parse(dismissal.Path, data)
+// Decision is why findings may stand, as a person types it.
+type Decision struct {
+	Reason string `json:"reason"`
+	Kind   string `json:"kind,omitempty"`  // a [report.DismissalKind]
+	Until  string `json:"until,omitempty"` // the last day on which it holds, as in 2027-03-31
+
+	// Lesson teaches the verifier about the findings' rules, in the files of Glob or else in all.
+	Lesson string `json:"lesson,omitempty"`
+	Glob   string `json:"glob,omitempty"`
+
+	// Author is taken from git if it is "".
+	Author string `json:"-"`
 }
 
-// Dismiss adds findings and waived sites to the repository's dismissals file.
-func Dismiss(root, reason string, findings, sites []dismissal.Entry) error {
-	if reason = strings.TrimSpace(reason); reason == "" {
-		return errors.New("give a --reason, for whoever reviews the dismissal")
-	}
-	if slices.ContainsFunc(slices.Concat(findings, sites), func(entry dismissal.Entry) bool { return entry.Code == "" }) {
-		return errors.New("that has no code in the scan to tie a dismissal to; mend what the report says of it")
-	}
-	file, err := Dismissals(root)
-	if err != nil {
-		return err
-	}
-	for _, entry := range findings {
-		entry.Reason = reason
-		file.Findings = dismissal.Add(file.Findings, entry)
-	}
-	for _, entry := range sites {
-		entry.Reason = reason
-		file.Sites = dismissal.Add(file.Sites, entry)
-	}
-	data, err := file.Bytes()
-	if err != nil {
-		return err
-	}
-	return writeInRepo(root, dismissal.Path, data)
+// Dismissed is what a decision has added to the repository.
+type Dismissed struct {
+	Entries []dismissal.Entry // one for each that was named, in order
+	Lessons lesson.List
+	Files   []string // to be committed, from the root
 }
 
-// writeInRepo replaces a file whole. A symlink in the repository cannot lead the write outside.
-func writeInRepo(root, name string, data []byte) error {
-	repo, err := os.OpenRoot(root)
+// DismissFindings dismisses the findings whose ids start with these: all of them, or with an error none.
+func DismissFindings(ctx context.Context, from Lookup, decision Decision, ids []string) (Dismissed, error) {
+	var checkout *source.Tree
+	if from.Report != "" {
+		repo, err := OpenRepo(cmp.Or(from.Dir, "."))
+		if err != nil {
+			return Dismissed{}, err
+		}
+		defer repo.Close()
+		snapshot, err := repo.WorkTree(ctx)
+		if err != nil {
+			return Dismissed{}, err
+		}
+		checkout = source.New(snapshot, memoDir(), repo.Root())
+	}
+	root, entries, err := findEntries(from, ids, findingEntries(checkout, decision.Lesson != ""))
 	if err != nil {
-		return err
+		return Dismissed{}, err
 	}
-	defer repo.Close()
-	temp := fmt.Sprintf("%s.%d", name, os.Getpid())
-	if err := errors.Join(repo.MkdirAll(path.Dir(temp), 0o777), repo.WriteFile(temp, data, 0o666)); err != nil {
-		return errors.Join(err, repo.Remove(temp))
-	}
-	return repo.Rename(temp, name)
-}
-
-// DismissFindings dismisses the findings whose ids start with these. Each comes from the given run
-// or else from the newest scan of dir's repository that has it, unless a later one shows it fixed.
-func DismissFindings(runID, dir, reason string, ids []string) ([]dismissal.Entry, error) {
-	root, entries, err := findEntries(runID, dir, ids, laterScans.findingEntry)
-	if err != nil {
-		return nil, err
-	}
-	return entries, Dismiss(root, reason, entries, nil)
+	return decision.record(ctx, root, entries, func(file *dismissal.File) *[]dismissal.Entry { return &file.Findings })
 }
 
 // WaiveSites is [DismissFindings] for sites, each named as PATH:LINE.
-func WaiveSites(runID, dir, reason string, places []string) ([]dismissal.Entry, error) {
-	root, entries, err := findEntries(runID, dir, places, func(_ laterScans, s StoredScan, place string) (dismissal.Entry, error) {
-		return siteEntry(s, dir, place)
+func WaiveSites(ctx context.Context, from Lookup, decision Decision, places []string) (Dismissed, error) {
+	if decision.Lesson != "" {
+		return Dismissed{}, errors.New("a lesson is about a finding, and a waived site has none; leave out --lesson")
+	} else if from.Report != "" {
+		return Dismissed{}, errors.New("a report does not list sites; run the scan here, with --agent none if it should cost nothing, and leave out --report")
+	}
+	root, entries, err := findEntries(from, places, func(_ laterScans, s StoredScan, place string) (dismissal.Entry, error) {
+		return siteEntry(s, from.Dir, place)
 	})
 	if err != nil {
-		return nil, err
+		return Dismissed{}, err
 	}
-	return entries, Dismiss(root, reason, nil, entries)
+	return decision.record(ctx, root, entries, func(file *dismissal.File) *[]dismissal.Entry { return &file.Sites })
 }
 
+// entryFinder finds the entry for a name in a scan, given the later scans that lack it.
+type entryFinder func(laterScans, StoredScan, string) (dismissal.Entry, error)
+
 // findEntries takes each entry from the newest scan that has it.
-func findEntries(runID, dir string, names []string, find func(laterScans, StoredScan, string) (dismissal.Entry, error)) (root string, entries []dismissal.Entry, err error) {
+func findEntries(from Lookup, names []string, find entryFinder) (root string, entries []dismissal.Entry, err error) {
+	if len(names) == 0 {
+		return "", nil, errors.New("name at least one finding")
+	}
 	var later laterScans
 	entries = make([]dismissal.Entry, len(names))
 	takeFrom := func(s StoredScan) (missing error) {
@@ -103,7 +91,7 @@ func findEntries(runID, dir string, names []string, find func(laterScans, Stored
 		return missing
 	}
 	var gone error
-	stored, err := FindScan(runID, dir, func(s StoredScan) bool {
+	stored, err := from.find(func(s StoredScan) bool {
 		missing := takeFrom(s)
 		if errors.Is(missing, errGone) {
 			gone = cmp.Or(gone, missing)
@@ -119,17 +107,34 @@ func findEntries(runID, dir string, names []string, find func(laterScans, Stored
 
 var errGone = errors.New("it seems to be fixed")
 
-func (l laterScans) findingEntry(s StoredScan, id string) (dismissal.Entry, error) {
-	switch found := s.FindingsByID(id); len(found) {
-	case 0:
-		return dismissal.Entry{}, fmt.Errorf("no stored scan of this repository has the finding %q; if it comes from CI, run the same scan here first", id)
-	case 1:
-		if run := l.LaterRunWithout(found[0]); run != "" {
-			return dismissal.Entry{}, fmt.Errorf("the later run %s does not have the finding %s, so %w; if it still stands, add --run %s", run, id, errGone, s.Report.Run.ID)
-		}
-		return s.Trail.Findings[found[0].ID], nil
+func (l laterScans) finding(s StoredScan, id string) (f report.Finding, err error) {
+	switch found := s.FindingsByID(id); {
+	case len(found) == 0 && s.IsFile():
+		return f, fmt.Errorf("the report has no finding %q", id)
+	case len(found) == 0:
+		return f, fmt.Errorf("no stored scan of this repository has the finding %q; if it comes from CI, give that job's JSON report with --report FILE", id)
+	case len(found) > 1:
+		return f, fmt.Errorf("%d findings start with %q; give the whole id", len(found), id)
+	case l.LaterRunWithout(found[0]) != "":
+		return f, fmt.Errorf("the later run %s does not have the finding %s, so %w; if it still stands, add --run %s", l.LaterRunWithout(found[0]), id, errGone, s.Report.Run.ID)
 	default:
-		return dismissal.Entry{}, fmt.Errorf("%d findings start with %q; give the whole id", len(found), id)
+		return found[0], nil
+	}
+}
+
+// findingEntries finds findings by their ids. Those of a report file are tied to the checkout, which is otherwise nil.
+func findingEntries(checkout *source.Tree, teaching bool) entryFinder {
+	return func(later laterScans, s StoredScan, id string) (dismissal.Entry, error) {
+		switch f, err := later.finding(s, id); {
+		case err != nil:
+			return dismissal.Entry{}, err
+		case teaching && f.Status == report.Exact:
+			return dismissal.Entry{}, fmt.Errorf("the finding %s comes from an exact rule, which no verifier checks; dismiss it without a lesson", id)
+		case s.IsFile():
+			return dismissal.Reported(f, checkout)
+		default:
+			return s.Trail.Findings[f.ID], nil
+		}
 	}
 }
 

@@ -23,15 +23,17 @@ type Explanation struct {
 	laterScans
 }
 
-// Explain looks up a finding's id, or a PATH[:LINE] as seen from dir, in the given
-// run or else in the newest scan that has it.
-func Explain(runID, dir, subject string) (e Explanation, err error) {
-	at := parsePlace(subject)
+// Explain looks up a finding's id, or a PATH[:LINE] as seen from the lookup's folder.
+func Explain(from Lookup, subject string) (e Explanation, err error) {
+	at, dir := parsePlace(subject), from.Dir
+	if from.Report == "" {
+		from.Dir = at.repo(dir)
+	}
 	exists := func(s StoredScan) bool {
 		_, err := os.Lstat(filepath.Join(s.Root, at.in(s.Root, dir)))
 		return err == nil
 	}
-	e.StoredScan, err = FindScan(runID, at.repo(dir), func(s StoredScan) bool {
+	e.StoredScan, err = from.find(func(s StoredScan) bool {
 		has := len(s.FindingsByID(subject)) > 0 || exists(s) && s.Covers(at.in(s.Root, dir))
 		if !has {
 			e.add(s)
@@ -43,8 +45,11 @@ func Explain(runID, dir, subject string) (e Explanation, err error) {
 	}
 	e.Path, e.Line = at.in(e.Root, dir), at.line
 	e.Findings, e.Sites = e.FindingsByID(subject), e.SitesAt(e.Path, at.line)
-	if len(e.Findings) == 0 && len(e.Sites) == 0 && !exists(e.StoredScan) {
-		return e, fmt.Errorf("%q is neither a finding of a stored scan nor a path in this repository", subject)
+	if len(e.Findings) == 0 && len(e.Sites) == 0 && !exists(e.StoredScan) && len(e.FindingsThere()) == 0 {
+		if e.IsFile() {
+			return e, fmt.Errorf("%q is neither a finding of the report nor a path in this repository", subject)
+		}
+		return e, fmt.Errorf("%q is neither a finding of a stored scan nor a path in this repository; for a finding from CI, give that job's JSON report with --report FILE", subject)
 	}
 	return e, nil
 }

@@ -28,8 +28,9 @@ type Decisions struct {
 }
 
 type indexed struct {
-	findings, sites Index
-	entries         []Entry // of both kinds
+	findings, sites Index   // those that hold today
+	expired         Index   // of findings
+	entries         []Entry // all of them
 }
 
 // Read reads the decisions of a snapshot.
@@ -57,7 +58,10 @@ func (d *Decisions) read(from *source.Tree) (indexed, error) {
 	if err != nil {
 		return indexed{}, err
 	}
-	return indexed{NewIndex(file.Findings, d.renamed), NewIndex(file.Sites, d.renamed), slices.Concat(file.Findings, file.Sites)}, nil
+	index := func(entries []Entry, expired bool) Index {
+		return NewIndex(slices.DeleteFunc(slices.Clone(entries), func(entry Entry) bool { return entry.expired() != expired }), d.renamed)
+	}
+	return indexed{index(file.Findings, false), index(file.Sites, false), index(file.Findings, true), slices.Concat(file.Findings, file.Sites)}, nil
 }
 
 // renamed reports whether the file at path may be the one that was at from. A
@@ -102,7 +106,7 @@ func (d *Decisions) Waive(sites []*site.Site) {
 }
 
 // Dismiss marks the findings that a person has dismissed, in the file or inline, and
-// those whose dismissal has lapsed.
+// those whose dismissal has lapsed. It gives each its anchor.
 func (d *Decisions) Dismiss(findings []*finding.Finding) {
 	used := map[Entry]string{} // to the one file that the entry serves
 	for _, inFile := range finding.ByFile(finding.Filter(findings, (*finding.Finding).Stands)) {
@@ -124,14 +128,16 @@ func (d *Decisions) Dismiss(findings []*finding.Finding) {
 
 func (d *Decisions) dismiss(f *finding.Finding, used map[Entry]string) {
 	t := d.target(f.Site, f)
+	f.Anchor = t.anchor()
 	if entry, ok := t.in(d.settled.findings, t.isCoveredBy); ok && cmp.Or(used[entry], f.Path) == f.Path {
 		used[entry] = f.Path
-		f.Dismissal = &report.Dismissal{Reason: entry.Reason}
+		f.Dismissal = entry.Dismissal()
 	} else if inline := d.inline(f); inline != nil {
 		f.Dismissal = inline
 	} else if entry, ok := t.in(d.proposed.findings, t.isCoveredBy); ok && d.change != nil {
 		used[entry] = f.Path
-		f.Dismissal = &report.Dismissal{Reason: entry.Reason, ByChange: true}
+		f.Dismissal = entry.Dismissal()
+		f.Dismissal.ByChange = true
 	}
 }
 
@@ -140,12 +146,17 @@ func (d *Decisions) dismissLike(f *finding.Finding, used map[Entry]string) {
 	t := d.target(f.Site, f)
 	for i, x := range []Index{d.settled.findings, d.proposed.findings} {
 		if entry, ok := t.in(x, func(entry Entry) bool { return used[entry] == "" && t.isRestatedIn(entry) }); ok {
-			used[entry], f.Dismissal = f.Path, &report.Dismissal{Reason: entry.Reason, ByChange: i > 0}
+			used[entry], f.Dismissal = f.Path, entry.Dismissal()
+			f.Dismissal.ByChange = i > 0
 			return
 		}
 	}
 	if entry, ok := t.in(d.settled.findings, func(entry Entry) bool { return used[entry] == "" && t.isLike(entry) && !t.isAsItWas(entry) }); ok {
-		used[entry], f.Lapsed = f.Path, &report.Dismissal{Reason: entry.Reason}
+		used[entry], f.Lapsed = f.Path, entry.Dismissal()
+	} else if entry, ok := t.in(d.settled.expired, t.isCoveredBy); ok {
+		f.Lapsed = entry.Dismissal()
+	} else if entry, ok := t.in(d.settled.expired, func(entry Entry) bool { return t.isRestatedIn(entry) || t.isLike(entry) && !t.isAsItWas(entry) }); ok {
+		f.Lapsed = entry.Dismissal()
 	}
 }
 

@@ -2,7 +2,8 @@
 // site need not be reviewed. They live in the repository, to be reviewed like code.
 //
 // A dismissal is tied to the digest of its site's code, so it lapses as soon as
-// that code changes, and follows the code when its file is renamed.
+// that code changes or its last day is over, and follows the code when its file
+// is renamed.
 package dismissal
 
 import (
@@ -14,12 +15,13 @@ import (
 
 	"canvass/internal/yamlfile"
 	"canvass/runtime/source"
+	"canvass/scan/report"
 )
 
 // Path is where a repository keeps its dismissals.
 const Path = ".canvass/dismissals.yaml"
 
-// Version is the version of that file. Version 1 had no titles.
+// Version is the version of that file. Version 1 had no titles, kinds, authors or dates.
 const Version = 2
 
 const header = "# Written by `canvass dismiss`. Commit this file. An entry lapses when its site's code changes.\n"
@@ -35,6 +37,12 @@ type File struct {
 type Entry struct {
 	ID     string `yaml:"id" json:"id,omitempty"` // for readers; a rename changes it
 	Reason string `yaml:"reason" json:"reason,omitempty"`
+
+	Kind   report.DismissalKind `yaml:"kind" json:"kind,omitempty"`
+	Author string               `yaml:"author" json:"author,omitempty"`
+	Date   yamlfile.Date        `yaml:"date" json:"date,omitempty"`
+	Until  yamlfile.Date        `yaml:"until" json:"until,omitempty"` // the last day on which it holds
+
 	Path   string `yaml:"path" json:"path"`
 	Within string `yaml:"within" json:"within,omitempty"`
 	Rule   string `yaml:"rule" json:"rule,omitempty"`
@@ -52,6 +60,13 @@ type Entry struct {
 	// short to give a secret away.
 	Secrets string `yaml:"secrets" json:"secrets,omitempty"`
 }
+
+// Dismissal is the entry as a report shows it.
+func (e Entry) Dismissal() *report.Dismissal {
+	return &report.Dismissal{Reason: e.Reason, Kind: e.Kind, Author: e.Author, Date: string(e.Date), Until: string(e.Until), Expired: e.expired()}
+}
+
+func (e Entry) expired() bool { return e.Until.Passed() }
 
 // Same reports whether two entries name the same thing, for whatever reason.
 func (e Entry) Same(other Entry) bool { return e.Path == other.Path && e.sameCode(other) }
@@ -111,7 +126,8 @@ func appendEntries(data []byte, key string, entries []Entry) []byte {
 		}
 		margin := "  - "
 		for _, field := range [][2]string{
-			{"id", e.ID}, {"reason", e.Reason}, {"path", e.Path}, {"within", e.Within}, {"rule", e.Rule}, {"title", e.Title},
+			{"id", e.ID}, {"reason", e.Reason}, {"kind", string(e.Kind)}, {"author", e.Author}, {"date", string(e.Date)}, {"until", string(e.Until)},
+			{"path", e.Path}, {"within", e.Within}, {"rule", e.Rule}, {"title", e.Title},
 			{"quote", e.Quote}, {"twins", twins}, {"code", e.Code}, {"secrets", e.Secrets},
 		} {
 			if field[1] != "" || field[0] == "code" {

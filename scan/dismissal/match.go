@@ -34,9 +34,9 @@ func NewIndex(entries []Entry, renamed func(from, path string) bool) Index {
 	return index
 }
 
-// Find returns the entry that is just like another, but for its reason.
+// Find returns the entry that is just like another, but for its reason, and has not expired.
 func (x Index) Find(like Entry) (Entry, bool) {
-	return x.first(like.Path, []string{like.Code}, like.sameCode)
+	return x.first(like.Path, []string{like.Code}, func(entry Entry) bool { return like.sameCode(entry) && !entry.expired() })
 }
 
 // first returns an entry that suits, among those for a path and those with these codes
@@ -77,7 +77,7 @@ func (t target) entry() Entry {
 	if f := t.finding; f != nil {
 		entry.ID, entry.Rule, entry.Title, entry.Quote, entry.Twins = f.ID, f.FirstRule(), f.Title, f.Quote, t.twins()
 		if t.doc != nil && !f.Removed && t.span().Of(t.doc.Unmasked) != t.span().Of(t.doc.Source()) {
-			entry.Secrets = cache.Sum(site.Dense(t.span().Of(t.doc.Unmasked))).String()[:secretDigits]
+			entry.Secrets = secretsIn(t.doc, t.span())
 		}
 	}
 	return entry

@@ -138,7 +138,7 @@ const awaitingApproval = "Dismissed by this change, awaiting approval"
 func remarks(c cause) []fact {
 	var all []fact
 	if c.Lapsed != nil {
-		all = append(all, fact{lapsed, c.Lapsed.lapse(), caution})
+		all = append(all, fact{lapsed, c.Lapsed.Lapse(), caution})
 	}
 	if c.RoseFrom != "" {
 		all = append(all, fact{"Worse", "this was " + string(c.RoseFrom) + " before the change", caution})
@@ -157,7 +157,7 @@ func remarks(c cause) []fact {
 	if pending(c.Finding) {
 		all = append(all, fact{awaitingApproval, cmp.Or(c.Dismissal.Reason, "no reason given"), caution})
 	} else if c.Dismissal != nil {
-		all = append(all, fact{"Dismissed", c.Dismissal.text(), neutral})
+		all = append(all, fact{"Dismissed", c.Dismissal.String(), neutral})
 	}
 	for _, f := range c.Duplicates {
 		all = append(all, fact{"Same cause", join(" · ", f.Title, location(f.Path, f.Line), f.ID), neutral})
@@ -213,31 +213,11 @@ func excuses(f *Finding) []string {
 	var why string
 	switch {
 	case f.Dismissal != nil:
-		why = f.Dismissal.text()
+		why = f.Dismissal.String()
 	case f.Status == Refuted, f.Status == Intended:
 		why = f.Reason
 	case f.Status == Unverified:
 		why = join(": ", "Unverified", f.Reason)
 	}
 	return slices.DeleteFunc([]string{why, sourceText(f), lapseText(f)}, func(text string) bool { return text == "" })
-}
-
-func (d *Dismissal) text() string {
-	if d.Inline {
-		return join(" ", d.Reason, "(canvass:ignore)")
-	}
-	return d.Reason
-}
-
-const lapsed = "Dismissal lapsed"
-
-func (d *Dismissal) lapse() string {
-	return "its code has changed since it was dismissed" + prefixed(" as: ", d.Reason)
-}
-
-func lapseText(f *Finding) string {
-	if f.Lapsed == nil {
-		return ""
-	}
-	return lapsed + ": " + f.Lapsed.lapse()
 }

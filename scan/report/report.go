@@ -113,13 +113,17 @@ type Finding struct {
 	// Source is where the repository says that an intended finding is by design.
 	Source *Step `json:"source,omitempty"`
 
-	// Lapsed is a dismissal that covered the finding until its code changed.
+	// Lapsed is a dismissal that covered the finding until its code changed or it expired.
 	Lapsed *Dismissal `json:"lapsed,omitempty"`
+
+	// Lessons are those that the verifier was told when it refuted the finding.
+	Lessons []string `json:"lessons,omitempty"`
 
 	// DuplicateOf is the id of a finding with the same cause.
 	DuplicateOf string `json:"duplicateOf,omitempty"`
 
 	Dismissal *Dismissal `json:"dismissal,omitempty"`
+	Anchor    *Anchor    `json:"anchor,omitempty"`
 	Frame     Frame      `json:"frame"`
 
 	// LineHash is GitHub's fingerprint of Line, from [LineHashes].
@@ -146,17 +150,6 @@ type WayIn struct {
 type Frame struct {
 	Line  int      `json:"line"` // of Lines[0]
 	Lines []string `json:"lines"`
-}
-
-// Dismissal is a person's decision that a finding may stand.
-type Dismissal struct {
-	Reason string `json:"reason"`
-	Inline bool   `json:"inline,omitempty"` // a canvass:ignore comment
-
-	// ByChange marks a dismissal that the change under review itself adds.
-	// Unless it is Accepted, the finding still fails the gate.
-	ByChange bool `json:"byChange,omitempty"`
-	Accepted bool `json:"accepted,omitempty"`
 }
 
 // Chain is several findings that together do more than each alone.

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -60,7 +61,7 @@ func loadFindings(a *viewer, run journal.Summary) (*findingsScreen, error) {
 	since := dismissal.NewIndex(now.Findings, func(string, string) bool { return false })
 	for i, f := range r.Findings {
 		if entry, ok := since.Find(stored.Trail.Findings[f.ID]); ok && f.Dismissal == nil {
-			s.findings[i].Dismissal = &report.Dismissal{Reason: entry.Reason}
+			s.findings[i].Dismissal = entry.Dismissal()
 		}
 	}
 	return s, nil
@@ -100,10 +101,11 @@ func (s *findingsScreen) edit(f *report.Finding) tea.Cmd {
 }
 
 func (s *findingsScreen) dismiss(f *report.Finding, reason string) tea.Cmd {
-	if err := app.Dismiss(s.run.Repo, reason, []dismissal.Entry{s.stored.Trail.Findings[f.ID]}, nil); err != nil {
+	done, err := app.DismissFindings(context.Background(), app.Lookup{Dir: s.run.Repo, Run: s.run.ID}, app.Decision{Reason: reason}, []string{f.ID})
+	if err != nil {
 		return s.viewer.fail(err)
 	}
-	f.Dismissal = &report.Dismissal{Reason: reason}
+	f.Dismissal = done.Entries[0].Dismissal()
 	s.viewer.tell("Dismissed. Commit " + dismissal.Path + " to share this.")
 	return nil
 }
@@ -190,10 +192,10 @@ func describeFinding(f report.Finding, width int) []line {
 	}
 	lines := slices.Concat(paragraphs(bold, f.Title, width), []line{dotted(pen.of(string(f.Severity)), plain.of(f.Rule), plain.of(f.Weakness()), faint.of(f.Within), faint.of(f.ID), older)})
 	if f.Dismissal != nil {
-		lines = append(lines, led(line{(yellow | bold).of("dismissed: ")}, plain, f.Dismissal.Reason, width)...)
+		lines = append(lines, led(line{(yellow | bold).of("dismissed: ")}, plain, f.Dismissal.String(), width)...)
 	}
 	if f.Lapsed != nil {
-		lines = append(lines, led(line{(yellow | bold).of("dismissal lapsed: ")}, plain, "its code has changed since it was dismissed as: "+f.Lapsed.Reason, width)...)
+		lines = append(lines, led(line{(yellow | bold).of("dismissal lapsed: ")}, plain, f.Lapsed.Lapse(), width)...)
 	}
 	judged := led(line{verdict.f("%s: ", f.Status)}, plain, f.Reason, width)
 	if f.Source != nil {

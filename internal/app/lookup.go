@@ -1,0 +1,43 @@
+package app
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+
+	"canvass/internal/textfile"
+	"canvass/scan"
+	"canvass/scan/report"
+)
+
+// Lookup says where findings are looked up. With neither Run nor Report, each comes from
+// the newest scan that has it.
+type Lookup struct {
+	Dir    string // a folder of the repository
+	Run    string // a run's id
+	Report string // a file that --format json wrote, as seen from Dir
+}
+
+func (l Lookup) find(suits func(StoredScan) bool) (StoredScan, error) {
+	if l.Report == "" {
+		return FindScan(l.Run, l.Dir, suits)
+	} else if l.Run != "" {
+		return StoredScan{}, fmt.Errorf("give either the run %s or the report %s", l.Run, l.Report)
+	}
+	text, err := textfile.Read(Absolute(l.Dir, l.Report))
+	if err != nil {
+		return StoredScan{}, fmt.Errorf("the report cannot be read: %w", err)
+	}
+	s := StoredScan{Stored: &scan.Stored{}}
+	err = json.Unmarshal([]byte(text), &s.Report)
+	if s.Report.Version > report.Version {
+		return s, fmt.Errorf("%s was written by a newer canvass; upgrade to read it", l.Report)
+	} else if err != nil || s.Report.Run.Canvass == "" {
+		return s, fmt.Errorf("%s is not a scan's whole report as JSON; have the scan write one with --output canvass.json", l.Report)
+	}
+	s.Root, err = RepoRoot(cmp.Or(l.Dir, "."))
+	return s, err
+}
+
+// IsFile reports whether the scan was read from a report file, and so has no folder and no trail.
+func (s StoredScan) IsFile() bool { return s.Folder == "" }
