@@ -179,7 +179,11 @@ func (m *mirror) fetch(subject Digest, file RemoteFile, folder string) error {
 }
 
 func (m *mirror) send(subject Digest, name string, data []byte) {
+	m.put(remoteFolder(subject)+name, data)
+}
+
+func (m *mirror) put(name string, data []byte) {
 	if !m.readOnly {
-		m.try(func(ctx context.Context) error { return m.remote.Put(ctx, remoteFolder(subject)+name, data) })
+		m.try(func(ctx context.Context) error { return m.remote.Put(ctx, name, data) })
 	}
 }

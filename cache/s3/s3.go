@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	maxEntryBytes = 16 << 20
+	maxEntryBytes = 256 << 20 // the history of a large repository is the largest
 	connections   = 64
 )
 

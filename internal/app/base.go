@@ -2,7 +2,6 @@ package app
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -146,21 +145,9 @@ func (b baseFinder) push(before, branch, defaultBranch string) (selectq.ObjectID
 }
 
 func (b baseFinder) github() (selectq.ObjectID, error) {
-	var event struct {
-		Before      string
-		PullRequest struct{ Head, Base struct{ SHA, Ref string } } `json:"pull_request"`
-		MergeGroup  struct {
-			BaseSHA string `json:"base_sha"`
-		} `json:"merge_group"`
-		Repository struct {
-			DefaultBranch string `json:"default_branch"`
-		}
-	}
-	if path := os.Getenv("GITHUB_EVENT_PATH"); path != "" {
-		data, err := os.ReadFile(path)
-		if err = cmp.Or(err, json.Unmarshal(data, &event)); err != nil {
-			return "", fmt.Errorf("--base auto cannot read GitHub's event: %w", err)
-		}
+	event, err := readGitHubEvent()
+	if err != nil {
+		return "", fmt.Errorf("--base auto cannot read GitHub's event: %w", err)
 	}
 	name, pull := os.Getenv("GITHUB_EVENT_NAME"), event.PullRequest
 	switch {

@@ -110,17 +110,13 @@ func (w *Workspace) configureFrom(read func(string) ([]byte, error)) (err error)
 		w.Warnings = append(w.Warnings, w.settings.dropUnpricedModels(w.Agent.Backend.Info().Models)...)
 	}
 	config := w.settings.config(w.Agent.Backend)
-	config.Cache, config.Spent = cache.Open(w.settings.given.Cache), w.request.Spent.Plus(w.request.carried)
+	config.Spent = w.request.Spent.Plus(w.request.carried)
 	config.Caps = config.Caps.Lower(w.ceiling.After(w.request.Spent))
 	if flow := w.request.Workflow; flow != nil {
 		config.OutputTokens = flow.OutputTokens
 	}
-	if address := w.settings.given.remote; address != "" {
-		bucket, err := s3.Open(address)
-		if err != nil {
-			return err
-		}
-		config.Cache.Behind(bucket, w.settings.given.CacheReadOnly)
+	if config.Cache, err = w.settings.given.openCache(); err != nil {
+		return err
 	}
 	if dir, err := userdir.State("usage"); err == nil {
 		w.history.Path = filepath.Join(dir, cache.Sum(w.Repo.Root()).String()[:32]+".json")
@@ -131,6 +127,20 @@ func (w *Workspace) configureFrom(read func(string) ([]byte, error)) (err error)
 		return w.Run.CheckPrices(agent.Workflow)
 	}
 	return w.Run.CheckPrices(agent.Map, agent.Verify, agent.Reduce)
+}
+
+// openCache is for settings that have been through [Settings.WithUserFile].
+func (s Settings) openCache() (*cache.Store, error) {
+	store := cache.Open(s.Cache)
+	if !s.HasSharedCache() {
+		return store, nil
+	}
+	bucket, err := s3.Open(s.remote)
+	if err != nil {
+		return nil, err
+	}
+	store.Behind(bucket, s.CacheReadOnly)
+	return store, nil
 }
 
 // closeAgent ends whatever a backend keeps running between tasks.

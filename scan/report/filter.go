@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"canvass/internal/words"
 	"canvass/scan/rules"
@@ -17,17 +18,28 @@ type Filter struct {
 	// Paths are files or folders, from the repository's root. A finding is under
 	// one if it stands there, or has a way in there.
 	Paths []string
+
+	States []State   // any of these
+	Since  time.Time // first seen, reopened or fixed then or later
 }
 
 // IsZero reports whether the filter keeps everything.
-func (x Filter) IsZero() bool { return x.Severity == "" && len(x.Rules)+len(x.Paths) == 0 }
+func (x Filter) IsZero() bool {
+	return x.Severity == "" && len(x.Rules)+len(x.Paths)+len(x.States) == 0 && x.Since.IsZero()
+}
 
 // Keeps reports whether a finding passes the filter.
 func (x Filter) Keeps(f Finding) bool {
 	under := func(folder string) bool {
 		return IsUnder(f.Path, folder) || slices.ContainsFunc(f.WaysIn, func(w WayIn) bool { return IsUnder(w.Path, folder) })
 	}
+	state := f.State
+	if f.Dismissal != nil && state != StateFixed || f.Status == Intended {
+		state = StateDismissed
+	}
 	return f.Severity.Reaches(x.Severity) &&
+		(len(x.States) == 0 || slices.Contains(x.States, state)) &&
+		(x.Since.IsZero() || !f.LastChange().Before(x.Since)) &&
 		(len(x.Rules) == 0 || slices.Contains(x.Rules, f.Rule)) &&
 		(len(x.Paths) == 0 || slices.ContainsFunc(x.Paths, under))
 }
@@ -81,7 +93,16 @@ func (x Filter) String() string {
 	for _, path := range x.Paths {
 		folders = append(folders, "./"+path)
 	}
-	return join(" ", prefixed("at or above ", string(x.Severity)), prefixed("of rule ", strings.Join(x.Rules, " or ")), prefixed("under ", strings.Join(folders, " or ")))
+	var states []string
+	for _, state := range x.States {
+		states = append(states, string(state))
+	}
+	since := ""
+	if !x.Since.IsZero() {
+		since = "that changed since " + x.Since.Format(time.DateOnly)
+	}
+	return join(" ", prefixed("at or above ", string(x.Severity)), prefixed("of rule ", strings.Join(x.Rules, " or ")), prefixed("under ", strings.Join(folders, " or ")),
+		prefixed("that are ", strings.Join(states, " or ")), since)
 }
 
 // IsUnder reports whether path is the folder, or lies in it. The root is "".

@@ -28,7 +28,7 @@ type Report struct {
 	Refuted   []Finding `json:"refuted"`
 	Intended  []Finding `json:"intended"` // true, and by design
 	Dismissed []Finding `json:"dismissed"`
-	Fixed     []Finding `json:"fixed,omitempty"` // with a base: stood there, and is gone
+	Fixed     []Finding `json:"fixed,omitempty"` // stood at the base, or else at the last scan, and is gone
 	Chains    []Chain   `json:"chains"`
 	Coverage  Coverage  `json:"coverage"`
 	Usage     Spending  `json:"usage"`
@@ -82,6 +82,13 @@ type Finding struct {
 	// New is false for a finding that stands at the base too. With no base,
 	// every finding is new.
 	New bool `json:"new"`
+
+	// State is against the earlier scans of the repository and branch, whatever the base.
+	// ReopenedAt is when it last came back.
+	State      State     `json:"state,omitempty"`
+	FirstSeen  time.Time `json:"firstSeen,omitzero"`
+	ReopenedAt time.Time `json:"reopenedAt,omitzero"`
+	FixedAt    time.Time `json:"fixedAt,omitzero"`
 
 	// RoseFrom is the severity at the base of a finding that is new only in that
 	// it has risen to the gate's threshold.

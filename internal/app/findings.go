@@ -1,0 +1,136 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"canvass/cache"
+	"canvass/scan/dismissal"
+	"canvass/scan/history"
+	"canvass/scan/report"
+	"canvass/selectq"
+)
+
+// FindingsQuery says which findings to list.
+type FindingsQuery struct {
+	// Dir is a place in the repository, from which the filter's paths may be given.
+	// With All, every repository that the cache knows is listed instead.
+	Dir string
+	All bool
+
+	// Branch is by default the one that is checked out or, with All, each default branch.
+	Branch string
+
+	Cache  string // as the setting; "" is the user's
+	Filter report.Filter
+}
+
+// Findings are what scans have found over time.
+type Findings struct {
+	// Origins has each repository that has a history, whether or not a row of it passed.
+	Origins []*history.Origin
+
+	// Rows go by repository, then by state, then the gravest first. [history.Entries]
+	// reads the whole of any of them, and [history.Trend] counts them by day.
+	Rows []history.Row
+
+	Warnings []string
+}
+
+// ListFindings lists findings with their states. It needs no agent, and no stored run.
+func ListFindings(ctx context.Context, q FindingsQuery) (found Findings, err error) {
+	settings, _, err := Settings{Cache: q.Cache, CacheReadOnly: true}.WithUserFile()
+	if err != nil {
+		return found, err
+	}
+	store, err := settings.openCache()
+	if err != nil {
+		return found, err
+	}
+	var listings []history.Listing
+	root := ""
+	if q.All {
+		listings, err = history.ListAll(ctx, store, q.Branch)
+	} else {
+		root, listings, err = q.listOne(store)
+	}
+	if err != nil {
+		return found, err
+	}
+	if err := store.RemoteTrouble(); err != nil {
+		found.Warnings = append(found.Warnings, fmt.Sprintf("the shared cache failed, so this is only what this machine knows: %v", err))
+	}
+	filter, err := q.resolveFilter(root, listings)
+	if err != nil {
+		return found, err
+	}
+	kept := make([][]history.Row, len(listings))
+	for i, l := range listings {
+		if err := applyDismissals(l, root); err != nil {
+			found.Warnings = append(found.Warnings, fmt.Sprintf("the dismissals of %s are as its last scan had them: %v", l.Repository, err))
+		}
+		found.Origins, kept[i] = append(found.Origins, l.Origin), history.Select(l.Rows, filter)
+	}
+	found.Rows = slices.Concat(kept...)
+	return found, nil
+}
+
+func (q FindingsQuery) listOne(store *cache.Store) (root string, _ []history.Listing, err error) {
+	repo, err := selectq.Open(cmp.Or(q.Dir, "."), selectq.Options{})
+	if err != nil {
+		return "", nil, err
+	}
+	defer repo.Close()
+	branches := []string{q.Branch}
+	if q.Branch == "" {
+		b := findBranch(repo, "", "")
+		branches = append([]string{b.Name}, b.Bases...)
+	}
+	l, err := history.List(store, repo.Identity(), branches...)
+	if err != nil || l.Origin == nil {
+		return repo.Root(), nil, err
+	}
+	l.Root = repo.Root()
+	return l.Root, []history.Listing{l}, nil
+}
+
+// resolveFilter gives the paths from the root, and refuses one that would pass for a folder with no findings.
+func (q FindingsQuery) resolveFilter(root string, listings []history.Listing) (report.Filter, error) {
+	filter := q.Filter
+	filter.Paths = nil
+	for _, given := range q.Filter.Paths {
+		at := path.Clean("/" + filepath.ToSlash(given))[1:]
+		if !q.All {
+			at = place{typed: given}.in(root, cmp.Or(q.Dir, "."))
+		}
+		_, err := os.Lstat(filepath.Join(root, at))
+		had := func(l history.Listing) bool {
+			return len(history.Select(slices.Clone(l.Rows), report.Filter{Paths: []string{at}})) > 0
+		}
+		if !q.All && (err != nil || at != "" && !filepath.IsLocal(at)) && !slices.ContainsFunc(listings, had) {
+			return filter, fmt.Errorf("%q is no file or folder of the repository %s", given, root)
+		}
+		filter.Paths = append(filter.Paths, at)
+	}
+	return filter, nil
+}
+
+// applyDismissals shows the dismissals that the work tree has gained since the last scan.
+// Among many repositories, only a file that is newer than the history is read.
+func applyDismissals(l history.Listing, here string) error {
+	info, err := os.Stat(filepath.Join(l.Root, dismissal.Path))
+	if err != nil || l.Root != here && info.ModTime().Before(l.Time) {
+		return nil
+	}
+	file, err := Dismissals(l.Root)
+	if err != nil {
+		return err
+	}
+	return l.Dismiss(file.Findings, time.Now())
+}

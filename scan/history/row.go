@@ -1,0 +1,130 @@
+package history
+
+import (
+	"encoding/binary"
+	"encoding/json"
+	"hash/crc32"
+	"io"
+	"slices"
+	"strings"
+	"time"
+
+	"canvass/scan/report"
+	"canvass/scan/rules"
+)
+
+// Row is as much of a finding as a table shows and a filter needs. [Entries] reads the rest.
+type Row struct {
+	Origin *Origin
+
+	ID       string
+	State    report.State
+	Severity rules.Severity
+	Rule     string
+	Path     string
+	Line     int
+	Title    string
+
+	ways                  string // the other files that lead to it, each after a NUL
+	events                string // for each, a varint for its time and a string for its state
+	firstSeen, lastChange int64  // in Unix milliseconds
+
+	// Its line of JSON is at hand, or else in a file.
+	line         []byte
+	file         *file
+	offset, size int64
+	sum          uint32
+}
+
+func rowOf(e *Entry, line []byte) Row {
+	r := Row{
+		ID: e.ID, State: e.State, Severity: e.Severity, Rule: e.Rule, Path: e.Path, Line: e.Line, Title: e.Title,
+		firstSeen: e.FirstSeen.UnixMilli(), lastChange: e.LastChange().UnixMilli(),
+		line: line, size: int64(len(line)), sum: crc32.ChecksumIEEE(line),
+	}
+	for _, way := range e.WaysIn {
+		if way.Path != e.Path && !strings.HasSuffix(r.ways, "\x00"+way.Path) {
+			r.ways += "\x00" + way.Path
+		}
+	}
+	var events []byte
+	for _, event := range e.Events {
+		events = append(binary.AppendVarint(binary.AppendVarint(events, event.Time.UnixMilli()), int64(len(event.State))), event.State...)
+	}
+	r.events = string(events)
+	return r
+}
+
+// FirstSeen is when a scan first had the finding.
+func (r *Row) FirstSeen() time.Time { return time.UnixMilli(r.firstSeen) }
+
+// LastChange is as in [report.Finding.LastChange].
+func (r *Row) LastChange() time.Time { return time.UnixMilli(r.lastChange) }
+
+func (r *Row) past() (events []Event) {
+	for c := (cursor{data: []byte(r.events), text: r.events}); c.at < len(c.data) && !c.bad; {
+		events = append(events, Event{Time: time.UnixMilli(c.number()), State: report.State(c.string())})
+	}
+	return events
+}
+
+// Select keeps the rows that pass a filter, in place.
+func Select(rows []Row, filter report.Filter) []Row {
+	if filter.IsZero() {
+		return rows
+	}
+	var f report.Finding
+	return slices.DeleteFunc(rows, func(r Row) bool {
+		f.State, f.Severity, f.Rule, f.Path, f.FirstSeen, f.WaysIn = r.State, r.Severity, r.Rule, r.Path, r.LastChange(), f.WaysIn[:0]
+		for path := range strings.FieldsFuncSeq(r.ways, func(c rune) bool { return c == 0 }) {
+			f.WaysIn = append(f.WaysIn, report.WayIn{Path: path})
+		}
+		return !filter.Keeps(f)
+	})
+}
+
+// Entries reads the whole of some rows' findings.
+func Entries(rows []Row) ([]*Entry, error) {
+	entries := make([]*Entry, 0, len(rows))
+	err := eachLine(rows, func(line []byte) error {
+		e := new(Entry)
+		if json.Unmarshal(line, e) != nil || len(e.Events) == 0 {
+			return errDamaged
+		}
+		entries = append(entries, e)
+		return nil
+	})
+	return entries, err
+}
+
+// WriteJSON writes the rows' entries as an array, one to a line.
+func WriteJSON(w io.Writer, rows []Row) error {
+	const chunk = 256 << 10
+	out, separator := append(make([]byte, 0, 2*chunk), '['), "\n"
+	err := eachLine(rows, func(line []byte) (err error) {
+		out, separator = append(append(out, separator...), line...), ",\n"
+		if len(out) > chunk {
+			_, err = w.Write(out)
+			out = out[:0]
+		}
+		return err
+	})
+	if err == nil {
+		_, err = w.Write(append(out, strings.TrimPrefix(separator, ",")+"]\n"...))
+	}
+	return err
+}
+
+// Edit changes the finding of a row, though not in the stored history.
+func (r *Row) Edit(change func(*Entry)) error {
+	entries, err := Entries([]Row{*r})
+	if err != nil {
+		return err
+	}
+	change(entries[0])
+	line, err := entries[0].line()
+	edited := rowOf(entries[0], line)
+	edited.Origin = r.Origin
+	*r = edited
+	return err
+}
