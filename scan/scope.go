@@ -38,7 +38,7 @@ func boundsOf(scope report.Scope) (b bounds, err error) {
 // whyOutside is "" for a path within the bounds.
 func (b bounds) whyOutside(path string) string {
 	switch {
-	case !slices.ContainsFunc(b.paths, func(folder string) bool { return IsUnder(path, folder) }):
+	case !slices.ContainsFunc(b.paths, func(folder string) bool { return report.IsUnder(path, folder) }):
 		return "outside the path that was scanned"
 	case b.excluded != nil && b.excluded.Match(path):
 		return "excluded by --exclude"
@@ -63,7 +63,7 @@ func (w *work) findFiles() (err error) {
 		return nil
 	}
 	for _, path := range w.bounds.paths {
-		if path != "" && !slices.ContainsFunc(w.Head.Files(), func(file selectq.File) bool { return IsUnder(file.Path, path) }) {
+		if path != "" && !slices.ContainsFunc(w.Head.Files(), func(file selectq.File) bool { return report.IsUnder(file.Path, path) }) {
 			return fmt.Errorf("there is nothing to scan in %s: it is empty, or git ignores it", path)
 		}
 	}
@@ -86,6 +86,3 @@ func (w *work) filesInPlay(files []selectq.File) []selectq.File {
 	}
 	return slices.DeleteFunc(slices.Clone(files), outOfPlay)
 }
-
-// IsUnder reports whether path is the file or lies in the folder; "" is the root.
-func IsUnder(path, folder string) bool { return report.IsUnder(path, folder) }

@@ -73,7 +73,7 @@ func (s *Stored) SitesAt(path string, line int) []Located {
 	var found []Located
 	add := func(sites []SiteTrail, shard *ShardTrail) {
 		for _, site := range sites {
-			if IsUnder(site.Path, path) && (line == 0 || site.Line <= line && line <= site.EndLine) {
+			if report.IsUnder(site.Path, path) && (line == 0 || site.Line <= line && line <= site.EndLine) {
 				found = append(found, Located{site, shard})
 			}
 		}

@@ -27,7 +27,7 @@ func TestReplay(t *testing.T) {
 	repo := gittest.New(t)
 	repo.WriteAll(map[string]string{"app.py": app.String(), "lib.py": "def quoted(x):\n    return x\n"})
 	repo.Commit("start")
-	repo.Write("app.py", "def idle():\n    return 1\n\n\n"+app.String())
+	repo.Write("app.py", "def idle():\n    return 2\n\n\n"+app.String()) // the scripted skim rates it 0
 	repo.Commit("move every site down")
 	repo.Write("lib.py", "def quoted(x):\n    return repr(x)\n")
 	repo.Commit("edit what the agent looks up")

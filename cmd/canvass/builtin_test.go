@@ -78,18 +78,18 @@ func TestSecurityShowsItsBlindSpots(t *testing.T) {
 	t.Parallel()
 	w := ct.NewWorld(t, map[string]string{
 		"bin/load":     "#!/usr/bin/env python3\n\ndef load(data):\n    return pickle.loads(data)\n\ndef add(a, b):\n    return a + b\n",
-		"app/main.ex":  "defmodule Main do\n  def run(x) do\n    x\n  end\nend\n",
+		"app/main.lua": "local count = 0\nfunction run(x)\n  return x\nend\n",
 		"app/plain.py": "def add(a, b):\n    return a + b\n",
 		"notes.md":     "# Notes\n",
 	})
 	sites, dry := selected(w)
 	equal(t, "sites", sites, []string{"bin/load:3 deserialization"})
 	for _, language := range dry.Coverage.Languages {
-		equal(t, "no rule for "+language.Name, language.NoRule, language.Name == "elixir")
+		equal(t, "no rule for "+language.Name, language.NoRule, language.Name == "lua")
 	}
-	w.Run("scan", "--agent", "none").Want(0, "no rule for elixir")
+	w.Run("scan", "--agent", "none").Want(0, "no rule for lua")
 	sites, _ = selected(w, "--all")
-	for _, want := range []string{"app/main.ex:2 all", "app/plain.py:1 all", "bin/load:3 deserialization", "bin/load:6 all"} {
+	for _, want := range []string{"app/main.lua:2 all", "app/plain.py:1 all", "bin/load:3 deserialization", "bin/load:6 all"} {
 		if !slices.Contains(sites, want) {
 			t.Errorf("--all lacks %s: %v", want, sites)
 		}

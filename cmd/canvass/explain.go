@@ -145,7 +145,7 @@ func explainPlace(e app.Explanation) {
 	}
 	if at := slices.IndexFunc(s.Report.Coverage.Skipped, func(p report.Place) bool { return p.Path == path }); at >= 0 {
 		say("%s was skipped: %s.", path, s.Report.Coverage.Skipped[at].Reason)
-	} else if scope := s.Report.Scope; scope.Path != "" && !scan.IsUnder(path, scope.Path) {
+	} else if scope := s.Report.Scope; scope.Path != "" && !report.IsUnder(path, scope.Path) {
 		say("%s is outside %s, which is all that this run scanned.", path, scope.Path)
 	} else if why := s.WhyOutside(path); why != "" && len(sites) == 0 {
 		say("%s was not looked at: %s.", path, why)

@@ -106,7 +106,7 @@ func TestNamesModesAndLinksAreShown(t *testing.T) {
 func TestNameHidesNoChange(t *testing.T) {
 	t.Parallel()
 	type files = map[string]string
-	const guard, noGuard = "def allow(user):\n    authorize(user)\n    return True\n", "def allow(user):\n    return True\n"
+	const guard, noGuard = "def allow(user):\n    reauthorize(user)\n    return True\n", "def allow(user):\n    return True\n"
 	const test = "def test_it(x):\n    assert eval(x)\n"
 	for _, c := range []struct {
 		name         string

@@ -289,7 +289,7 @@ func TestUsageErrorsSpendNothing(t *testing.T) {
 		"scan . --format":              "needs an argument",
 		"scan . --format yaml":         "sarif",
 		"scan nowhere":                 "nothing at nowhere",
-		"scan a b":                     `unexpected argument "b"`,
+		"scan a b":                     "there is nothing at a",
 		"scan --fail-on severe":        "critical",
 		"scan --agent antropic":        `"anthropic"`,
 		"scan --agent exec:missing":    "missing",

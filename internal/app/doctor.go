@@ -155,7 +155,7 @@ func askTestCall(ctx context.Context, run *runtime.Run) error {
 	result, err := run.Ask(ctx, runtime.Call{
 		Role: agent.Workflow, Label: "doctor", System: "This is a test of the connection.",
 		Prompt: "The word is " + word + ".\n\n" + strings.Repeat(line, size/len(line)) +
-			"\nAnswer {\"ok\": true, \"word\": W}, where W is the word that the first line gives, or \"\" if you see no such line.",
+			"\n" + `Answer {"ok": true}, and add "word": the word that the first line gives, or "" if you see no such line.`,
 		Schema: json.RawMessage(`{"type":"object","properties":{"ok":{"type":"boolean"},"word":{"type":"string"}},"required":["ok"]}`),
 	})
 	if seen := gjson.GetBytes(result.Value, "word"); err == nil && seen.Exists() && !strings.Contains(strings.ToLower(seen.Str), word) {

@@ -57,7 +57,7 @@ func Explain(from Lookup, subject string) (e Explanation, err error) {
 // FindingsThere returns the findings that stand at the place, in a site or not.
 func (e Explanation) FindingsThere() []report.Finding {
 	return slices.DeleteFunc(e.Report.All(), func(f report.Finding) bool {
-		return !scan.IsUnder(f.Path, e.Path) || e.Line != 0 && (e.Line < f.Line || e.Line > f.EndLine)
+		return !report.IsUnder(f.Path, e.Path) || e.Line != 0 && (e.Line < f.Line || e.Line > f.EndLine)
 	})
 }
 
@@ -79,7 +79,7 @@ func (l *laterScans) add(s StoredScan) {
 // LaterRunWithout returns the newest run that would have had the finding if it still stood, or "".
 func (l laterScans) LaterRunWithout(f report.Finding) string {
 	for _, s := range l {
-		if scan.IsUnder(f.Path, s.path) && slices.Contains(s.scans, f.Scan) {
+		if report.IsUnder(f.Path, s.path) && slices.Contains(s.scans, f.Scan) {
 			return s.id
 		}
 	}

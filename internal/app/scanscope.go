@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"canvass/runtime/source"
-	"canvass/scan"
+	"canvass/scan/report"
 	"canvass/selectq"
 )
 
@@ -81,7 +81,7 @@ func (s *scanJob) narrow(request ScanRequest) error {
 			return err
 		}
 		holds := func(tree *source.Tree) bool {
-			return tree != nil && slices.ContainsFunc(tree.Files(), func(file selectq.File) bool { return scan.IsUnder(file.Path, path) })
+			return tree != nil && slices.ContainsFunc(tree.Files(), func(file selectq.File) bool { return report.IsUnder(file.Path, path) })
 		}
 		if _, err := os.Stat(cmp.Or(place, ".")); err != nil && !holds(s.Head) && !holds(s.options.Base) {
 			return fmt.Errorf("there is nothing at %s", place)
@@ -90,7 +90,7 @@ func (s *scanJob) narrow(request ScanRequest) error {
 	}
 	paths = sortedSet(paths)
 	paths = slices.DeleteFunc(slices.Clone(paths), func(path string) bool {
-		return slices.ContainsFunc(paths, func(folder string) bool { return folder != path && scan.IsUnder(path, folder) })
+		return slices.ContainsFunc(paths, func(folder string) bool { return folder != path && report.IsUnder(path, folder) })
 	})
 	if len(paths) == 1 {
 		s.options.Path = paths[0]

@@ -38,7 +38,7 @@ type Workspace struct {
 	request  Request
 	settings layers
 	ceiling  runtime.Budget // what a workflow asks for, which can only lower the caps
-	history  runtime.History
+	history  *runtime.History
 	omitted  []string // what the run itself writes in the work tree
 
 	turn               *flock.Flock // among the runs of a loop
@@ -70,7 +70,7 @@ func openWorkspace(ctx context.Context, request Request, outputs []string) (*Wor
 
 // openUnpinned opens a workspace that has no Head yet.
 func openUnpinned(request Request) (*Workspace, error) {
-	w, path := &Workspace{request: request, events: &events{stop: func() {}}}, cmp.Or(request.Path, ".")
+	w, path := &Workspace{request: request, history: &runtime.History{}, events: &events{stop: func() {}}}, cmp.Or(request.Path, ".")
 	_, err := os.Stat(path)
 	if err != nil {
 		return nil, fmt.Errorf("there is nothing at %s: %w", path, errors.Unwrap(err))
@@ -121,7 +121,7 @@ func (w *Workspace) configureFrom(read func(string) ([]byte, error)) (err error)
 	if dir, err := userdir.State("usage"); err == nil {
 		w.history.Path = filepath.Join(dir, cache.Sum(w.Repo.Root()).String()[:32]+".json")
 	}
-	config.History = &w.history
+	config.History = w.history
 	w.Run = runtime.New(config)
 	if w.request.Workflow != nil {
 		return w.Run.CheckPrices(agent.Workflow)

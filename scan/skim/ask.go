@@ -3,12 +3,12 @@ package skim
 import (
 	"context"
 	_ "embed" // the prompt
+	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
 	"canvass/runtime"
@@ -36,8 +36,11 @@ func system(scan *rules.Scan) string {
 	return fmt.Sprintf("%s\n## The goal\n\n%s\n\n## What deserves a review\n\n%s\n", instructions, strings.TrimSpace(scan.Goal), strings.TrimSpace(scan.Skim))
 }
 
-// idOf names a piece's item in few tokens, since the answer repeats it.
-func idOf(index int) string { return "b" + strconv.Itoa(index+1) }
+// id names an item in few tokens, since the answer repeats it. Its last digits come from
+// the block's text, so a model whose prompt was cut cannot rate a block that it never saw.
+func (p *piece) id(index int) string {
+	return fmt.Sprintf("b%02d%05d", index+1, binary.BigEndian.Uint16(p.items[index].Key[:]))
+}
 
 // ask has a piece rated, and reports whether all of it was.
 func (s *Source) ask(ctx context.Context, in site.Input, p *piece) bool {
@@ -46,7 +49,7 @@ func (s *Source) ask(ctx context.Context, in site.Input, p *piece) bool {
 	}
 	ids := make([]string, len(p.items))
 	for i := range ids {
-		ids[i] = idOf(i)
+		ids[i] = p.id(i)
 	}
 	var answers runtime.Answers[rating]
 	runtime.Batch[rating]{
@@ -82,7 +85,7 @@ func (s *Source) call(tree *source.Tree, p *piece, asked []string) (call runtime
 	var inputs []input
 	var doc *source.Doc
 	for i, it := range p.items {
-		id := idOf(i)
+		id := p.id(i)
 		if !slices.Contains(asked, id) {
 			continue
 		}
@@ -101,7 +104,7 @@ func (s *Source) call(tree *source.Tree, p *piece, asked []string) (call runtime
 		b.WriteString("\n")
 		inputs = append(inputs, input{id, doc.Path, it.text(doc)})
 	}
-	fmt.Fprintf(&b, "Rate each of these: %s.\n", strings.Join(asked, ", "))
+	fmt.Fprintf(&b, "Rate each of these %d blocks, by its id.\n", len(asked))
 	call = runtime.Call{
 		Role: agent.Skim, Phase: phase, Label: inputs[0].Path, System: s.ratings.system, Prompt: b.String(), Schema: json.RawMessage(schema),
 		Begin: func(*runtime.Call) error { return s.Portion.Admit() },
@@ -117,7 +120,7 @@ func (s *Source) call(tree *source.Tree, p *piece, asked []string) (call runtime
 func (s *Source) keep(p *piece, given map[string]rating, result runtime.Result) (err error) {
 	byFolder := map[string]map[key]rating{}
 	for i, it := range p.items {
-		r, ok := given[idOf(i)]
+		r, ok := given[p.id(i)]
 		if !ok {
 			continue
 		}

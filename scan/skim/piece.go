@@ -97,7 +97,7 @@ func (s *Source) noteGaps(p *piece) (missing int) {
 	for i, it := range p.items {
 		if _, rated := s.ratings.get(it.Key); !rated {
 			missing += int(it.Bytes)
-			it.file.Gap = cmp.Or(it.file.Gap, p.failures[idOf(i)], notAsked)
+			it.file.Gap = cmp.Or(it.file.Gap, p.failures[p.id(i)], notAsked)
 		}
 	}
 	return missing
