@@ -70,6 +70,7 @@ type ScanOptions struct {
 	Exclude []string // globs of files to leave out
 
 	Goal string // has an agent plan a scan for this question
+	Like string // has an agent plan a scan for the mistake that this commit or range fixed
 	Base string // reviews only the change since this revision
 	Rev  string // scans this commit, in place of the work tree
 	Part string // reviews only the share "I/N" of the shards, into the cache
@@ -85,7 +86,7 @@ type ScanOptions struct {
 
 func (o ScanOptions) request() app.Request {
 	return app.Request{Path: o.Path, Settings: o.Settings, Scan: &app.ScanRequest{
-		Goal: o.Goal, Base: o.Base, Rev: o.Rev, Part: o.Part, All: o.All, AcceptDismissals: o.AcceptDismissals,
+		Goal: o.Goal, Like: o.Like, Base: o.Base, Rev: o.Rev, Part: o.Part, All: o.All, AcceptDismissals: o.AcceptDismissals,
 		Paths: o.Paths, Rules: o.Rules, Exclude: o.Exclude,
 	}}
 }

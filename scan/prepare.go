@@ -10,7 +10,6 @@ import (
 	"canvass/scan/compare"
 	"canvass/scan/dismissal"
 	"canvass/scan/finding"
-	"canvass/scan/planner"
 	"canvass/scan/review"
 	"canvass/scan/rules"
 	"canvass/scan/selector"
@@ -138,24 +137,6 @@ func (w *work) open(ctx context.Context) (err error) {
 		w.remarks = append(w.remarks, fmt.Sprintf("The base's dismissals were passed over: %v", err))
 	}
 	return nil
-}
-
-// plan turns the goal into a scan.
-func (w *work) plan(ctx context.Context) error {
-	if w.Goal == "" {
-		return nil
-	}
-	if w.leave < askPlanner {
-		w.unplanned = planner.Cost(w.run)
-		return nil
-	}
-	planned, err := planner.Plan(ctx, w.run, w.Head, w.Goal)
-	if err != nil {
-		return err
-	}
-	w.Scans = append([]*rules.Scan{planned}, w.Scans...)
-	w.given.Goal, w.given.Scans = "", append([]*rules.Scan{planned}, w.given.Scans...)
-	return CheckNames(w.Scans)
 }
 
 // selectFor asks the sources for one scan's sites and findings, and shards them.

@@ -9,6 +9,7 @@ import (
 	"canvass/runtime"
 	"canvass/runtime/source"
 	"canvass/scan/finding"
+	"canvass/scan/planner"
 	"canvass/scan/report"
 	"canvass/scan/review"
 	"canvass/scan/rules"
@@ -24,8 +25,9 @@ type Options struct {
 	Head  *source.Tree
 	Scans []*rules.Scan
 
-	// Goal, if not "", has an agent plan one more scan first.
+	// A Goal, a fix or both have an agent plan one more scan first.
 	Goal string
+	Like *planner.Fix
 
 	Profiling Profiling
 

@@ -191,6 +191,15 @@ func (r *Repo) Parents(commit ObjectID) ([]ObjectID, error) {
 	return parents, err
 }
 
+// Message returns a commit's message, as its author encoded it.
+func (r *Repo) Message(commit ObjectID) (string, error) {
+	id, err := r.rawID(commit)
+	if err != nil {
+		return "", err
+	}
+	return r.objects.Message(id)
+}
+
 // MergeBase returns the best common ancestor of two commits. It wraps
 // [ErrNoMergeBase] if there is none, or if a shallow clone may hide it.
 func (r *Repo) MergeBase(a, b ObjectID) (ObjectID, error) {

@@ -17,10 +17,11 @@ import (
 func planCommand() *cli.Command {
 	return &cli.Command{
 		Name:        "plan",
-		Usage:       "have an agent write a scan for a goal",
-		ArgsUsage:   "GOAL",
+		Usage:       "have an agent write a scan for a goal, or from a past fix",
+		ArgsUsage:   "GOAL | --like COMMIT [GOAL]",
 		Description: "The scan goes to standard output, and its sites and likely cost to standard error.\nRead it, edit it, and commit it under " + rules.Folder + ".",
 		Flags: append([]cli.Flag{
+			likeFlag(),
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the scan to `FILE`"},
 			toggle("force", "replace FILE if it exists"),
 		}, agentFlags()...),
@@ -28,9 +29,18 @@ func planCommand() *cli.Command {
 	}
 }
 
+func likeFlag() cli.Flag {
+	return &cli.StringFlag{Name: "like", Usage: "look for the mistake that `COMMIT`, or a range A..B, fixed", Action: func(_ *cli.Context, rev string) error {
+		if rev == "" {
+			return errors.New("--like is empty; name the commit that made the fix")
+		}
+		return nil
+	}}
+}
+
 func runPlan(c *cli.Context) error {
 	goal, file := strings.Join(c.Args().Slice(), " "), c.String("output")
-	if strings.TrimSpace(goal) == "" {
+	if strings.TrimSpace(goal) == "" && !c.IsSet("like") {
 		return wantArgs(c, c.NArg()+1, c.NArg()+1)
 	}
 	settings, err := settingsFrom(c)
@@ -45,7 +55,7 @@ func runPlan(c *cli.Context) error {
 		}
 	}
 	var out console
-	planned, dry, err := app.Plan(c.Context, app.Request{Settings: settings, Scan: &app.ScanRequest{Goal: goal, PlanOnly: true}}, out.handler(c))
+	planned, dry, err := app.Plan(c.Context, app.Request{Settings: settings, Scan: &app.ScanRequest{Goal: goal, Like: c.String("like"), PlanOnly: true}}, out.handler(c))
 	if err != nil {
 		return out.failure(err)
 	}

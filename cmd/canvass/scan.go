@@ -23,6 +23,7 @@ func scanCommand() *cli.Command {
 			"Exit status: 0 done, 1 findings at or above --fail-on, 2 wrong usage, 3 incomplete.",
 		Flags: slices.Concat([]cli.Flag{
 			setting("", "goal", "have an agent plan a scan for `TEXT`, and run it"),
+			likeFlag(),
 			setting("", "base", "review the change since `REV`; auto finds it in CI"),
 			toggle("dry-run", "show the sites and the likely cost; run no agent"),
 			setting("", "fail-on", "exit 1 on findings of `SEVERITY` or above (default: none; with --base, high)"),
@@ -78,7 +79,7 @@ func runScan(c *cli.Context) error {
 		}
 	}
 	request := app.Request{Settings: settings, Path: c.Args().First(), Scan: &app.ScanRequest{
-		Goal: c.String("goal"), Base: c.String("base"), Rev: c.String("rev"), Part: c.String("part"), All: c.Bool("all"), AcceptDismissals: c.Bool("accept-dismissals"), Outputs: outputs.files(),
+		Goal: c.String("goal"), Like: c.String("like"), Base: c.String("base"), Rev: c.String("rev"), Part: c.String("part"), All: c.Bool("all"), AcceptDismissals: c.Bool("accept-dismissals"), Outputs: outputs.files(),
 		Rules: c.StringSlice("rule"), Exclude: c.StringSlice("exclude"),
 	}}
 	if c.NArg() > 1 {
@@ -100,7 +101,11 @@ func runScan(c *cli.Context) error {
 	if c.Bool("dry-run") {
 		dry, err := app.DryRun(c.Context, request, out.handler(c))
 		if errors.Is(err, app.ErrNoPlan) {
-			return fmt.Errorf("%w; `canvass plan GOAL` makes one and shows its cost", err)
+			subject := "GOAL"
+			if c.IsSet("like") {
+				subject = "--like COMMIT"
+			}
+			return fmt.Errorf("%w; `canvass plan %s` makes one and shows its cost", err, subject)
 		} else if err != nil {
 			return err
 		}

@@ -111,7 +111,7 @@ func reopenScan(ctx context.Context, request Request, stored StoredScan) (*scanJ
 		return nil, err
 	}
 	again := request
-	again.Settings.Scans, again.Scan = slices.Clone(original.Settings.Scans), &ScanRequest{Goal: original.Scan.Goal, All: original.Scan.All}
+	again.Settings.Scans, again.Scan = slices.Clone(original.Settings.Scans), &ScanRequest{Goal: original.Scan.Goal, Like: original.Scan.Like, All: original.Scan.All}
 	again.Settings.Profile = cmp.Or(again.Settings.Profile, original.Settings.Profile)
 	for i, name := range again.Settings.Scans {
 		again.Settings.Scans[i] = ScanFrom(original.Cwd, name)
@@ -121,7 +121,7 @@ func reopenScan(ctx context.Context, request Request, stored StoredScan) (*scanJ
 		return nil, err
 	}
 	s.request, s.options.Profiling.KeptOnly = request, true // a fix is judged as the finding was
-	if s.options.Goal != "" {
+	if s.options.NeedsPlan() {
 		s.Close()
 		return nil, s.noPlan(errors.New("the plan of that scan is no longer kept, so a fix could not be checked; scan again first"))
 	}

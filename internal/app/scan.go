@@ -13,7 +13,6 @@ import (
 	"canvass/runtime/agent"
 	"canvass/runtime/source"
 	"canvass/scan"
-	"canvass/scan/planner"
 	"canvass/scan/rules"
 )
 
@@ -26,6 +25,7 @@ const DefaultScan = "security"
 // ScanRequest is the part of a [Request] that only a scan has.
 type ScanRequest struct {
 	Goal             string `json:"goal,omitempty"`
+	Like             string `json:"like,omitempty"`     // a commit or a range that fixed the mistake to look for
 	PlanOnly         bool   `json:"planOnly,omitempty"` // plan the goal anew, and review nothing
 	Base             string `json:"base,omitempty"`
 	Rev              string `json:"rev,omitempty"` // a commit to scan, in place of the work tree
@@ -115,16 +115,10 @@ func (s *scanJob) read(ctx context.Context, request ScanRequest) (err error) {
 			names = layer.Scans
 		}
 	}
-	if goal := strings.TrimSpace(request.Goal); goal != "" {
-		names = s.settings.given.Scans // a goal stands in for the default ones
-		if kept, ok := planner.Kept(s.Run.Cache(), s.Head, goal); ok && !request.PlanOnly {
-			s.options.Scans = append(s.options.Scans, kept)
-		} else if request.Part != "" {
-			return s.noPlan(errors.New("parts that each planned this goal would not agree; run `canvass plan GOAL` once, and give the parts its file or its cache"))
-		} else if !s.Run.HasAgent() {
-			return s.noPlan(errors.New("a goal needs an agent to plan its scan; set ANTHROPIC_API_KEY or OPENAI_API_KEY, or choose one with --agent"))
-		} else {
-			s.options.Goal = goal
+	if strings.TrimSpace(request.Goal) != "" || request.Like != "" {
+		names = s.settings.given.Scans // a plan stands in for the default ones
+		if err := s.readGoal(ctx, request); err != nil {
+			return err
 		}
 	}
 	for _, name := range names {
@@ -135,9 +129,6 @@ func (s *scanJob) read(ctx context.Context, request ScanRequest) (err error) {
 		}
 		s.options.Scans = append(s.options.Scans, loaded)
 	}
-	if s.options.Goal != "" && len(request.Rules) > 0 {
-		return s.noPlan(errors.New("this goal has no plan yet, and so no rules to choose from; run `canvass plan GOAL` first"))
-	}
 	_, err = rules.Only(s.options.Scans, request.Rules)
 	return cmp.Or(scan.CheckNames(s.options.Scans), err, s.chooseSkim())
 }
@@ -147,7 +138,7 @@ func (s *scanJob) chooseSkim() error {
 	on, asked := s.settings.skims(s.Run.Agent().HasSmallModel)
 	s.options.Passes = limit(s.settings.given.Passes, s.settings.repo.Passes, s.settings.user.Passes, 1)
 	s.options.Skim = on && s.Run.HasAgent()
-	wanted := s.options.Goal != "" || slices.ContainsFunc(s.options.Scans, func(one *rules.Scan) bool { return one.Skim != "" })
+	wanted := s.options.NeedsPlan() || slices.ContainsFunc(s.options.Scans, func(one *rules.Scan) bool { return one.Skim != "" })
 	err := s.Run.CheckPrices(agent.Skim)
 	if err == nil || !s.options.Skim || !wanted {
 		return nil

@@ -15,13 +15,12 @@ import (
 	"canvass/runtime/agent"
 	"canvass/runtime/backend/anthropic"
 	"canvass/scan"
-	"canvass/scan/planner"
 	"canvass/scan/report"
 	"canvass/scan/rules"
 )
 
-// ErrNoPlan is the error of a dry run whose goal has not been planned.
-var ErrNoPlan = errors.New("a dry run asks no agent, and this goal has no plan yet")
+// ErrNoPlan is the error of a dry run whose goal or fix has not been planned.
+var ErrNoPlan = errors.New("a dry run asks no agent, and this scan has no plan yet")
 
 // Scan runs a scan and stores its report. If ctx ends or a cap is reached, the
 // report is of what was done, and says that it is incomplete.
@@ -49,7 +48,7 @@ func DryRun(ctx context.Context, request Request, handle Handler) (*report.DryRu
 	if ctx, err = s.announce(ctx, handle); err != nil {
 		return nil, err
 	}
-	if s.options.Goal != "" {
+	if s.options.NeedsPlan() {
 		return nil, s.noPlan(ErrNoPlan)
 	}
 	if s.Agent.NotFound { // price it for the agent that would be looked for first
@@ -60,7 +59,7 @@ func DryRun(ctx context.Context, request Request, handle Handler) (*report.DryRu
 	return scan.DryRun(ctx, s.Run, s.options)
 }
 
-// Plan has an agent write a scan for the request's goal, and says what it would do.
+// Plan has an agent write a scan for the request's goal or fix, and says what it would do.
 func Plan(ctx context.Context, request Request, handle Handler) (*rules.Scan, *report.DryRun, error) {
 	s, err := openScan(ctx, request)
 	if err != nil {
@@ -73,11 +72,10 @@ func Plan(ctx context.Context, request Request, handle Handler) (*rules.Scan, *r
 	if err := s.start(ctx, ScanKind, s.title()); err != nil {
 		return nil, nil, err
 	}
-	planned, err := planner.Plan(ctx, s.Run, s.Head, s.options.Goal)
+	planned, err := s.options.Plan(ctx, s.Run)
 	if err != nil {
 		return nil, nil, s.Fail(err)
 	}
-	s.options.Goal, s.options.Scans = "", append([]*rules.Scan{planned}, s.options.Scans...)
 	dry, err := scan.DryRun(ctx, s.Run, s.options)
 	if err != nil {
 		return nil, nil, s.Fail(err)
@@ -149,6 +147,9 @@ func (s *scanJob) title() string {
 	var title []string
 	if s.options.Goal != "" {
 		title = append(title, strconv.Quote(s.options.Goal))
+	}
+	if s.options.Like != nil {
+		title = append(title, "like", s.options.Like.String())
 	}
 	for _, loaded := range s.options.Scans {
 		title = append(title, loaded.Name)

@@ -5,6 +5,7 @@
 package change
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -170,6 +171,21 @@ func (f *File) Adds(start, end int) bool {
 // some out from between them.
 func (f *File) Touches(start, end int) bool {
 	return f != nil && (f.Adds(start, end) || f.Removes(f.OldLine(start)+1, f.OldLine(end)-1))
+}
+
+// Borders is [File.Touches], but also counts code taken out from right above or below the lines.
+func (f *File) Borders(start, end int) bool {
+	if f == nil {
+		return false
+	}
+	above, below := start-1, end+1
+	for above > 0 && f.OldLine(above) == 0 {
+		above--
+	}
+	for below <= lines(f.After) && f.OldLine(below) == 0 {
+		below++
+	}
+	return f.Adds(start, end) || f.Removes(f.OldLine(above)+1, cmp.Or(f.OldLine(below), lines(f.Before)+1)-1)
 }
 
 // Removes reports whether the change removes code anywhere in a range of the base's lines.

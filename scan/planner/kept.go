@@ -33,19 +33,30 @@ type keptPlan struct {
 	Repository cache.Digest `json:"repository,omitzero"`
 }
 
-// keyOf leaves the agent out: a plan is data, and any model can follow it.
-func keyOf(goal string) cache.Key {
-	return cache.Key{Subject: cache.Sum("plan", goal)}
+// key leaves the agent out: a plan is data, and any model can follow it.
+func (r Request) key() cache.Key {
+	if r.Like != nil {
+		return cache.Key{Subject: cache.Sum("plan", r.Goal, r.Like.Rev)}
+	}
+	return cache.Key{Subject: cache.Sum("plan", r.Goal)}
 }
 
-// Kept returns the newest plan for the goal that still suits the repository.
-func Kept(store *cache.Store, tree *source.Tree, goal string) (*rules.Scan, bool) {
-	for text := range Recall(store, keyOf(goal), tree) {
+// Kept returns the newest plan for the request that still suits the repository.
+func Kept(store *cache.Store, tree *source.Tree, r Request) (*rules.Scan, bool) {
+	for text := range Recall(store, r.key(), tree) {
 		if scan, err := rules.Parse("the kept plan", text, nil); err == nil {
 			return scan, true
 		}
 	}
 	return nil, false
+}
+
+func keepScan(store *cache.Store, key cache.Key, tree *source.Tree, scan *rules.Scan, made runtime.Result) error {
+	written, err := scan.YAML()
+	if err != nil {
+		return err
+	}
+	return Keep(store, key, tree, written, made)
 }
 
 // Keep stores a file that an agent wrote about the tree's repository, for [Recall].

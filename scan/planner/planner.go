@@ -1,4 +1,4 @@
-// Package planner has an agent turn a goal into a scan for one repository.
+// Package planner has an agent turn a goal, or a past fix, into a scan for one repository.
 package planner
 
 import (
@@ -30,39 +30,72 @@ const scanSchema = `{"type":"object","required":["rules"],"properties":{"name":{
 "id":{"type":"string"},"title":{"type":"string"},"severity":{"type":"string","enum":["low","medium","high","critical"]},"cwe":{"type":"integer"},
 "ask":{"type":"string"},"exact":{"type":"string"},"select":{"type":"array","items":` + SelectorSchema + `}}}}}}`
 
-// Plan has an agent study the repository and write a scan for the goal, and keeps
-// it for [Kept]. Selectors that are invalid, or match nothing or nearly
-// everything, go back to the agent.
-func Plan(ctx context.Context, run *runtime.Run, tree *source.Tree, goal string) (*rules.Scan, error) {
-	run.Emit(journal.Event{Type: journal.Phase, Message: "Plan"})
-	survey := SurveyOf(tree)
-	input, err := json.Marshal(struct {
-		Goal string `json:"goal"`
-		Survey
-	}{goal, survey})
+// Request is what to plan a scan for: a goal, a fix, or both.
+type Request struct {
+	Goal string
+	Like *Fix
+
+	// Skim says whether a plan of a fix may count on a skim to pass its test.
+	Skim bool
+}
+
+// Plan has an agent study the repository and write a scan, and keeps it for [Kept].
+// Selectors that are invalid, or match nothing or nearly everything, go back to
+// the agent. So does a plan of a fix that cannot tell the code before it from the code after.
+func Plan(ctx context.Context, run *runtime.Run, tree *source.Tree, r Request) (*rules.Scan, error) {
+	if r.Like != nil {
+		return planLike(ctx, run, tree, r)
+	}
+	call, err := r.call(tree, nil)
 	if err != nil {
 		return nil, err
 	}
 	var planned *rules.Scan
-	result, err := run.Ask(ctx, runtime.Call{
-		Role: agent.Plan, Label: goal, Phase: "Plan",
-		System: systemPrompt, Prompt: fmt.Sprintf("# Goal\n\n%s\n\n%s", goal, survey), Input: input, Schema: json.RawMessage(scanSchema),
-		Tools: tools.New(tree, tools.IgnoreLines), Extra: []runtime.Tool{TryTool(tree)},
-		Check: func(value json.RawMessage) (problems []string) {
-			if planned, err = parse(value, goal); err != nil {
-				return []string{err.Error()}
-			}
-			return review(ctx, tree, planned)
-		},
-	})
-	if err != nil {
-		return nil, fmt.Errorf("no scan could be planned: %w", cmp.Or(ctx.Err(), err))
+	call.Check = func(value json.RawMessage) (problems []string) {
+		if planned, err = parse(value, r.Goal); err != nil {
+			return []string{err.Error()}
+		}
+		return checkSelectors(ctx, planned, tree, nil)
 	}
-	written, err := planned.YAML()
+	result, err := ask(ctx, run, call)
 	if err != nil {
 		return nil, err
 	}
-	return planned, Keep(run.Cache(), keyOf(goal), tree, written, result)
+	return planned, keepScan(run.Cache(), r.key(), tree, planned, result)
+}
+
+func (r Request) call(tree *source.Tree, failed []failedPlan) (call runtime.Call, err error) {
+	input := struct {
+		Goal string `json:"goal"`
+		Survey
+		Commit *shownFix    `json:"commit,omitempty"`
+		Failed []failedPlan `json:"failed,omitempty"`
+	}{Goal: r.Goal, Survey: SurveyOf(tree), Failed: failed}
+	call = runtime.Call{
+		Role: agent.Plan, Label: r.Goal, Phase: "Plan", System: systemPrompt, Schema: json.RawMessage(scanSchema),
+		Tools: tools.New(tree, tools.IgnoreLines), Extra: []runtime.Tool{TryTool(tree)},
+	}
+	if r.Goal != "" {
+		call.Prompt = fmt.Sprintf("# Goal\n\n%s\n\n", r.Goal)
+	}
+	if r.Like != nil {
+		input.Commit = &r.Like.shown
+		call.Label, call.Schema, call.Extra = "like "+r.Like.String(), json.RawMessage(likeSchema), append(call.Extra, r.Like.readTool())
+		call.System += likePrompt
+		call.Prompt += r.describe(failed)
+	}
+	call.Prompt += input.Survey.String()
+	call.Input, err = json.Marshal(input)
+	return call, err
+}
+
+func ask(ctx context.Context, run *runtime.Run, call runtime.Call) (runtime.Result, error) {
+	run.Emit(journal.Event{Type: journal.Phase, Message: "Plan"})
+	result, err := run.Ask(ctx, call)
+	if err != nil {
+		return result, fmt.Errorf("no scan could be planned: %w", cmp.Or(ctx.Err(), err))
+	}
+	return result, nil
 }
 
 // draft holds the parts of a scan that a planner may write. Any other field of
@@ -94,7 +127,7 @@ type draftSelector struct {
 	Files       json.RawMessage `json:"files,omitempty"`
 }
 
-// parse reads an answer as any scan file is read. The goal stays the user's own words.
+// parse reads an answer as any scan file is read. The goal is the one given, whatever the answer says.
 func parse(value json.RawMessage, goal string) (*rules.Scan, error) {
 	var d draft
 	if err := json.Unmarshal(value, &d); err != nil {
@@ -111,5 +144,12 @@ func parse(value json.RawMessage, goal string) (*rules.Scan, error) {
 	return rules.Parse("the scan", file, nil)
 }
 
-// Cost is what planning is likely to take.
-func Cost(run *runtime.Run) runtime.Cost { return run.Estimate(agent.Plan, len(systemPrompt), 1) }
+// Cost is what planning is likely to take. A fix adds a review of each side, and a verifier for the first.
+func Cost(run *runtime.Run, r Request) runtime.Cost {
+	if r.Like == nil {
+		return run.Estimate(agent.Plan, len(systemPrompt), 1)
+	}
+	shown := len(r.describe(nil))
+	return run.Estimate(agent.Plan, len(systemPrompt)+len(likePrompt)+shown, 1).
+		Plus(run.Estimate(agent.Map, 2*(testPromptBytes+shown), 2)).Plus(run.Estimate(agent.Verify, testPromptBytes+shown, 1))
+}

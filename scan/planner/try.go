@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -20,6 +21,8 @@ const (
 	maxSamples     = 40
 	maxSampleBytes = 160
 )
+
+var errNoMatch = errors.New("matches nothing outside the excludes; mend it or take it out")
 
 // trial is what one selector picks.
 type trial struct {
@@ -93,11 +96,16 @@ func try(ctx context.Context, tree *source.Tree, scan *rules.Scan, selector rule
 	return t, nil
 }
 
-// review lists the selectors that would not do their job.
-func review(ctx context.Context, tree *source.Tree, scan *rules.Scan) (problems []string) {
+// checkSelectors lists the selectors that would not do their job. One may match
+// only in the tree before a fix, if that is not nil: it guards against the bug's return.
+func checkSelectors(ctx context.Context, scan *rules.Scan, tree, before *source.Tree) (problems []string) {
 	for _, rule := range scan.Rules {
 		for _, selector := range rule.Select {
-			if err := CheckSelector(ctx, tree, scan, selector); err != nil {
+			err := CheckSelector(ctx, tree, scan, selector)
+			if errors.Is(err, errNoMatch) && before != nil {
+				err = CheckSelector(ctx, before, scan, selector)
+			}
+			if err != nil {
 				problems = append(problems, fmt.Sprintf("rule %s: %v", rule.ID, err))
 			}
 		}
@@ -112,7 +120,7 @@ func CheckSelector(ctx context.Context, tree *source.Tree, scan *rules.Scan, sel
 	case err != nil:
 		return fmt.Errorf("%s: %w", name, err)
 	case t.files == 0:
-		return fmt.Errorf("%s matches nothing outside the excludes; mend it or take it out", name)
+		return fmt.Errorf("%s %w", name, errNoMatch)
 	case t.tooBroad():
 		return fmt.Errorf("%s matches nearly everything (%d%% of the code in %d files); narrow it", name, 100*t.picked/t.within, t.files)
 	}

@@ -24,6 +24,7 @@ type Config struct {
 	Scan  *rules.Scan
 	Tools *tools.Set // on the snapshot
 	Notes *Notes     // nil remembers nothing
+	Phase string     // shown in place of the stages' names, if it is not ""
 
 	// AtBase is set for the base of a change, and OldPath for the change itself:
 	// it gives the path that a file had before.
@@ -64,7 +65,7 @@ func (r *Review) phase(stage string) string {
 	if r.AtBase {
 		return "Base"
 	}
-	return stage
+	return cmp.Or(r.Phase, stage)
 }
 
 // AddSites shards some sites apart from all others.

@@ -53,6 +53,10 @@ type Input struct {
 	Sites    []Site
 	Findings []Finding
 	Diff     string
+
+	// These are given on Exec only.
+	Blocks []Site
+	Commit struct{ Message, Diff string }
 }
 
 // Site is a site in a task.

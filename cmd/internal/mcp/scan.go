@@ -18,6 +18,7 @@ type scanInput struct {
 	Rev     string     `json:"rev,omitempty" jsonschema:"a commit to scan"`
 	Scan    stringList `json:"scan,omitempty" jsonschema:"a scan's name or YAML file. Default: security"`
 	Goal    string     `json:"goal,omitempty" jsonschema:"a question to plan a scan for"`
+	Like    string     `json:"like,omitempty" jsonschema:"a commit that fixed a bug; finds more of its kind"`
 	Base    string     `json:"base,omitempty" jsonschema:"a git revision"`
 	DryRun  bool       `json:"dryRun,omitempty"`
 	choices
@@ -69,7 +70,7 @@ func (s *Server) scanRequest(in scanInput) (app.Request, error) {
 	if err != nil {
 		return app.Request{}, err
 	}
-	asked := &app.ScanRequest{Goal: in.Goal, Base: in.Base, Rev: in.Rev, Rules: in.Rule, Exclude: in.Exclude}
+	asked := &app.ScanRequest{Goal: in.Goal, Like: in.Like, Base: in.Base, Rev: in.Rev, Rules: in.Rule, Exclude: in.Exclude}
 	for _, path := range in.Path {
 		asked.Paths = append(asked.Paths, app.Absolute(dir, path))
 	}
@@ -96,7 +97,7 @@ func forecast(ctx context.Context, request app.Request, dryRun bool) (out scanOu
 	out.Agent, out.Model, out.Cap = terms.Backend.Kind, terms.Model, terms.Cap
 	switch unplanned := errors.Is(err, app.ErrNoPlan); {
 	case unplanned && !dryRun:
-		out.Notices = briefly(append(terms.Warnings, "An agent must plan this goal first, so there is no estimate. The cap holds."))
+		out.Notices = briefly(append(terms.Warnings, "An agent must plan this scan first, so there is no estimate. The cap holds."))
 		return out, nil
 	case unplanned:
 		return out, fmt.Errorf("%w; leave out dryRun, or write the scan as YAML and give its file as scan", err)

@@ -194,6 +194,13 @@ func (db *DB) Commit(id ID) (Commit, error) {
 	return db.parseCommit(id, data)
 }
 
+// Message reads what follows a commit's headers.
+func (db *DB) Message(id ID) (string, error) {
+	data, err := db.readKind("commit", id, maxObjectSize)
+	_, message, _ := bytes.Cut(data, []byte("\n\n"))
+	return string(message), err
+}
+
 func (db *DB) parseCommit(id ID, data []byte) (c Commit, err error) {
 	headers, _, _ := bytes.Cut(data, []byte("\n\n"))
 	lines := strings.Split(string(headers), "\n")

@@ -1,0 +1,189 @@
+package planner
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"canvass/internal/words"
+	"canvass/runtime"
+	"canvass/runtime/agent"
+	"canvass/runtime/source"
+	"canvass/runtime/tools"
+	"canvass/scan/change"
+	"canvass/scan/finding"
+	"canvass/selectq"
+	"canvass/shard/outline"
+)
+
+const (
+	maxFixFiles     = 300
+	maxDiffBytes    = 48 << 10
+	maxMessages     = 20
+	maxMessageBytes = 4 << 10
+)
+
+// Fix is a commit, or a range of them, that mended a mistake.
+type Fix struct {
+	// Rev names it by whole ids, so it means the same once a branch has moved.
+	Rev string
+
+	shown         shownFix
+	before, after fixSide
+}
+
+// shownFix is what the planner is told of a fix, with secrets masked.
+type shownFix struct {
+	Message string `json:"message"`
+	Diff    string `json:"diff"`
+}
+
+// fixSide is the code before a fix or after it, as a change from the other side.
+type fixSide struct {
+	tree   *source.Tree
+	change *change.Change
+}
+
+// OpenTree returns the tree of a commit.
+type OpenTree func(ctx context.Context, rev string) (*source.Tree, error)
+
+// ReadFix reads the fix that rev names. A merge is what it brought to its first
+// parent, and a range A..B is what B has added since it left A.
+func ReadFix(ctx context.Context, repo *selectq.Repo, rev string, open OpenTree) (*Fix, error) {
+	from, to, err := endsOf(repo, rev)
+	if err != nil {
+		return nil, err
+	}
+	f := &Fix{Rev: string(to)}
+	if strings.Contains(rev, "..") {
+		f.Rev = string(from + ".." + to)
+	}
+	if f.before.tree, err = open(ctx, string(from)); err != nil {
+		return nil, err
+	}
+	if f.after.tree, err = open(ctx, string(to)); err != nil {
+		return nil, err
+	}
+	if err := f.compare(ctx); err != nil {
+		return nil, err
+	}
+	f.shown.Message, err = messages(repo, from, to)
+	return f, err
+}
+
+// endsOf finds the commits before and after a fix.
+func endsOf(repo *selectq.Repo, rev string) (from, to selectq.ObjectID, err error) {
+	resolve := func(rev string) (selectq.ObjectID, error) {
+		if rev == "" {
+			rev = "HEAD"
+		}
+		id, err := repo.Resolve(rev)
+		if err != nil {
+			return "", fmt.Errorf("%w; name a commit of this clone, or fetch the rest of a shallow one with `git fetch --unshallow`", err)
+		}
+		return id, nil
+	}
+	if first, last, isRange := strings.Cut(rev, ".."); isRange {
+		if from, err = resolve(first); err != nil {
+			return "", "", err
+		}
+		if to, err = resolve(strings.TrimPrefix(last, ".")); err != nil {
+			return "", "", err
+		}
+		if from, err = repo.MergeBase(from, to); err != nil {
+			return "", "", fmt.Errorf("%w; if the clone is shallow, deepen it with `git fetch --unshallow`", err)
+		} else if from == to {
+			return "", "", errors.New("the range holds no commit; write the older end first")
+		}
+		return from, to, nil
+	}
+	if to, err = resolve(rev); err != nil {
+		return "", "", err
+	}
+	parents, err := repo.Parents(to)
+	if err != nil {
+		return "", "", err
+	} else if len(parents) == 0 {
+		return "", "", errors.New("it is a first commit, so there was no code for it to fix")
+	}
+	if from, err = repo.Resolve(string(parents[0])); err != nil {
+		return "", "", fmt.Errorf("this shallow clone lacks the code before it; fetch that with `git fetch --depth 2 origin %s`", to)
+	}
+	return from, to, nil
+}
+
+// compare works out the diff, and refuses one that cannot be a fix.
+func (f *Fix) compare(ctx context.Context) error {
+	changed, err := selectq.Changes(ctx, f.before.tree.Snapshot, f.after.tree.Snapshot)
+	if err != nil {
+		return err
+	} else if len(changed) > maxFixFiles {
+		return fmt.Errorf("it changes %s, and a fix may change %d; name the commit in it that made the fix", words.Count(len(changed), "file"), maxFixFiles)
+	}
+	if f.after.change, err = change.Between(ctx, f.before.tree, f.after.tree); err != nil {
+		return err
+	}
+	edited := slices.DeleteFunc(slices.Clone(f.after.change.Files), func(file *change.File) bool {
+		return file.Before == nil || !file.Removes(1, file.Before.Lines()) && (file.After == nil || !file.Adds(1, file.After.Lines()))
+	})
+	if len(edited) == 0 {
+		return errors.New("it changes no line of a file that was there before, so it shows no mistake; describe the mistake as a goal instead")
+	}
+	var code []string // a long diff loses the rest first
+	for _, file := range edited {
+		if outline.Detect(file.OldPath, "").Source && !change.IsTest(file.Before) {
+			code = append(code, file.OldPath)
+		}
+	}
+	f.shown.Diff = f.after.change.Diff(code, maxDiffBytes)
+	f.before.change, err = change.Between(ctx, f.after.tree, f.before.tree)
+	return err
+}
+
+// messages joins those of the newest commits that lead to one commit and not to the other.
+func messages(repo *selectq.Repo, from, to selectq.ObjectID) (string, error) {
+	var all []string
+	commits := []selectq.ObjectID{to}
+	for i := 0; i < min(len(commits), maxMessages); i++ {
+		message, err := repo.Message(commits[i])
+		if err != nil {
+			return "", err
+		}
+		all = append(all, finding.Prose(source.Clean([]byte(message)), maxMessageBytes))
+		parents, _ := repo.Parents(commits[i]) // the commit has just been read
+		for _, parent := range parents {
+			if base, err := repo.MergeBase(parent, from); err == nil && base != parent && !slices.Contains(commits, parent) {
+				commits = append(commits, parent)
+			}
+		}
+	}
+	return strings.Join(all, "\n\n"), nil
+}
+
+// String is [Fix.Rev] with short ids.
+func (f *Fix) String() string {
+	ids := strings.Split(f.Rev, "..")
+	for i, id := range ids {
+		ids[i] = id[:7]
+	}
+	return strings.Join(ids, "..")
+}
+
+// readTool is the tool read, on the code before the fix.
+func (f *Fix) readTool() runtime.Tool {
+	const read = "read"
+	specs, before := tools.Specs(), tools.New(f.before.tree, tools.IgnoreLines)
+	tool := runtime.Tool{Run: func(ctx context.Context, args json.RawMessage) (string, error) {
+		reply, err := before.Call(ctx, read, args)
+		if reply.Failed {
+			return "", errors.New(reply.Text)
+		}
+		return reply.Text, err
+	}}
+	tool.Tool = specs[slices.IndexFunc(specs, func(spec agent.Tool) bool { return spec.Name == read })]
+	tool.Name, tool.Description = "read_before_fix", "Show lines of a file as it stood before the fix."
+	return tool
+}
