@@ -51,7 +51,7 @@ var (
 		return regexp.MustCompile(`(?m)^(  Scan {6}.*\n( {12}.*\n)*  Coverage  |(Dry run: no agent ran|The planned scan, which).*\n  Sites {5})[\d,]+ sites? in [\d,]+ files?.*\n(  .*\n)+\z`)
 	})
 	gitlabEntry = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^canvass/\w+ [0-9a-f]{32} |^.+/.+ [0-9a-f]{12} .* \([0-9a-f]{12}(, [a-z ]+)?\)$`)
+		return regexp.MustCompile(`^canvass/[\w-]+ [0-9a-f]{32} |^.+/.+ [0-9a-f]{12,32} .* \([0-9a-f]{12}[,)]`)
 	})
 )
 
