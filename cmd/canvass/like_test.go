@@ -70,6 +70,7 @@ func TestLikeFindsTheOtherPlace(t *testing.T) {
 	fix := strings.TrimSpace(w.Git("rev-parse", "HEAD"))
 	w.Write("notes.txt", "later\n")
 	w.Commit("Take notes")
+	w.Run("fix", "--dry-run").Want(0, "sub.py:2") // by the plan of what HEAD was
 	w.Run("scan", "--like", "HEAD~1", "--dry-run").Want(0, "2 sites")
 	equal(t, "findings", places(w.Scan(0, "--like", fix).Findings), []string{"sub.py:2"})
 	wantNoCalls(t, agent)
@@ -260,7 +261,8 @@ func TestLikeCutsALongDiffAfterTheCode(t *testing.T) {
 	t.Parallel()
 	w := fixedOnce(t)
 	w.Write("a.lock", strings.Repeat("some package at some version\n", 10_000))
-	w.Commit("Lock")
+	w.Write("a_table.py", strings.Repeat("rows.append(None)\n", 10_000))
+	w.Commit("Lock and generate")
 	w.Connect(ct.Exec, planning(func(task *ct.Task) ct.Args {
 		if diff := task.Commit.Diff; len(diff) > 50<<10 || !strings.Contains(diff, "safe(x)") {
 			t.Errorf("the diff has %d bytes, and starts %.200s", len(diff), diff)

@@ -1,6 +1,7 @@
 package planner
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -77,10 +78,7 @@ func ReadFix(ctx context.Context, repo *selectq.Repo, rev string, open OpenTree)
 // endsOf finds the commits before and after a fix.
 func endsOf(repo *selectq.Repo, rev string) (from, to selectq.ObjectID, err error) {
 	resolve := func(rev string) (selectq.ObjectID, error) {
-		if rev == "" {
-			rev = "HEAD"
-		}
-		id, err := repo.Resolve(rev)
+		id, err := repo.Resolve(cmp.Or(rev, "HEAD"))
 		if err != nil {
 			return "", fmt.Errorf("%w; name a commit of this clone, or fetch the rest of a shallow one with `git fetch --unshallow`", err)
 		}
@@ -126,21 +124,30 @@ func (f *Fix) compare(ctx context.Context) error {
 	if f.after.change, err = change.Between(ctx, f.before.tree, f.after.tree); err != nil {
 		return err
 	}
-	edited := slices.DeleteFunc(slices.Clone(f.after.change.Files), func(file *change.File) bool {
-		return file.Before == nil || !file.Removes(1, file.Before.Lines()) && (file.After == nil || !file.Adds(1, file.After.Lines()))
-	})
-	if len(edited) == 0 {
+	if !slices.ContainsFunc(f.after.change.Files, isEdited) {
 		return errors.New("it changes no line of a file that was there before, so it shows no mistake; describe the mistake as a goal instead")
 	}
-	var code []string // a long diff loses the rest first
-	for _, file := range edited {
-		if outline.Detect(file.OldPath, "").Source && !change.IsTest(file.Before) {
-			code = append(code, file.OldPath)
-		}
-	}
-	f.shown.Diff = f.after.change.Diff(code, maxDiffBytes)
+	f.shown.Diff = diffOf(f.after.change)
 	f.before.change, err = change.Between(ctx, f.after.tree, f.before.tree)
 	return err
+}
+
+func isEdited(f *change.File) bool {
+	return f.Before != nil && (f.Removes(1, f.Before.Lines()) || f.After != nil && f.Adds(1, f.After.Lines()))
+}
+
+// diffOf shows source before the rest and short edits before long ones, so that what
+// is cut from a long diff is a lock file or generated code rather than the fix.
+func diffOf(c *change.Change) string {
+	rank := map[*change.File]int{}
+	for _, f := range c.Files {
+		rank[f] = len((&change.Change{Files: []*change.File{f}}).Diff(nil, maxDiffBytes))
+		if !outline.Detect(f.Name(), "").Source || change.IsTest(cmp.Or(f.After, f.Before)) {
+			rank[f] += 2 * maxDiffBytes
+		}
+	}
+	files := slices.SortedStableFunc(slices.Values(c.Files), func(a, b *change.File) int { return rank[a] - rank[b] })
+	return (&change.Change{Files: files}).Diff(nil, maxDiffBytes)
 }
 
 // messages joins those of the newest commits that lead to one commit and not to the other.
