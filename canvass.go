@@ -76,6 +76,9 @@ type ScanOptions struct {
 	Part string // reviews only the share "I/N" of the shards, into the cache
 	All  bool   // makes every block of source a site
 
+	// Imports are SARIF files whose alerts are verified. No default scan runs beside them.
+	Imports []string
+
 	// AcceptDismissals lets a change's own dismissals pass the gate.
 	AcceptDismissals bool
 
@@ -87,7 +90,7 @@ type ScanOptions struct {
 func (o ScanOptions) request() app.Request {
 	return app.Request{Path: o.Path, Settings: o.Settings, Scan: &app.ScanRequest{
 		Goal: o.Goal, Like: o.Like, Base: o.Base, Rev: o.Rev, Part: o.Part, All: o.All, AcceptDismissals: o.AcceptDismissals,
-		Paths: o.Paths, Rules: o.Rules, Exclude: o.Exclude,
+		Paths: o.Paths, Rules: o.Rules, Exclude: o.Exclude, Imports: o.Imports,
 	}}
 }
 

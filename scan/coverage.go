@@ -82,6 +82,7 @@ func (w *work) coverage(findings []*finding.Finding, dry bool) report.Coverage {
 	}
 	sortPlaces(c.Waived)
 	c.Languages, c.Folders = shares.lists()
+	w.countAlerts(&c)
 	return c
 }
 

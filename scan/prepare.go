@@ -141,7 +141,7 @@ func (w *work) open(ctx context.Context) (err error) {
 
 // selectFor asks the sources for one scan's sites and findings, and shards them.
 func (w *work) selectFor(ctx context.Context, scan *rules.Scan) error {
-	config := selector.Config{Scan: scan, Head: w.Head, All: w.All, InPlay: w.inPlay, MemoDir: w.MemoDir, Root: w.Repo.Root()}
+	config := selector.Config{Scan: scan, Head: w.Head, All: w.All && !scan.Imported, InPlay: w.inPlay, MemoDir: w.MemoDir, Root: w.Repo.Root()}
 	atHead := review.Config{Run: w.run, Scan: scan, Tools: w.tools}
 	if !w.NoNotes {
 		atHead.Notes = review.NewNotes(w.run.Cache(), w.Repo)
@@ -212,7 +212,7 @@ func (w *work) fill(ctx context.Context, r *review.Review, skimmer *skim.Source,
 		r.Skipped = append(r.Skipped, selection.Skipped...)
 	}
 	w.addPasses(r, skimmer)
-	for _, source := range findingSources() {
+	for _, source := range w.findingSources() {
 		findings, err := source.Find(ctx, finding.Input{Scan: r.Scan, Tree: r.Tools.Tree(), Files: files, Sites: r.Sites})
 		if err != nil {
 			return err

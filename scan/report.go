@@ -67,6 +67,9 @@ func (w *work) notices(partial string) (notices []string) {
 		notices = append(notices, partial)
 	}
 	notices = append(notices, w.remarks...)
+	if w.Alerts != nil {
+		notices = append(notices, w.Alerts.Notices...)
+	}
 	if w.Passes > 1 && len(w.activeSkims()) == 0 {
 		notices = append(notices, "There was only one pass: --passes repeats the sites that the skim rates 3, and there is no skim.")
 	}

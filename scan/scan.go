@@ -8,6 +8,7 @@ import (
 
 	"canvass/runtime"
 	"canvass/runtime/source"
+	"canvass/scan/alert"
 	"canvass/scan/finding"
 	"canvass/scan/planner"
 	"canvass/scan/report"
@@ -28,6 +29,9 @@ type Options struct {
 	// A Goal, a fix or both have an agent plan one more scan first.
 	Goal string
 	Like *planner.Fix
+
+	// Alerts, if not nil, are other scanners'. Their scans are among Scans.
+	Alerts *alert.List
 
 	Profiling Profiling
 
@@ -76,8 +80,8 @@ func siteSources(selectors *selector.Set, skimmer *skim.Source) []site.Source {
 }
 
 // findingSources lists where findings come from, besides the map stage.
-func findingSources() []finding.Source {
-	return []finding.Source{finding.Exact{}}
+func (w *work) findingSources() []finding.Source {
+	return []finding.Source{finding.Exact{}, w.alertSource()}
 }
 
 // DryRun says what a scan would do. It asks no agent.
@@ -112,7 +116,7 @@ func Run(ctx context.Context, run *runtime.Run, options Options) (*report.Report
 		}
 	}
 	w.decisions.Dismiss(findings)
-	findings, fixed = finding.MergeScans(findings, w.gate.fails), finding.MergeScans(fixed, w.gate.fails)
+	findings, fixed = finding.MergeScans(alert.Merge(findings, w.gate.fails), w.gate.fails), finding.MergeScans(alert.Merge(fixed, w.gate.fails), w.gate.fails)
 	r := w.report(ctx, findings, fixed) // decide the gate, then reduce
 	return r, w.saveTrail(findings)
 }

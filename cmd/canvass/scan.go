@@ -32,6 +32,7 @@ func scanCommand() *cli.Command {
 			&cli.StringFlag{Name: "rev", Usage: "scan the commit `REV`, not the work tree"},
 			&cli.StringSliceFlag{Name: "rule", Usage: "run only the rule `ID`; may be repeated"},
 			&cli.StringSliceFlag{Name: "exclude", Usage: "leave out the files that match `GLOB`; may be repeated"},
+			&cli.StringSliceFlag{Name: "import", Usage: "verify another scanner's alerts in the SARIF `FILE`; may be repeated"},
 			detachFlag(),
 		}, scanFlags(), outputFlags(), agentFlags()),
 		Action: runScan,
@@ -80,7 +81,7 @@ func runScan(c *cli.Context) error {
 	}
 	request := app.Request{Settings: settings, Path: c.Args().First(), Scan: &app.ScanRequest{
 		Goal: c.String("goal"), Like: c.String("like"), Base: c.String("base"), Rev: c.String("rev"), Part: c.String("part"), All: c.Bool("all"), AcceptDismissals: c.Bool("accept-dismissals"), Outputs: outputs.files(),
-		Rules: c.StringSlice("rule"), Exclude: c.StringSlice("exclude"),
+		Rules: c.StringSlice("rule"), Exclude: c.StringSlice("exclude"), Imports: c.StringSlice("import"),
 	}}
 	if c.NArg() > 1 {
 		here, err := os.Getwd()

@@ -12,6 +12,7 @@ import (
 	"canvass/journal"
 	"canvass/runtime/agent"
 	"canvass/scan"
+	"canvass/scan/alert"
 	"canvass/scan/fix"
 	"canvass/scan/report"
 )
@@ -159,7 +160,16 @@ func (f *fixJob) choose(asked FixRequest, stored StoredScan) ([]report.Finding, 
 		}
 	}
 	filter, err := ResolveFilter(report.Filter{Rules: asked.Rules, Paths: asked.Paths}, stored, ".")
-	return filter.Select(findings), err
+	findings = filter.Select(findings)
+	own := slices.DeleteFunc(slices.Clone(findings), alert.IsImported)
+	if left := len(findings) - len(own); left > 0 && err == nil {
+		why := words.Count(left, "imported alert") + " cannot be fixed here, since no rescan could tell a fix; mend them by hand, and run their scanner again"
+		if len(own) == 0 {
+			return nil, errors.New(why)
+		}
+		f.Warnings = append(f.Warnings, why)
+	}
+	return own, err
 }
 
 func (f *fixJob) rescan(ctx context.Context, base, head string, paths []string) (_ *report.Report, err error) {

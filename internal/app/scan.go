@@ -38,6 +38,9 @@ type ScanRequest struct {
 	Rules   []string `json:"rules,omitempty"`
 	Exclude []string `json:"exclude,omitempty"`
 
+	// Imports are SARIF files, whose alerts are verified.
+	Imports []string `json:"imports,omitempty"`
+
 	Profile *ProfileRequest `json:"profile,omitempty"`
 
 	// Outputs are the files that the report will be written to.
@@ -52,7 +55,7 @@ type scanJob struct {
 
 func openScan(ctx context.Context, request Request) (*scanJob, error) {
 	request = request.anchored().aroundPaths()
-	w, err := openWorkspace(ctx, request, request.Scan.Outputs)
+	w, err := openWorkspace(ctx, request, slices.Concat(request.Scan.Outputs, request.Scan.Imports))
 	if err != nil {
 		return nil, err
 	}
@@ -115,6 +118,9 @@ func (s *scanJob) read(ctx context.Context, request ScanRequest) (err error) {
 			names = layer.Scans
 		}
 	}
+	if len(request.Imports) > 0 {
+		names = s.settings.given.Scans // imports stand in for the default ones
+	}
 	if strings.TrimSpace(request.Goal) != "" || request.Like != "" {
 		names = s.settings.given.Scans // a plan stands in for the default ones
 		if err := s.readGoal(ctx, request); err != nil {
@@ -128,6 +134,9 @@ func (s *scanJob) read(ctx context.Context, request ScanRequest) (err error) {
 			return err
 		}
 		s.options.Scans = append(s.options.Scans, loaded)
+	}
+	if err := s.readAlerts(request); err != nil {
+		return err
 	}
 	_, err = rules.Only(s.options.Scans, request.Rules)
 	return cmp.Or(scan.CheckNames(s.options.Scans), err, s.chooseSkim())

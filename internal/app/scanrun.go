@@ -120,7 +120,7 @@ func (s *scanJob) run(ctx context.Context, began time.Time) (*report.Report, err
 		if s.Run.Journal() != nil {
 			return nil
 		}
-		return s.start(ctx, ScanKind, s.title())
+		return s.startScan(ctx)
 	}
 	if s.request.Folder != "" {
 		if err := start(); err != nil {

@@ -39,9 +39,10 @@ func System(stage string, scans ...*rules.Scan) string {
 	return b.String()
 }
 
-// RuleList names the rules that a finding may stand under.
+// RuleList names the rules that a finding may stand under. An alert keeps its own, so
+// that a rule which is new to an import does not make the cache miss for all others.
 func RuleList(scan *rules.Scan) string {
-	if len(scan.Rules) == 0 {
+	if len(scan.Rules) == 0 || scan.Imported {
 		return ""
 	}
 	return "\n## The rules of this scan\n\n" + strings.Join(scan.RuleIDs(), ", ") + "\n"
@@ -73,6 +74,7 @@ type Finding struct {
 	Quote      string         `json:"quote"`
 	Occurrence int            `json:"occurrence,omitempty"`
 
+	Tool  string             `json:"tool,omitempty"`
 	CWE   int                `json:"cwe,omitempty"`
 	Trace []finding.Citation `json:"trace,omitempty"`
 
@@ -85,7 +87,7 @@ func Findings(findings []*finding.Finding) []Finding {
 	inputs := make([]Finding, len(findings))
 	for i, f := range findings {
 		inputs[i] = Finding{ID: f.ID, Site: f.Site.ID, Path: f.Path, Within: f.Within, Rule: f.Rule, Severity: f.Severity, Title: f.Title, Detail: f.Detail, Quote: f.Quote}
-		inputs[i].CWE = f.CWE
+		inputs[i].Tool, inputs[i].CWE = f.Tool, f.CWE
 		for _, step := range f.Trace {
 			inputs[i].Trace = append(inputs[i].Trace, finding.Citation{Path: step.Path, Quote: step.Quote, Note: step.Note})
 		}

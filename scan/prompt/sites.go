@@ -37,7 +37,11 @@ func (b *Builder) Sites(scan *rules.Scan, tree *source.Tree, sites []*site.Site)
 	b.WriteString("# Rules\n\n")
 	for _, id := range site.Asks(sites) {
 		rule := scan.Rule(id)
-		fmt.Fprintf(b, "- %s (%s): %s\n", rule.ID, rule.Severity, strings.TrimSpace(rule.Ask))
+		ask := strings.TrimSpace(rule.Ask)
+		if scan.Imported {
+			ask = "the scanner says " + strconv.Quote(ask)
+		}
+		fmt.Fprintf(b, "- %s (%s): %s\n", rule.ID, rule.Severity, ask)
 	}
 	b.WriteString("\n# Sites\n")
 	if slices.ContainsFunc(sites, func(s *site.Site) bool { return s.Edit != nil }) {

@@ -98,7 +98,7 @@ func dryRunFacts(d *DryRun) []fact {
 	sites := fact{"Sites", words.Count(len(d.Sites), "site") + " in " + words.Count(d.Coverage.Files, "file") + " · " + words.Size(bytes), neutral}
 	if len(d.Sites) == 0 && d.Scope.Base != "" {
 		sites = fact{"Sites", "none is in the change's scope", neutral}
-	} else if len(d.Sites) == 0 {
+	} else if len(d.Sites) == 0 && d.Coverage.Alerts == nil {
 		sites = fact{"Sites", "none: no rule selected any code in " + words.Count(d.Coverage.Files, "file"), caution}
 	}
 	limit := fact{"Cap", e.Cap, neutral}
@@ -107,6 +107,7 @@ func dryRunFacts(d *DryRun) []fact {
 	}
 	return withoutEmpty(slices.Concat([]fact{
 		sites,
+		{"Alerts", d.Coverage.Alerts.text(), neutral},
 		{"Skim", cmp.Or(d.Coverage.Source.Warning(), unpickedText(e)), neutral},
 		{"Skipped", skippedText(d.Coverage.Skipped), neutral},
 		{"Shards", join(": ", words.Count(d.Shards, "shard"), tallies(tally{d.CachedShards, "cached"}, tally{d.Shards - d.CachedShards, "not cached"})), neutral},

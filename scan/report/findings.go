@@ -146,6 +146,9 @@ func remarks(c cause) []fact {
 	if c.Removed && !c.OfFile {
 		all = append(all, fact{"Removed", "the change deleted the quoted code", neutral})
 	}
+	if c.Tool != "" {
+		all = append(all, fact{"Reported by", c.Tool, neutral})
+	}
 	if c.Status == Unverified {
 		all = append(all, fact{"Unverified", cmp.Or(c.Reason, "no second agent checked this"), caution})
 	} else if c.Reason != "" {
@@ -219,5 +222,5 @@ func excuses(f *Finding) []string {
 	case f.Status == Unverified:
 		why = join(": ", "Unverified", f.Reason)
 	}
-	return slices.DeleteFunc([]string{why, sourceText(f), lapseText(f)}, func(text string) bool { return text == "" })
+	return slices.DeleteFunc([]string{why, prefixed("Reported by ", f.Tool), sourceText(f), lapseText(f)}, func(text string) bool { return text == "" })
 }

@@ -8,6 +8,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
+	"strings"
 
 	"canvass/internal/inert"
 	"canvass/scan/rules"
@@ -52,7 +53,7 @@ func writeGitLab(w io.Writer, r *Report) error {
 		add("canvass/partial", gap(partial), rules.Low, Place{Path: cmp.Or(r.Scope.Path, ".")}, partial)
 	}
 	for _, f := range alerts(r) {
-		note := join(", ", f.ID, f.Weakness())
+		note := join(", ", f.ID, f.Weakness(), f.Tool)
 		switch {
 		case pending(f):
 			note += ", dismissal awaiting approval"
@@ -64,6 +65,9 @@ func writeGitLab(w io.Writer, r *Report) error {
 		for _, way := range opened(f) {
 			add(f.Scan+"/"+f.Rule, gap(f.ID+way.String()), f.Severity, Place{Path: way.Path, Line: way.Line}, openedText(f)+" ("+note+")")
 		}
+	}
+	for _, f := range settledAlerts(r) { // its own fingerprint would hide it once it stands
+		add("canvass/settled-alert", fmt.Sprintf("%.16x", sha256.Sum256([]byte("settled"+f.ID))), rules.None, Place{Path: f.Path, Line: f.Line}, strings.ReplaceAll(settledText(f), "\n", " · "))
 	}
 	for _, file := range r.Coverage.ChangedNotReviewed {
 		add("canvass/changed-not-reviewed", gap(changedNotReviewed+file.Path), rules.None, file, changedNotReviewed+": "+file.Reason)

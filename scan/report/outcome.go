@@ -56,8 +56,10 @@ func headlineOf(r *Report) headline {
 		return headline{Text: found, Tone: mood}
 	case r.Scope.Filter != "":
 		return headline{Text: "The filter keeps no " + findingNoun(r), Tone: mood}
-	case r.Scope.Base != "" && reviewed > 0:
+	case r.Scope.Base != "" && (reviewed > 0 || r.Coverage.Alerts != nil):
 		return headline{Text: "No new findings", Tone: good}
+	case reviewed == 0 && r.Coverage.Alerts != nil:
+		return headline{Text: "No findings in " + words.Count(r.Coverage.Alerts.Imported, "alert"), Tone: good}
 	case r.Coverage.Sites == 0:
 		return headline{Text: "Nothing reviewed: no rule selected any code", Tone: caution}
 	case reviewed == 0:
@@ -76,8 +78,12 @@ func findingNoun(r *Report) string {
 // shortfall says why a report is incomplete.
 func shortfall(r *Report) string {
 	var missing []string
-	if n := len(r.Coverage.Unreviewed); n > 0 {
-		missing = append(missing, fmt.Sprintf("%s of %s not reviewed", words.Number(n), words.Count(r.Coverage.Sites-r.Coverage.OutOfScope, "site")))
+	unplaced := r.Coverage.Alerts.unplaced()
+	if unplaced > 0 {
+		missing = append(missing, words.Count(unplaced, "alert")+" not placed")
+	}
+	if n := len(r.Coverage.Unreviewed) - unplaced; n > 0 {
+		missing = append(missing, fmt.Sprintf("%s of %s not reviewed", words.Number(n), words.Count(r.Coverage.Sites-r.Coverage.OutOfScope-unplaced, "site")))
 	}
 	if n := len(r.Coverage.Unrated); n > 0 {
 		missing = append(missing, words.Count(n, "file")+" not fully skimmed")
@@ -115,6 +121,7 @@ func facts(r *Report) []fact {
 	return withoutEmpty(
 		fact{"Scan", join(" · ", strings.Join(r.Scans, ", "), scopeText(r.Scope), agent, words.Duration(time.Duration(r.Run.Seconds*float64(time.Second)))), neutral},
 		fact{"Coverage", coverageText(r.Coverage), neutral},
+		fact{"Alerts", alertsText(r), neutral},
 		fact{"Source", r.Coverage.Source.Text(), neutral},
 		fact{"Skim", r.Coverage.Source.Warning(), caution},
 		fact{"Skipped", skippedText(r.Coverage.Skipped), neutral},
@@ -204,6 +211,8 @@ func remedy(r *Report) string {
 		return ""
 	case r.Run.Agent == "none":
 		return connectModel
+	case r.Coverage.Alerts.unplaced() > 0:
+		return scanAgain
 	case slices.ContainsFunc(r.Coverage.Unreviewed, wouldFailAgain):
 		return "Fix what the error names, then run the command again: it pays only for what is missing."
 	}

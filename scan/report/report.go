@@ -102,6 +102,9 @@ type Finding struct {
 	// Within names the enclosing function or block, if it has a name.
 	Within string `json:"within,omitempty"`
 
+	// Tool names the scanner whose alert this is, or several with commas between.
+	Tool string `json:"tool,omitempty"`
+
 	// Reason is the verifier's, or why there was no verifier's answer.
 	Reason string `json:"reason,omitempty"`
 
@@ -181,6 +184,9 @@ type Coverage struct {
 	// Source accounts for every byte, and Unrated are the files that the skim did not finish.
 	Source  Source  `json:"source"`
 	Unrated []Place `json:"unrated,omitempty"`
+
+	// Alerts is nil unless the scan imported some file.
+	Alerts *Alerts `json:"alerts,omitempty"`
 
 	// Waived are the sites that a person excused from review. Sites leaves them out.
 	Waived []Place `json:"waived,omitempty"`

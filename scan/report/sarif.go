@@ -32,6 +32,9 @@ const (
 	gitlabMaxMessage     = 2048
 )
 
+// maxSettled keeps the notes on imported alerts far below those limits.
+const maxSettled = 1000
+
 type sarifLimits struct{ results, gzipped int }
 
 // writeSARIF keeps fewer results until the file is within the limits.
@@ -120,7 +123,7 @@ func (p runLayout) build(keep int) sarifRun {
 	kept, cut := first(p.alerts, keep)
 	run := sarifRun{ColumnKind: "utf16CodeUnits", Results: make([]sarifResult, 0, len(kept))}
 	run.AutomationDetails.ID = p.category(cut > 0) + "/"
-	run.Invocations = []sarifInvocation{{r.Complete, notifications(r, len(kept), cut)}}
+	run.Invocations = []sarifInvocation{{r.Complete, notifications(r, p.scans, len(kept), cut)}}
 
 	driver := sarifDriver{Name: "canvass", FullName: join(" ", "canvass", r.Run.Canvass), Version: r.Run.Canvass, Rules: []sarifRule{}}
 	position, security := map[string]int{}, securityScans(r)
@@ -167,7 +170,7 @@ func (p runLayout) category(truncated bool) string {
 	return category
 }
 
-func notifications(r *Report, kept, cut int) []sarifNotification {
+func notifications(r *Report, scans []string, kept, cut int) []sarifNotification {
 	var all []sarifNotification
 	add := func(level, text string) {
 		if text != "" {
@@ -190,9 +193,16 @@ func notifications(r *Report, kept, cut int) []sarifNotification {
 	for _, text := range leftOut(r.Coverage, gitlabMaxMessage/2) { // escaping may double it
 		add("note", text)
 	}
-	intended, rest := first(r.Intended, maxBrief)
+	settled, more := first(slices.DeleteFunc(settledAlerts(r), func(f *Finding) bool { return !slices.Contains(scans, f.Scan) }), maxSettled)
+	for _, f := range settled {
+		add("note", settledText(f))
+	}
+	if more > 0 {
+		add("note", "The json format has "+words.Count(more, "more settled alert")+".")
+	}
+	intended, rest := first(where(r.Intended, func(f *Finding) bool { return f.Tool == "" }), maxBrief)
 	for _, f := range intended {
-		add("note", join("\n", "True, but intended: "+join(" · ", f.Title, location(f.Path, f.Line), f.ID), strings.Join(excuses(&f), "\n")))
+		add("note", join("\n", "True, but intended: "+join(" · ", f.Title, location(f.Path, f.Line), f.ID), strings.Join(excuses(f), "\n")))
 	}
 	if rest > 0 {
 		add("note", "The json format has "+words.Count(rest, "more intended finding")+".")

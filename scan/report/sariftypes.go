@@ -74,6 +74,7 @@ type sarifResult struct {
 		Status   Status `json:"status"`
 		New      bool   `json:"new"`
 		CWE      int    `json:"cwe,omitempty"`
+		Tool     string `json:"tool,omitempty"`
 	} `json:"properties"`
 }
 

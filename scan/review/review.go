@@ -41,8 +41,8 @@ type Review struct {
 	Skipped []report.Place
 	Shards  []*Shard
 
-	// Given are the findings that no mapping agent made. Those that are unverified
-	// have their checks here, and their sites do not count towards coverage.
+	// Given are the findings that no mapping agent made. Those that are unverified and
+	// not dismissed have their checks here, and their sites do not count towards coverage.
 	Given  []*finding.Finding
 	checks []*verify.Check
 
@@ -103,7 +103,7 @@ func Recall(ctx context.Context, run *runtime.Run, reviews ...*Review) {
 		for _, s := range r.Shards {
 			steps = append(steps, func() { s.recall(ctx) })
 		}
-		groups := verify.Split(finding.Filter(r.Given, (*finding.Finding).IsUnverified))
+		groups := verify.Split(finding.Filter(r.Given, func(f *finding.Finding) bool { return f.IsUnverified() && f.Dismissal == nil }))
 		r.checks = make([]*verify.Check, len(groups))
 		for i, group := range groups {
 			steps = append(steps, func() { r.checks[i] = r.Verifier.Recall(ctx, group) })

@@ -39,7 +39,7 @@ func (s *Scan) Profiled(brief string, exposure map[string]int, additions []Rule)
 	wider := *s
 	wider.Brief, wider.exposure, wider.Rules = brief, exposure, slices.Clone(s.Rules)
 	for _, added := range additions {
-		if i := s.ruleIndex(added.ID); i >= 0 && s.Rules[i].Exact == "" {
+		if i := s.ruleIndex(added.ID); i >= 0 && s.Rules[i].Exact == "" && !s.Imported {
 			wider.Rules[i].Select = slices.Concat(wider.Rules[i].Select, added.Select)
 		}
 	}

@@ -36,6 +36,10 @@ type Scan struct {
 	FailOn  Severity `json:"failOn,omitempty"`
 	Rules   []Rule   `json:"rules"`
 
+	// Imported marks a scan that stands for another scanner. Its rules select nothing,
+	// are only those with an alert today, and have that scanner's words.
+	Imported bool `json:"-"`
+
 	exclusions *exclusions
 	guesses    int             // how many of Exclude, from the first, are a built-in scan's
 	included   map[string]bool // paths that no glob excludes
@@ -116,7 +120,7 @@ func (s *Scan) FollowsChange() bool {
 
 // NeedsBase reports whether the scan selects nothing unless it is given a change.
 func (s *Scan) NeedsBase() bool {
-	return s.Skim == "" && !s.hasSelector(func(selector Selector) bool { return !selector.UsesOfChanged })
+	return !s.Imported && s.Skim == "" && !s.hasSelector(func(selector Selector) bool { return !selector.UsesOfChanged })
 }
 
 func (s *Scan) hasSelector(suits func(Selector) bool) bool {

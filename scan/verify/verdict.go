@@ -41,6 +41,9 @@ type Verdict struct {
 func (c *Check) accept(id string, given Verdict, offer *runtime.Offer) (Verdict, []string) {
 	f := c.find(id)
 	given.Reason = finding.Prose(given.Reason, finding.MaxProseBytes)
+	if c.scan.Imported {
+		given.Rule = ""
+	}
 	if given.Rule != "" && given.Rule != f.FirstRule() && !slices.Contains(c.scan.RuleIDs(), given.Rule) {
 		offer.Remark("finding %s: %.60q is not one of the scan's rules; leave `rule` out, or use one that is listed", id, given.Rule)
 		given.Rule = ""

@@ -18,7 +18,6 @@ import (
 	"canvass/scan/prompt"
 	"canvass/scan/rules"
 	"canvass/scan/site"
-	"canvass/shard"
 )
 
 //go:embed verify.md
@@ -26,6 +25,9 @@ var instructions string
 
 // maxWaysShown bounds the sites that a verifier is shown of those that lead to a finding.
 const maxWaysShown = 4
+
+// maxChecked bounds the findings of one group of [Split].
+const maxChecked = 20
 
 // Verifier checks the findings of one scan in one snapshot.
 type Verifier struct {
@@ -62,18 +64,15 @@ func (v *Verifier) Recall(ctx context.Context, findings []*finding.Finding) *Che
 	return c
 }
 
-// Split groups any number of findings by the shards of their sites, one group for each check.
+// Split groups any number of findings by their sites, one group for each check, the gravest
+// first. So a finding in one function never has those of another checked again.
 func Split(findings []*finding.Finding) (groups [][]*finding.Finding) {
-	bySite := map[string][]*finding.Finding{}
-	for _, f := range findings {
-		bySite[f.Site.ID] = append(bySite[f.Site.ID], f)
-	}
-	for _, sites := range shard.Split(finding.Sites(findings), (*site.Site).Extent) {
-		var group []*finding.Finding
-		for _, s := range sites {
-			group = append(group, bySite[s.ID]...)
+	at := map[string]int{} // a site's last group
+	for _, f := range slices.SortedFunc(slices.Values(findings), finding.ByGravity) {
+		if i, known := at[f.Site.ID]; !known || len(groups[i]) == maxChecked {
+			at[f.Site.ID], groups = len(groups), append(groups, nil)
 		}
-		groups = append(groups, group)
+		groups[at[f.Site.ID]] = append(groups[at[f.Site.ID]], f)
 	}
 	return groups
 }

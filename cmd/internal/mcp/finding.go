@@ -14,6 +14,7 @@ const (
 type finding struct {
 	ID       string        `json:"id"`
 	Rule     string        `json:"rule"`
+	Tool     string        `json:"tool,omitempty"`
 	CWE      int           `json:"cwe,omitempty"`
 	Severity string        `json:"severity"`
 	Status   report.Status `json:"status"`
@@ -35,7 +36,7 @@ type finding struct {
 
 func showFinding(f report.Finding) finding {
 	shown := finding{
-		ID: f.ID, Rule: f.Rule, CWE: f.CWE, Severity: string(f.Severity), Status: f.Status, New: f.New, Path: f.Path, Line: f.Line, EndLine: f.EndLine,
+		ID: f.ID, Rule: f.Rule, Tool: clip(f.Tool, 200), CWE: f.CWE, Severity: string(f.Severity), Status: f.Status, New: f.New, Path: f.Path, Line: f.Line, EndLine: f.EndLine,
 		Title: clip(f.Title, 300), Detail: clip(f.Detail, 2000), Quote: clip(f.Quote, 500), Reason: clip(f.Reason, 500),
 	}
 	for _, step := range f.Trace {

@@ -26,6 +26,7 @@ const (
 	resultPart     part = "result"
 	unreviewedPart part = "unreviewed"
 	intendedPart   part = "intended"
+	refutedPart         = "refuted"
 	agentsPart     part = "agents"
 	logsPart       part = "logs"
 )
@@ -64,8 +65,8 @@ func (s *Server) results(_ context.Context, in resultsInput) (resultsOutput, err
 	switch in.Part = cmp.Or(in.Part, resultPart); {
 	case in.Call != 0 || in.Part == agentsPart || in.Part == logsPart:
 		err = out.readJournal(run, in)
-	case in.Part != resultPart && in.Part != unreviewedPart && in.Part != intendedPart:
-		err = fmt.Errorf("part is %s, %s, %s, %s or %s", resultPart, unreviewedPart, intendedPart, agentsPart, logsPart)
+	case in.Part != resultPart && in.Part != unreviewedPart && in.Part != intendedPart && in.Part != refutedPart:
+		err = fmt.Errorf("part is %s, %s, %s, %s, %s or %s", resultPart, unreviewedPart, intendedPart, refutedPart, agentsPart, logsPart)
 	case summary.Status.Live() || summary.Status == journal.Draft:
 		err = fmt.Errorf("run %s has no result yet: its status is %s. %s", run.ID(), summary.Status, nextStep(summary))
 	case summary.Kind == app.ScanKind:
@@ -145,6 +146,7 @@ type scanned struct {
 	Findings   int      `json:"findings"`
 	Failing    int      `json:"failing"` // of those, how many fail the gate
 	Intended   int      `json:"intended,omitempty"`
+	Refuted    int      `json:"refuted,omitempty"`
 	Sites      int      `json:"sites"`
 	Reviewed   int      `json:"reviewed"`
 	Cached     int      `json:"cached"`
@@ -163,7 +165,7 @@ func (out *resultsOutput) readReport(run journal.Folder, in resultsInput) error 
 	}
 	c := r.Coverage
 	out.Scan = &scanned{
-		Complete: r.Complete, Findings: len(r.Findings), Failing: len(r.Gate.Failing), Intended: len(r.Intended),
+		Complete: r.Complete, Findings: len(r.Findings), Failing: len(r.Gate.Failing), Intended: len(r.Intended), Refuted: len(r.Refuted),
 		Sites: c.Sites, Reviewed: c.Reviewed, Cached: c.Cached, OutOfScope: c.OutOfScope, Unreviewed: len(c.Unreviewed), Unrated: len(c.Unrated), Skipped: len(c.Skipped),
 	}
 	if in.Cursor == "" {
@@ -183,8 +185,11 @@ func (out *resultsOutput) readReport(run journal.Folder, in resultsInput) error 
 		return err
 	}
 	findings := r.Findings
-	if in.Part == intendedPart {
+	switch in.Part {
+	case intendedPart:
 		findings = r.Intended
+	case refutedPart:
+		findings = r.Refuted
 	}
 	out.Findings, out.Cursor, err = pageOf(slices.Values(findings), in.Cursor, showFinding)
 	return err

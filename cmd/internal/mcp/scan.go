@@ -20,6 +20,7 @@ type scanInput struct {
 	Goal    string     `json:"goal,omitempty" jsonschema:"a question to plan a scan for"`
 	Like    string     `json:"like,omitempty" jsonschema:"a commit that fixed a bug; finds more of its kind"`
 	Base    string     `json:"base,omitempty" jsonschema:"a git revision"`
+	Import  stringList `json:"import,omitempty" jsonschema:"SARIF files to verify"`
 	DryRun  bool       `json:"dryRun,omitempty"`
 	choices
 }
@@ -73,6 +74,9 @@ func (s *Server) scanRequest(in scanInput) (app.Request, error) {
 	asked := &app.ScanRequest{Goal: in.Goal, Like: in.Like, Base: in.Base, Rev: in.Rev, Rules: in.Rule, Exclude: in.Exclude}
 	for _, path := range in.Path {
 		asked.Paths = append(asked.Paths, app.Absolute(dir, path))
+	}
+	for _, file := range in.Import {
+		asked.Imports = append(asked.Imports, app.Absolute(dir, file))
 	}
 	first := dir
 	if len(asked.Paths) > 0 {

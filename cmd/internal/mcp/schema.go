@@ -40,7 +40,7 @@ func schemaOf[T any]() *schema {
 		reflect.TypeFor[answerText]():      anyOf("object", "string"),
 		reflect.TypeFor[stringList]():      {AnyOf: []*jsonschema.Schema{{Type: "string"}, {Type: "array", Items: &jsonschema.Schema{Type: "string"}}}},
 		reflect.TypeFor[agentName]():       {Type: "string", Enum: []any{hostAgent, noAgent}},
-		reflect.TypeFor[part]():            {Type: "string", Enum: []any{resultPart, unreviewedPart, intendedPart, agentsPart, logsPart}},
+		reflect.TypeFor[part]():            {Type: "string", Enum: []any{resultPart, unreviewedPart, intendedPart, refutedPart, agentsPart, logsPart}},
 	}})
 	if err != nil {
 		panic(err) // the types are this package's own

@@ -1,0 +1,142 @@
+package alert
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"canvass/runtime/source"
+	"canvass/scan/change"
+	"canvass/scan/finding"
+	"canvass/scan/report"
+	"canvass/scan/rules"
+	"canvass/scan/site"
+	"canvass/selectq"
+	"canvass/shard"
+)
+
+// Source is the [finding.Source] of a list's alerts. Only the scans of [List.Scans] have any.
+type Source struct {
+	List *List // may be nil
+
+	// With a change, the scanner saw only Head. The base is given the same alerts on the
+	// lines that it has, so that the verifier says whether they held there too.
+	Head   *source.Tree
+	Change *change.Change
+}
+
+// Find makes one finding of the alerts of a rule on a line.
+func (s Source) Find(ctx context.Context, in finding.Input) (findings []*finding.Finding, err error) {
+	tool := s.List.Tool(in.Scan.Name)
+	if tool == nil {
+		return nil, nil
+	}
+	wanted := map[string]*rules.Rule{}
+	for i, rule := range in.Scan.Rules {
+		wanted[rule.ID] = &in.Scan.Rules[i]
+	}
+	byID, sites := map[string]*finding.Finding{}, map[string]*site.Site{}
+	for _, a := range tool.Alerts {
+		if a.Unplaced != "" || wanted[a.Rule] == nil || in.Tree != s.Head && !s.toBase(&a) || !has(in.Files, a.Path) {
+			continue
+		}
+		doc, err := in.Tree.Doc(a.Path)
+		if err = cmp.Or(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+		f := a.finding(in.Scan, wanted[a.Rule], doc)
+		f.Tool, f.Dismissal = tool.Name, s.dismissal(a)
+		if first := byID[f.ID]; first != nil && first.Line == f.Line {
+			absorb(first, f)
+			continue
+		}
+		byID[f.ID], findings = f, append(findings, f)
+		// The verifier is shown a site once, with the text of all its rules.
+		if shared := sites[f.Site.ID]; shared != nil && shared.Line == f.Site.Line {
+			shared.Asks, f.Site = site.Asks([]*site.Site{shared, f.Site}), shared
+		}
+		sites[f.Site.ID] = f.Site
+	}
+	return findings, nil
+}
+
+func has(files []selectq.File, path string) bool {
+	_, found := slices.BinarySearchFunc(files, path, func(file selectq.File, path string) int { return cmp.Compare(file.Path, path) })
+	return found
+}
+
+func (a Alert) finding(scan *rules.Scan, rule *rules.Rule, doc *source.Doc) *finding.Finding {
+	var columns []int
+	if len(doc.Text(a.Line, a.Line)) > shard.LongLine {
+		columns = []int{a.Column}
+	}
+	sentence, _, _ := strings.Cut(oneLine(a.Message, finding.MaxProseBytes), ". ")
+	claim := finding.Claim{Rule: a.Rule, Severity: a.Severity, Title: cmp.Or(rule.Title, sentence, a.Rule), Detail: a.Message, CWE: finding.CWE(rule.CWE)}
+	f := finding.OnLine(scan, doc, a.Line, claim, columns...)
+	for line := f.Site.Line; columns == nil && line <= a.Line && doc.Twins(a.Line) > 0; line++ {
+		if strings.TrimSpace(doc.Text(line, line)) == f.Quote {
+			f.Claim.Occurrence++
+		}
+	}
+	f.Trace = make([]report.Step, len(a.Flow))
+	for i, step := range a.Flow {
+		f.Trace[i] = report.Step{Path: step.Path, Line: step.Line, Quote: step.Code, Note: step.Note}
+	}
+	return f
+}
+
+// absorb adds to a finding another alert of its rule on its line. It is suppressed only if both are.
+func absorb(f, other *finding.Finding) {
+	if !strings.Contains(f.Detail, other.Detail) {
+		f.Detail = finding.Prose(f.Detail+"\n"+other.Detail, finding.MaxProseBytes)
+	}
+	if other.Severity.Rank() > f.Severity.Rank() {
+		f.Severity = other.Severity
+	}
+	if len(f.Trace) == 0 {
+		f.Trace = other.Trace
+	}
+	if other.Dismissal == nil {
+		f.Dismissal = nil
+	}
+}
+
+// dismissal makes a suppression the change's own if that adds the alert's line or the one above.
+func (s Source) dismissal(a Alert) *report.Dismissal {
+	if a.Suppressed == "" {
+		return nil
+	}
+	return &report.Dismissal{Reason: a.Suppressed, ByChange: s.Change != nil && s.Change.File(a.Path).Adds(max(1, a.Line-1), a.Line)}
+}
+
+// toBase moves an alert to the base. It has no place there if the change adds its line, or a step of its flow.
+func (s Source) toBase(a *Alert) bool {
+	a.Flow = slices.Clone(a.Flow)
+	for i := range a.Flow {
+		if !s.moveBack(&a.Flow[i]) {
+			return false
+		}
+	}
+	return s.moveBack(&a.Place)
+}
+
+// moveBack takes a line that the change adds for one with the same code that it removes.
+func (s Source) moveBack(at *Place) bool {
+	file := s.Change.File(at.Path)
+	if file == nil {
+		return true
+	} else if file.Before == nil || file.After == nil {
+		return false
+	}
+	old := file.OldLine(at.Line)
+	for line := 1; old == 0 && line <= file.Before.Lines(); line++ {
+		if file.Removes(line, line) && file.Before.Essence(line) == file.After.Essence(at.Line) {
+			old = line
+		}
+	}
+	if old != 0 {
+		at.Path, at.Line, at.Column = file.OldPath, old, min(at.Column, len(file.Before.Text(old, old))-1)
+	}
+	return old != 0
+}

@@ -1,0 +1,55 @@
+package scan
+
+import (
+	"fmt"
+	"slices"
+
+	"canvass/scan/alert"
+	"canvass/scan/report"
+	"canvass/scan/rules"
+)
+
+func (w *work) alertSource() alert.Source {
+	source := alert.Source{List: w.Alerts, Head: w.Head}
+	if w.change != nil {
+		source.Change = w.change.Change
+	}
+	return source
+}
+
+// countAlerts counts the imported alerts in scope. One that has no place is an unreviewed site.
+func (w *work) countAlerts(c *report.Coverage) {
+	if w.Alerts == nil {
+		return
+	}
+	c.Alerts = &report.Alerts{}
+	for _, scan := range w.Scans {
+		tool := w.Alerts.Tool(scan.Name)
+		if tool == nil {
+			continue
+		}
+		for _, a := range tool.Alerts {
+			if !w.wantsAlert(a) {
+				continue
+			}
+			if c.Alerts.Imported++; a.Unplaced != "" {
+				c.Alerts.Unplaced, c.Sites = c.Alerts.Unplaced+1, c.Sites+1
+				c.Unreviewed = append(c.Unreviewed, report.Place{Path: a.Path, Line: a.Line, Reason: fmt.Sprintf("%s's alert %s cannot be placed: %s", tool.Name, a.Rule, a.Unplaced)})
+			}
+		}
+	}
+	if !slices.ContainsFunc(w.Scans, func(scan *rules.Scan) bool { return !scan.Imported }) { // what the scanners overlook is not known
+		c.Languages, c.Folders, c.Source = []report.Share{}, []report.Share{}, report.Source{Bytes: c.Source.Bytes, Unread: c.Source.Bytes}
+	}
+}
+
+// wantsAlert is true of one whose file is unknown, wherever that may be, unless a glob excludes it.
+func (w *work) wantsAlert(a alert.Alert) bool {
+	if len(w.Rules) > 0 && !slices.Contains(w.Rules, a.Rule) {
+		return false
+	}
+	if _, known := w.Head.Lookup(a.Path); known {
+		return w.inPlay(a.Path)
+	}
+	return w.bounds.excluded == nil || !w.bounds.excluded.Match(a.Path)
+}
