@@ -116,9 +116,14 @@ func Run(ctx context.Context, run *runtime.Run, options Options) (*report.Report
 		}
 	}
 	w.decisions.Dismiss(findings)
-	findings, fixed = finding.MergeScans(alert.Merge(findings, w.gate.fails), w.gate.fails), finding.MergeScans(alert.Merge(fixed, w.gate.fails), w.gate.fails)
+	findings, fixed = w.merge(findings), w.merge(fixed)
 	r := w.report(ctx, findings, fixed) // decide the gate, then reduce
 	return r, w.saveTrail(findings)
+}
+
+// merge leaves one finding for each fault that several scans or scanners have found.
+func (w *work) merge(findings []*finding.Finding) []*finding.Finding {
+	return finding.MergeScans(alert.Merge(w.Scans, findings, w.gate.fails), w.gate.fails)
 }
 
 func (w *work) mapAndVerify(ctx context.Context) (findings []*finding.Finding) {

@@ -69,6 +69,9 @@ func explainFinding(s *scan.Stored, f report.Finding) {
 	field("at", "%s:%d", f.Path, f.Line)
 	field("quote", "%s", f.Quote)
 	field("detail", "%s", f.Detail)
+	if f.Tool != "" {
+		field("scanner", "%s", f.Tool)
+	}
 	if f.CWE > 0 {
 		field("weakness", "%s", f.Weakness())
 	}
