@@ -70,7 +70,7 @@ func TestLikeFindsTheOtherPlace(t *testing.T) {
 	fix := strings.TrimSpace(w.Git("rev-parse", "HEAD"))
 	w.Write("notes.txt", "later\n")
 	w.Commit("Take notes")
-	w.Run("fix", "--dry-run").Want(0, "sub.py:2") // by the plan of what HEAD was
+	withGit(new(*w)).Run("fix", "--dry-run").Want(0, "sub.py:2") // by the plan of what HEAD was
 	w.Run("scan", "--like", "HEAD~1", "--dry-run").Want(0, "2 sites")
 	equal(t, "findings", places(w.Scan(0, "--like", fix).Findings), []string{"sub.py:2"})
 	wantNoCalls(t, agent)
