@@ -84,7 +84,7 @@ func (r Request) call(tree *source.Tree, failed []failedPlan) (call runtime.Call
 		call.System += likePrompt
 		call.Prompt += r.describe(failed)
 	}
-	call.Prompt += input.Survey.String()
+	call.Prompt += input.String()
 	call.Input, err = json.Marshal(input)
 	return call, err
 }

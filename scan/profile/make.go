@@ -118,7 +118,7 @@ func Make(ctx context.Context, run *runtime.Run, tree *source.Tree, scans []*rul
 }
 
 func (p *Profile) isEmpty() bool {
-	return p.facts.yaml() == "" && len(p.exposure)+len(p.additions) == 0
+	return p.yaml() == "" && len(p.exposure)+len(p.additions) == 0
 }
 
 // answer holds what an agent may write. Any other field is ignored.

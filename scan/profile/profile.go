@@ -114,7 +114,7 @@ func Parse(name string, data []byte) (*Profile, error) {
 			}
 		}
 	}
-	if size := len(p.facts.yaml()); size > maxBriefBytes {
+	if size := len(p.yaml()); size > maxBriefBytes {
 		return nil, at.Errorf("it would add %d KB to every prompt; shorten it to %d KB", size>>10, maxBriefBytes>>10)
 	}
 	for i, f := range file.Exposure {
@@ -145,7 +145,7 @@ func (s section) checkShape(f fact) error {
 // YAML writes the profile for people to edit, and for [Parse] to read back.
 func (p *Profile) YAML() []byte {
 	var text strings.Builder
-	text.WriteString("# What canvass tells its reviewers about this repository. Correct it, and commit it.\n" + p.facts.yaml())
+	text.WriteString("# What canvass tells its reviewers about this repository. Correct it, and commit it.\n" + p.yaml())
 	if len(p.exposure) > 0 {
 		text.WriteString("exposure: # from 0, out of outsiders' reach, to 3, where their input arrives\n")
 	}

@@ -131,9 +131,10 @@ func (s *findingsScreen) banner(width int) []line {
 	if found.width()+covered.width()+4 <= width {
 		lines = []line{spread(found, covered, width-2)}
 	}
-	if c.Source.Skim == report.SkimOn {
+	switch c.Source.Skim {
+	case report.SkimOn:
 		lines = append(lines, line{faint.of("Source " + c.Source.Text())})
-	} else if c.Source.Skim == report.SkimOff {
+	case report.SkimOff:
 		lines = append(lines, line{faint.of("Source " + c.Source.Text() + "; --skim on reads the rest")})
 	}
 	return hanging(line{gap(1)}, lines)
