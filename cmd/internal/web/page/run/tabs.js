@@ -21,7 +21,7 @@ const later = (file) => (...given) => {
 }
 
 const TABS = [
-  { name: 'findings', title: t('Findings'), when: (run) => run.hasScan, open: later('../scan/findings.js') },
+  { name: 'findings', title: t('Findings'), when: (run) => run.hasScan, open: later('../findings/tab.js') },
   { name: 'coverage', title: t('Coverage'), when: (run) => run.hasScan, open: later('../scan/coverage.js') },
   { name: 'result', title: t('Result'), when: (run) => run.hasResult, open: later('./result.js') },
   { name: 'graph', title: t('Graph'), open: graphTab },
