@@ -10,11 +10,11 @@ import (
 
 // codeLine is a line of a code frame, ready to show.
 type codeLine struct {
-	Number  string // empty for a removed line
-	Code    string // inert, provided that something visible precedes it
-	Quoted  bool
-	Removed bool
-	Added   bool // by a suggestion
+	Number  string `json:"number,omitempty"` // empty for a removed line
+	Code    string `json:"code"`             // inert, provided that something visible precedes it
+	Quoted  bool   `json:"quoted,omitempty"`
+	Removed bool   `json:"removed,omitempty"`
+	Added   bool   `json:"added,omitempty"` // by a suggestion
 }
 
 func (l codeLine) marker() string {

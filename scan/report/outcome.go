@@ -25,15 +25,16 @@ const (
 
 // fact is one labelled line of a report's summary.
 type fact struct {
-	Label, Text string
-	Tone        tone
+	Label string `json:"label"`
+	Text  string `json:"text"`
+	Tone  tone   `json:"tone"`
 }
 
 // headline is the outcome in a few words. It holds no untrusted text.
 type headline struct {
-	Text  string
-	SoFar string // what an incomplete scan has found
-	Tone  tone
+	Text  string `json:"text"`
+	SoFar string `json:"soFar,omitempty"` // what an incomplete scan has found
+	Tone  tone   `json:"tone"`
 }
 
 func headlineOf(r *Report) headline {
