@@ -26,6 +26,11 @@ type Documents struct {
 	shared map[string]bool // nil if no remote has answered
 }
 
+// DocumentFolder is where this machine keeps the documents of a kind.
+func (s *Store) DocumentFolder(kind string) string {
+	return (&Documents{store: s, kind: kind}).path("")
+}
+
 // Documents lists the documents of a kind whose names start with prefix.
 func (s *Store) Documents(kind, prefix string) *Documents {
 	d := &Documents{store: s, kind: kind}

@@ -41,6 +41,9 @@ type Findings struct {
 	Rows []history.Row
 
 	Warnings []string
+
+	// Folder gains a file whenever a scan on this machine changes a history.
+	Folder string
 }
 
 // ListFindings lists findings with their states. It needs no agent, and no stored run.
@@ -77,7 +80,7 @@ func ListFindings(ctx context.Context, q FindingsQuery) (found Findings, err err
 		}
 		found.Origins, kept[i] = append(found.Origins, l.Origin), history.Select(l.Rows, filter)
 	}
-	found.Rows = slices.Concat(kept...)
+	found.Rows, found.Folder = slices.Concat(kept...), history.Folder(store)
 	return found, nil
 }
 

@@ -73,14 +73,16 @@ func Select(rows []Row, filter report.Filter) []Row {
 	if filter.IsZero() {
 		return rows
 	}
-	var f report.Finding
-	return slices.DeleteFunc(rows, func(r Row) bool {
-		f.State, f.Severity, f.Rule, f.Path, f.FirstSeen, f.WaysIn = r.State, r.Severity, r.Rule, r.Path, r.LastChange(), f.WaysIn[:0]
-		for path := range strings.FieldsFuncSeq(r.ways, func(c rune) bool { return c == 0 }) {
-			f.WaysIn = append(f.WaysIn, report.WayIn{Path: path})
-		}
-		return !filter.Keeps(f)
-	})
+	return slices.DeleteFunc(rows, func(r Row) bool { return !filter.Keeps(r.Brief()) })
+}
+
+// Brief is the row as a finding that a filter can judge. Its ReopenedAt stands for any last change.
+func (r *Row) Brief() report.Finding {
+	f := report.Finding{ID: r.ID, State: r.State, Severity: r.Severity, Rule: r.Rule, Path: r.Path, Line: r.Line, Title: r.Title, FirstSeen: r.FirstSeen(), ReopenedAt: r.LastChange()}
+	for path := range strings.FieldsFuncSeq(r.ways, func(c rune) bool { return c == 0 }) {
+		f.WaysIn = append(f.WaysIn, report.WayIn{Path: path})
+	}
+	return f
 }
 
 // Entries reads the whole of some rows' findings.

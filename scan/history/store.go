@@ -26,6 +26,9 @@ func keyOf(name string) string { return cache.Sum(name).String()[:keyDigits] + "
 
 func timeKey(t time.Time) string { return fmt.Sprintf("%012x", t.UnixMilli()) }
 
+// Folder is where this machine keeps the histories.
+func Folder(store *cache.Store) string { return store.DocumentFolder(kind) }
+
 // repository is the files of one repository's histories.
 type repository struct {
 	documents *cache.Documents

@@ -140,11 +140,17 @@ func (p *page) addCoverage() {
 	c := p.Coverage
 	p.Tiles = c.Map()
 	p.Tables = []shareTable{{"Language", c.Languages}, {"Folder", folders(c)}}
-	p.Gaps = []gap{
+	p.Gaps = gaps(c)
+}
+
+const skippedFiles = "Skipped"
+
+func gaps(c Coverage) []gap {
+	return []gap{
 		{"Not reviewed", "site", caution, len(c.Unreviewed), byReason(c.Unreviewed)},
 		{notSkimmed, "file", caution, len(c.Unrated), byReason(c.Unrated)},
 		{"Waived", "site", neutral, len(c.Waived), byReason(c.Waived)},
-		{"Skipped", "file", neutral, len(c.Skipped), byReason(c.Skipped)},
+		{skippedFiles, "file", neutral, len(c.Skipped), byReason(c.Skipped)},
 		{changedNotReviewed, "file", neutral, len(c.ChangedNotReviewed), byReason(c.ChangedNotReviewed)},
 		{beyondReach, "site", neutral, len(c.BeyondReach), byReason(c.BeyondReach)},
 	}

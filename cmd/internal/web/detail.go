@@ -58,8 +58,8 @@ func result(_ *http.Request, run journal.Folder) ([]runreport.Node, error) {
 }
 
 type mappedReport struct {
-	*report.Report
-	Map []report.Tile `json:"map"`
+	Coverage report.Coverage `json:"coverage"`
+	Map      []report.Tile   `json:"map"`
 }
 
 func scanReport(_ *http.Request, run journal.Folder) (mappedReport, error) {
@@ -67,13 +67,7 @@ func scanReport(_ *http.Request, run journal.Folder) (mappedReport, error) {
 	if err != nil {
 		return mappedReport{}, err
 	}
-	for _, findings := range r.Lists() {
-		for i := range *findings {
-			f := &(*findings)[i]
-			f.Suggestion, f.WaysIn = f.Replacement(), f.NotableWaysIn()
-		}
-	}
-	return mappedReport{r, r.Coverage.Map()}, nil
+	return mappedReport{r.Coverage, r.Coverage.Map()}, nil
 }
 
 func integrity(_ *http.Request, run journal.Folder) (journal.Integrity, error) { return run.Verify() }

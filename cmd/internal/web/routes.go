@@ -30,6 +30,7 @@ func (s *Server) routes() http.Handler {
 	api.HandleFunc("GET /api/session", s.session)
 	api.HandleFunc("GET /api/runs", s.streamList)
 	s.routeFlows(api)
+	s.routeFindings(api)
 	for pattern, handle := range map[string]runHandler{
 		"GET /api/runs/{id}":                 s.streamRun,
 		"GET /api/runs/{id}/agents/{number}": asJSON(s.agent),
@@ -87,9 +88,10 @@ func (s *Server) authorized(next http.Handler) http.Handler {
 
 func (s *Server) session(w http.ResponseWriter, r *http.Request) {
 	_ = writeJSON(w, struct { // it fails only if the page has gone
-		MayAct bool   `json:"mayAct"`
-		Repo   string `json:"repo"`
-	}{s.mayAct(r), s.repo})
+		MayAct    bool   `json:"mayAct"`
+		Repo      string `json:"repo"`
+		ViewToken string `json:"viewToken"`
+	}{s.mayAct(r), s.repo, s.viewToken})
 }
 
 // runHandler answers a request about one run. Its error is shown to the user.

@@ -36,6 +36,7 @@ type Server struct {
 	repo                 string
 	catalog              catalog
 	readers              readers
+	lists                lists
 }
 
 // Start serves the dashboard until ctx ends.

@@ -1,10 +1,11 @@
 // One finding in the words of the text report: its code, its trace, the suggestion and its history.
 import { get } from '../lib/api.js'
 import { fill, h } from '../lib/dom.js'
-import { runAddress } from '../lib/route.js'
 import { action, baseName, notice, prose } from '../lib/widgets.js'
 import { moment, said, t } from '../lib/words.js'
 import { marks, severity } from './parts.js'
+
+const EVENTS = { new: t('First seen'), reopened: t('Reopened'), persisting: t('Open again'), dismissed: t('Dismissed'), fixed: t('Fixed') }
 
 export function detailPanel(source, signal, { dismiss, close }) {
   const element = h('aside', { class: 'card finding', tabindex: -1, 'aria-label': t('The chosen finding') })
@@ -52,7 +53,7 @@ const heading = (f, tools) => h('header', {},
 function body(f) {
   const step = (s) => h('li', {}, place(s), s.note && h('p', {}, prose(s.note)), listing(s.code))
   const wayIn = (way) => h('li', {}, place(way), ' ', way.new && h('span', { class: 'tag caution' }, t('new')))
-  const event = ({ what, when, run }) => h('li', {}, h('b', {}, said(what)), run ? h('a', { href: runAddress(run) }, moment(when)) : moment(when))
+  const event = ({ state, time, commit }) => h('li', {}, h('b', {}, EVENTS[state] ?? said(state)), moment(time), ' ', commit && h('code', {}, commit.slice(0, 10)))
   return [
     listing(f.code),
     f.prose && h('p', {}, prose(f.prose)),

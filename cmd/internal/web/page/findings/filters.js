@@ -11,14 +11,14 @@ export function filterBar(refine) {
   const typed = (name, label, attributes) => h('input', { name, placeholder: label, 'aria-label': label, spellcheck: 'false', ...attributes, oninput: (event) => refine({ [name]: event.target.value }, true) })
   const select = (name, label, ...options) => h('select', { name, 'aria-label': label, onchange: (event) => refine({ [name]: event.target.value }) }, options)
   const option = (value, label) => Object.assign(h('option', {}, label), { value })
-  const orders = { '': t('Most urgent'), severity: t('Gravest'), newest: t('Newest'), oldest: t('Oldest'), path: t('By path'), rule: t('By rule') }
+  const orders = { '': t('New first'), severity: t('Gravest'), newest: t('Newest'), oldest: t('Oldest'), path: t('By path'), rule: t('By rule') }
   const fields = {
     search: typed('search', t('Search findings'), { type: 'search' }),
     state: select('state', t('State')),
     rule: select('rule', t('Rule')),
     repo: select('repo', t('Repository')),
     path: typed('path', t('File or folder')),
-    since: typed('since', t('First seen since'), { type: 'date' }),
+    since: typed('since', t('First seen, reopened or fixed since'), { type: 'date' }),
     sort: select('sort', t('Order'), Object.entries(orders).map(([value, label]) => option(value, label))),
   }
   const totals = SEVERITIES.map((name) => h('button', { type: 'button', 'data-severity': name, title: t('At or above {severity}', { severity: said(name) }), onclick: () => refine({ severity: query.get('severity') !== name && name }) }))
@@ -47,7 +47,7 @@ export function filterBar(refine) {
 
   const { search, state, rule, repo, path, since, sort } = fields
   repo.hidden = true
-  const element = h('div', { class: 'filters', role: 'search' }, h('div', { class: 'totals' }, totals), search, state, rule, repo, path, h('label', { title: t('First seen since') }, t('Since'), since))
+  const element = h('div', { class: 'filters', role: 'search' }, h('div', { class: 'totals' }, totals), search, state, rule, repo, path, h('label', { title: t('First seen, reopened or fixed since') }, t('Since'), since))
   const clear = () => refine({ ...Object.fromEntries(FILTERS.map((name) => [name, null])), state: 'any' })
   return { element, order: sort, show, count, clear, focus: () => search.select() }
 }

@@ -17,9 +17,9 @@ export function open(run, signal) {
 // What is amiss is always in sight. The rest is one click away.
 function outcome({ headline, remedy, notices, summary, facts, gaps, chains }, id) {
   const pairs = (all) => h('dl', {}, all.map(({ label, text, tone }) => [h('dt', {}, said(label)), h('dd', { class: tone }, prose(said(text)))]))
-  const urgent = [...facts, ...(gaps ?? [])].filter(({ tone }) => tone !== 'neutral')
+  const urgent = [...facts.filter(({ tone }) => tone !== 'neutral'), ...(gaps ?? [])]
   const notes = (notices ?? []).map((text) => ({ label: 'Note', text }))
-  const rest = [...facts, ...(gaps ?? [])].filter(({ tone }) => tone === 'neutral')
+  const rest = facts.filter(({ tone }) => tone === 'neutral')
   return h('section', { class: `outcome ${headline.tone}` },
     h('h2', {}, said(headline.text), headline.soFar && h('span', {}, said(headline.soFar))),
     summary && h('p', {}, prose(summary)),

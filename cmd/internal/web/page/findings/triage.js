@@ -19,10 +19,10 @@ export function triage(source, signal, { onAnswer, onNews }) {
   const detail = detailPanel(source, signal, { dismiss: (key) => dismiss([key]), close })
   const dialog = dismissDialog(submit)
   const help = keyHelp()
-  const [bar, told, none] = [h('header'), h('div', { role: 'status' }), h('div')]
+  const [notes, told, bar, none] = [h('div'), h('div', { class: 'told', role: 'status' }), h('header'), h('div')]
   const body = h('div', { class: 'beside', hidden: true }, h('section', { class: 'card found' }, bar, list.element, none), detail.element)
-  const element = h('div', { class: 'triage' }, filters.element, told, body, dialog.element, help)
-  let filter, asking, lastTicked
+  const element = h('div', { class: 'triage' }, notes, filters.element, told, body, dialog.element, help)
+  let filter, asking, listed, lastTicked
 
   const wanted = () => currentRoute().query.get('finding')
   const path = (more) => `${source}?${filter}&${new URLSearchParams(more)}`
@@ -57,13 +57,14 @@ export function triage(source, signal, { onAnswer, onNews }) {
     try {
       const answer = await get(path({ finding: key ?? '' }), either)
       if (told.querySelector('.bad')) fill(told)
+      listed = answer.version
       filters.count(answer)
-      onAnswer?.(answer)
       body.hidden = answer.all === 0
       list.reset(answer, (offset) => get(path({ offset }), either))
       fill(none, answer.total === 0 && empty(t('No finding matches.'), ' ', h('button', { type: 'button', name: 'clear', onclick: filters.clear }, t('Show all'))))
       const row = await list.point(answer.at >= 0 ? answer.at : wanted() ? -1 : index, reveal && answer.at >= 0)
       show(wanted() ?? row?.key, true)
+      onAnswer?.(answer, filter, either).catch(fail)
     } catch (error) {
       if (!either.aborted) body.hidden = true
       fail(error)
@@ -123,7 +124,7 @@ export function triage(source, signal, { onAnswer, onNews }) {
 
   // The cursor stays where it is, and so comes to the next finding.
   async function submit(keys, decision) {
-    const { files } = await send('POST', `${source}/dismiss`, { keys, ...decision })
+    const files = await send('POST', `${source}/dismiss`, { keys, ...decision })
     fill(told, notice('good', prose(t('Dismissed {n} finding. Commit {files} to share this.|Dismissed {n} findings. Commit {files} to share this.', { n: keys.length, files: files.map((file) => `\`${file}\``).join(', ') }))))
     ticked.clear()
     if (keys.includes(wanted())) write({ finding: null })
@@ -142,12 +143,14 @@ export function triage(source, signal, { onAnswer, onNews }) {
     back: () => (ticked.size > 0 ? tickAll() : close()),
   })
 
-  let version
   follow(`${source}/news`, signal, (news) => {
     onNews?.(news)
-    if (version !== undefined && version !== news.version) load(wanted() ?? detail.key, list.cursor)
-    version = news.version
+    fill(notes, news.notices?.map((text) => notice('caution', prose(text))))
+    if (listed !== undefined && listed !== news.version) load(wanted() ?? detail.key, list.cursor)
   }, fail)
   update()
-  return { element, update }
+
+  // portable is the part of the address that means the same for other findings.
+  const portable = () => `?${new URLSearchParams([...new URLSearchParams(filter)].filter(([name]) => name !== 'repo'))}`.replace(/\?$/, '')
+  return { element, update, portable }
 }

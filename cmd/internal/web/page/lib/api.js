@@ -1,6 +1,6 @@
 // Requests to the dashboard's server. A refusal is thrown as an Error with the server's words.
 
-export const session = { mayAct: false, repo: '' }
+export const session = { mayAct: false, repo: '', viewToken: '' }
 
 // link.onChange is told whether the server answers.
 export const link = { onChange() {} }
