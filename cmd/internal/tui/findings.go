@@ -1,130 +1,179 @@
 package tui
 
 import (
-	"context"
-	"errors"
 	"fmt"
-	"io/fs"
+	"net/url"
 	"path"
 	"slices"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
 	"canvass/internal/app"
+	"canvass/internal/app/triage"
 	"canvass/internal/words"
 	"canvass/journal"
-	"canvass/scan"
-	"canvass/scan/dismissal"
 	"canvass/scan/report"
+	"canvass/scan/rules"
 )
 
-// findingsScreen is a scan's open findings, and after them the dismissed, the intended and the refuted.
-type findingsScreen struct {
-	viewer   *viewer
-	run      journal.Summary
-	stored   *scan.Stored
-	findings []report.Finding
-	cursor   list
+const filterHelp = "Filter by words, and by severity:high state:open rule:ID path:DIR since:2026-03-31 repo:NAME sort:path"
 
-	shown int // the finding that the pager is on
+// findingsScreen is the findings of a run, a repository or all repositories, the open ones first.
+type findingsScreen struct {
+	viewer  *viewer
+	run     *journal.Summary // nil for a history
+	list    *triage.List
+	loading bool
+
+	typed  string // the filter
+	query  triage.Query
+	chosen triage.Selection
+	cursor list
+
+	shown string // the key of the finding that the pager is on
 	pager pager
 }
 
-func (a *viewer) openFindings(run journal.Summary) tea.Cmd {
-	a.wait("Reading the report…")
+func (a *viewer) openFindings(source triage.Source, run *journal.Summary) tea.Cmd {
+	a.wait("Reading the findings…")
 	return a.meanwhile(func() then {
-		s, err := loadFindings(a, run)
+		list, err := source.Open(a.ctx)
 		return func() tea.Cmd {
 			a.notice = (notice{})
 			if err != nil {
 				return a.fail(err)
 			}
+			s := &findingsScreen{viewer: a, run: run}
+			s.show(list, s.query)
 			return a.open(s)
 		}
 	})
 }
 
-func loadFindings(a *viewer, run journal.Summary) (*findingsScreen, error) {
-	stored, err := scan.Load(a.folder(run.ID))
-	if errors.Is(err, fs.ErrNotExist) {
-		err = errors.New("this run ended before it had a report")
+func (s *findingsScreen) title() string             { return "Findings" }
+func (s *findingsScreen) subject() *journal.Summary { return s.run }
+
+func (s *findingsScreen) refresh() (changed, live bool, next tea.Cmd) {
+	if s.loading || !s.list.Stale() {
+		return false, false, nil
 	}
-	if err != nil {
-		return nil, err
-	}
-	r := stored.Report
-	s := &findingsScreen{viewer: a, run: run, stored: stored, findings: r.All()}
-	now, err := app.Dismissals(run.Repo)
-	if err != nil { // findings then show as the scan left them, and the next dismissal names the fault
-		return s, nil
-	}
-	since := dismissal.NewIndex(now.Findings, func(string, string) bool { return false })
-	for i, f := range r.Findings {
-		if entry, ok := since.Find(stored.Trail.Findings[f.ID]); ok && f.Dismissal == nil {
-			s.findings[i].Dismissal = entry.Dismissal()
+	s.loading = true
+	source := s.list.Source
+	return false, false, s.viewer.meanwhile(func() then {
+		list, err := source.Open(s.viewer.ctx)
+		return func() tea.Cmd {
+			if s.loading = false; err == nil {
+				s.show(list, s.query)
+			}
+			return s.viewer.fail(err)
 		}
-	}
-	return s, nil
+	})
 }
 
-func (s *findingsScreen) title() string                               { return "Findings" }
-func (s *findingsScreen) subject() *journal.Summary                   { return &s.run }
-func (s *findingsScreen) refresh() (changed, live bool, next tea.Cmd) { return false, false, nil }
+// show keeps the cursor on its finding. If that has just been settled, the next one takes its place.
+func (s *findingsScreen) show(list *triage.List, query triage.Query) {
+	was := s.selected()
+	s.list, s.query, s.chosen = list, query, list.Select(query)
+	if at := slices.IndexFunc(s.chosen.Items, func(item *triage.Item) bool {
+		return was != nil && item.Key == was.Key && item.State.IsOpen() == was.State.IsOpen()
+	}); at >= 0 {
+		s.cursor.at = at
+	}
+	s.cursor.at = max(min(s.cursor.at, len(s.chosen.Items)-1), 0)
+}
 
-func isOpen(f report.Finding) bool { return f.Dismissal == nil && !isSetAside(f) }
-
-func isSetAside(f report.Finding) bool {
-	return f.Status == report.Refuted || f.Status == report.Intended
+func (s *findingsScreen) selected() *triage.Item {
+	if len(s.chosen.Items) == 0 {
+		return nil
+	}
+	return s.chosen.Items[s.cursor.at]
 }
 
 func (s *findingsScreen) actions() []action {
-	if len(s.findings) == 0 {
-		return nil
+	filtering := []action{
+		on("/", "filter", func() tea.Cmd { return s.viewer.amend(filterHelp, s.typed, s.filter) }),
+		on("esc", "show all", func() tea.Cmd { return s.filter("") }).when(s.typed != ""),
 	}
-	f := &s.findings[s.cursor.at]
+	f := s.selected()
+	if f == nil {
+		return filtering
+	}
 	scroll := s.pager.moves("K shift+up", "J shift+down")[:4] // g and G are the list's
 	scroll[1].SetHelp("J/K", "scroll")
 	return slices.Concat([]action{
 		on("o enter", "open in editor", func() tea.Cmd { return s.edit(f) }),
 		on("d", "dismiss", func() tea.Cmd {
 			return s.viewer.ask("Why may this finding stand?", func(reason string) tea.Cmd { return s.dismiss(f, reason) })
-		}).when(isOpen(*f)),
-	}, scroll, s.cursor.moves(len(s.findings)))
+		}).when(f.Dismissible()),
+	}, filtering, scroll, s.cursor.moves(len(s.chosen.Items)))
 }
 
-func (s *findingsScreen) edit(f *report.Finding) tea.Cmd {
-	file, err := repoFile(s.run.Repo, f.Path)
+// filter asks again after a mistake, so that what was typed is not lost.
+func (s *findingsScreen) filter(typed string) tea.Cmd {
+	query, err := triage.ParseQuery(url.Values{"search": {typed}})
+	if err != nil {
+		return s.viewer.amend(err.Error(), typed, s.filter)
+	}
+	s.show(s.list, query)
+	s.typed, s.cursor.at = typed, 0
+	return nil
+}
+
+func (s *findingsScreen) edit(f *triage.Item) tea.Cmd {
+	file, err := repoFile(f.Root, f.Path)
 	if err != nil {
 		return s.viewer.fail(err)
 	}
 	return openInEditor(file, f.Line, s.viewer.fail)
 }
 
-func (s *findingsScreen) dismiss(f *report.Finding, reason string) tea.Cmd {
-	done, err := app.DismissFindings(context.Background(), app.Lookup{Dir: s.run.Repo, Run: s.run.ID}, app.Decision{Reason: reason}, []string{f.ID})
+func (s *findingsScreen) dismiss(f *triage.Item, reason string) tea.Cmd {
+	files, err := s.list.Dismiss(s.viewer.ctx, []string{f.Key}, app.Decision{Reason: reason})
 	if err != nil {
 		return s.viewer.fail(err)
 	}
-	f.Dismissal = done.Entries[0].Dismissal()
-	s.viewer.tell("Dismissed. Commit " + dismissal.Path + " to share this.")
-	return nil
+	s.viewer.tell("Dismissed. Commit " + strings.Join(files, " and ") + " to share this.")
+	return s.viewer.refresh()
 }
 
-// banner counts the findings, and never lets an incomplete scan pass for a clean one.
+// banner counts the findings, and never lets an incomplete scan or a filter pass for a clean result.
 func (s *findingsScreen) banner(width int) []line {
-	var open int
-	for _, f := range s.findings {
-		if isOpen(f) {
-			open++
-		}
-	}
-	intended, refuted := len(s.stored.Report.Intended), len(s.stored.Report.Refuted)
-	c, incomplete := s.stored.Report.Coverage, span{}
-	if !s.stored.Report.Complete {
+	var incomplete span
+	if r := s.list.Report; r != nil && !r.Complete {
 		incomplete = (yellow | bold).of("! incomplete")
 	}
-	found := dotted(incomplete, bold.of(words.Count(open, "open finding")), counted(faint, len(s.findings)-open-intended-refuted, "dismissed"),
-		counted(faint, intended, "intended"), counted(faint, refuted, "refuted"))
+	open, settled := map[rules.Severity]int{}, map[report.State]int{}
+	total := 0
+	for _, f := range s.chosen.Items {
+		if f.State.IsOpen() {
+			open[f.Severity]++
+			total++
+		} else {
+			settled[f.State]++
+		}
+	}
+	counts := []span{incomplete, bold.of(words.Count(total, "open finding"))}
+	for _, severity := range []rules.Severity{rules.Critical, rules.High, rules.Medium, rules.Low} {
+		counts = append(counts, counted(severityInk(severity), open[severity], string(severity)))
+	}
+	for _, state := range []report.State{report.StateDismissed, report.StateFixed, report.StateRefuted} {
+		counts = append(counts, counted(faint, settled[state], string(state)))
+	}
+	lines := []line{dotted(counts...)}
+	if s.list.Report != nil {
+		lines = withCoverage(lines[0], s.list.Report.Coverage, width)
+	}
+	if s.typed != "" {
+		lines = append(lines, line{faint.f("%s of %s match ", words.Number(len(s.chosen.Items)), words.Number(s.list.Len())), cyan.inline(s.typed)})
+	}
+	for _, notice := range s.list.Notices[:min(len(s.list.Notices), 1)] {
+		lines = append(lines, line{yellow.inline(notice)})
+	}
+	return hanging(line{gap(1)}, lines)
+}
+
+func withCoverage(found line, c report.Coverage, width int) []line {
 	covered := append(line{faint.of(words.Count(c.Sites, "site") + "  ")}, dotted(counted(yellow, len(c.Unreviewed), "unreviewed"), counted(yellow, len(c.Unrated), "not fully skimmed"),
 		counted(plain, c.Reviewed, "reviewed"), counted(blue, c.Cached, "cached"), counted(plain, c.OutOfScope, "out of scope"))...)
 	lines := []line{found, covered}
@@ -137,129 +186,63 @@ func (s *findingsScreen) banner(width int) []line {
 	case report.SkimOff:
 		lines = append(lines, line{faint.of("Source " + c.Source.Text() + "; --skim on reads the rest")})
 	}
-	return hanging(line{gap(1)}, lines)
+	return lines
 }
 
 func (s *findingsScreen) row(i, width int) line {
-	f := s.findings[i]
+	f := s.chosen.Items[i]
 	label, pen := severityInk(f.Severity).f("%-10s", f.Severity), plain
-	if isSetAside(f) {
-		label, pen = faint.f("%-10s", f.Status), faint
-	} else if f.Dismissal != nil {
-		label, pen = faint.of("dismissed "), faint
+	if !f.State.IsOpen() {
+		label, pen = faint.f("%-10s", f.State), faint
 	}
 	place := line{faint.f("%s:%d", path.Base(f.Path), f.Line)}
+	if f.Repository != "" {
+		place = append(line{plain.of(path.Base(f.Repository) + " ")}, place...)
+	}
 	return spread(line{label, pen.inline(f.Title)}, place.fit(min(place.width(), width/3)), width)
+}
+
+func (s *findingsScreen) nothing(width int) []line {
+	switch {
+	case s.list.Len() > 0:
+		return paragraphs(plain, "No finding matches.", width)
+	case s.list.Report == nil:
+		return paragraphs(plain, "No findings yet. Those of `canvass scan` appear here.", width)
+	}
+	body := []line{{plain.of("Nothing was found in the sites that were reviewed.")}}
+	for _, notice := range s.list.Report.Notices {
+		body = slices.Concat(body, []line{nil}, paragraphs(yellow, notice, width))
+	}
+	return body
+}
+
+func (s *findingsScreen) describe(f *triage.Item, width int) []line {
+	whole, err := f.Read()
+	if err != nil {
+		return paragraphs(red, err.Error(), width)
+	}
+	return describeFinding(*whole.Finding, s.list.View.Marks(whole.Standing), width)
 }
 
 func (s *findingsScreen) draw(width, height int) []line {
 	banner := s.banner(width)
 	height -= len(banner)
-	if len(s.findings) == 0 {
+	f, count := s.selected(), len(s.chosen.Items)
+	if f == nil {
 		frame := pane{width, height, true}
-		body := []line{{plain.of("Nothing was found in the sites that were reviewed.")}}
-		for _, notice := range s.stored.Report.Notices {
-			body = slices.Concat(body, []line{nil}, paragraphs(yellow, notice, frame.columns()))
-		}
-		return append(banner, frame.draw("Findings", "", body)...)
+		return append(banner, frame.draw("Findings", "", s.nothing(frame.columns()))...)
 	}
-	if s.shown != s.cursor.at {
-		s.shown, s.pager.top = s.cursor.at, 0
+	if s.shown != f.Key {
+		s.shown, s.pager.top = f.Key, 0
 	}
-	f := s.findings[s.cursor.at]
-	rows := func(frame pane) []line { return s.cursor.in(frame, "Findings", len(s.findings), s.row) }
+	rows := func(frame pane) []line { return s.cursor.in(frame, "Findings", count, s.row) }
 	detail := func(frame pane) []line {
-		return s.pager.in(frame, fmt.Sprintf("%s:%d", f.Path, f.Line), describeFinding(f, frame.columns()))
+		return s.pager.in(frame, fmt.Sprintf("%s:%d", f.Path, f.Line), s.describe(f, frame.columns()))
 	}
 	if width >= 140 {
 		left := min(width*9/20, 80)
 		return append(banner, beside(rows(pane{left, height, true}), detail(pane{width - left, height, false}))...)
 	}
-	upper := min(len(s.findings), max(height/5, height-18, 1)) + 2
+	upper := min(count, max(height/5, height-18, 1)) + 2
 	return slices.Concat(banner, rows(pane{width, upper, true}), detail(pane{width, height - upper, false}))
-}
-
-func describeFinding(f report.Finding, width int) []line {
-	pen, older := severityInk(f.Severity), span{}
-	if !f.New {
-		older = faint.of("stands at the base too")
-	}
-	verdict := bold
-	switch f.Status {
-	case report.Confirmed:
-		verdict |= green
-	case report.Unverified:
-		verdict |= yellow
-	}
-	lines := slices.Concat(paragraphs(bold, f.Title, width), []line{dotted(pen.of(string(f.Severity)), plain.of(f.Rule), plain.of(f.Weakness()), faint.of(f.Within), faint.of(f.ID), older)})
-	if f.Dismissal != nil {
-		lines = append(lines, led(line{(yellow | bold).of("dismissed: ")}, plain, f.Dismissal.String(), width)...)
-	}
-	if f.Lapsed != nil {
-		lines = append(lines, led(line{(yellow | bold).of("dismissal lapsed: ")}, plain, f.Lapsed.Lapse(), width)...)
-	}
-	judged := led(line{verdict.f("%s: ", f.Status)}, plain, f.Reason, width)
-	if f.Source != nil {
-		judged = append(judged, describeStep(faint.of("source: "), *f.Source, width)...)
-	}
-	for _, part := range [][]line{code(f, width), paragraphs(plain, f.Detail, width), judged} {
-		if len(part) > 0 {
-			lines = slices.Concat(lines, []line{nil}, part)
-		}
-	}
-	return slices.Concat(lines, section("Trace", "", trace(f, width)), section("Ways in", "", waysIn(f, width)), section("Suggested fix", "", suggestion(f, width)))
-}
-
-func describeStep(lead span, step report.Step, width int) []line {
-	width -= line{lead}.width()
-	return hanging(line{lead}, slices.Concat(
-		verbatim(cyan, fmt.Sprintf("%s:%d", step.Path, step.Line), width),
-		led(line{faint.of("│ ")}, bold, step.Quote, width),
-		paragraphs(plain, step.Note, width)))
-}
-
-func trace(f report.Finding, width int) (lines []line) {
-	for i, step := range f.Trace {
-		lines = append(lines, describeStep(faint.f("%d. ", i+1), step, width)...)
-	}
-	return lines
-}
-
-func waysIn(f report.Finding, width int) (lines []line) {
-	for _, way := range f.NotableWaysIn() {
-		pen := plain
-		if way.New {
-			pen = yellow
-		}
-		lines = append(lines, paragraphs(pen, way.String(), width)...)
-	}
-	return lines
-}
-
-func suggestion(f report.Finding, width int) (lines []line) {
-	for _, text := range splitLines(f.Replacement()) {
-		lines = append(lines, hanging(line{green.of("+ ")}, verbatim(green, text, width-2))...)
-	}
-	return lines
-}
-
-// code is the lines around a finding. Context gives way to a narrow pane; the quote never does.
-func code(f report.Finding, width int) (lines []line) {
-	digits := len(fmt.Sprint(f.Frame.Line + len(f.Frame.Lines)))
-	for i, text := range f.Frame.Lines {
-		n := f.Frame.Line + i
-		if gutter := (line{(severityInk(f.Severity) | bold).f("> %*d │ ", digits, n)}); n >= f.Line && n <= f.EndLine && !f.Removed {
-			lines = append(lines, hanging(gutter, verbatim(bold, text, width-gutter.width()))...)
-		} else {
-			lines = append(lines, line{faint.f("  %*d │ ", digits, n), plain.of(text)})
-		}
-	}
-	if f.Removed || len(lines) == 0 {
-		lead := line{faint.of("quoted │ ")}
-		if f.Removed {
-			lead = line{red.of("removed │ ")}
-		}
-		lines = append(lines, led(lead, bold, f.Quote, width)...)
-	}
-	return lines
 }

@@ -92,10 +92,11 @@ func (a *viewer) fail(err error) tea.Cmd {
 
 // question takes every key until it is answered.
 type question struct {
-	text    string
-	wording bool // it asks for words, and not for a yes
-	typed   []rune
-	then    func(typed string) tea.Cmd
+	text     string
+	wording  bool // it asks for words, and not for a yes
+	optional bool // no words are an answer too
+	typed    []rune
+	then     func(typed string) tea.Cmd
 }
 
 func (a *viewer) confirm(text string, yes func() tea.Cmd) tea.Cmd {
@@ -108,11 +109,17 @@ func (a *viewer) ask(text string, then func(typed string) tea.Cmd) tea.Cmd {
 	return nil
 }
 
+// amend is like ask, for words that are already there and may be taken away.
+func (a *viewer) amend(text, typed string, then func(typed string) tea.Cmd) tea.Cmd {
+	a.question = &question{text: text, wording: true, optional: true, typed: []rune(typed), then: then}
+	return nil
+}
+
 func (a *viewer) answer(pressed tea.KeyPressMsg) tea.Cmd {
 	q, name := a.question, pressed.String()
 	typed := strings.TrimSpace(string(q.typed))
 	switch {
-	case !q.wording && strings.EqualFold(name, "y"), name == "enter" && typed != "":
+	case !q.wording && strings.EqualFold(name, "y"), name == "enter" && (typed != "" || q.optional):
 		a.question = nil
 		return q.then(typed)
 	case !q.wording, name == "esc":

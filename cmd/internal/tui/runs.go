@@ -7,6 +7,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"canvass/internal/app/triage"
 	"canvass/internal/words"
 	"canvass/journal"
 )
@@ -61,9 +62,11 @@ func (s *runsScreen) actions() []action {
 		actions = append(actions, on("enter right", "open", func() tea.Cmd { return s.viewer.open(s.viewer.screenOf(run)) }))
 		actions = append(actions, s.viewer.runActions(run)...)
 	}
+	source := triage.Source{Root: s.repo}
 	if s.all {
-		scope = "this repository"
+		scope, source = "this repository", triage.Source{}
 	}
+	actions = append(actions, on("F", "all findings", func() tea.Cmd { return s.viewer.openFindings(source, nil) }))
 	return append(actions, on("a", scope, func() tea.Cmd { s.all = !s.all; s.relist(); return s.viewer.refresh() }).when(s.repo != ""))
 }
 

@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"canvass/internal/app"
+	"canvass/internal/app/triage"
 	"canvass/journal"
 )
 
@@ -35,7 +36,7 @@ func (a *viewer) runActions(run journal.Summary) []action {
 		return func() tea.Cmd { return a.confirm(text, do) }
 	}
 	return []action{
-		on("f", "findings", func() tea.Cmd { return a.openFindings(run) }).when(ended && run.Kind == app.ScanKind),
+		on("f", "findings", func() tea.Cmd { return a.openFindings(triage.Source{Run: a.folder(run.ID)}, &run) }).when(ended && run.Kind == app.ScanKind),
 		on("r", "repair", func() tea.Cmd { return a.repair(run) }).when(short && app.IsWorkflow(run.Kind)),
 		on("P", "pause", pause).when(run.Status == journal.Running),
 		on("R", "resume", resume).when(run.Status == journal.Paused),

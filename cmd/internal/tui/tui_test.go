@@ -115,7 +115,7 @@ func TestAnyKeysAtAnySizeGiveAWholeAndInertScreen(t *testing.T) {
 	_ = log.End(journal.Failed, long)
 
 	styles := regexp.MustCompile(`\x1b\[[\d;]*m`)
-	keys := strings.Fields("enter enter enter esc tab j k g G pgdown pgup J K e n f d o l b ? p")
+	keys := strings.Fields("enter enter enter esc tab j k g G pgdown pgup J K e n f d o l b ? p /")
 	if seed := flag.Lookup("rapid.seed").Value; seed.String() == "0" {
 		_ = seed.Set("1")
 	}
@@ -135,6 +135,22 @@ func TestAnyKeysAtAnySizeGiveAWholeAndInertScreen(t *testing.T) {
 		}
 	})
 	openViewer(t, runs).press("f").sees(t, "! incomplete", `<b>\x1b[2J`)
+}
+
+func TestFindingsAreFiltered(t *testing.T) {
+	runs := journal.Runs(t.TempDir())
+	log := start(t, runs, journal.Header{Kind: app.ScanKind, Repo: t.TempDir()})
+	_ = log.Save(scan.ReportFile, report.Report{Complete: true, Refuted: []report.Finding{{ID: "c", Severity: "high", Title: "No fault"}}, Findings: []report.Finding{
+		{ID: "a", Severity: "low", Title: "Weak hash", Path: "lib/a.py"}, {ID: "b", Severity: "high", Title: "Open query", Path: "web/b.py", Status: report.Unverified},
+	}})
+	_ = log.Save("trail.json", scan.Trail{})
+	_ = log.End(journal.Completed, "")
+	v := openViewer(t, runs).press("f").sees(t, "2 open findings · 1 high · 1 low · 1 refuted")
+	v.press("/", "severity:hgih", "enter").sees(t, "is no severity", "❯ severity:hgih").press("esc")
+	v.press("/", "severity:high state:open", "enter").sees(t, "1 of 3 match", "❯ high      Open query", "unverified")
+	v.press("/", " hash", "enter").sees(t, "0 of 3 match severity:high state:open hash", "No finding matches.")
+	v.press("esc", "/", "sort:path path:lib", "enter").sees(t, "1 of 3 match", "❯ low       Weak hash")
+	v.press("esc").sees(t, "2 open findings").press("esc").sees(t, "STATUS")
 }
 
 func TestWhatIsNotKnownIsShownPlainly(t *testing.T) {

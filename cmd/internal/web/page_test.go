@@ -267,7 +267,7 @@ func TestMarkupAndEscapesStayText(t *testing.T) {
 		{all[1].ID + "/agents", []string{".line"}},
 		{all[1].ID + "/result", []string{".document h3", ".document p"}},
 		{all[1].ID + "/journal", []string{".log"}},
-		{all[2].ID + "/findings", []string{".place", ".finding li div", ".suggested"}},
+		{all[2].ID + "/findings", []string{".row .place", ".finding .place", ".trace p", ".suggested"}},
 		{all[2].ID + "/coverage", []string{".tile", ".shares"}},
 	} {
 		b.open(at(address, "/runs/"+c.place))

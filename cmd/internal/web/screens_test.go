@@ -118,7 +118,7 @@ func TestEveryScreenFits(t *testing.T) {
 			{"journal", done + "/journal", ".notice.good"},
 			{"demo", demo, "body:has(h1 .demo):has(.notice.demo) .node"},
 			{"large", large + "/graph?agent=5012", `[data-part="needs"]`},
-			{"findings", scan, ".finding"},
+			{"findings", scan, ".finding h3"},
 			{"coverage", scan + "/coverage", ".tile"},
 			{"review", draft, `[name="start"]`},
 			{"repair", repair, ".fates"},

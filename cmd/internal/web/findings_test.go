@@ -1,0 +1,241 @@
+//go:build browser
+
+package web_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/cdproto/input"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+
+	ct "canvass/cmd/internal/canvasstest"
+)
+
+// exactScan finds a call of each of four functions, without an agent.
+const exactScan = `goal: Find old calls.
+exclude: [".canvass/**"]
+rules:
+  - {id: shell, severity: critical, exact: A shell is started, select: [{grep: 'shell\('}]}
+  - {id: query, severity: high, exact: A query is built, select: [{grep: 'query\('}]}
+  - {id: hash, severity: medium, exact: The hash is weak, select: [{grep: 'hash\('}]}
+  - {id: debug, severity: low, exact: Debugging is on, select: [{grep: 'debug\('}]}
+`
+
+// oldCalls has n findings of [exactScan], of each rule in turn, twenty to a file and a hundred to a folder.
+func oldCalls(n int) map[string]string {
+	files := map[string]string{".canvass/scans/security.yaml": exactScan}
+	for i := range n {
+		files[fmt.Sprintf("pkg%d/m%d.py", i/100, i/20)] += fmt.Sprintf("def f%d(x):\n    return %s(x, %d)\n\n\n", i, []string{"shell", "query", "hash", "debug"}[i%4], i)
+	}
+	return files
+}
+
+func (b *tab) press(keys string) {
+	b.t.Helper()
+	b.do(chromedp.KeyEvent(keys))
+}
+
+func (b *tab) pick(name, value string) {
+	b.t.Helper()
+	b.see(`select[name="` + name + `"] option[value="` + value + `"]`)
+	evaluate[bool](b, `Object.assign(document.querySelector('select[name=%q]'), { value: %q }).dispatchEvent(new Event('change'))`, name, value)
+}
+
+// lists waits until the list has exactly that heading.
+func (b *tab) lists(heading string) {
+	b.t.Helper()
+	ct.Eventually(b.t, "the list is headed "+heading, func() bool { return b.text(".found h2") == heading+"\n" })
+}
+
+func (b *tab) address() string { return evaluate[string](b, `location.href`) }
+
+func TestFindingsAreFilteredByTheAddress(t *testing.T) {
+	w := ct.NewWorld(t, oldCalls(346))
+	scan := w.Scan(0, "--agent", "none")
+	b, address := newTab(t), serve(w, scan.Run.ID)
+	b.open(address)
+	b.lists("346 findings")
+	b.see(".totals", "87critical87high86medium86low")
+	b.press("G")
+	b.see(`#finding-345[aria-current]`, "pkg3/m17.py")
+	b.see(".finding", "debug(x, 343)")
+
+	b.click(`.totals [data-severity="high"]`)
+	b.lists("174 findings")
+	b.enter(`[name="path"]`, "./pkg1/")
+	b.lists("50 findings")
+	b.pick("sort", "rule")
+	b.see("#finding-0", "A query is built")
+	b.press("/QUERY m7.py" + kb.Enter)
+	b.lists("5 findings")
+	b.press(kb.ArrowDown + "j")
+	b.see(".finding", "query(x, 149)")
+
+	b.do(chromedp.Reload())
+	b.lists("5 findings")
+	b.see(`#finding-2[aria-current]`)
+	b.see(".finding", "query(x, 149)")
+	evaluate[bool](b, `history.back() ?? true`)
+	b.lists("50 findings")
+	b.pick("rule", "shell")
+	b.lists("25 findings")
+	b.enter(`[name="since"]`, "2999-01-01")
+	b.see(".found .empty", "No finding matches")
+	b.click(`[name="clear"]`)
+	b.lists("346 findings")
+
+	last := scan.Findings[345]
+	b.open(at(address, "/runs/"+scan.Run.ID+"/findings?finding="+last.ID))
+	b.see(".row[aria-current]", fmt.Sprint(last.Path, ":", last.Line))
+	b.open(at(address, "/runs/"+scan.Run.ID+"/findings?severity=grave"))
+	b.see(".told .bad", `"grave"`)
+}
+
+func evals(names ...string) (code string) {
+	for _, name := range names {
+		code += fmt.Sprintf("def %s(x):\n    return eval(x + %q)\n\n\n", name, name)
+	}
+	return code
+}
+
+func TestFindingsAreDismissed(t *testing.T) {
+	w := ct.NewWorld(t, map[string]string{".canvass/scans/security.yaml": ct.EvalScan, "lib/app.py": evals("a", "b", "c", "d", "e", "f")})
+	w.Connect(ct.Exec, ct.Reviewer)
+	scan := w.Scan(0)
+	b := newTab(t)
+	b.open(serve(w, scan.Run.ID))
+	b.see(".finding [name=dismiss]")
+	b.press("dit is trusted" + kb.Enter)
+	b.see(".told", "Dismissed 1 finding", ".canvass/dismissals.yaml")
+	b.lists("5 findings")
+	b.see(".finding", `eval(x + "b")`)
+	b.see(".rows:focus")
+
+	b.press("x")
+	b.lists("1 selected")
+	spot := evaluate[[]float64](b, `(({ x, y }) => [x + 99, y + 9])(document.querySelector('#finding-2').getBoundingClientRect())`)
+	b.do(chromedp.MouseClickXY(spot[0], spot[1], chromedp.ButtonModifiers(input.ModifierShift)))
+	b.lists("3 selected")
+	b.click(`[name="dismiss-ticked"]`)
+	b.click(`[value="accepted-risk"]`)
+	for name, text := range map[string]string{"reason": "only staff call it", "until": "2999-01-01", "lesson": "x comes from staff", "glob": "other/**"} {
+		b.enter(`.dismiss [name="`+name+`"]`, text)
+	}
+	b.click(`[name="confirm"]`)
+	b.see(".dismiss .bad", "does not match lib/app.py")
+	b.enter(`[name="glob"]`, "lib/**")
+	b.click(`[name="confirm"]`)
+	b.see(".told", "Dismissed 3 findings", "lessons.yaml")
+	b.lists("2 findings")
+	if lessons := w.Read(".canvass/lessons.yaml"); !strings.Contains(lessons, "x comes from staff") || !strings.Contains(lessons, "lib/**") {
+		t.Errorf("the lessons are:\n%s", lessons)
+	}
+
+	w.Run("dismiss", scan.Findings[5].ID, "--reason", "from a terminal").Want(0)
+	b.lists("1 finding")
+	b.pick("state", "dismissed")
+	b.click("#finding-1")
+	b.see(".finding", "only staff call it", "accepted-risk", "until 2999-01-01")
+	b.miss(".finding [name=dismiss]")
+	if next := w.Scan(0); len(next.Dismissed) != 5 || next.Findings[0].ID != scan.Findings[4].ID {
+		t.Errorf("the next scan has %d dismissed, and open %+v", len(next.Dismissed), next.Findings)
+	}
+}
+
+func TestThePageSaysWhatTheTextReportSays(t *testing.T) {
+	w := ct.NewWorld(t, map[string]string{".canvass/scans/security.yaml": ct.EvalScan, "a.py": evals("a", "b"), "z.py": "pass\n"})
+	agent := w.Connect(ct.Exec, ct.Reviewer)
+	w.Scan(0)
+	w.Write("z.py", evals("fresh")+"def hidden(x):\n    return eval(x)  # canvass:ignore eval trust me\n")
+	b, address := newTab(t), serve(w)
+	open := func(exit int, args ...string) {
+		id := w.Scan(exit, args...).Run.ID
+		text := strings.Join(strings.Fields(w.Run("runs", "report", id).Stdout), " ")
+		b.open(at(address, "/runs/"+id))
+		b.see(".outcome h2")
+		for said := range strings.Lines(b.text(".outcome :is(h2 span, dd)")) {
+			for phrase := range strings.SplitSeq(strings.TrimSpace(said), " · ") {
+				if !strings.Contains(strings.ReplaceAll(text, "`", ""), phrase) {
+					t.Errorf("the page says %q, and the text report:\n%s", phrase, text)
+				}
+			}
+		}
+	}
+	open(1, "--base", "HEAD", "--fail-on", "high")
+	b.see(".outcome", "1 new finding: high; 1 dismissal awaiting approval", "failed: 2 new findings")
+	b.see("#finding-0", "z.py:2", "fails the gate", "new")
+	b.see("#finding-1:not(.settled)", "z.py:6", "dismissal awaits approval", "fails the gate")
+	b.see("#finding-2", "a.py", "older than this change")
+
+	w.Write("y.py", evals("late"))
+	agent.Use(func(task *ct.Task) ct.Answer {
+		if task.Role == "verify" {
+			return ct.Answer{Value: "no verdict"}
+		}
+		return ct.Reviewer(task)
+	})
+	open(3)
+	b.see(".outcome", "Incomplete:", "not verified", "Run the same command again")
+	b.enter(`[name="search"]`, "y.py")
+	b.lists("1 finding")
+	b.see("#finding-0", "unverified")
+	b.see(".finding .remark .caution", "Unverified")
+}
+
+func TestTheViewOnlyLinkChangesNothing(t *testing.T) {
+	w := ct.NewWorld(t, oldCalls(8))
+	scan := w.Scan(0, "--agent", "none")
+	b, address := newTab(t), serve(w)
+	b.open(at(address, "/runs/"+scan.Run.ID+"/findings?severity=high"))
+	b.click("#finding-1")
+	evaluate[bool](b, `!!(navigator.clipboard.writeText = async (text) => (window.copied = text))`)
+	b.click(`[name="share"]`)
+	b.see(`[name="share"]`, "Copied")
+	link := evaluate[string](b, `copied`)
+	if strings.Contains(link, tokenOf(address)) {
+		t.Fatalf("%s holds the full token", link)
+	}
+
+	b.open(link)
+	b.see(".rights", "View only")
+	b.lists("4 findings")
+	b.see(".finding:has([name=dismiss]:disabled)", "shell(x, 4)")
+	b.press("xadj")
+	b.see("#finding-2[aria-current]")
+	b.miss(`dialog[open], .tick, [aria-selected="true"], [name="all"]`)
+	body := fmt.Sprintf(`{"keys": [%q], "reason": "why not"}`, scan.Findings[0].ID)
+	for _, source := range []string{"runs/" + scan.Run.ID + "/findings", "findings/here", "findings/all"} {
+		wantAnswer(t, ask(t, link, "POST", "/api/"+source+"/dismiss", body), 403, "can only read")
+		wantAnswer(t, ask(t, link, "GET", "/api/"+source+"/dismiss", body), 405, "")
+	}
+	if changed := w.Git("status", "--porcelain"); changed != "" {
+		t.Errorf("the repository has changed: %s", changed)
+	}
+}
+
+func TestALongPathLeavesTheTitleItsRoom(t *testing.T) {
+	w := ct.NewWorld(t, map[string]string{".canvass/scans/security.yaml": exactScan, strings.Repeat("a_long_folder/", 11) + "app.py": "shell(x)\n"})
+	b := newTab(t)
+	b.open(serve(w, w.Scan(0, "--agent", "none").Run.ID))
+	b.see(".finding h3")
+	for _, part := range []string{".row b", ".row .place :last-child", ".finding h3"} {
+		if !evaluate[bool](b, `((e) => e.offsetHeight < 30 && e.scrollWidth <= e.clientWidth)(document.querySelector(%q))`, part) {
+			t.Errorf("%s is not whole on one line", part)
+		}
+	}
+}
+
+// save keeps a picture of the page if CANVASS_TEST_PICTURES names a folder.
+func (b *tab) save(name string) {
+	b.t.Helper()
+	if folder := os.Getenv("CANVASS_TEST_PICTURES"); folder != "" {
+		picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
+		b.check(err)
+		b.check(os.WriteFile(filepath.Join(folder, name+".png"), picture, 0o644))
+	}
+}
