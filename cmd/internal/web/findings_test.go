@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -119,7 +118,7 @@ func TestFindingsAreDismissed(t *testing.T) {
 	b.press("x")
 	b.lists("1 selected")
 	spot := evaluate[[]float64](b, `(({ x, y }) => [x + 99, y + 9])(document.querySelector('#finding-2').getBoundingClientRect())`)
-	b.do(chromedp.MouseClickXY(spot[0], spot[1], chromedp.ButtonModifiers(input.ModifierShift)))
+	b.do(chromedp.MouseClickXY(spot[0], spot[1], chromedp.ButtonModifiers(chromedp.ModifierShift)))
 	b.lists("3 selected")
 	b.click(`[name="dismiss-ticked"]`)
 	b.click(`[value="accepted-risk"]`)
