@@ -82,7 +82,7 @@ func TestEveryViewOfFindingsFits(t *testing.T) {
 	other.State = w.State
 	other.Scan(0, "--agent", "none")
 	other.Write(".canvass/scans/security.yaml", exactScan+"  - {id: ask, ask: Is it sound?, select: [{grep: 'def f1'}]}\n")
-	incomplete := other.Scan(3, "--agent", "none").Run.ID
+	incomplete := other.Scan(0, "--agent", "none").Run.ID
 
 	b, address := newTab(t), serve(w)
 	for _, look := range []struct {
