@@ -5,7 +5,7 @@ inputs:
   api-key:
     description: The key of the agent's provider. Without one, only exact rules run and the rest is "not reviewed".
   agent:
-    description: anthropic, openai or exec:COMMAND.
+    description: anthropic, openai, bedrock, vertex or exec:COMMAND. A cloud takes its credentials from the job, and no api-key.
     default: anthropic
   model:
     description: The model. It is part of every cache key, so pin it, and give every job the same.
@@ -15,6 +15,12 @@ inputs:
     description: Stop after this many tokens. It is the cap for a model whose price is not known.
   scan:
     description: The scans to run, one a line. The default is the repository's, or security.
+  policy:
+    description: A folder of scans and lessons that the repository cannot weaken, such as a checkout of another repository.
+  import:
+    description: Other scanners' SARIF files, one a line, whose alerts are verified.
+  like:
+    description: A commit that fixed a bug, to look for others like it. It must be in the clone, with its parent.
   path:
     description: The folder to scan.
     default: .
@@ -31,14 +37,17 @@ inputs:
   comment:
     description: Whether to keep a comment on the pull request up to date.
     default: "true"
+  threads:
+    description: Whether each new finding gets a thread, in which someone who can push may dismiss it.
+    default: "true"
   sarif:
     description: Whether to upload a whole report to code scanning.
     default: "true"
   name:
-    description: Keeps this job's comment and cache apart from those of another canvass job.
+    description: Keeps this job's comments and cache apart from those of another canvass job.
     default: default
   token:
-    description: The token that reads the pull request and writes the comment.
+    description: The token that reads pull requests and writes the comments.
     default: ${{ github.token }}
 
 outputs:
@@ -107,12 +116,16 @@ runs:
         INPUT_MAX_USD: ${{ inputs.max-usd }}
         INPUT_MAX_TOKENS: ${{ inputs.max-tokens }}
         INPUT_SCAN: ${{ inputs.scan }}
+        INPUT_POLICY: ${{ inputs.policy }}
+        INPUT_IMPORT: ${{ inputs.import }}
+        INPUT_LIKE: ${{ inputs.like }}
         INPUT_PATH: ${{ inputs.path }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_FAIL_ON: ${{ inputs.fail-on }}
         INPUT_ON_INCOMPLETE: ${{ inputs.on-incomplete }}
         INPUT_ACCEPT_LABEL: ${{ inputs.accept-label }}
         INPUT_COMMENT: ${{ inputs.comment }}
+        INPUT_THREADS: ${{ inputs.threads }}
         INPUT_SARIF: ${{ inputs.sarif }}
         INPUT_NAME: ${{ inputs.name }}
         INPUT_TOKEN: ${{ inputs.token }}

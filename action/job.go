@@ -9,15 +9,16 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"canvass/action/internal/pull"
 )
 
 // job is the action's inputs, and the event that started it.
 type job struct {
-	name, agent, label               string
-	comment, sarif, warnIfIncomplete bool
-
-	event  event
-	github github
+	pull.Job
+	agent, label, repo                        string
+	comment, threads, sarif, warnIfIncomplete bool
+	event                                     event
 }
 
 // event is what is needed of the webhook's payload.
@@ -54,24 +55,25 @@ func either(name, yes, no string) (bool, error) {
 }
 
 func readJob() (*job, error) {
-	j := &job{
-		name: input("name"), agent: cmp.Or(input("agent"), "anthropic"), label: input("accept-label"),
-		github: github{rest: os.Getenv("GITHUB_API_URL"), graphql: os.Getenv("GITHUB_GRAPHQL_URL"), repo: os.Getenv("GITHUB_REPOSITORY"), token: input("token")},
+	j := &job{agent: cmp.Or(input("agent"), "anthropic"), label: input("accept-label"), repo: os.Getenv("GITHUB_REPOSITORY")}
+	j.Job = pull.Job{
+		Platform: pull.GitHub{REST: os.Getenv("GITHUB_API_URL"), GraphQL: os.Getenv("GITHUB_GRAPHQL_URL"), Repo: j.repo, Token: input("token")},
+		Name:     input("name"), Cache: work("results"), Warn: func(message string) { annotate("warning", message) },
 	}
-	var errs [3]error
+	var errs [5]error
 	j.comment, errs[0] = either("comment", "true", "false")
 	j.sarif, errs[1] = either("sarif", "true", "false")
 	j.warnIfIncomplete, errs[2] = either("on-incomplete", "warn", "fail")
+	j.threads, errs[3] = either("threads", "true", "false")
+	errs[4] = pull.CheckName(j.Name)
 	if err := errors.Join(errs[:]...); err != nil {
 		return nil, err
-	}
-	if !regexp.MustCompile(`^[\w.-]+$`).MatchString(j.name) {
-		return nil, fmt.Errorf("the input name may hold only letters, digits, dots and dashes, not %q", j.name)
 	}
 	payload, err := os.ReadFile(os.Getenv("GITHUB_EVENT_PATH"))
 	if err = cmp.Or(err, json.Unmarshal(payload, &j.event)); err != nil {
 		return nil, fmt.Errorf("GitHub's event cannot be read: %w", err)
 	}
+	j.Number, j.Head = j.pullNumber(), j.event.PullRequest.Head.SHA
 	return j, nil
 }
 
@@ -112,10 +114,10 @@ func (j *job) keyless() bool {
 }
 
 func (j *job) whyKeyless() string {
-	switch pull := j.event.PullRequest; {
-	case pull.Number != 0 && pull.Head.Repo.FullName != j.github.repo:
+	switch request := j.event.PullRequest; {
+	case request.Number != 0 && request.Head.Repo.FullName != j.repo:
 		return "GitHub gives a fork's pull request no key. A maintainer can push it to a branch of this repository to have it reviewed."
-	case pull.User.Login == "dependabot[bot]":
+	case request.User.Login == "dependabot[bot]":
 		return "GitHub gives Dependabot's pull requests only Dependabot's own secrets. Add the key to those."
 	}
 	return "the input api-key is empty. Add the secret that the workflow names."

@@ -1,5 +1,5 @@
 // Command action is the step of action.yml that scans. It runs the canvass beside
-// it, writes the job's summary and the pull request's comment, and decides the job.
+// it, writes the job's summary and the pull request's comments, and decides the job.
 //
 // Its inputs are INPUT_* variables. It sets these outputs for the later steps:
 //
@@ -20,6 +20,7 @@ import (
 	"syscall"
 
 	"canvass/internal/inert"
+	"canvass/scan/dismissal"
 )
 
 func main() {
@@ -38,20 +39,26 @@ func run(ctx context.Context) error {
 	if err != nil {
 		return errors.Join(err, setOutput("outcome", string(broken)))
 	}
-	// The scan does not need GitHub, so trouble there costs only the comment and the label.
-	pull, err := j.readPull(ctx)
-	if err != nil {
-		annotate("warning", "The pull request could not be read, so it gets no comment and its label is passed over: "+err.Error())
+	request := j.Read(ctx)
+	accepted, why := j.acceptsDismissals(ctx, request)
+	var grants []dismissal.Grant
+	if j.threads {
+		grants = j.Grants(ctx, request)
 	}
-	accepted, why := j.acceptsDismissals(ctx, pull)
 
 	if err := setOutput("save", "true"); err != nil {
 		return err
 	}
-	result, scanErr := j.scan(ctx, accepted)
-	page := result.page(j.notes(result, why))
-	if pull != nil && j.comment && pull.Head == j.event.PullRequest.Head.SHA && ctx.Err() == nil {
-		if err := j.writeComment(ctx, pull, accepted, page); err != nil {
+	result, scanErr := j.scan(ctx, accepted, grants)
+	var hints []string
+	if request != nil && j.threads {
+		request, hints = j.Discuss(ctx, result.Report)
+	} else if request != nil {
+		request = j.ReadIfCurrent(ctx)
+	}
+	page := result.Page(j.notes(result, why), hints)
+	if request != nil && j.comment {
+		if err := j.Summarize(ctx, request, accepted, page); err != nil {
 			annotate("warning", "The comment could not be written, so the report is in the job's summary only. It needs `pull-requests: write`, which a fork's pull request never has: "+err.Error())
 		}
 	}
@@ -71,14 +78,14 @@ func (j *job) notes(r result, whyNotAccepted string) (notes []string) {
 
 func (j *job) publish(r result) error {
 	err := setOutput("outcome", string(r.outcome()))
-	if r.report == nil {
+	if r.Report == nil {
 		return err
 	}
 	// GitHub closes every alert that an upload lacks.
-	if r.report.Whole && j.sarif {
+	if r.Report.Whole && j.sarif {
 		err = errors.Join(err, setOutput("sarif", r.file(sarifFile)))
 	}
-	return errors.Join(err, setOutput("report", r.file(jsonFile)), setOutput("annotations", r.file(annotationsFile)))
+	return errors.Join(err, setOutput("report", r.JSON), setOutput("annotations", r.file(annotationsFile)))
 }
 
 func (j *job) decide(r result) error {

@@ -3,26 +3,20 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"canvass/action/internal/pull"
+	"canvass/scan/dismissal"
 	"canvass/scan/report"
 )
 
 const (
-	jsonFile        = "report.json"
-	markdownFile    = "report.md"
 	sarifFile       = "report.sarif"
 	annotationsFile = "annotations.txt"
 )
-
-// marker is the first line of the markdown format.
-const marker = "<!-- canvass -->\n"
 
 type outcome string
 
@@ -33,11 +27,10 @@ const (
 	broken     outcome = "error"
 )
 
-// result is what a scan left in dir. With no report, it did not get that far.
+// result is what a scan left in dir.
 type result struct {
-	dir      string
-	report   *report.Report
-	markdown string
+	pull.Result
+	dir string
 }
 
 func (r result) file(name string) string { return filepath.Join(r.dir, name) }
@@ -45,65 +38,36 @@ func (r result) file(name string) string { return filepath.Join(r.dir, name) }
 // outcome goes by the report, since the exit status 3 would hide failing findings.
 func (r result) outcome() outcome {
 	switch {
-	case r.report == nil:
+	case r.Report == nil:
 		return broken
-	case len(r.report.Gate.Failing) > 0:
+	case len(r.Report.Gate.Failing) > 0:
 		return failed
-	case !r.report.Complete:
+	case !r.Report.Complete:
 		return incomplete
 	}
 	return passed
 }
 
 func (r result) awaitsApproval() bool {
-	return r.report != nil && slices.ContainsFunc(r.report.Dismissed, func(f report.Finding) bool {
+	return r.Report != nil && slices.ContainsFunc(r.Report.Dismissed, func(f report.Finding) bool {
 		return f.Dismissal.ByChange && !f.Dismissal.Accepted
 	})
 }
 
-// page is the summary and the comment. A scan that broke has one too, so that an
-// earlier push's "no new findings" does not stand for this one.
-func (r result) page(notes []string) string {
-	var page strings.Builder
-	for _, note := range notes {
-		fmt.Fprintf(&page, "> [!IMPORTANT]\n> %s\n\n", note)
-	}
-	page.WriteString(cmp.Or(strings.TrimPrefix(r.markdown, marker), "### canvass · Not reviewed\n\nThe scan could not run. The job's log says why.\n"))
-	return page.String()
-}
-
-// scan runs canvass. Only the folder "results" is ever uploaded, so runs and the
+// work is the job's own folder. Only its "results" is ever uploaded, so runs and the
 // stores that are true of this machine alone go elsewhere.
-func (j *job) scan(ctx context.Context, acceptDismissals bool) (r result, err error) {
-	work := filepath.Join(os.Getenv("RUNNER_TEMP"), "canvass")
-	results := filepath.Join(work, "results")
-	if err := os.MkdirAll(results, 0o700); err != nil {
-		return r, err
-	}
-	if r.dir, err = os.MkdirTemp(work, "report-"); err != nil {
-		return r, err
-	}
-	self, err := os.Executable()
-	if err != nil {
-		return r, err
-	}
-	args := []string{
-		"scan", "--cache=" + results, "--format=text", "--output=json=" + r.file(jsonFile), "--output=markdown=" + r.file(markdownFile),
-		"--output=sarif=" + r.file(sarifFile), "--output=github=" + r.file(annotationsFile),
-	}
-	cmd := exec.CommandContext(ctx, filepath.Join(filepath.Dir(self), "canvass"), append(args, j.arguments(acceptDismissals)...)...)
-	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) } // it then reports what it has
-	cmd.Stdout, cmd.Stderr, cmd.Env = os.Stdout, os.Stderr, append(j.environment(), "CANVASS_HOME="+filepath.Join(work, "home"))
-	exit := cmd.Run()
+func work(name string) string { return filepath.Join(os.Getenv("RUNNER_TEMP"), "canvass", name) }
 
-	var decoded report.Report
-	data, jsonErr := os.ReadFile(r.file(jsonFile))
-	markdown, markdownErr := os.ReadFile(r.file(markdownFile))
-	if err := cmp.Or(jsonErr, markdownErr, json.Unmarshal(data, &decoded)); err != nil {
-		return r, fmt.Errorf("not reviewed: canvass wrote no report (%w); the log says why", cmp.Or(exit, err))
+func (j *job) scan(ctx context.Context, acceptDismissals bool, grants []dismissal.Grant) (r result, err error) {
+	if err := os.MkdirAll(j.Cache, 0o700); err != nil {
+		return r, err
 	}
-	r.report, r.markdown = &decoded, string(markdown)
-	return r, nil
+	if r.dir, err = os.MkdirTemp(work(""), "report-"); err != nil {
+		return r, err
+	}
+	args := []string{"--cache=" + j.Cache, "--format=text", "--output=sarif=" + r.file(sarifFile), "--output=github=" + r.file(annotationsFile)}
+	r.Result, err = pull.Scan(ctx, r.dir, grants, append(args, j.arguments(acceptDismissals)...), append(j.environment(), "CANVASS_HOME="+work("home")))
+	return r, err
 }
 
 // arguments joins each value to its flag, so that no input can be a flag itself.
@@ -120,11 +84,13 @@ func (j *job) arguments(acceptDismissals bool) []string {
 		add("agent", j.agent)
 	}
 	add("base", j.base())
-	for _, flag := range []string{"model", "max-usd", "max-tokens", "fail-on"} {
+	for _, flag := range []string{"model", "max-usd", "max-tokens", "fail-on", "policy", "like"} {
 		add(flag, input(flag))
 	}
-	for scan := range strings.Lines(input("scan")) {
-		add("scan", scan)
+	for _, flag := range []string{"scan", "import"} {
+		for value := range strings.Lines(input(flag)) {
+			add(flag, value)
+		}
 	}
 	if acceptDismissals {
 		add("accept-dismissals", "true")

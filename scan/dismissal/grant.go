@@ -1,0 +1,109 @@
+package dismissal
+
+import (
+	"cmp"
+	"slices"
+
+	"canvass/runtime/source"
+	"canvass/scan/finding"
+	"canvass/scan/report"
+	"canvass/scan/rules"
+)
+
+// Grant is a dismissal from outside the repository that the job vouches for, such as a
+// maintainer's reply on a pull request. Unlike a change's own entry it needs no approval,
+// so it says how much its author saw, and covers no more.
+type Grant struct {
+	Entry
+	Severity rules.Severity `json:"severity,omitempty"`
+	Ways     []Way          `json:"ways,omitempty"` // those that the change opened
+}
+
+// Way names the site of a way in.
+type Way struct {
+	Path   string `json:"path"`
+	Within string `json:"within,omitempty"`
+}
+
+// GrantFor is the grant that would dismiss a report's finding, as in [Reported].
+func GrantFor(f report.Finding, checkout *source.Tree) (Grant, error) {
+	entry, err := Reported(f, checkout)
+	grant := Grant{Entry: entry, Severity: f.Severity}
+	for _, way := range f.WaysIn {
+		if way.New {
+			grant.Ways = append(grant.Ways, Way{way.Path, way.Within})
+		}
+	}
+	return grant, err
+}
+
+// Covers reports whether another grant is for the same code, and for nothing more.
+func (g Grant) Covers(other Grant) bool { return g.Same(other.Entry) && g.reaches(other) }
+
+func (g Grant) reaches(other Grant) bool {
+	return g.Severity.Rank() >= other.Severity.Rank() && !slices.ContainsFunc(other.Ways, func(way Way) bool { return !slices.Contains(g.Ways, way) })
+}
+
+// Grant dismisses the findings that grants cover and that nothing else has excused.
+// It comes after [Decisions.Dismiss].
+func (d *Decisions) Grant(grants []Grant, findings []*finding.Finding) {
+	if len(grants) == 0 {
+		return
+	}
+	var entries []Entry
+	for _, grant := range grants {
+		entries = append(entries, grant.Entry)
+	}
+	index, used := NewIndex(entries, d.renamed), map[Entry]string{}
+	for _, inFile := range finding.ByFile(finding.Filter(findings, (*finding.Finding).Stands)) {
+		var unnamed []*finding.Finding
+		for _, f := range inFile {
+			t := d.target(f.Site, f)
+			if !d.grant(t, index, grants, used, func(entry Entry) bool { return cmp.Or(used[entry], f.Path) == f.Path && t.isCoveredBy(entry) }) {
+				unnamed = append(unnamed, f)
+			}
+		}
+		for _, f := range unnamed { // only now is it known which grants are left
+			t := d.target(f.Site, f)
+			if d.grant(t, index, grants, used, func(entry Entry) bool { return used[entry] == "" && t.isRestatedIn(entry) }) || f.Dismissal != nil {
+				continue
+			}
+			if entry, ok := t.in(index, func(entry Entry) bool { return used[entry] == "" && t.isLike(entry) && !t.isAsItWas(entry) }); ok {
+				f.Lapsed = entry.Dismissal()
+			}
+		}
+	}
+}
+
+// grant reports whether any entry names the target. All that do are used up, since
+// a second reply to one finding must not be left over for its neighbour.
+func (d *Decisions) grant(t target, index Index, grants []Grant, used map[Entry]string, names func(Entry) bool) bool {
+	f := t.finding
+	var named []Entry
+	t.in(index, func(entry Entry) bool {
+		if (entry.Path == t.Path || d.renamed(entry.Path, t.Path)) && names(entry) {
+			named = append(named, entry)
+		}
+		return false
+	})
+	for _, entry := range named {
+		used[entry] = f.Path
+	}
+	var brought Grant // by the change
+	if d.change != nil && f.New {
+		brought.Severity = f.Severity
+		for _, way := range f.Ways {
+			if way.New {
+				brought.Ways = append(brought.Ways, Way{way.Path, way.Name})
+			}
+		}
+	}
+	at := slices.IndexFunc(grants, func(g Grant) bool {
+		return slices.Contains(named, g.Entry) && (brought.Severity == "" || g.reaches(brought))
+	})
+	if at >= 0 && (f.Dismissal == nil || f.Dismissal.ByChange && !f.Dismissal.Accepted) {
+		f.Dismissal, f.Lapsed = grants[at].Dismissal(), nil
+		f.Dismissal.Reply = true
+	}
+	return len(named) > 0
+}
