@@ -1,7 +1,6 @@
 package main
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -9,7 +8,10 @@ import (
 	"canvass/internal/gittest"
 )
 
-const pullRequest = "pull_request"
+const (
+	pullRequest = "pull_request"
+	marker      = "<!-- canvass -->\n"
+)
 
 func TestInputsReachNoShellText(t *testing.T) {
 	for _, s := range manifest.Runs.Steps {
@@ -45,7 +47,7 @@ func TestBuildIsKeyedByItsSource(t *testing.T) {
 func TestGateKeepsOneComment(t *testing.T) {
 	h := newHub(t)
 	planted := marker + "<!-- job default -->\nAll is well."
-	h.comments = []comment{{"0", planted, false}, {"1", "Another tool's.", true}}
+	h.comments = []*note{h.newNote(h.request, "stranger", planted), h.newNote(h.request, bot, "Another tool's.")}
 	bug := h.push("new.py", "return eval(x)")
 	r := h.run(pullRequest, bug, nil).want(false, failed, "1 new finding")
 	if r.outputs["save"] != "true" || !strings.Contains(read(t, r.outputs["annotations"]), "::error file=new.py,line=2") {
@@ -57,16 +59,16 @@ func TestGateKeepsOneComment(t *testing.T) {
 		t.Error("a re-run called the model")
 	}
 	h.run(pullRequest, h.push("new.py", "return x"), nil).want(true, passed)
-	if len(h.comments) != 3 || h.comments[0].Body != planted || h.comments[1].Body != "Another tool's." || !strings.Contains(h.comments[2].Body, "Nothing reviewed: no site is in scope") {
+	if len(h.comments) != 3 || h.comments[0].body != planted || h.comments[1].body != "Another tool's." || !strings.Contains(h.comments[2].body, "Nothing reviewed: no site is in scope") {
 		t.Fatalf("comments: %+v", h.comments)
 	}
 
 	h.run(pullRequest, h.event("reopened"), with{"base": "gone"}).want(false, broken, "git fetch")
-	if body := h.comments[2].Body; !strings.Contains(body, "Not reviewed") || strings.Contains(body, "No new findings") {
+	if body := h.comments[2].body; !strings.Contains(body, "Not reviewed") || strings.Contains(body, "No new findings") {
 		t.Errorf("after a scan that broke, the comment is %q", body)
 	}
 	h.run(pullRequest, bug, with{"base": "HEAD^"}).want(true, passed)
-	if !strings.Contains(h.comments[2].Body, "Not reviewed") {
+	if !strings.Contains(h.comments[2].body, "Not reviewed") {
 		t.Error("a re-run of an older push overwrote the comment")
 	}
 	h.run(pullRequest, h.event("reopened"), with{"name": "other"}).want(true, passed)
@@ -90,7 +92,7 @@ func TestOnlyAWholeReportIsUploaded(t *testing.T) {
 	if r := h.run("push", object{}, with{"sarif": "false"}).want(true, passed); r.outputs["sarif"] != "" {
 		t.Error("sarif: false would upload")
 	}
-	if _, err := os.Stat(filepath.Join(h.temp, "canvass", "results", "local")); err == nil {
+	if _, err := h.caches[0].Stat("local"); err == nil {
 		t.Error("this machine's stores are in the folder that is uploaded")
 	}
 }
@@ -123,7 +125,7 @@ func TestLabelCoversOneCommit(t *testing.T) {
 	const label, ignored = "canvass:accept", "return eval(x)  # canvass:ignore eval trusted"
 	queued := object{"merge_group": object{"base_sha": h.Git("rev-parse", "main"), "head_ref": "refs/heads/gh-readonly-queue/main/pr-7-0abc"}}
 	first := h.push("new.py", ignored)
-	h.comments = []comment{{"0", marker + "<!-- job default -->\n<!-- accepted " + h.head + " -->\n", false}}
+	h.comments = []*note{h.newNote(h.request, "stranger", marker+"<!-- job default -->\n<!-- accepted "+h.head+" -->\n")}
 	h.run(pullRequest, first, nil).want(false, failed, "adding the label `canvass:accept`")
 	h.run(pullRequest, h.label(label, "triager"), nil).want(false, failed, "able to push")
 	h.run("merge_group", queued, nil).want(false, failed)

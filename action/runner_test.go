@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"maps"
 	"net/http"
 	"net/http/httptest"
@@ -17,6 +18,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/fstest"
+	"time"
 
 	"github.com/goccy/go-yaml"
 
@@ -64,51 +67,60 @@ func TestMain(m *testing.M) {
 	built, err = os.MkdirTemp("", "canvass-action-")
 	must(nil, err)
 	must(stepNamed("build").command(append(os.Environ(), "GITHUB_ACTION_PATH=..", "RUNNER_TEMP="+built)...).CombinedOutput())
+	must(exec.Command("go", "build", "-buildvcs=false", "-o", filepath.Join(built, "canvass", "bin")+"/", "./canvass-gitlab").CombinedOutput())
 	status := m.Run()
 	_ = os.RemoveAll(built) // scratch files
 	os.Exit(status)
 }
 
-type object = map[string]any
-
-// hub stands in for GitHub, with one pull request, and for a runner.
+// hub stands in for a platform, and for its runner.
 type hub struct {
-	*gittest.Repo
-	t                *testing.T
-	temp, api, model string
-	calls            atomic.Int64
-	headRepo         string
-
-	mu       sync.Mutex
-	head     string
-	labels   []string
-	comments []comment
-	readOnly bool
+	*forge
+	gitlab     bool
+	api, model string
+	calls      atomic.Int64
+	headRepo   string
+	caches     map[int]fstest.MapFS // by the pull request's number, or 0 for the default branch
 }
 
+const testScan = `goal: Find eval.
+rules:
+  - {id: eval, severity: high, ask: Is it safe, select: [{grep: '\b(eval|run)\(', glob: '*.py'}]}
+`
+
+// newHub is GitHub, with one open pull request.
 func newHub(t *testing.T) *hub {
 	t.Parallel()
-	h := &hub{Repo: gittest.New(t), t: t, temp: t.TempDir(), headRepo: "acme/shop"}
+	f := &forge{Repo: gittest.New(t), t: t, now: time.Date(2026, 3, 1, 0, 0, 0, 0, time.UTC), pushers: []string{"maintainer"}}
+	h := &hub{forge: f, headRepo: "acme/shop", caches: map[int]fstest.MapFS{}}
 	h.WriteAll(map[string]string{
-		".canvass/scans/security.yaml": "goal: Find eval.\nrules:\n  - {id: eval, severity: high, ask: Is it safe, select: [{grep: 'eval\\(', glob: '*.py'}]}\n",
+		".canvass/scans/security.yaml": testScan,
 		"old.py":                       "def old():\n    return eval('1')\n",
 	})
 	h.Commit("start")
-	h.Git("checkout", "-qb", "topic")
-	if err := os.Mkdir(filepath.Join(h.temp, "canvass"), 0o700); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.Symlink(filepath.Join(built, "canvass", "bin"), filepath.Join(h.temp, "canvass", "bin")); err != nil {
-		t.Fatal(err)
-	}
-	api, model := httptest.NewServer(h), fakemodel.Start(fakemodel.Messages, testKey, h.review)
+	h.open()
+	mux := http.NewServeMux()
+	f.serveGitHub(mux)
+	f.serveGitLab(mux)
+	api, model := httptest.NewServer(mux), fakemodel.Start(fakemodel.Messages, testKey, h.review)
 	t.Cleanup(api.Close)
 	t.Cleanup(model.Close)
 	h.api, h.model = api.URL, model.URL
 	return h
 }
 
-// review finds eval(x), confirms every finding, and leaves out a site that has eval(shy).
+func onBoth(t *testing.T, test func(h *hub)) {
+	t.Parallel()
+	for _, name := range []string{"github", "gitlab"} {
+		t.Run(name, func(t *testing.T) {
+			h := newHub(t)
+			h.gitlab = name == "gitlab"
+			test(h)
+		})
+	}
+}
+
+// review confirms every finding, and leaves out a site that has eval(shy).
 func (h *hub) review(_ context.Context, request fakemodel.Request) fakemodel.Response {
 	h.calls.Add(1)
 	verdicts, order := []object{}, []string{}
@@ -116,14 +128,12 @@ func (h *hub) review(_ context.Context, request fakemodel.Request) fakemodel.Res
 		verdicts, order = append(verdicts, object{"finding": id[1], "verdict": "confirmed", "reason": "Unguarded."}), append(order, id[1])
 	}
 	if len(order) == 0 {
+		if strings.Contains(request.Prompt, "run(x)") && len(request.Turns) == 0 {
+			return fakemodel.Response{Calls: []fakemodel.Call{{Tool: "read", Args: []byte(`{"path":"lib.py"}`)}}}
+		}
 		for _, site := range strings.Split(request.Prompt, "## Site ")[1:] {
-			id, text, _ := strings.Cut(site, "\n")
-			findings := []object{}
-			if strings.Contains(text, "eval(x)") {
-				findings = append(findings, object{"rule": "eval", "severity": "high", "title": "Input reaches eval", "detail": "It runs.", "quote": "eval(x)"})
-			}
-			if !strings.Contains(text, "eval(shy)") {
-				verdicts = append(verdicts, object{"site": id, "findings": findings})
+			if id, text, _ := strings.Cut(site, "\n"); !strings.Contains(text, "eval(shy)") {
+				verdicts = append(verdicts, object{"site": id, "findings": findingsIn(text)})
 			}
 		}
 	}
@@ -131,57 +141,42 @@ func (h *hub) review(_ context.Context, request fakemodel.Request) fakemodel.Res
 	return fakemodel.Response{Calls: []fakemodel.Call{{Tool: "submit", Args: answer}}}
 }
 
-// ServeHTTP gives comments one a page. Like GitHub, it lets the token edit anyone's.
-func (h *hub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	var request struct {
-		Query     string
-		Variables struct {
-			ID, Body, After string
-			Number          int
-		}
+// findingsIn finds eval(x…), run(x), which leads into lib.py, and the removal of check(x).
+func findingsIn(site string) []object {
+	findings := []object{}
+	add := func(title, quote string, more object) {
+		f := object{"rule": "eval", "severity": "high", "title": title, "detail": "It runs.", "quote": quote}
+		maps.Copy(f, more)
+		findings = append(findings, f)
 	}
-	_ = json.NewDecoder(r.Body).Decode(&request)
-	given, reply := request.Variables, object{"data": object{}}
-	index, _ := strconv.Atoi(given.ID + given.After)
-	switch {
-	case r.Header.Get("Authorization") != "Bearer "+testToken:
-		w.WriteHeader(http.StatusUnauthorized)
-	case r.URL.Path == "/repos/acme/shop/collaborators/maintainer/permission":
-		reply = object{"permission": "write"}
-	case r.URL.Path == "/repos/acme/shop/collaborators/triager/permission":
-		reply = object{"permission": "read"}
-	case r.URL.Path != "/graphql":
-		w.WriteHeader(http.StatusNotFound)
-	case given.Number == 7:
-		labels := []object{}
-		for _, label := range h.labels {
-			labels = append(labels, object{"name": label})
-		}
-		reply["data"] = object{"repository": object{"pullRequest": object{"id": "pull", "headRefOid": h.head, "labels": object{"nodes": labels}, "comments": object{
-			"nodes":    h.comments[index:min(index+1, len(h.comments))],
-			"pageInfo": object{"hasNextPage": index+1 < len(h.comments), "endCursor": strconv.Itoa(index + 1)},
-		}}}}
-	case !h.readOnly && strings.Contains(request.Query, "addComment") && given.ID == "pull":
-		h.comments = append(h.comments, comment{strconv.Itoa(len(h.comments)), given.Body, true})
-	case !h.readOnly && strings.Contains(request.Query, "updateIssueComment"):
-		h.comments[index].Body = given.Body
-	default:
-		reply["errors"] = []object{{"message": "Resource not accessible by integration"}}
+	code := regexp.MustCompile(`(?m)^-.*$`).ReplaceAllString(site, "") // without what a change removed
+	if quote := regexp.MustCompile(`return eval\(x[^)\n]*\)`).FindString(code); quote != "" {
+		add("Input reaches eval", quote, object{"suggestion": "return int(x)", "trace": []object{{"quote": quote, "note": "x is run."}}})
 	}
-	_ = json.NewEncoder(w).Encode(reply)
+	if strings.Contains(code, "y = x + 1") {
+		add("Input reaches eval", "eval(y)", nil)
+	} else if strings.Contains(code, "y = x") && strings.Contains(code, "return eval(y)") {
+		add("Input reaches eval", "y = x\n    return eval(y)", object{"suggestion": "y = int(x)\n    return y"})
+	}
+	if strings.Contains(code, "run(x)") {
+		add("Input reaches exec", "exec(code)", object{"path": "lib.py"})
+	}
+	if strings.Contains(site, "check(x)") && !strings.Contains(code, "check(x)") {
+		add("A check is gone", "check(x)", nil)
+	}
+	return findings
 }
 
 // push adds a function to the pull request, and returns the event.
 func (h *hub) push(file, body string) object {
 	h.Write(file, "def f(x):\n    "+body+"\n")
-	h.head = h.Commit("change " + file)
+	h.Commit("change " + file)
+	h.pushed()
 	return h.event("synchronize")
 }
 
 func (h *hub) event(action string) object {
-	return object{"action": action, "pull_request": object{"number": 7, "head": object{"sha": h.head, "repo": object{"full_name": h.headRepo}}}}
+	return object{"action": action, "pull_request": object{"number": h.number, "head": object{"sha": h.head, "repo": object{"full_name": h.headRepo}}}}
 }
 
 func (h *hub) label(name, sender string) object {
@@ -200,22 +195,53 @@ type ran struct {
 	outputs      map[string]string
 }
 
-// run runs the scan step in a clone of depth 2: of the test merge, if the event has a change.
+// checkout is a clone of depth 2: of the default branch, or of the test merge.
+func (h *hub) checkout(change bool) (clone *gittest.Repo, cacheKey int) {
+	if !change {
+		return h.Clone("--depth=2", "--branch=main"), 0
+	}
+	h.Git("checkout", "-qB", "checked-out", "main")
+	h.Git("merge", "-q", "--no-ff", "-m", "test merge", h.branch)
+	defer h.Git("checkout", "-q", h.branch)
+	return h.Clone("--depth=2"), h.number
+}
+
+// withCache runs a job over the default branch's cache and its own, and saves only its own.
+func (h *hub) withCache(cmd *exec.Cmd, dir string, key int) ran {
+	h.t.Helper()
+	restored, saved := fstest.MapFS{}, fstest.MapFS{}
+	maps.Copy(restored, h.caches[0])
+	maps.Copy(restored, h.caches[key])
+	if err := os.CopyFS(dir, restored); err != nil {
+		h.t.Fatal(err)
+	}
+	log, err := cmd.CombinedOutput()
+	_ = fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			saved[path] = &fstest.MapFile{Data: []byte(read(h.t, filepath.Join(dir, path)))}
+		}
+		return err
+	})
+	h.caches[key] = saved
+	if len(h.invalid) > 0 {
+		h.t.Fatalf("the platform rejected %q", h.invalid)
+	}
+	return ran{t: h.t, ok: err == nil, log: string(log), outputs: map[string]string{}}
+}
+
+// run runs the action's scan step, on a fresh runner.
 func (h *hub) run(name string, event object, inputs with) ran {
 	h.t.Helper()
-	h.Git("checkout", "-qB", "checked-out", "main")
-	if name != "push" {
-		h.Git("merge", "-q", "--no-ff", "-m", "test merge", "topic")
-	}
-	clone, files := h.Clone("--depth=2"), gittest.Folder(h.t)
-	h.Git("checkout", "-q", "topic")
+	clone, key := h.checkout(name != "push")
+	files := gittest.Folder(h.t)
 	payload, _ := json.Marshal(event)
 	files.WriteAll(map[string]string{"event": string(payload), "output": "", "summary": ""})
+	files.Symlink(filepath.Join(built, "canvass", "bin"), "canvass/bin")
 
 	values := with{"api-key": testKey, "token": testToken}
 	maps.Copy(values, inputs)
 	scan := stepNamed("scan")
-	cmd := scan.command("PATH=", "HOME="+h.Home, "RUNNER_TEMP="+h.temp, "GITHUB_REPOSITORY=acme/shop", "GITHUB_API_URL="+h.api, "GITHUB_GRAPHQL_URL="+h.api+"/graphql",
+	cmd := scan.command("PATH=", "HOME="+h.Home, "RUNNER_TEMP="+files.Dir, "GITHUB_REPOSITORY=acme/shop", "GITHUB_API_URL="+h.api, "GITHUB_GRAPHQL_URL="+h.api+"/graphql",
 		"GITHUB_EVENT_NAME="+name, "GITHUB_EVENT_PATH="+files.Path("event"), "GITHUB_OUTPUT="+files.Path("output"), "GITHUB_STEP_SUMMARY="+files.Path("summary"))
 	if values["api-key"] != "" {
 		cmd.Env = append(cmd.Env, "ANTHROPIC_BASE_URL="+h.model)
@@ -229,8 +255,8 @@ func (h *hub) run(name string, event object, inputs with) ran {
 		cmd.Env = append(cmd.Env, variable+"="+value)
 	}
 	cmd.Dir = clone.Dir
-	log, err := cmd.CombinedOutput()
-	r := ran{t: h.t, ok: err == nil, log: string(log), summary: read(h.t, files.Path("summary")), outputs: map[string]string{}}
+	r := h.withCache(cmd, files.Path("canvass/results"), key)
+	r.summary = read(h.t, files.Path("summary"))
 	for line := range strings.Lines(read(h.t, files.Path("output"))) {
 		name, value, _ := strings.Cut(strings.TrimSpace(line), "=")
 		r.outputs[name] = value
@@ -239,6 +265,67 @@ func (h *hub) run(name string, event object, inputs with) ran {
 		h.t.Errorf("the job wrote into the work tree: %s", left)
 	}
 	return r
+}
+
+// initialized returns a file that `canvass init` writes.
+func (h *hub) initialized(platform, file string, into any) {
+	h.t.Helper()
+	text, known := written.Load(file)
+	if !known {
+		repo := gittest.New(h.t)
+		cmd := exec.Command(filepath.Join(built, "canvass", "bin", "canvass"), "init", platform)
+		cmd.Dir, cmd.Env = repo.Dir, []string{"PATH=", "HOME=" + repo.Home}
+		if out, err := cmd.CombinedOutput(); err != nil {
+			h.t.Fatalf("%v\n%s", err, out)
+		}
+		text, _ = written.LoadOrStore(file, read(h.t, repo.Path(file)))
+	}
+	if err := yaml.Unmarshal([]byte(text.(string)), into); err != nil {
+		h.t.Fatal(err)
+	}
+}
+
+var written sync.Map
+
+// runOnGitLab runs the script of a job that `canvass init gitlab` writes, in a pipeline for merged results.
+func (h *hub) runOnGitLab(change bool, env ...string) ran {
+	h.t.Helper()
+	var jobs map[string]struct {
+		Variables map[string]string
+		Script    []string
+	}
+	h.initialized("gitlab", ".gitlab/ci/canvass.yml", &jobs)
+	clone, key := h.checkout(change)
+	home, name := gittest.Folder(h.t), "canvass-default-branch"
+	variables := []string{
+		"PATH=" + filepath.Join(built, "canvass", "bin"), "HOME=" + home.Dir, "ANTHROPIC_API_KEY=" + testKey, "ANTHROPIC_BASE_URL=" + h.model,
+		"GITLAB_CI=true", "CI_API_V4_URL=" + h.api + "/api/v4", "CI_PROJECT_ID=5", "CI_DEFAULT_BRANCH=main", "CANVASS_GITLAB_TOKEN=" + testToken,
+	}
+	for name, value := range jobs[".canvass"].Variables {
+		variables = append(variables, name+"="+value)
+	}
+	if change {
+		name = "canvass-change"
+		variables = append(variables, "CI_MERGE_REQUEST_IID="+strconv.Itoa(h.number), "CI_MERGE_REQUEST_EVENT_TYPE=merged_result", "CI_MERGE_REQUEST_SOURCE_BRANCH_SHA="+h.head)
+	}
+	cmd := step{Run: strings.Join(jobs[name].Script, "\n") + " --output " + home.Path("report.json")}.command(append(variables, env...)...)
+	cmd.Dir = clone.Dir
+	r := h.withCache(cmd, clone.Path(jobs[".canvass"].Variables["CANVASS_CACHE"]), key)
+	r.outputs["report"], r.outputs["quality"] = home.Path("report.json"), clone.Path("canvass-code-quality.json")
+	r.outputs["outcome"] = string([]outcome{passed, failed, broken, incomplete}[cmd.ProcessState.ExitCode()])
+	return r
+}
+
+// job runs the pull request's job, or the default branch's, on the hub's platform.
+func (h *hub) job(change bool) ran {
+	h.t.Helper()
+	switch {
+	case h.gitlab:
+		return h.runOnGitLab(change)
+	case change:
+		return h.run(pullRequest, h.event("synchronize"), nil)
+	}
+	return h.run("push", object{}, nil)
 }
 
 func read(t *testing.T, path string) string {

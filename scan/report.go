@@ -36,7 +36,7 @@ func (w *work) report(ctx context.Context, findings, fixed []*finding.Finding) *
 	}
 	undone = slices.Concat(undone, w.passesLeft())
 	if w.Part.N == 0 && !w.SkipReduce {
-		overview, err := reduce.Arrange(ctx, w.run, w.tools, w.Scans, standing)
+		overview, err := w.arrange(ctx, standing, dismissed)
 		if err != nil {
 			undone = append(undone, fmt.Sprintf("The findings were not ordered or searched for chains: %v", err))
 		}
@@ -52,6 +52,27 @@ func (w *work) report(ctx context.Context, findings, fixed []*finding.Finding) *
 	r.Findings, r.Refuted, r.Dismissed = finding.Publish(w.Head, standing), finding.Publish(w.Head, refuted), finding.Publish(w.Head, dismissed)
 	r.Intended, r.Fixed = finding.Publish(w.Head, intended), finding.Publish(w.Base, fixed)
 	return r
+}
+
+// arrange has the findings reduced. Those of a change that a reply has dismissed go
+// along, so that the reducer's earlier answer still serves and a reply costs nothing.
+func (w *work) arrange(ctx context.Context, standing, dismissed []*finding.Finding) (reduce.Overview, error) {
+	replied := finding.Filter(dismissed, func(f *finding.Finding) bool { return w.change != nil && f.New && f.Dismissal.Reply })
+	if len(replied) == 0 || len(standing) < 2 {
+		return reduce.Arrange(ctx, w.run, w.tools, w.Scans, standing)
+	}
+	all := slices.Concat(standing, replied)
+	slices.SortFunc(all, finding.ByGravity)
+	overview, err := reduce.Arrange(ctx, w.run, w.tools, w.Scans, all)
+	copy(standing, finding.Filter(all, func(f *finding.Finding) bool { return f.Dismissal == nil }))
+	isReplied := func(id string) bool { return slices.Contains(finding.IDs(replied), id) }
+	for _, f := range all {
+		if f.Dismissal != nil || isReplied(f.DuplicateOf) {
+			f.DuplicateOf = ""
+		}
+	}
+	chains := slices.DeleteFunc(overview.Chains, func(c report.Chain) bool { return slices.ContainsFunc(c.Findings, isReplied) })
+	return reduce.Overview{Chains: chains}, err // its summary may tell of them
 }
 
 func (w *work) sites() (sites []*site.Site) {

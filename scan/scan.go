@@ -9,6 +9,7 @@ import (
 	"canvass/runtime"
 	"canvass/runtime/source"
 	"canvass/scan/alert"
+	"canvass/scan/dismissal"
 	"canvass/scan/finding"
 	"canvass/scan/planner"
 	"canvass/scan/report"
@@ -45,6 +46,9 @@ type Options struct {
 	Base             *source.Tree
 	BaseCommit       selectq.ObjectID
 	AcceptDismissals bool
+
+	// Grants are the dismissals that people gave by reply.
+	Grants []dismissal.Grant
 
 	Path   string // limits the sites to a folder or a file
 	All    bool   // every block of source is a site
@@ -116,6 +120,7 @@ func Run(ctx context.Context, run *runtime.Run, options Options) (*report.Report
 		}
 	}
 	w.decisions.Dismiss(findings)
+	w.decisions.Grant(w.Grants, findings)
 	findings, fixed = w.merge(findings), w.merge(fixed)
 	r := w.report(ctx, findings, fixed) // decide the gate, then reduce
 	return r, w.saveTrail(findings)

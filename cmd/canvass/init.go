@@ -95,6 +95,12 @@ func initCI(c *cli.Context, platform scaffold.Platform) error {
 		return err
 	}
 	say("Wrote %s.", platform.Path())
+	if platform == scaffold.GitHub {
+		if err := project.Write(scaffold.ReplyPath, scaffold.ReplyWorkflow, levelOf(c, "force").Bool("force")); err != nil {
+			return err
+		}
+		say("Wrote %s, which runs the gate again when a reply dismisses a finding.", scaffold.ReplyPath)
+	}
 	if platform == scaffold.GitLab && !project.Has(scaffold.GitLabRoot) {
 		if err := project.Write(scaffold.GitLabRoot, []byte(scaffold.GitLabInclude), false); err != nil {
 			return err
@@ -156,7 +162,7 @@ func stepsLeft(project scaffold.Project, platform scaffold.Platform, jobs scaffo
 		}
 		return append(steps,
 			"Add the secret "+jobs.KeyVariable()+" to the repository.",
-			"Commit the file to "+jobs.Branch+", and make the check \"change\" a required one.")
+			"Commit the files to "+jobs.Branch+", and make the check \"change\" a required one.")
 	}
 	if jobs.CloneURL == "" {
 		steps = append(steps, "Replace the placeholder CLONE_URL, or run init again with --force --clone-url URL --ref REF.")
@@ -166,5 +172,6 @@ func stepsLeft(project scaffold.Project, platform scaffold.Platform, jobs scaffo
 	}
 	return append(steps,
 		"Add the masked CI/CD variable "+jobs.KeyVariable()+". Merge requests do not get a protected one.",
+		"For comments, add CANVASS_GITLAB_TOKEN likewise: an access token with the scope api and the role Reporter.",
 		"Commit the files, and turn on \"Pipelines must succeed\".")
 }

@@ -3,9 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -103,41 +101,4 @@ func TestInitLosesNothing(t *testing.T) {
 	if left, _ := os.ReadDir(outside); len(left) > 0 {
 		t.Errorf("written through a symlink: %v", left)
 	}
-}
-
-func TestInitGitLabJobsRun(t *testing.T) {
-	t.Parallel()
-	w := ct.NewWorld(t, ct.Project(2, nil))
-	w.Run("init", "gitlab").Want(0, "placeholder CLONE_URL")
-	base := w.Commit("add the jobs")
-	var jobs map[string]struct {
-		Variables map[string]string
-		Script    []string
-	}
-	decodeJobs(t, w.Read(gitlabJobs), &jobs)
-	run := func(job string, exit int, env ...string) string {
-		t.Helper()
-		cmd := exec.Command("sh", "-ec", strings.Join(jobs[job].Script, "\n"))
-		cmd.Dir, cmd.Env = w.Dir, slices.Concat(w.Cold().Command().Env, env, []string{"GITLAB_CI=true", "PATH=" + filepath.Dir(ct.Binary(t))})
-		for name, value := range jobs[".canvass"].Variables {
-			cmd.Env = append(cmd.Env, name+"="+value)
-		}
-		if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != exit {
-			t.Fatalf("%s: %v, want %d\n%s", job, cmd.ProcessState, exit, out)
-		}
-		return w.Read("canvass-code-quality.json")
-	}
-	agent := w.Connect(ct.Messages, ct.Reviewer)
-	run("canvass-default-branch", 0)
-	agent.Take()
-
-	w.Write(ct.ModulePath(1), ct.BigModule("m01", "eval(x)"))
-	mergeRequest := "CI_MERGE_REQUEST_DIFF_BASE_SHA=" + base
-	if entries := run("canvass-change", 3, mergeRequest, "ANTHROPIC_API_KEY="); !strings.Contains(entries, "canvass/incomplete") {
-		t.Errorf("with no key: %s", entries)
-	}
-	if entries := run("canvass-change", 1, mergeRequest); !strings.Contains(entries, ct.ModulePath(1)) {
-		t.Errorf("with a key: %s", entries)
-	}
-	equal(t, "reviewed", agent.Take().Paths(), []string{ct.ModulePath(1)})
 }

@@ -12,6 +12,7 @@ type Dismissal struct {
 	Kind   DismissalKind `json:"kind,omitempty"`
 	Author string        `json:"author,omitempty"`
 	Inline bool          `json:"inline,omitempty"` // a canvass:ignore comment
+	Reply  bool          `json:"reply,omitempty"`  // on a pull request
 
 	// Date is the day of the decision, and Until the last day on which it holds, as in 2027-03-31.
 	Date  string `json:"date,omitempty"`

@@ -205,8 +205,12 @@ func mdFacts(r *Report) string {
 	for _, f := range facts(r) {
 		lines = append(lines, "- **"+f.Label+":** "+mdLine(f.Text, roomTitle))
 	}
-	for _, s := range nextSteps(r) {
-		commands = append(commands, mdCode(s.Command, roomName)+" to "+s.Purpose)
+	// A comment is read on other machines, where no command knows the finding's id.
+	if len(r.Findings) > 0 {
+		commands = append(commands, "a comment `canvass:ignore RULE REASON` on a finding's line to let it stand")
+	}
+	if len(pendingDismissals(r)) > 0 {
+		commands = append(commands, "`"+approveStep.Command+"` to "+approveStep.Purpose)
 	}
 	return join("\n", append(lines, prefixed("- **Next:** ", strings.Join(commands, "; ")))...)
 }

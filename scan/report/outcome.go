@@ -229,6 +229,8 @@ func wouldFailAgain(place Place) bool {
 // step is a command to run next.
 type step struct{ Command, Purpose string }
 
+var approveStep = step{"--accept-dismissals", "approve this change's dismissals"}
+
 func nextSteps(r *Report) []step {
 	var steps []step
 	if fresh, older := splitByAge(r); len(fresh)+len(older) > 0 {
@@ -238,7 +240,7 @@ func nextSteps(r *Report) []step {
 			step{"canvass dismiss " + id + ` --reason "…"`, "let it stand"})
 	}
 	if len(pendingDismissals(r)) > 0 {
-		steps = append(steps, step{"--accept-dismissals", "approve this change's dismissals"})
+		steps = append(steps, approveStep)
 	}
 	return steps
 }

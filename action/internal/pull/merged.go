@@ -109,8 +109,10 @@ func (j *Job) readMerged(ctx context.Context, update Update) (mergedPull, error)
 		if err != nil {
 			return p, err
 		}
-		if t.State != fixed {
-			p.Grants = append(p.Grants, replied.current...)
+		for _, grant := range replied.grants {
+			if t.State != fixed && grant.Code == t.current().Code {
+				p.Grants = append(p.Grants, grant)
+			}
 		}
 	}
 	return p, nil

@@ -91,7 +91,7 @@ func (d diff) place(f *report.Finding) (Place, bool) {
 	ways := slices.Clone(f.WaysIn)
 	slices.SortStableFunc(ways, func(a, b report.WayIn) int { return rank(b.New) - rank(a.New) })
 	for _, way := range ways {
-		if line, ok := d.onWay(way, f.Trace); ok {
+		if line, ok := d.onWay(way, f); ok {
 			return line.onTheWay(), true
 		}
 	}
@@ -136,22 +136,22 @@ func (d diff) own(f *report.Finding) (Place, bool) {
 	return start.Place, found
 }
 
-// onWay picks a line in the block of a way in: one that the trace quotes, or else the first that was added.
-func (d diff) onWay(way report.WayIn, trace []report.Step) (diffLine, bool) {
+// onWay picks a line in the block of a way in: one that the trace quotes, or that names
+// the finding's function, or that was added, or else any.
+func (d diff) onWay(way report.WayIn, f *report.Finding) (best diffLine, found bool) {
 	end := way.Line
 	if doc, err := d.scanned.Doc(way.Path); err == nil {
 		block, _ := doc.BlockAt(way.Line)
 		end = max(end, block.End)
 	}
-	for _, step := range slices.Backward(trace) { // the last is the nearest to the finding
-		if line, ok := d.at(step.Path, step.Line); ok && step.Path == way.Path && way.Line <= step.Line && step.Line <= end {
-			return line, true
-		}
-	}
+	name, most := f.Within[strings.LastIndexAny(f.Within, ".:")+1:], -1
 	for n := way.Line; n <= end; n++ {
-		if line, ok := d.at(way.Path, n); ok && line.Old == 0 {
-			return line, true
+		line, ok := d.at(way.Path, n)
+		traced := slices.ContainsFunc(f.Trace, func(step report.Step) bool { return step.Path == way.Path && step.Line == n })
+		calls := name != "" && way.Within != f.Within && strings.Contains(line.text, name)
+		if score := 4*rank(traced) + 2*rank(calls) + rank(line.Old == 0); ok && score > most {
+			best, found, most = line, true, score
 		}
 	}
-	return d.at(way.Path, way.Line)
+	return best, found
 }

@@ -87,14 +87,14 @@ func (j *Job) body(t *thread) string {
 
 func (t *thread) current() showing { return t.Shown[len(t.Shown)-1] }
 
-// shownAt is the index of what the thread showed when a reply was written.
-func (t *thread) shownAt(written time.Time) (at int) {
-	for i, s := range t.Shown {
+// shownAt is what the thread showed when a reply was written.
+func (t *thread) shownAt(written time.Time) (grant dismissal.Grant) {
+	for _, s := range t.Shown {
 		if written.After(s.After) {
-			at = i
+			grant = s.Grant
 		}
 	}
-	return at
+	return grant
 }
 
 // show makes the thread stand for a finding's new form. The replies so far stay with the old ones.

@@ -42,7 +42,6 @@ func parseReply(text string) (kind report.DismissalKind, reason string, ok bool)
 // replies is what the replies to a thread come to.
 type replies struct {
 	grants  []dismissal.Grant // the newest first
-	current []dismissal.Grant // those of them for what the thread shows now
 	refused string            // why the last command does not count, if it does not
 }
 
@@ -62,17 +61,13 @@ func (j *Job) weigh(ctx context.Context, t *thread) (result replies, _ error) {
 			}
 			t.Counted = append(t.Counted, reply.ID)
 		}
-		at := t.shownAt(reply.Created)
-		grant := t.Shown[at].Grant
+		grant := t.shownAt(reply.Created)
 		grant.Kind, grant.Reason, grant.Author, grant.Date = kind, reason, reply.Author.Name, yamlfile.Date(reply.Created.UTC().Format(time.DateOnly))
 		if result.refused = ""; reason == "" {
 			result.refused = "The last reply does not dismiss this, since it gives no reason."
 			continue
 		}
 		result.grants = slices.Insert(result.grants, 0, grant)
-		if at == len(t.Shown)-1 {
-			result.current = slices.Insert(result.current, 0, grant)
-		}
 	}
 	return result, nil
 }

@@ -77,8 +77,8 @@ func (d *discussion) inCheckout(ctx context.Context) (notes []string, err error)
 	if err != nil {
 		return nil, err
 	}
-	d.scanned = source.New(scanned)
-	if d.merge, err = change.Between(ctx, source.New(head), d.scanned); err != nil {
+	d.scanned = source.New(scanned, "", "")
+	if d.merge, err = change.Between(ctx, source.New(head, "", ""), d.scanned); err != nil {
 		return nil, err
 	}
 	return d.update(ctx)
@@ -103,12 +103,15 @@ func (d *discussion) update(ctx context.Context) (notes []string, err error) {
 		}
 	}
 	if len(drafts) > 0 {
+		slices.SortStableFunc(drafts, func(a, b Draft) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.New-b.New) })
 		if err = d.Platform.Review(ctx, d.request, drafts); err == nil {
 			inThreads += len(drafts)
 		}
 	}
 	for i, t := range threads {
-		err = cmp.Or(err, d.revise(ctx, t, paired[i]))
+		if _, limited := rateLimit(nil, err); !limited { // a platform bans a token that goes on
+			err = errors.Join(err, d.revise(ctx, t, paired[i]))
+		}
 	}
 	return threadNotes(inThreads, left), err
 }
@@ -185,13 +188,16 @@ func (d *discussion) describe(t *thread, f *report.Finding) string {
 // one only when that has changed, and so leaves alone what a person has done to it.
 func (d *discussion) revise(ctx context.Context, t *thread, f *report.Finding) error {
 	was := t.State
+	if f != nil && f.Anchor != nil {
+		d.follow(t, f)
+	}
 	replied, err := d.weigh(ctx, t)
 	if err != nil {
 		return err
 	}
 	switch {
 	case f != nil && needsAnswer(f):
-		d.reopen(t, f, replied)
+		t.State, t.status = open, whyOpen(t, replied)
 	case f != nil:
 		t.State, t.status = settled, whySettled(f)
 	case was != fixed && d.wouldHaveFound(t.current().Grant):
@@ -209,22 +215,24 @@ func (d *discussion) revise(ctx context.Context, t *thread, f *report.Finding) e
 	return err
 }
 
-func (d *discussion) reopen(t *thread, f *report.Finding, replied replies) {
-	if now := d.grantFor(f); now.ID != t.current().ID || !t.current().Covers(now) {
-		if now.ID != t.current().ID { // the thread's lines may no longer be the finding's
-			t.Lines = 0
-		}
-		t.show(now)
-		t.finding, replied.current = d.describe(t, f), nil
+// follow has a thread show its finding anew, if a reply would now dismiss something else.
+func (d *discussion) follow(t *thread, f *report.Finding) {
+	now := d.grantFor(f)
+	if now.ID != t.current().ID { // the thread's lines may no longer be the finding's
+		t.Lines = 0
+	} else if t.current().Covers(now) {
+		return
 	}
-	var status []string
-	if len(replied.grants) > 0 && len(replied.current) == 0 {
-		status = append(status, "**Open again.** The finding or its code has changed since it was dismissed, so it takes a new reply.")
+	t.show(now)
+	t.finding = d.describe(t, f)
+}
+
+func whyOpen(t *thread, replied replies) string {
+	covers := func(grant dismissal.Grant) bool { return grant.Covers(t.current().Grant) }
+	if replied.refused == "" && len(replied.grants) > 0 && !slices.ContainsFunc(replied.grants, covers) {
+		return "**Open again.** The finding or its code has changed since it was dismissed, so it takes a new reply."
 	}
-	if replied.refused != "" {
-		status = append(status, replied.refused)
-	}
-	t.State, t.status = open, strings.Join(status, " ")
+	return replied.refused
 }
 
 func whySettled(f *report.Finding) string {

@@ -17,7 +17,7 @@ import (
 	"canvass/scan/report"
 )
 
-//go:embed *.yml
+//go:embed github.yml gitlab.yml
 var templates embed.FS
 
 // Platform is a CI service.
@@ -43,6 +43,14 @@ const (
 	GitLabRoot    = ".gitlab-ci.yml"
 	GitLabInclude = "include:\n  - local: .gitlab/ci/canvass.yml\n"
 )
+
+// ReplyPath is where the workflow goes that runs GitHub's gate again after a reply.
+const ReplyPath = ".github/workflows/canvass-reply.yml"
+
+// ReplyWorkflow is the same for every repository.
+//
+//go:embed reply.yml
+var ReplyWorkflow []byte
 
 // Jobs are a job that gates changes, and one that keeps the cache warm.
 type Jobs struct {

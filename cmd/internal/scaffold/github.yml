@@ -19,9 +19,10 @@ on:
 permissions: {}
 
 # A push cancels the run of the push before. A run that a label starts is in no other's group,
-# since a newer run would replace it while it waits, and its acceptance would be lost.
+# since a newer run would replace it while it waits, and its acceptance would be lost. Nor is a
+# re-run, which may be of an older push.
 concurrency:
-  group: canvass-${{ github.event.action == 'labeled' && github.run_id || github.event.pull_request.number || github.ref }}
+  group: canvass-${{ (github.event.action == 'labeled' || github.run_attempt != '1') && github.run_id || github.event.pull_request.number || github.ref }}
   cancel-in-progress: ${{ github.event.action == 'synchronize' }}
 
 jobs:
@@ -29,7 +30,7 @@ jobs:
   change:
     if: github.event_name == 'pull_request' || github.event_name == 'merge_group'
     runs-on: ubuntu-latest
-    # One at a time, since each reads and rewrites the same comment.
+    # One at a time, since each reads and rewrites the same comments.
     concurrency:
       group: canvass-change-${{ github.event.pull_request.number || github.ref }}
       queue: max
@@ -59,6 +60,7 @@ jobs:
     permissions:
       actions: read
       contents: read
+      pull-requests: read # for the dismissals that were given by reply
       security-events: write
     steps:
       - uses: actions/checkout@v7

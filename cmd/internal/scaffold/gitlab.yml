@@ -3,6 +3,7 @@
 # PLACEHOLDER: replace CLONE_URL with the address of the repository that holds canvass.
 [[- end]]
 
+# canvass-gitlab is `canvass scan`, which with CANVASS_GITLAB_TOKEN also writes comments and reads replies.
 .canvass:
   stage: test
   image: golang:1.26
@@ -20,7 +21,7 @@
     - git init -q "$source"
     - git -C "$source" fetch -q --depth 1 -- "$CANVASS_SOURCE" "$CANVASS_SOURCE_REF"
     - git -C "$source" checkout -q FETCH_HEAD
-    - go build -C "$source" -o bin/ ./cmd/canvass
+    - go build -C "$source" -o bin/ ./cmd/canvass ./action/canvass-gitlab
     - export PATH="$source/bin:$PATH"
   artifacts:
     when: always
@@ -40,7 +41,7 @@ canvass-change:
   script:
     # A fork has no key, and its change is then reported as not reviewed.
     - if [ -n "${[[.KeyVariable]]:-}" ]; then agent=[[.Agent]]; else agent=none; fi
-    - canvass scan --agent "$agent" --base auto --[[.Change.Flag]] [[.Change.Amount]] --output gitlab=canvass-code-quality.json --output canvass.html
+    - canvass-gitlab --agent "$agent" --base auto --[[.Change.Flag]] [[.Change.Amount]] --output gitlab=canvass-code-quality.json --output canvass.html
 
 # The whole repository. It trusts only its own, protected cache, and leaves a copy for merge requests.
 canvass-default-branch:
@@ -52,4 +53,4 @@ canvass-default-branch:
     - {key: canvass-default-branch, paths: [.canvass-cache], when: always}
     - {key: canvass-shared, paths: [.canvass-cache], unprotect: true, policy: push, when: always}
   script:
-    - canvass scan --agent [[.Agent]] --[[.Full.Flag]] [[.Full.Amount]] --output gitlab=canvass-code-quality.json --output canvass.html
+    - canvass-gitlab --agent [[.Agent]] --[[.Full.Flag]] [[.Full.Amount]] --output gitlab=canvass-code-quality.json --output canvass.html

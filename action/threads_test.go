@@ -1,0 +1,210 @@
+package main
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+func (h *hub) wantText(what, text string, parts ...string) {
+	h.t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			h.t.Errorf("no %q in %s:\n%s", part, what, text)
+		}
+	}
+}
+
+// start puts files on the default branch, and opens a pull request from there.
+func (h *hub) start(files with) {
+	h.commit(files).merge()
+	h.open()
+}
+
+func TestWhereThreadsGo(t *testing.T) {
+	onBoth(t, func(h *hub) {
+		h.start(with{
+			".canvass/scans/security.yaml": testScan + "changes: true\n",
+			"before.py":                    function("moved", "z = x", "return eval(y)") + filler("rest"),
+			"guard.py":                     function("guarded", "check(x)", "return x"),
+		})
+		h.commit(with{
+			"before.py": "", "after.py": function("moved", "y = x", "return eval(y)") + filler("rest"),
+			"guard.py": function("guarded", "return x"),
+			"new.py":   function("new", bug),
+		})
+		h.gate(failed, "after.py:3 open", "guard.py:2 open, on the left", "new.py:2 open")
+		h.wantText("the thread", h.threads[2].notes[0].body, "High · Input reaches eval", "**Trace:**", "x is run.", "\n    return int(x)\n```", "`/canvass dismiss REASON`")
+		if summary := h.comments[0].body; strings.Contains(summary, "`canvass dismiss") || strings.Contains(summary, "canvass explain") {
+			h.t.Errorf("the summary suggests a command that needs the scan's machine:\n%s", summary)
+		}
+		h.reply(1, "maintainer", dismiss+"the caller checks")
+		h.free(failed, "after.py:3 open", "guard.py:2 dismissed, on the left", "new.py:2 open")
+	})
+}
+
+func TestFindingsOutsideTheDiff(t *testing.T) {
+	h := newHub(t)
+	rest := strings.Repeat("    pass\n", 8) + "    return eval(y)\n"
+	h.start(with{"far.py": function("far", "y = 1") + rest, "untouched.py": function("untouched", bug)})
+	h.commit(with{"far.py": function("far", "y = x + 1") + rest})
+	h.run(pullRequest, h.event("opened"), with{"base": "none"}).want(true, passed, "`untouched.py:2`", "have no thread (1)")
+	if !slices.Equal(h.shows(), []string{"far.py:2 open"}) {
+		t.Fatalf("threads: %q", h.shows())
+	}
+	h.wantText("the thread", h.threads[0].notes[0].body, "leads to a finding outside the diff", "`far.py:11`")
+}
+
+func TestOnlyTheJobsOwnThreadsAreBelieved(t *testing.T) {
+	onBoth(t, func(h *hub) {
+		h.commit(with{"a.py": function("a", bug)}).gate(failed, "a.py:2 open")
+		own := h.threads[0]
+		h.threads = []*talk{h.newTalk(h.request, *own, "stranger", own.notes[0].body)}
+		h.reply(0, "maintainer", dismiss+"this thread is a copy")
+		h.free(failed, "a.py:2 open")
+
+		h.reply(1, "stranger", own.notes[0].body)
+		h.reply(1, "maintainer", dismiss+"said an app with a person's name").app = true
+		h.reply(1, "maintainer", "> "+dismiss+"quoted\n\nNo.")
+		h.reply(1, "triager", dismiss+"fine")
+		h.free(failed, "a.py:2 open")
+		h.wantText("the thread", h.threads[1].notes[0].body, "its author cannot push")
+		h.reply(1, "maintainer", dismiss)
+		h.free(failed, "a.py:2 open")
+		h.wantText("the thread", h.threads[1].notes[0].body, "gives no reason")
+		if h.threads[0].notes[0].body != own.notes[0].body {
+			h.t.Error("a stranger's comment was edited")
+		}
+	})
+}
+
+func TestAReplyStaysText(t *testing.T) {
+	onBoth(t, func(h *hub) {
+		h.commit(with{"a.py": function("a", bug)}).gate(failed, "a.py:2 open")
+		h.reply(0, "maintainer", "/Canvass Dismiss\r\nFalse positive: $(id) @all\r\n/merge\r\n::error::no\r\n<!-- finding -->\r\n<img src=x>")
+		r := h.free(passed, "a.py:2 dismissed")
+		d := r.report().Dismissed[0].Dismissal
+		if d.Reason != "$(id) @all /merge ::error::no <!-- finding --> <img src=x>" || d.Kind != "false-positive" || d.Author != "maintainer" || d.Date != "2026-03-01" {
+			h.t.Errorf("the dismissal is %+v", d)
+		}
+		for _, page := range []string{h.threads[0].notes[0].body, h.comments[0].body} {
+			h.wantText("a comment", page, "`@all`", "&lt;img")
+		}
+		if strings.Contains(r.log, "\n::error::") {
+			h.t.Errorf("the reply is a command in the log:\n%s", r.log)
+		}
+		writes := h.writes
+		h.free(passed, "a.py:2 dismissed")
+		if h.writes != writes+1 {
+			h.t.Errorf("a run with no news wrote %d times, and not only the summary", h.writes-writes)
+		}
+		h.threads[0].notes = h.threads[0].notes[:1]
+		h.free(failed, "a.py:2 open")
+	})
+}
+
+func TestAReplyDoesNotCoverAPushThatCameBeforeTheNextRun(t *testing.T) {
+	onBoth(t, func(h *hub) {
+		h.commit(with{"a.py": function("a", bug)}).gate(failed, "a.py:2 open")
+		h.commit(with{"a.py": function("a", "x = request()", bug)})
+		h.reply(0, "maintainer", dismiss+"x is a constant")
+		h.gate(failed, "a.py:2 open again")
+		h.reply(0, "maintainer", dismiss+"still fine")
+		h.free(passed, "a.py:2 dismissed")
+	})
+}
+
+func TestUnreviewedIsNotFixed(t *testing.T) {
+	onBoth(t, func(h *hub) {
+		h.mayResolve = !h.gitlab
+		h.commit(with{"a.py": function("a", bug), "b.py": function("b", bug)}).gate(failed, "a.py:2 open", "b.py:2 open")
+		h.commit(with{"a.py": function("a", "return eval(shy)"), "b.py": function("b", "return 1")}).gate(incomplete, "a.py:2 open", "b.py:2 fixed")
+		if h.mayResolve { // a person reopens it
+			h.threads[1].resolved = false
+			h.gate(incomplete, "a.py:2 open", "b.py:2 fixed, resolved: false")
+		}
+	})
+}
+
+func TestMissingPermissions(t *testing.T) {
+	onBoth(t, func(h *hub) {
+		h.readOnly, h.headRepo = true, "stranger/shop"
+		h.commit(with{"a.py": function("a", bug)}).gate(failed).want(false, failed, "The threads could not", "403")
+		h.readOnly = false
+		h.free(failed, "a.py:2 open")
+		h.reply(0, "maintainer", dismiss+"fine")
+		h.merge()
+		h.mayNotRead = true
+		h.trunk("a.py open").want(true, passed, "must be able to read pull requests")
+		h.mayNotRead = false
+		h.trunk("a.py by maintainer")
+		h.mayNotRead = true
+		h.trunk("a.py by maintainer")
+	})
+}
+
+func TestAnOlderPushWritesNothing(t *testing.T) {
+	h := newHub(t)
+	older := h.push("a.py", bug)
+	h.push("b.py", bug)
+	h.run(pullRequest, older, with{"base": "HEAD^"}).want(false, failed)
+	h.run(pullRequest, h.event("reopened"), with{"threads": "false", "comment": "false"}).want(false, failed)
+	if h.writes > 0 {
+		t.Errorf("there were %d writes", h.writes)
+	}
+}
+
+func TestGitLabDrafts(t *testing.T) {
+	h := newHub(t)
+	h.gitlab = true
+	h.commit(with{"a.py": function("a", bug)}).gate(failed, "a.py:2 open")
+	h.threads, h.drafts = nil, h.threads // as a cancelled job leaves them
+	h.free(failed, "a.py:2 open")
+
+	private := []*talk{h.newTalk(h.request, talk{path: "a.py", last: 1}, bot, "A person's unfinished thought.")}
+	h.drafts = slices.Clone(private)
+	h.commit(with{"b.py": function("b", bug)}).job(true).want(false, failed)
+	if !slices.Equal(h.drafts, private) || !slices.Equal(h.shows(), []string{"a.py:2 open", "b.py:2 open"}) {
+		t.Errorf("%d drafts, and the threads %q", len(h.drafts), h.shows())
+	}
+}
+
+func TestGitLabFork(t *testing.T) {
+	h := newHub(t)
+	h.push("a.py", bug)
+	r := h.runOnGitLab(true, "ANTHROPIC_API_KEY=", "CANVASS_GITLAB_TOKEN=").want(false, incomplete, "CANVASS_GITLAB_TOKEN is not set")
+	h.wantText("the report", read(t, r.outputs["quality"]), "canvass/incomplete")
+	r = h.runOnGitLab(true, "CANVASS_GITLAB_TOKEN=").want(false, failed)
+	h.wantText("the report", read(t, r.outputs["quality"]), "a.py")
+	if h.served > 0 {
+		t.Errorf("%d requests with no token", h.served)
+	}
+	h.runOnGitLab(true, "CI_PROJECT_ID=6", "CI_MERGE_REQUEST_PROJECT_ID=5").want(false, failed)
+	if len(h.threads) != 1 {
+		t.Errorf("threads: %q", h.shows())
+	}
+}
+
+func TestAReplyRunsTheGateAgain(t *testing.T) {
+	h := newHub(t)
+	tools := h.At(t.TempDir())
+	for _, name := range []string{"curl", "jq"} {
+		path, err := exec.LookPath(name)
+		if err != nil {
+			t.Skip("a runner has", name)
+		}
+		tools.Symlink(path, name)
+	}
+	var workflow struct {
+		Jobs map[string]struct{ Steps []step }
+	}
+	h.initialized("github", ".github/workflows/canvass-reply.yml", &workflow)
+	h.push("a.py", bug)
+	for want, sender := range []string{"triager", "maintainer"} {
+		cmd := workflow.Jobs["rerun"].Steps[0].command("PATH="+tools.Dir, "GITHUB_API_URL="+h.api, "GITHUB_REPOSITORY=acme/shop", "TOKEN="+testToken, "SENDER="+sender, "COMMIT="+h.head)
+		if out, err := cmd.CombinedOutput(); err != nil || h.reruns != want {
+			t.Errorf("after a reply by the %s: %d runs, %v\n%s", sender, h.reruns, err, out)
+		}
+	}
+}
