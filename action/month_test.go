@@ -182,6 +182,11 @@ func TestAMonth(t *testing.T) {
 		if h.reads != reads+1 {
 			h.t.Errorf("%d pull requests were read after one merge", h.reads-reads)
 		}
+
+		// A later change fixes an old finding, which never had a thread of that change's.
+		h.open()
+		push(with{"copy.py": function("c", "return 1")}).gate(passed)
+		merge().trunk("c.py"+byReply, "d.py open", "f.py open")
 		if commits < 30 {
 			h.t.Errorf("the month has only %d commits", commits)
 		}
