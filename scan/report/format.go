@@ -22,12 +22,12 @@ const (
 	GitLab   Format = "gitlab"
 )
 
-// Style describes where text is shown. The other formats ignore it.
+// Style describes where text is shown. Markdown heeds only Full, and the other formats nothing.
 type Style struct {
 	Color bool
 	Width int // of the terminal, or 0 if there is none
 
-	// Full shows every finding in full, and not only the gravest of the new ones.
+	// Full shows every finding in full, and not only the gravest of the new ones, or what fits in a comment.
 	Full bool
 }
 
@@ -75,7 +75,7 @@ func Write(w io.Writer, f Format, r *Report, s Style) error {
 	case SARIF:
 		return writeSARIF(w, r, sarifLimits{results: githubMaxResults, gzipped: githubMaxGzipped})
 	case Markdown:
-		return writeMarkdown(w, r)
+		return writeMarkdown(w, r, s)
 	case HTML:
 		return writeHTML(w, r)
 	case GitHub:

@@ -159,6 +159,23 @@ func TestMarkdownFitsInAComment(t *testing.T) {
 	}
 }
 
+func TestMarkdownInFullLeavesNothingOut(t *testing.T) {
+	r := fullReport()
+	r.Findings, r.Refuted = slices.Repeat(r.Findings[:1], 400), slices.Repeat(r.Refuted[:1], 400)
+	for i := range r.Findings {
+		r.Findings[i].Detail, r.Refuted[i].Title = strings.Repeat("long ", 400)+"ending", "doubted"
+	}
+	var file strings.Builder
+	if err := Write(&file, Markdown, r, Style{Full: true}); err != nil {
+		t.Fatal(err)
+	}
+	for text, want := range map[string]int{"long ending": 400, "doubted": 400, "no room": 0} {
+		if got := strings.Count(file.String(), text); got != want {
+			t.Errorf("%q stands there %d times, want %d", text, got, want)
+		}
+	}
+}
+
 func parseHTML(t *testing.T, page string) *html.Node {
 	t.Helper()
 	root, err := html.Parse(strings.NewReader(page))

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"math"
 	"slices"
 	"strings"
 
@@ -30,43 +31,51 @@ const (
 	maxFencedLine  = 200
 )
 
-// writeMarkdown writes a pull-request comment, with the outcome first.
-func writeMarkdown(w io.Writer, r *Report) error {
+// room is the space that a part gets: a comment's, or in full all that it needs.
+func (s Style) room(inComment int) int {
+	if s.Full {
+		return math.MaxInt
+	}
+	return inComment
+}
+
+// writeMarkdown writes a pull-request comment, with the outcome first, or in full a file that leaves nothing out.
+func writeMarkdown(w io.Writer, r *Report, s Style) error {
 	outcome := headlineOf(r)
 	blocks := []string{markdownMarker, "### canvass · " + outcome.Text, outcome.SoFar}
 	if !r.Complete {
 		blocks = append(blocks, "> [!WARNING]\n> **This scan is incomplete, so it cannot show that the code is clean.**\n> "+mdLine(remedy(r), roomTitle))
 	}
 	blocks = append(blocks,
-		bullets(r.Notices, roomList, "note", func(notice string) string { return mdLine(notice, 2*roomTitle) }),
-		mdText(r.Summary, roomProse))
+		bullets(r.Notices, s.room(roomList), "note", func(notice string) string { return mdLine(notice, 2*roomTitle) }),
+		mdText(r.Summary, s.room(roomProse)))
 
 	fresh, _ := splitByAge(r)
 	slices.SortStableFunc(fresh, byUrgency(r))
-	full, rest := within(byCause(fresh), roomFindings, mdFinding)
+	full, rest := within(byCause(fresh), s.room(roomFindings), s.mdFinding)
 	blocks = append(blocks, full...)
 	if len(rest) > 0 {
 		blocks = append(blocks, "#### More findings", bullets(rest, roomBrief, "finding", func(c cause) string { return mdBrief(c.Finding) }))
 	}
 
 	byID := indexOf(alerts(r))
-	chains, moreChains := within(r.Chains, roomChains, func(c Chain) string { return mdChain(c, byID.steps(c)) })
+	chains, moreChains := within(r.Chains, s.room(roomChains), func(c Chain) string { return s.mdChain(c, byID.steps(c)) })
 	blocks = append(append(blocks, chains...), mdMore(len(moreChains), "chain"))
 
 	for _, a := range asides(r) {
-		blocks = append(blocks, details(a.Title+" · "+words.Count(len(a.Findings), "finding"), a.Urgent, bullets(a.Findings, roomList, "finding", mdBrief)))
+		blocks = append(blocks, details(a.Title+" · "+words.Count(len(a.Findings), "finding"), a.Urgent, bullets(a.Findings, s.room(roomList), "finding", mdBrief)))
 	}
 	blocks = append(blocks,
-		mdPlaces("Not reviewed", "site", r.Coverage.Unreviewed),
-		mdPlaces(notSkimmed, "file", r.Coverage.Unrated),
-		mdPlaces("Waived", "site", r.Coverage.Waived),
-		mdPlaces(beyondReach, "site", r.Coverage.BeyondReach))
+		s.mdPlaces("Not reviewed", "site", r.Coverage.Unreviewed),
+		s.mdPlaces(notSkimmed, "file", r.Coverage.Unrated),
+		s.mdPlaces("Waived", "site", r.Coverage.Waived),
+		s.mdPlaces(beyondReach, "site", r.Coverage.BeyondReach))
 	head, foot := join("\n\n", blocks...), join("\n\n",
 		details("Blind spots · share of code inside sites", false, mdCharts(r.Coverage)),
 		mdLine(noRuleText(r.Coverage), roomTitle),
 		"---",
 		mdFacts(r))
-	_, err := io.WriteString(w, join("\n\n", head, mdChangedNotReviewed(r.Coverage.ChangedNotReviewed, roomComment-len(head)-len(foot)), foot)+"\n")
+	_, err := io.WriteString(w, join("\n\n", head, mdChangedNotReviewed(r.Coverage.ChangedNotReviewed, s.room(roomComment-len(head)-len(foot))), foot)+"\n")
 	return err
 }
 
@@ -88,7 +97,11 @@ func bullets[T any](items []T, room int, noun string, render func(T) string) str
 }
 
 func numbered[T any](steps []T, room int, render func(T) string) string {
-	lines, rest := within(steps, room, func(step T) string { return "1. " + render(step) })
+	number := 0
+	lines, rest := within(steps, room, func(step T) string {
+		number++
+		return fmt.Sprintf("%d. %s", number, render(step))
+	})
 	return join("\n\n", strings.Join(lines, "\n"), mdMore(len(rest), "step"))
 }
 
@@ -111,18 +124,18 @@ func details(title string, open bool, body string) string {
 	return tag + "<summary>" + title + "</summary>\n\n" + body + "\n\n</details>"
 }
 
-func mdFinding(c cause) string {
+func (s Style) mdFinding(c cause) string {
 	blocks := []string{
 		"#### " + mdLine(capital(string(c.Severity)), roomName) + " · " + mdLine(c.Title, roomTitle),
 		join(" · ", mdCode(location(c.Path, c.Line), roomPlace)+prefixed(" in ", mdCode(c.Within, roomName)), mdCode(c.Rule, roomName), c.Weakness(), mdCode(c.ID, roomName)),
-		mdFrame(codeFrame(c.Finding)),
-		mdText(detail(c.Finding), roomProse),
-		prefixed("**Trace:**\n\n", numbered(c.Trace, 2*roomProse, mdStep)),
-		prefixed("**Ways in:**\n\n", mdWaysIn(c.NotableWaysIn())),
-		prefixed("**Suggested fix:**\n\n", mdFrame(suggestedDiff(c.Finding))),
+		s.mdFrame(codeFrame(c.Finding)),
+		mdText(detail(c.Finding), s.room(roomProse)),
+		prefixed("**Trace:**\n\n", numbered(c.Trace, s.room(2*roomProse), mdStep)),
+		prefixed("**Ways in:**\n\n", s.mdWaysIn(c.NotableWaysIn())),
+		prefixed("**Suggested fix:**\n\n", s.mdFrame(suggestedDiff(c.Finding))),
 	}
-	notes, rest := within(remarks(c), 3*roomProse, func(remark fact) string {
-		return "**" + remark.Label + ":** " + mdLine(remark.Text, roomProse)
+	notes, rest := within(remarks(c), s.room(3*roomProse), func(remark fact) string {
+		return "**" + remark.Label + ":** " + mdLine(remark.Text, s.room(roomProse))
 	})
 	return join("\n\n", append(append(blocks, notes...), mdMore(len(rest), "duplicate"))...)
 }
@@ -131,8 +144,8 @@ func mdStep(s Step) string {
 	return join(" · ", mdCode(location(s.Path, s.Line), roomPlace), mdCode(s.code(), roomPlace)) + prefixed("\\\n   ", mdLine(s.Note, roomTitle))
 }
 
-func mdWaysIn(ways []WayIn) string {
-	return bullets(ways, roomProse, "site", func(way WayIn) string {
+func (s Style) mdWaysIn(ways []WayIn) string {
+	return bullets(ways, s.room(roomProse), "site", func(way WayIn) string {
 		text := mdCode(location(way.Path, way.Line), roomPlace) + prefixed(" in ", mdCode(way.Within, roomName))
 		if way.New {
 			text += " **(new)**"
@@ -142,15 +155,15 @@ func mdWaysIn(ways []WayIn) string {
 }
 
 // mdFrame is a diff block, whose marks colour the quoted and the suggested lines.
-func mdFrame(frame []codeLine) string {
-	shown, rest := first(frame, maxFencedLines)
+func (s Style) mdFrame(frame []codeLine) string {
+	shown, rest := first(frame, s.room(maxFencedLines))
 	var lines []string
 	for _, line := range shown {
 		marker := strings.Replace(line.marker(), ">", "!", 1)
 		if width := gutterWidth(shown); width > 0 {
 			marker += fmt.Sprintf(" %*s │", width, line.Number)
 		}
-		lines = append(lines, strings.TrimRight(marker+" "+clip(line.Code, maxFencedLine), " "))
+		lines = append(lines, strings.TrimRight(marker+" "+clip(line.Code, s.room(maxFencedLine)), " "))
 	}
 	if rest > 0 {
 		lines = append(lines, "  … "+words.Count(rest, "more line"))
@@ -171,18 +184,18 @@ func mdBrief(f *Finding) string {
 	return text
 }
 
-func mdChain(c Chain, steps []*Finding) string {
-	list := numbered(steps, roomProse, func(f *Finding) string {
+func (s Style) mdChain(c Chain, steps []*Finding) string {
+	list := numbered(steps, s.room(roomProse), func(f *Finding) string {
 		return join(" · ", mdCode(location(f.Path, f.Line), roomPlace), mdLine(f.Title, roomTitle))
 	})
 	return join("\n\n",
 		"#### "+mdLine(capital(string(c.Severity)), roomName)+" chain · "+mdLine(c.Title, roomTitle),
 		list,
-		mdText(c.Detail, roomProse))
+		mdText(c.Detail, s.room(roomProse)))
 }
 
-func mdPlaces(title, noun string, sites []Place) string {
-	return details(title+" · "+words.Count(len(sites), noun), true, bullets(byReason(sites), roomList, "reason", func(g reasonGroup) string {
+func (s Style) mdPlaces(title, noun string, sites []Place) string {
+	return details(title+" · "+words.Count(len(sites), noun), true, bullets(byReason(sites), s.room(roomList), "reason", func(g reasonGroup) string {
 		return "**" + words.Count(len(g.Places), noun) + ":** " + mdLine(g.Reason, roomTitle) + " · " + mdCode(g.examples(), roomPlace)
 	}))
 }

@@ -82,5 +82,5 @@ func download(w http.ResponseWriter, r *http.Request, run journal.Folder) error 
 		return err
 	}
 	w.Header().Set("Content-Type", "application/octet-stream") // never a page of this origin
-	return write(w, report.Style{})
+	return write(w, report.Style{Full: true})
 }
