@@ -40,7 +40,9 @@ func page(blocks []Node) string {
 }
 
 func writeHTML(out *strings.Builder, n Node) {
-	if n.Tag != "" {
+	if n.Skip != 0 {
+		fmt.Fprintf(out, `<%s start="%d">`, n.Tag, n.Skip+1)
+	} else if n.Tag != "" {
 		fmt.Fprintf(out, "<%s>", n.Tag)
 	}
 	out.WriteString(html.EscapeString(inert.Text(n.Text)))

@@ -27,7 +27,7 @@ func markdownBlock(n Node) string {
 		for i, item := range n.Children {
 			marker := "- "
 			if n.Tag == Numbers {
-				marker = strconv.Itoa(i+1) + ". "
+				marker = strconv.Itoa(n.Skip+i+1) + ". "
 			}
 			items[i] = indent(marker, strings.Repeat(" ", len(marker)), markdown(item.Children))
 		}
@@ -82,10 +82,10 @@ func markdownLine(n Node) string {
 	pending.WriteString(n.Text)
 	for _, child := range n.Children {
 		switch child.Tag {
-		case Emphasis, Strong, Struck:
+		case Emphasis, Strong:
 			if inner := markdownLine(child); inner != "" {
 				flush()
-				mark := map[Tag]string{Emphasis: "*", Strong: "**", Struck: "~~"}[child.Tag]
+				mark := map[Tag]string{Emphasis: "*", Strong: "**"}[child.Tag]
 				line.WriteString(mark + inner + mark)
 			}
 		case Code:

@@ -2,7 +2,7 @@
 // workflow's is built here as a tree of nodes, which becomes HTML, Markdown or the dashboard's page.
 // The terminal's faces share its wording of times and values.
 //
-// The tree has no link, image or attribute, so nothing that a model wrote can act in any of the three.
+// The tree has no link or image, and no text in an attribute, so nothing that a model wrote can act in any of the three.
 package runreport
 
 // Tag is what a node is, by the name of its element in HTML.
@@ -28,7 +28,6 @@ const (
 
 	Emphasis Tag = "em"
 	Strong   Tag = "strong"
-	Struck   Tag = "del"
 	Code     Tag = "code"
 )
 
@@ -37,6 +36,9 @@ type Node struct {
 	Tag      Tag    `json:"tag,omitempty"`
 	Text     string `json:"text,omitempty"`
 	Children []Node `json:"children,omitempty"`
+
+	// Skip is how many numbers come before a numbered list's first.
+	Skip int `json:"skip,omitempty"`
 }
 
 func leaf(tag Tag, text string) Node { return Node{Tag: tag, Text: text} }

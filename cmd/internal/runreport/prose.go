@@ -1,12 +1,13 @@
 package runreport
 
 import (
+	"regexp"
 	"strings"
 
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
 	gfm "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 )
@@ -17,29 +18,83 @@ const (
 	maxNesting = 24
 )
 
-// prose reads Markdown. Raw HTML becomes code, and a link or an image becomes its words and its address.
-func prose(markdown string) []Node {
-	if len(markdown) <= maxProse {
-		r := proseReader{source: []byte(markdown)}
-		parser := goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough)).Parser()
-		if nodes := r.children(parser.Parse(text.NewReader(r.source)), 0); !r.tooDeep {
+// prose reads text that may be Markdown, or may be plain data such as a path, a pattern or a
+// diff. So it takes only those marks that data seldom holds, and keeps every other character:
+// one line is never a heading or a list, and underscores, backslashes, links and HTML stay.
+func prose(source string) []Node {
+	if len(source) <= maxProse {
+		r := proseReader{source: []byte(source)}
+		document := proseParser(strings.Contains(strings.TrimSpace(source), "\n")).Parse(text.NewReader(r.source))
+		if nodes := r.children(document, 0); !r.asWritten && len(nodes) > 0 {
 			return nodes
 		}
 	}
-	return []Node{leaf(Listing, markdown)}
+	return []Node{leaf(Listing, source)}
+}
+
+func proseParser(withBlocks bool) parser.Parser {
+	p := parser.NewParser(
+		parser.WithBlockParsers(util.Prioritized(parser.NewParagraphParser(), 1000), util.Prioritized(parser.NewCodeBlockParser(), 500)),
+		parser.WithInlineParsers(util.Prioritized(parser.NewCodeSpanParser(), 100), util.Prioritized(starredWords{}, 500)))
+	if withBlocks {
+		p.AddOptions(
+			parser.WithBlockParsers(
+				util.Prioritized(parser.NewThematicBreakParser(), 200), util.Prioritized(parser.NewListParser(), 300),
+				util.Prioritized(parser.NewListItemParser(), 400), util.Prioritized(parser.NewATXHeadingParser(), 600),
+				util.Prioritized(parser.NewFencedCodeBlockParser(), 700), util.Prioritized(parser.NewBlockquoteParser(), 800)),
+			parser.WithParagraphTransformers(util.Prioritized(extension.NewTableParagraphTransformer(), 200)),
+			parser.WithASTTransformers(util.Prioritized(extension.NewTableASTTransformer(), 0)))
+	}
+	return p
+}
+
+// starredWords takes stars as emphasis only around whole words, and so not in a*b*c or **/*.go.
+type starredWords struct{}
+
+var starred = regexp.MustCompile(`^(\*\*?)([\pL\pN\x60](?:[^*]*[^*\s/])?)(\*\*?)(?:$|\s|[.,:;!?)]+(?:$|\s))`)
+
+func (starredWords) Trigger() []byte { return []byte{'*'} }
+
+func (starredWords) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.Node {
+	line, at := block.PeekLine()
+	match := starred.FindSubmatch(line)
+	if match == nil || len(match[1]) != len(match[3]) || !strings.ContainsRune(" \t\n(|", block.PrecendingCharacter()) {
+		return nil
+	}
+	stars, words := len(match[1]), len(match[2])
+	emphasis := ast.NewEmphasis(stars)
+	emphasis.AppendChild(emphasis, ast.NewTextSegment(text.NewSegment(at.Start+stars, at.Start+stars+words)))
+	block.Advance(words + 2*stars)
+	return emphasis
 }
 
 type proseReader struct {
-	source  []byte
-	tooDeep bool
+	source    []byte
+	asWritten bool // it is too deep, or its layout is that of code
 }
 
 func (r *proseReader) children(parent ast.Node, depth int) (nodes []Node) {
-	r.tooDeep = r.tooDeep || depth > maxNesting
-	for child := parent.FirstChild(); child != nil && !r.tooDeep; child = child.NextSibling() {
+	r.asWritten = r.asWritten || depth > maxNesting
+	for child := parent.FirstChild(); child != nil && !r.asWritten; child = child.NextSibling() {
+		r.asWritten = depth == 0 && r.isCode(child)
 		nodes = append(nodes, r.read(child, r.children(child, depth+1))...)
 	}
 	return nodes
+}
+
+// isCode reports whether a block would lose its indentation, or the marks of a diff.
+func (r *proseReader) isCode(block ast.Node) bool {
+	switch n := block.(type) {
+	case *ast.List:
+		return n.Marker == '+'
+	case *ast.Paragraph:
+		for _, line := range n.Lines().Sliced(0, n.Lines().Len()) {
+			if line.Start > 0 && r.source[line.Start-1] != '\n' || strings.HasPrefix(string(line.Value(r.source)), "@@") {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (r *proseReader) read(node ast.Node, inside []Node) []Node {
@@ -48,20 +103,10 @@ func (r *proseReader) read(node ast.Node, inside []Node) []Node {
 		return []Node{{Text: r.words(n)}}
 	case *ast.CodeSpan:
 		return []Node{leaf(Code, plain(inside))}
-	case *ast.RawHTML:
-		return []Node{leaf(Code, string(n.Segments.Value(r.source)))}
-	case *ast.AutoLink:
-		return []Node{leaf(Code, string(n.Label(r.source)))}
-	case *ast.Link:
-		return withAddress(inside, n.Destination)
-	case *ast.Image:
-		return withAddress(inside, n.Destination)
-	case *ast.CodeBlock, *ast.FencedCodeBlock, *ast.HTMLBlock:
-		code := string(n.Lines().Value(r.source))
-		if html, ok := n.(*ast.HTMLBlock); ok && html.HasClosure() {
-			code += string(html.ClosureLine.Value(r.source))
-		}
-		return []Node{leaf(Listing, strings.TrimSuffix(code, "\n"))}
+	case *ast.CodeBlock, *ast.FencedCodeBlock:
+		return []Node{leaf(Listing, strings.TrimSuffix(string(n.Lines().Value(r.source)), "\n"))}
+	case *ast.List:
+		return []Node{{Tag: either(n.IsOrdered(), Numbers, Bullets), Skip: either(n.IsOrdered(), n.Start-1, 0), Children: inside}}
 	}
 	if tag := tagOf(node); tag != Paragraph || len(inside) > 0 {
 		return []Node{branch(tag, inside...)}
@@ -70,18 +115,14 @@ func (r *proseReader) read(node ast.Node, inside []Node) []Node {
 }
 
 func (r *proseReader) words(n *ast.Text) string {
-	words := n.Value(r.source)
-	if !n.IsRaw() {
-		words = util.ResolveEntityNames(util.ResolveNumericReferences(util.UnescapePunctuations(words)))
+	words := string(n.Value(r.source))
+	if n.HardLineBreak() && r.source[n.Segment.Stop] == '\\' {
+		words += `\`
 	}
 	if n.SoftLineBreak() || n.HardLineBreak() {
-		return string(words) + "\n"
+		words += "\n"
 	}
-	return string(words)
-}
-
-func withAddress(words []Node, address []byte) []Node {
-	return append(words, Node{Text: " ("}, leaf(Code, string(address)), Node{Text: ")"})
+	return words
 }
 
 // tagOf keeps a result's headings below those of the report.
@@ -89,8 +130,6 @@ func tagOf(node ast.Node) Tag {
 	switch n := node.(type) {
 	case *ast.Heading:
 		return either(n.Level <= 2, Heading, Minor)
-	case *ast.List:
-		return either(n.IsOrdered(), Numbers, Bullets)
 	case *ast.Emphasis:
 		return either(n.Level == 1, Emphasis, Strong)
 	case *gfm.TableCell:
@@ -101,8 +140,6 @@ func tagOf(node ast.Node) Tag {
 		return Quotation
 	case *ast.ThematicBreak:
 		return Rule
-	case *gfm.Strikethrough:
-		return Struck
 	case *gfm.Table:
 		return Table
 	case *gfm.TableHeader, *gfm.TableRow:
@@ -111,7 +148,7 @@ func tagOf(node ast.Node) Tag {
 	return Paragraph
 }
 
-func either(first bool, one, other Tag) Tag {
+func either[T Tag | int](first bool, one, other T) T {
 	if first {
 		return one
 	}

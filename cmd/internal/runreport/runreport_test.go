@@ -3,7 +3,9 @@ package runreport
 import (
 	"bytes"
 	"encoding/json"
+	"html"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,11 +19,11 @@ import (
 
 func TestValuesAsMarkdown(t *testing.T) {
 	for value, want := range map[string]string{
-		`"# Title\r\n\r\nSome **bold** and \u0060code\u0060 &amp; more."`: "### Title\n\nSome **bold** and `code` &amp; more.",
-		`"[docs](https://example.test/a) ![p](x.png) <b>"`:                "docs (`https://example.test/a`) p (`x.png`) `<b>`",
-		`"1. one\n   - deep\n2. two"`:                                     "1. one\n   \n   - deep\n2. two",
-		`{"z": 1, "a": {"b": "text", "c": {"d": 1}}}`:                     "### z\n\n`1`\n\n### a\n\n#### b\n\ntext\n\n#### c\n\n```\n{\n  \"d\": 1\n}\n```",
-		`[{"file": "a|b", "line": 3}, {"line": 4, "ok": true}]`:           "| file | line | ok |\n|---|---|---|\n| a\\|b | 3 |  |\n|  | 4 | true |",
+		`"# Title\r\n\r\nSome **bold** and \u0060code\u0060 & more."`: "### Title\n\nSome **bold** and `code` &amp; more.",
+		`"1. one\n\nThen:\n\n2. two\n3. three"`:                       "1. one\n\nThen:\n\n2. two\n3. three",
+		`"1. one\n   - deep\n2. two"`:                                 "1. one\n   \n   - deep\n2. two",
+		`{"z": 1, "a": {"b": "text", "c": {"d": 1}}}`:                 "### z\n\n`1`\n\n### a\n\n#### b\n\ntext\n\n#### c\n\n```\n{\n  \"d\": 1\n}\n```",
+		`[{"file": "a|b", "line": 3}, {"line": 4, "ok": true}]`:       "| file | line | ok |\n|---|---|---|\n| a\\|b | 3 |  |\n|  | 4 | true |",
 		`["a", null, []]`: "1. a\n2. `null`\n3. `[]`",
 	} {
 		if got := markdown(Value(json.RawMessage(value))); got != want {
@@ -30,8 +32,26 @@ func TestValuesAsMarkdown(t *testing.T) {
 	}
 }
 
+func TestPlainDataKeepsEveryCharacter(t *testing.T) {
+	for _, data := range []string{
+		"pkg/__init__.py", `\d+\.py`, "2. Run the tests", "# 12", "- x", "a*b*c", "**/*.go and **/*.js", "*.py or *.js", "*foo*.txt", "~/a ~/b", "f(*args, **kwargs)",
+		"handlers[i](x)", "[a]: b", "List<String> &amp;", "_private_\n__all__", "C:\\dir\\\nD:\\", "def f():\n    # why\n    return 1", "@@ -1 +1 @@\n- old\n+ new",
+	} {
+		value, _ := json.Marshal(data)
+		if got := plain(Value(value)); got != data {
+			t.Errorf("%q is shown as %q", data, got)
+		}
+		var rendered bytes.Buffer
+		_ = goldmark.Convert([]byte(markdown(Value(value))), &rendered)
+		got := html.UnescapeString(regexp.MustCompile(`<[^>]*>`).ReplaceAllString(rendered.String(), ""))
+		if !slices.Equal(strings.Fields(got), strings.Fields(data)) {
+			t.Errorf("%q reads %q in the Markdown report", data, got)
+		}
+	}
+}
+
 func TestLongOrDeepMarkdownIsShownAsWritten(t *testing.T) {
-	for _, source := range []string{strings.Repeat("*a* ", maxProse), strings.Repeat("> ", 2*maxNesting) + "a"} {
+	for _, source := range []string{strings.Repeat("*a* ", maxProse), strings.Repeat("> ", 2*maxNesting) + "a\nb"} {
 		if nodes := prose(source); len(nodes) != 1 || nodes[0].Tag != Listing || nodes[0].Text != source {
 			t.Errorf("%.20q was laid out", source)
 		}
@@ -55,7 +75,7 @@ func FuzzReportsAreInert(f *testing.F) {
 	} {
 		f.Add(seed)
 	}
-	bare := regexp.MustCompile(`</?(h[1-4r]|p|pre|blockquote|[uo]l|li|table|t[rhd]|em|strong|del|code|main|body|html)>`)
+	bare := regexp.MustCompile(`<ol start="\d+">|</?(h[1-4r]|p|pre|blockquote|[uo]l|li|table|t[rhd]|em|strong|code|main|body|html)>`)
 	parser := goldmark.New(goldmark.WithExtensions(extension.GFM)).Parser()
 	f.Fuzz(func(t *testing.T, s string) {
 		value, _ := json.Marshal(map[string]any{s: s, "rows": []map[string]string{{s: s}}})

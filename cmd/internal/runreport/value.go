@@ -13,13 +13,13 @@ const (
 	maxCell    = 400
 )
 
-// Value lays out a workflow's result. Text is read as Markdown, an object's members become
+// Value lays out a workflow's result. Text is read as [prose], an object's members become
 // sections, a list of short records becomes a table, and what lies deeper stays JSON.
 func Value(value json.RawMessage) []Node { return layOut(value, []Tag{Heading, Minor}) }
 
 func layOut(value json.RawMessage, headings []Tag) []Node {
 	var items []json.RawMessage
-	if text, ok := asText(value); ok {
+	if text, ok := asText(value); ok && text != "" {
 		return prose(text)
 	} else if fields := members(value); len(fields) > 0 && len(headings) > 0 {
 		return sections(fields, headings)
