@@ -32,6 +32,7 @@ const (
 	RunDrafted Type = "run.drafted" // Run; again for each edit
 	RunStatus  Type = "run.status"  // Status, Message
 	Phase      Type = "phase"       // Message: its title
+	Asked      Type = "asked"       // Message: a phase in which the run waits for a person
 	Progress   Type = "progress"    // Work
 	Log        Type = "log"         // Message
 	Noted      Type = "ledger"      // Entry; Call, if it is about one
@@ -93,6 +94,9 @@ type Header struct {
 	Cap     string `json:"cap,omitempty"`
 	PID     int    `json:"pid"`
 	Demo    bool   `json:"demo,omitempty"` // its answers are made up
+
+	// SameCaps is set if what earlier attempts spent counts against Cap.
+	SameCaps bool `json:"sameCaps,omitempty"`
 }
 
 // Work is progress through a list whose length is known beforehand.

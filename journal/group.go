@@ -27,8 +27,17 @@ func Groups(phases []string, calls []*Call) []Group {
 	return groups
 }
 
+// Groups is the latest attempt's calls by phase, and then all earlier ones as a group of their own.
+func (v *View) Groups() []Group {
+	groups := Groups(v.Phases, v.Current())
+	if v.Calls.Earlier > 0 {
+		groups = append(groups, Group{Phase: "Before the resume", Calls: v.List[:v.Calls.Earlier]})
+	}
+	return groups
+}
+
 // Answered counts the calls that have a result, paid for or reused.
 func (c Counts) Answered() int { return c.Done + c.Reused }
 
-// Total counts the calls that have not been replaced.
+// Total counts the calls of the latest attempt.
 func (c Counts) Total() int { return c.Queued + c.Running + c.Failed + c.Answered() }

@@ -58,7 +58,7 @@ func (r *Reader) Update() (changed bool, err error) {
 			return true, err
 		}
 		r.abandonCalls()
-		r.Status, changed = Interrupted, true
+		r.Status, r.Waiting, changed = Interrupted, false, true
 	}
 	return changed, nil
 }

@@ -26,7 +26,15 @@ type Summary struct {
 	Phase   string    `json:"phase,omitempty"`
 	Work    Work      `json:"work,omitzero"`
 	Calls   Counts    `json:"calls"`
-	Usage   Usage     `json:"usage"`
+	Usage   Usage     `json:"usage"` // of all attempts
+
+	// BeforeCap is the part of Usage that was spent before Cap was granted anew.
+	BeforeCap Usage `json:"beforeCap,omitzero"`
+
+	// Waiting is set while a live run does nothing until a person answers or resumes it.
+	// IdleSeconds is the time that it has waited so, or has had no process.
+	Waiting     bool    `json:"waiting,omitempty"`
+	IdleSeconds float64 `json:"idleSeconds,omitempty"`
 
 	// Attempts counts the processes that have worked on the run: one more for each resume.
 	Attempts int `json:"attempts"`
@@ -36,7 +44,8 @@ type Summary struct {
 	Head   string `json:"head"`
 }
 
-// Counts counts calls by where they stand.
+// Counts counts the latest attempt's calls by where they stand. A resume goes through
+// all of a run's calls again, and reuses those that were done, so each counts once.
 type Counts struct {
 	Queued  int `json:"queued"`
 	Running int `json:"running"`
@@ -44,12 +53,11 @@ type Counts struct {
 	Failed  int `json:"failed"`
 	Reused  int `json:"reused"`
 
-	// FailedBefore counts the calls that failed before the run was resumed. They
-	// are asked again, so they are no part of Failed.
-	FailedBefore int `json:"failedBefore,omitempty"`
+	// Earlier counts the calls of the attempts before, which have the lowest numbers.
+	Earlier int `json:"earlier,omitempty"`
 
-	// Started counts the calls that reached an agent, and Unreported those of
-	// them that ended without saying what they used.
+	// Started counts the calls of all attempts that reached an agent, and Unreported
+	// those of them that ended without saying what they used.
 	Started    int `json:"started"`
 	Unreported int `json:"unreported,omitempty"`
 }
@@ -60,6 +68,23 @@ func (s Summary) USD() *float64 {
 		return nil
 	}
 	return &s.Usage.USD
+}
+
+// Took is how long the run has been at work, over all of its attempts.
+func (s Summary) Took() time.Duration {
+	until := s.Updated
+	if s.Status.Live() && !s.Waiting {
+		until = time.Now()
+	}
+	return max(until.Sub(s.Started)-time.Duration(s.IdleSeconds*float64(time.Second)), 0)
+}
+
+// Limit is Cap in words that do not set it against what was spent before it.
+func (s Summary) Limit() string {
+	if s.BeforeCap == (Usage{}) {
+		return s.Cap
+	}
+	return s.Cap + " since the resume"
 }
 
 // CallStatus is where a call stands.
@@ -95,17 +120,23 @@ type View struct {
 	List   []*Call  `json:"agents"` // List[n-1] is call n
 
 	phaseSeen map[string]bool
+	asks      bool      // the phase is a wait for a person
+	timed     time.Time // up to when IdleSeconds has been counted
 }
+
+// Current is the calls of the latest attempt, which [Counts] counts.
+func (v *View) Current() []*Call { return v.List[min(v.Calls.Earlier, len(v.List)):] }
 
 func (v *View) apply(event Event) {
 	v.Events, v.Updated = event.Seq, event.Time
+	v.countIdle(event)
 	switch event.Type {
 	case RunStarted, RunDrafted:
 		v.start(event)
 	case RunStatus:
 		v.Status, v.Message = event.Status, event.Message
-	case Phase:
-		v.Phase = event.Message
+	case Phase, Asked:
+		v.Phase, v.asks = event.Message, event.Type == Asked
 		v.notePhase(event.Message)
 	case Progress:
 		if event.Work != nil {
@@ -116,10 +147,22 @@ func (v *View) apply(event Event) {
 	case CallQueued, CallReused:
 		v.addCall(event)
 	default:
-		if event.Call >= 1 && event.Call <= len(v.List) {
+		if event.Call > v.Calls.Earlier && event.Call <= len(v.List) {
 			v.advance(v.List[event.Call-1], event)
 		}
 	}
+	v.Waiting = v.Status.Live() && v.asks || v.Status == Paused && v.Calls.Running == 0
+}
+
+// countIdle files the time up to an event. A note is no sign of life: anyone may add one to a run that was killed.
+func (v *View) countIdle(event Event) {
+	if event.Type == Noted {
+		return
+	}
+	if v.Attempts > 0 && (v.Waiting || !v.Status.Live() || event.Type == RunStarted) {
+		v.IdleSeconds += event.Time.Sub(v.timed).Seconds()
+	}
+	v.timed = event.Time
 }
 
 func (v *View) start(event Event) {
@@ -134,8 +177,13 @@ func (v *View) start(event Event) {
 	}
 	v.Attempts++
 	v.abandonCalls()
-	v.Calls.FailedBefore, v.Calls.Failed = v.Calls.FailedBefore+v.Calls.Failed, 0
-	v.Status, v.Message = Running, ""
+	v.Calls = Counts{Earlier: len(v.List), Started: v.Calls.Started, Unreported: v.Calls.Unreported}
+	v.Status, v.Message, v.Work = Running, "", Work{}
+	v.Phase, v.Phases, v.phaseSeen, v.asks = "", nil, nil, false
+	v.BeforeCap = v.Usage
+	if v.SameCaps {
+		v.BeforeCap = Usage{}
+	}
 }
 
 // abandonCalls ends the calls that a dead process left open. An answer that was

@@ -40,7 +40,7 @@ func (d *dialog) ask(ctx context.Context, q Question) (reply, error) {
 	d.turn++
 	q.Turn, q.Said, q.Problem = d.turn, d.said, d.problem
 	d.said, d.problem = nil, ""
-	d.env.Run.Emit(journal.Event{Type: journal.Phase, Message: "waiting for " + cmp.Or(q.Role, "an answer")})
+	d.env.Run.Emit(journal.Event{Type: journal.Asked, Message: "waiting for " + cmp.Or(q.Role, "an answer")})
 	d.inbox.post(&q)
 	r := reply{from: FromNobody}
 	select {

@@ -17,19 +17,27 @@ func (e *engine) confirm(ctx context.Context, at visit) error {
 		q.Kind = Approval
 	}
 	var digests []string
+	kept := false
 	for _, covered := range at.covers {
 		next := covered.visit(at.item)
 		if taken, err := next.when.holds(e.scope.values); err != nil {
 			return err
-		} else if !taken || e.history.get(began, next.key) != nil {
+		} else if start := e.history.get(began, next.key); !taken || start != nil {
+			kept = kept || taken && start.Deed != nil
 			continue
 		}
 		if err := e.needSecrets(next); err != nil {
 			return err
 		}
 		c := e.scope.call(next)
+		if err := e.askBeforeRepeating(ctx, c); err != nil {
+			return err
+		}
 		q.Actions = append(q.Actions, c.Action)
 		digests = append(digests, c.digest)
+	}
+	if kept && len(digests) == 0 { // a yes would run nothing
+		return nil
 	}
 	if yes := e.history.get(agreed, at.key); yes != nil {
 		if yes.Text != q.Text || slices.ContainsFunc(digests, func(d string) bool { return !slices.Contains(yes.Items, d) }) {

@@ -171,6 +171,18 @@ func (p *Program) Meta() workflow.Meta {
 	return meta
 }
 
+// Workflows lists the tools that are workflows.
+func (p *Program) Workflows() (tools []Nested) {
+	for _, s := range p.skills {
+		for _, st := range s.all {
+			if st.tool != nil && st.tool.Workflow != "" {
+				tools = append(tools, Nested{Workflow: st.tool.Workflow, Dir: st.tool.dir})
+			}
+		}
+	}
+	return tools
+}
+
 // ParseArgs reads a flow's args, which are the user's opening message or nil.
 func ParseArgs(args json.RawMessage) (message string, err error) {
 	if args != nil && json.Unmarshal(args, &message) != nil {

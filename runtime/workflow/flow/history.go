@@ -20,6 +20,7 @@ type record struct {
 	Digest  string     `json:"digest,omitempty"`
 	Failure string     `json:"failure,omitempty"`
 	Vouched bool       `json:"vouched,omitempty"` // a person said that the tool took effect, so its output is not known
+	Deed    *deed      `json:"deed,omitempty"`
 
 	serial int // its place among the run's records
 }
@@ -32,8 +33,13 @@ const (
 	answered recordKind = "answered" // Items; none for a secret
 	agreed   recordKind = "agreed"   // Text: the question; Items: the digest of each call that it showed
 	forgot   recordKind = "forgot"   // Items: keys whose answers and yeses no longer count
-	began    recordKind = "began"    // a changing tool is about to start; Items: the keys that this locks
+	began    recordKind = "began"    // a changing tool is about to start; Items: the keys that this locks; Deed, if it is kept instead
 	returned recordKind = "returned" // Digest: the call; Text: its output; Failure; Vouched
+
+	// These are a repair's.
+	inherited recordKind = "inherited" // Key: a deed's id; Deed
+	matched   recordKind = "matched"   // Key: a deed's id; Text: the visit that makes the same call
+	repeats   recordKind = "repeats"   // Digest: the call that the user lets run once more
 )
 
 type recordID struct {
@@ -63,7 +69,18 @@ func readHistory(env workflow.Env) (*history, error) {
 	if integrity, err := env.Folder.Verify(); err != nil || !integrity.Verified {
 		return nil, cmp.Or(err, errors.New("the run's journal is damaged, so it is not known which tools have run; see `canvass runs verify`"))
 	}
+	noteKeptCalls(env)
 	return h, nil
+}
+
+// noteKeptCalls shows, among this attempt's calls, the changing tools that an earlier one has run.
+func noteKeptCalls(env workflow.Env) {
+	for _, call := range env.History().Calls {
+		if call.Wrote && call.Failure == "" { // which the copies made here do not say
+			outcome := journal.Outcome{Answer: call.Answer, FromRun: call.Origin.Run, FromCall: call.Origin.Number}
+			env.Run.Emit(journal.Event{Type: journal.CallReused, Task: &call.Task, Outcome: &outcome})
+		}
+	}
 }
 
 func (h *history) get(kind recordKind, key string) *record { return h.latest[recordID{kind, key}] }

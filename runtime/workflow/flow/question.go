@@ -23,11 +23,12 @@ const (
 	Confirmation Kind = "confirmation"
 	Approval     Kind = "approval"
 	Outcome      Kind = "outcome" // of a changing tool that was cut short
+	Again        Kind = "again"   // before a repair repeats a changing tool
 )
 
 // NeedsPerson reports whether an agent cannot answer for the user.
 func (k Kind) NeedsPerson() bool {
-	return k == Secret || k == YesNo || k == Confirmation || k == Outcome
+	return k == Secret || k == YesNo || k == Confirmation || k == Outcome || k == Again
 }
 
 // Question is what a flow waits for. Its text comes from files, tools and models,

@@ -38,6 +38,7 @@ type engine struct {
 	history *history
 	scope   *scope           // made anew by each replay
 	offers  map[string]offer // by key: answers that a replay has yet to check
+	deeds   []*deed          // of the run that this one repairs
 
 	secrets *secrets
 	user    *dialog
@@ -48,10 +49,14 @@ type engine struct {
 // Run carries the flow out, and lives for as long as it waits.
 func (p *Program) Run(ctx context.Context, env workflow.Env) workflow.Outcome {
 	defer p.inbox.post(nil)
-	result, err := p.run(ctx, env)
+	deeds, err := deedsOf(env.Reuse)
+	if err != nil {
+		return workflow.Outcome{Status: journal.Failed, Message: err.Error()}
+	}
+	result, err := p.run(ctx, env, deeds)
 	switch {
 	case err == nil:
-		return workflow.Outcome{Status: journal.Completed, Value: json.RawMessage(encode(result))}
+		return workflow.Outcome{Status: journal.Completed, Value: json.RawMessage(encode(result)), Fates: fatesOf(deeds, env.Reuse)}
 	case ctx.Err() != nil:
 		return workflow.Outcome{Status: journal.Stopped, Message: strings.Replace(err.Error(), context.Canceled.Error(), "the run was interrupted", 1)}
 	case errors.Is(err, errUnanswered), errors.Is(err, errIncomplete):
@@ -60,7 +65,7 @@ func (p *Program) Run(ctx context.Context, env workflow.Env) workflow.Outcome {
 	return workflow.Outcome{Status: journal.Failed, Message: err.Error()}
 }
 
-func (p *Program) run(ctx context.Context, env workflow.Env) (Result, error) {
+func (p *Program) run(ctx context.Context, env workflow.Env, deeds []*deed) (Result, error) {
 	user := &dialog{env: env, inbox: p.inbox}
 	if env.MadeUp { // a demo or a rehearsal can ask nobody and run nothing
 		for _, sk := range p.skills {
@@ -80,6 +85,7 @@ func (p *Program) run(ctx context.Context, env workflow.Env) (Result, error) {
 		model: &model{env: env, user: user, secrets: secrets},
 		tools: &runner{env, p.host, history, secrets},
 	}
+	e.inherit(deeds)
 	if err := e.begin(ctx, env.Args); err != nil {
 		return Result{}, err
 	}

@@ -27,6 +27,7 @@ type stage struct {
 
 	source  workflow.Source
 	folder  journal.Folder
+	repairs *workflow.Reuse
 	model   func(prompt string) any
 	tool    func(args []string) (script string)
 	prompts []string
@@ -67,7 +68,7 @@ func (s *stage) start() *stage {
 	if s.model != nil {
 		config.Backend = s
 	}
-	env := workflow.Env{Run: runtime.New(config), Folder: s.folder, Workdir: tools.NewWorkdir(string(s.folder), nil), Resumed: s.ended != nil}
+	env := workflow.Env{Run: runtime.New(config), Folder: s.folder, Workdir: tools.NewWorkdir(string(s.folder), nil), Resumed: s.ended != nil, Reuse: s.repairs}
 	env.Run.Start(must(s.folder.Start(journal.Header{})))
 	var ctx context.Context
 	ctx, s.end = context.WithCancel(context.Background())
