@@ -154,6 +154,9 @@ func (r *Run) Cap() string {
 	if caps.Agents != DefaultCaps.Agents {
 		parts = append(parts, words.Count(caps.Agents, "agent"))
 	}
+	if budget := r.config.OutputTokens; budget > 0 {
+		parts = append(parts, words.Short(budget)+" output tokens")
+	}
 	return strings.Join(parts, " or ")
 }
 

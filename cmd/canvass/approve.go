@@ -46,15 +46,20 @@ func startDraft(c *cli.Context, run journal.Folder) error {
 	if !c.Args().Present() {
 		return errors.New("name the draft to start")
 	}
-	request, err := app.LoadRequest(run)
+	request, err := app.LoadWorkflow(run)
 	if err != nil {
 		return err
 	}
-	shown, err := confirmCommands(c, request)
+	terms, err := app.TermsOf(c.Context, request)
 	if err != nil {
 		return err
 	}
-	if err := app.StartDraft(run, request.Digest(), shown...); err != nil {
+	tell("%s, permission %s", terms, terms.Permission)
+	commands, err := confirmCommands(c, request)
+	if err != nil {
+		return err
+	}
+	if err := app.StartDraft(run, app.Review{Digest: request.Digest(), Terms: terms, Commands: commands}); err != nil {
 		return err
 	}
 	return sayStatusOf(c, run)

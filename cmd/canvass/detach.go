@@ -12,9 +12,9 @@ import (
 
 // executeCommand is the process of a detached run.
 func executeCommand() *cli.Command {
-	flags := []cli.Flag{&cli.BoolFlag{Name: app.SameCapsFlag}}
+	flags := []cli.Flag{&cli.StringFlag{Name: app.AllowanceFlag}}
 	return &cli.Command{Name: app.ExecuteCommand, Hidden: true, Flags: flags, Action: func(c *cli.Context) error {
-		return app.Execute(c.Context, journal.Folder(c.Args().First()), c.Bool(app.SameCapsFlag), func() {
+		return app.Execute(c.Context, journal.Folder(c.Args().First()), app.Allowance(c.String(app.AllowanceFlag)), func() {
 			fmt.Println(app.StartedLine)
 			_ = os.Stdout.Close() // whoever started this process need not wait for it
 		})

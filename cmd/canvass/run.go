@@ -84,7 +84,6 @@ func carryOut(c *cli.Context, request app.Request, run journal.Folder) error {
 	}
 	summary := out.atEnd
 	summary.Calls.Started -= out.atStart.Calls.Started // what a resume did is what matters now
-	summary.Calls.Reused -= out.atStart.Calls.Reused
 	return conclude(summary, outcome)
 }
 

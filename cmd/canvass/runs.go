@@ -45,7 +45,7 @@ func runsCommand() *cli.Command {
 			one("stop", "end a run; what it finished is kept", steer(app.Stop)),
 			one("delete", "remove a run; its cached results stay", deleteRun),
 			one("report", "write a scan's report in any format, or a workflow's as its value, markdown or html", reportRun, append(append(outputFlags(), filterFlags()...),
-				toggle("full", "in text, show every finding in full"))...),
+				toggle("full", "in text and markdown, show every finding in full"))...),
 			one("verify", "check that a run's journal is as it was written", verifyRun, append(agentFlags(),
 				toggle("contract", "judge a plan's contract again instead, on the work tree as it stands"))...),
 			one("retry", "carry a workflow out again from where it failed or was blocked", retryRun, append(agentFlags(), permissionFlag(), detachFlag())...),
@@ -83,7 +83,7 @@ func listRuns(c *cli.Context) error {
 		if dir == "" {
 			what += " (" + s.Repo + ")"
 		}
-		rows = append(rows, []string{s.ID, string(s.Status), what, strconv.Itoa(s.Calls.Started), strconv.Itoa(s.Calls.Reused), costOf(s), words.Took(s.Started, s.Updated), s.Message})
+		rows = append(rows, []string{s.ID, string(s.Status), what, fmt.Sprintf("%d/%d", s.Calls.Answered(), s.Calls.Total()), strconv.Itoa(s.Calls.Reused), costOf(s), words.Duration(s.Took()), s.Message})
 	}
 	return table(rows)
 }

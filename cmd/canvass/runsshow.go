@@ -33,16 +33,21 @@ func showRun(c *cli.Context, folder journal.Folder) error {
 		{"Status", strings.TrimSuffix(string(view.Status)+": "+view.Message, ": ")},
 		{"Repository", view.Repo},
 		{"Agent", strings.TrimSpace(view.Agent + " " + view.Model)},
-		{"Started", view.Started.Local().Format(time.DateTime) + ", for " + words.Took(view.Started, view.Updated)},
+		{"Started", view.Started.Local().Format(time.DateTime) + ", for " + words.Duration(view.Took())},
 		{"Agents", fmt.Sprintf("%d done, %d failed, %d reused", view.Calls.Done, view.Calls.Failed, view.Calls.Reused)},
-		{"Cost", costOf(view.Summary) + ", with a cap of " + view.Cap},
+		{"Cost", costOf(view.Summary) + ", with a cap of " + view.Limit()},
 		{"Folder", string(folder)},
 	})
 	for _, line := range view.Logs {
 		say("log: %s", line)
 	}
-	rows := [][]string{{}, {"N", "PHASE", "STATUS", "TOOLS", "TOKENS", "TIME", "LABEL"}}
-	for _, call := range view.List {
+	return cmp.Or(err, showCalls("", view.Current()), showCalls("Before the last resume:\n", view.List[:view.Calls.Earlier]))
+}
+
+// showCalls lists the calls that were not reused, if there are any.
+func showCalls(heading string, calls []*journal.Call) error {
+	rows := [][]string{{"N", "PHASE", "STATUS", "TOOLS", "TOKENS", "TIME", "LABEL"}}
+	for _, call := range calls {
 		if call.Status == journal.Reused {
 			continue
 		}
@@ -53,10 +58,11 @@ func showRun(c *cli.Context, folder journal.Folder) error {
 		label := strings.TrimSuffix(call.Label+": "+call.Error, ": ")
 		rows = append(rows, []string{strconv.Itoa(call.Number), call.Phase, string(call.Status), strconv.Itoa(len(call.Tools)), tokens, cmp.Or(words.Took(call.Started, call.Ended), "-"), label})
 	}
-	if len(rows) == 2 {
-		return err
+	if len(rows) == 1 {
+		return nil
 	}
-	return cmp.Or(err, table(rows))
+	fmt.Print("\n", heading)
+	return table(rows)
 }
 
 func showCall(c *cli.Context, folder journal.Folder, view *journal.View) error {

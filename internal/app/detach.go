@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"slices"
 	"strings"
 	"time"
 
@@ -18,8 +17,16 @@ import (
 // [Execute]. It prints [StartedLine] once the run is live.
 const (
 	ExecuteCommand = "_execute"
-	SameCapsFlag   = "same-caps"
+	AllowanceFlag  = "allowance"
 	StartedLine    = "started"
+)
+
+// Allowance is what one start of a run may spend. The zero value is the whole of its caps.
+type Allowance string
+
+const (
+	whatIsLeft Allowance = "left" // of its caps, after its earlier attempts
+	nothing    Allowance = "nothing"
 )
 
 const outputFile = "output"
@@ -27,24 +34,24 @@ const outputFile = "output"
 // Detach starts or resumes a run, whose request has been saved, in a process
 // that outlives this one. It returns once the run is live, or with the reason why
 // it could not start. A resume has the whole of its caps again.
-func Detach(run journal.Folder) error { return detach(run) }
+func Detach(run journal.Folder) error { return detach(run, "") }
 
 // Detach saves the request, in the given run or else a new one, and starts it as
 // [Detach] does. If it cannot start, a run keeps the request that it had.
-func (r Request) Detach(run journal.Folder) (journal.Folder, error) { return r.detach(run) }
+func (r Request) Detach(run journal.Folder) (journal.Folder, error) { return r.detach(run, "") }
 
 // DetachWithinCaps is [Request.Detach] for what no person asked for. A resume has
 // only what the run's earlier attempts have left of its caps.
 func (r Request) DetachWithinCaps(run journal.Folder) (journal.Folder, error) {
-	return r.detach(run, "--"+SameCapsFlag)
+	return r.detach(run, whatIsLeft)
 }
 
-func (r Request) detach(run journal.Folder, flags ...string) (_ journal.Folder, err error) {
+func (r Request) detach(run journal.Folder, allowance Allowance) (_ journal.Folder, err error) {
 	if run == "" {
 		if run, err = r.Save(""); err != nil {
 			return "", err
 		}
-		return run, detach(run)
+		return run, detach(run, "")
 	}
 	stored, err := LoadRequest(run)
 	if err != nil {
@@ -53,14 +60,14 @@ func (r Request) detach(run journal.Folder, flags ...string) (_ journal.Folder, 
 	if _, err := r.Save(run); err != nil {
 		return run, err
 	}
-	if err := detach(run, flags...); err != nil {
+	if err := detach(run, allowance); err != nil {
 		_, unsaved := stored.Save(run)
 		return run, errors.Join(err, unsaved)
 	}
 	return run, nil
 }
 
-func detach(run journal.Folder, flags ...string) error {
+func detach(run journal.Folder, allowance Allowance) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
@@ -70,7 +77,7 @@ func detach(run journal.Folder, flags ...string) error {
 		return err
 	}
 	defer output.Close()
-	cmd := exec.Command(self, slices.Concat([]string{ExecuteCommand}, flags, []string{string(run)})...)
+	cmd := exec.Command(self, ExecuteCommand, "--"+AllowanceFlag+"="+string(allowance), string(run))
 	cmd.Stderr, cmd.SysProcAttr = output, detached()
 	ready, err := cmd.StdoutPipe()
 	if err != nil {

@@ -75,21 +75,51 @@ func UpdateDraft(ctx context.Context, run journal.Folder, request Request) error
 	return cmp.Or(err, request.Workflow.saveSource(run), log.Draft(header))
 }
 
-// StartDraft starts a draft in a process of its own. Seen is the [Request.Digest]
-// of what the user reviewed, so that an edit made since is not started unseen.
-// Shown are the commands that the user was shown, which a plan's checks may then
-// run: give all of [Request.UnseenCommands], or of its meta's, or it is refused.
-func StartDraft(run journal.Folder, seen string, shown ...string) error {
+// DiscardDraft deletes a draft, and never a run that has been started.
+func DiscardDraft(run journal.Folder) error {
+	log, err := holdDraft(run)
+	if err != nil {
+		return err
+	}
+	if err := log.End(journal.Stopped, "discarded"); err != nil { // so nobody starts it meanwhile
+		return err
+	}
+	return run.Delete()
+}
+
+// Review is what a person was shown of a draft.
+type Review struct {
+	Digest string `json:"digest"` // the [Request.Digest]
+	Terms  Terms  `json:"terms"`
+
+	// Commands may then run. Give all of [Request.UnseenCommands], or of the meta's, or the start is refused.
+	Commands []string `json:"commands"`
+}
+
+// TermsOf says on what terms a draft would run, if it were started from this process.
+func TermsOf(ctx context.Context, draft Request) (Terms, error) {
+	f, err := openWorkflow(ctx, draft.fromAnywhere())
+	if err != nil {
+		return Terms{}, err
+	}
+	defer f.Close()
+	return f.terms(), nil
+}
+
+// StartDraft starts a draft in a process of its own, exactly as it was shown. It
+// refuses if the draft has been edited since, or the settings give it other terms.
+func StartDraft(run journal.Folder, shown Review) error {
 	log, err := holdDraft(run)
 	if err != nil {
 		return err
 	}
 	header := log.Summary().Header
-	request, err := LoadAsSeen(run, seen)
-	if err == nil && len(shown) > 0 {
+	request, err := LoadAsSeen(run, shown.Digest)
+	if err == nil {
 		approved := request
 		approved.Workflow = new(*request.Workflow)
-		approved.Workflow.Approve(shown)
+		approved.Workflow.Approve(shown.Commands)
+		approved.Workflow.Shown = &shown.Terms
 		_, err = approved.Save(run)
 	}
 	if err != nil {
@@ -108,6 +138,20 @@ func StartDraft(run journal.Folder, seen string, shown ...string) error {
 	return err
 }
 
+// holdToShown refuses to begin on other terms than a review showed. The run then keeps
+// that permission, so that no later change to a config file grants a resume more.
+func (f *Workflow) holdToShown() error {
+	shown, now := f.request.Workflow.Shown, f.terms()
+	if shown == nil {
+		return nil
+	}
+	if now.Agent != shown.Agent || now.Model != shown.Model || now.Cap != shown.Cap || now.Permission != shown.Permission {
+		return fmt.Errorf("nothing was started, because the settings have changed since the draft was shown; review it again. It would now get permission %s, %s", now.Permission, now)
+	}
+	f.request.Workflow.Shown, f.request.Settings.Permission = nil, &now.Permission
+	return nil
+}
+
 func holdDraft(run journal.Folder) (*journal.Writer, error) {
 	summary, err := run.Summary()
 	if err == nil && summary.Status == journal.Draft {
@@ -120,7 +164,7 @@ func holdDraft(run journal.Folder) (*journal.Writer, error) {
 	return nil, cmp.Or(err, fmt.Errorf("run %s is no draft: it has been started", run.ID()))
 }
 
-// draftHeader checks a request as starting it would.
+// draftHeader checks a request as starting it would, and takes into it the files that it names.
 func draftHeader(ctx context.Context, request Request) (journal.Header, error) {
 	if request.Workflow == nil {
 		return journal.Header{}, errors.New("only a workflow can be a draft; `canvass scan --dry-run` shows what a scan would do")
@@ -128,6 +172,7 @@ func draftHeader(ctx context.Context, request Request) (journal.Header, error) {
 	if err := request.Workflow.pin(request.fromAnywhere().Path); err != nil { // an edit may name another contract
 		return journal.Header{}, err
 	}
+	request.Workflow.Called, request.Workflow.Shown = nil, nil
 	f, err := openWorkflow(ctx, request.fromAnywhere())
 	if err != nil {
 		return journal.Header{}, err
@@ -137,5 +182,6 @@ func draftHeader(ctx context.Context, request Request) (journal.Header, error) {
 	if header.Demo {
 		header.Agent = demo.Kind
 	}
-	return header, nil
+	request.Workflow.Called, err = f.readCalled(ctx)
+	return header, err
 }

@@ -104,17 +104,24 @@ func (h *flowHost) nestedRequest(tool flow.Nested) (request Request, err error) 
 		request.Settings.Scans = []string{ScanFrom(tool.Dir, tool.Scan)}
 		return request, nil
 	}
-	if isWorkflowFile(tool.Workflow) {
-		tool.Workflow = Absolute(tool.Dir, tool.Workflow)
-	}
-	request.Workflow, err = ResolveWorkflow(WorkflowRef{Path: tool.Workflow}, request.Path)
+	request.Workflow, err = resolveTool(tool, request.Path)
 	if err != nil {
 		return request, err
 	} else if request.Workflow.Kind == FlowKind {
 		return request, errors.New("a flow cannot be another's tool")
 	}
-	request.Workflow.Args = tool.Inputs
-	return request, nil
+	caller := h.run.request.Workflow
+	request.Workflow.Args, request.Workflow.Called = tool.Inputs, caller.Called
+	request.Workflow.Source, err = caller.asReviewed(request.Workflow.Source)
+	return request, err
+}
+
+// resolveTool reads the workflow that a flow's tool names.
+func resolveTool(tool flow.Nested, root string) (*WorkflowRequest, error) {
+	if isWorkflowFile(tool.Workflow) {
+		tool.Workflow = Absolute(tool.Dir, tool.Workflow)
+	}
+	return ResolveWorkflow(WorkflowRef{Path: tool.Workflow}, root)
 }
 
 func (h *flowHost) spent() runtime.Spent {

@@ -101,13 +101,15 @@ func (r Request) fromAnywhere() Request {
 
 // Execute carries out a run's stored request in this process, which it moves to
 // the folder that the request was made in. It calls started once the run is live.
-// With sameCaps, what the run has spent already counts against its caps.
-func Execute(ctx context.Context, run journal.Folder, sameCaps bool, started func()) error {
+func Execute(ctx context.Context, run journal.Folder, allowance Allowance, started func()) error {
 	request, err := LoadRequest(run)
 	if err != nil {
 		return err
 	}
-	if sameCaps {
+	switch allowance {
+	case nothing:
+		request.Settings.MaxAgents = new(0)
+	case whatIsLeft:
 		summary, err := run.Summary()
 		if err != nil {
 			return err

@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 
 	"canvass/journal"
 	"canvass/runtime"
 	"canvass/runtime/control"
+	"canvass/scan"
 )
 
 // announce tells a handler that the request is valid, and sends it all later
@@ -52,6 +54,9 @@ func (w *Workspace) goLive(kind, title string) error {
 	if err != nil {
 		return err
 	}
+	for _, outcome := range []string{ResultFile, scan.ReportFile} {
+		_ = os.Remove(folder.Path(outcome)) // an earlier attempt's must not pass for this one's
+	}
 	w.Run.Start(log)
 	w.recordLeftovers(folder)
 	if w.Control, err = control.Listen(folder); err != nil {
@@ -72,7 +77,7 @@ func (w *Workspace) goLive(kind, title string) error {
 func (w *Workspace) header(kind, title string) journal.Header {
 	return journal.Header{
 		Kind: kind, Title: title, Repo: w.Repo.Root(), Agent: w.Run.Agent().Kind, Model: w.Run.Model(runtime.Call{}).String(), Cap: w.Run.Cap(),
-		Demo: w.request.Workflow != nil && w.request.Workflow.Demo,
+		Demo: w.request.Workflow != nil && w.request.Workflow.Demo, SameCaps: w.request.carried != runtime.Spent{},
 	}
 }
 

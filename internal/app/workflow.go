@@ -38,6 +38,12 @@ type WorkflowRequest struct {
 	// Approved lists the commands of its text that the user has seen and allowed.
 	Approved []string `json:"approved,omitempty"`
 
+	// Called, if not nil, holds the only workflows that it may call, as a review showed them.
+	Called []workflow.Source `json:"called,omitzero"`
+
+	// Shown is the terms on which a draft was started, until its run has begun on them.
+	Shown *Terms `json:"shown,omitempty"`
+
 	// Redo lists this run's own calls that a resume makes again.
 	Redo []int `json:"redo,omitempty"`
 
@@ -69,6 +75,9 @@ func Run(ctx context.Context, request Request, handle Handler) (outcome workflow
 		return outcome, err
 	}
 	defer f.Close()
+	if err := f.holdToShown(); err != nil {
+		return outcome, err
+	}
 	if request.Workflow.Demo {
 		err = f.makeUp(demoPace)
 	} else {
@@ -182,7 +191,6 @@ func (f *Workflow) begin(ctx context.Context) error {
 	run := f.Run.Journal().Folder
 	if f.request.Folder != "" { // only now, with the run's lock held
 		_, err = f.request.Save(run)
-		_ = os.Remove(run.Path(ResultFile)) // an earlier attempt's, if there is one
 	}
 	if err = cmp.Or(err, f.request.Workflow.saveSource(run)); err != nil {
 		return f.Fail(err)

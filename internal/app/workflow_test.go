@@ -138,7 +138,7 @@ func TestADraftStartsOnlyAsItWasSeen(t *testing.T) {
 	if err := UpdateDraft(t.Context(), run, request); err != nil {
 		t.Fatal(err)
 	}
-	if err := StartDraft(run, seen); err == nil || !strings.Contains(err.Error(), "has been edited") {
+	if err := StartDraft(run, Review{Digest: seen}); err == nil || !strings.Contains(err.Error(), "has been edited") {
 		t.Errorf("starting an edited draft gives %v", err)
 	}
 	if summary, _ := run.Summary(); summary.Status != journal.Draft || summary.Attempts != 0 {

@@ -50,11 +50,19 @@ func (f *Workflow) lazyWorkdir() *tools.Workdir {
 	})
 }
 
-// find reads a workflow that another one names: beside that one, or from where the user stood.
 func (f *Workflow) find(ref string) (workflow.Source, error) {
-	dirs := []string{f.dir()}
-	if file := f.request.Workflow.File; file != "" {
-		dirs = append(dirs, filepath.Dir(file))
+	found, err := findCalled(ref, f.dir(), f.request.Workflow.Source)
+	if err != nil {
+		return found, err
+	}
+	return f.request.Workflow.asReviewed(found)
+}
+
+// findCalled reads a workflow that another one names: from where the user stood, or beside that one.
+func findCalled(ref, from string, caller workflow.Source) (workflow.Source, error) {
+	dirs := []string{from}
+	if caller.File != "" {
+		dirs = append(dirs, filepath.Dir(caller.File))
 	}
 	if kindOfFile(ref) == ScriptKind { // a workflow has no other files read for it
 		for _, dir := range dirs {
@@ -64,5 +72,5 @@ func (f *Workflow) find(ref string) (workflow.Source, error) {
 		}
 		return workflow.Source{}, fmt.Errorf("there is no workflow at %s", ref)
 	}
-	return findSaved(ref, f.dir())
+	return findSaved(ref, from)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	"canvass/journal"
@@ -37,12 +38,16 @@ func Rehearse(ctx context.Context, request Request) (*Rehearsal, error) {
 	if request.Workflow == nil {
 		return nil, errors.New("only a workflow can be rehearsed")
 	}
-	request = request.fromAnywhere()
-	f, err := openWorkflow(ctx, request)
+	f, err := openWorkflow(ctx, request.fromAnywhere())
 	if err != nil {
 		return nil, err
 	}
 	defer f.Close()
+	return f.rehearse(ctx, func(workflow.Source) {})
+}
+
+// rehearse uses the workflow up. It tells onCall of each workflow that this one calls, one at a time.
+func (f *Workflow) rehearse(ctx context.Context, onCall func(workflow.Source)) (*Rehearsal, error) {
 	spender, terms := f.Run, f.terms()
 	if err := f.makeUp(0); err != nil {
 		return nil, err
@@ -51,7 +56,7 @@ func Rehearse(ctx context.Context, request Request) (*Rehearsal, error) {
 	if err := os.Mkdir(string(folder), 0o700); err != nil {
 		return nil, err
 	}
-	log, err := folder.Start(journal.Header{Kind: request.Workflow.Kind, Title: f.Meta.Name, Demo: true})
+	log, err := folder.Start(journal.Header{Kind: f.request.Workflow.Kind, Title: f.Meta.Name, Demo: true})
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +66,17 @@ func Rehearse(ctx context.Context, request Request) (*Rehearsal, error) {
 	r := &Rehearsal{Meta: f.Meta, Terms: terms}
 	env := f.env()
 	env.Redo = nil
-	if !request.Workflow.Demo {
+	var finding sync.Mutex
+	env.Find = func(ref string) (workflow.Source, error) {
+		finding.Lock()
+		defer finding.Unlock()
+		found, err := f.find(ref)
+		if err == nil {
+			onCall(found)
+		}
+		return found, err
+	}
+	if !f.request.Workflow.Demo {
 		env.Real = spender
 	}
 	bounded, cancel := context.WithTimeout(ctx, rehearsalTime)

@@ -41,18 +41,27 @@ func ResumeRequest(run journal.Folder, changes Changes) (Request, error) {
 	} else if err := stored.refuseEditedFlow(source); err != nil {
 		return request, err
 	} else if source != nil {
-		stored.Source = source.Source
+		stored.Source, stored.Called = source.Source, nil
 	}
 	if changes.Args != nil {
 		stored.Args = changes.Args
 	}
-	for _, call := range changes.Redo {
-		if call < 1 || call > summary.Calls.Done+summary.Calls.Failed+summary.Calls.FailedBefore+summary.Calls.Reused {
-			return request, fmt.Errorf("run %s has no agent %d; `canvass runs show %s` lists them", run.ID(), call, run.ID())
-		}
+	if err := checkCalls(run, changes.Redo); err != nil {
+		return request, err
 	}
 	stored.OutputTokens, stored.Redo = cmp.Or(changes.OutputTokens, stored.OutputTokens), slices.Concat(stored.Redo, changes.Redo)
 	return request.withSettings(changes.Settings)
+}
+
+func checkCalls(run journal.Folder, numbers []int) error {
+	if len(numbers) == 0 {
+		return nil
+	}
+	view, err := run.View()
+	if at := slices.IndexFunc(numbers, func(n int) bool { return n < 1 || n > len(view.List) }); err == nil && at >= 0 {
+		err = fmt.Errorf("run %s has no agent %d; `canvass runs show %[1]s` lists them", run.ID(), numbers[at])
+	}
+	return err
 }
 
 // withSettings lays settings that were given in this folder over the stored ones.

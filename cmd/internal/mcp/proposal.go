@@ -58,6 +58,9 @@ func (e edits) apply(request app.Request, dir string) (app.Request, error) {
 		if edited.Text != "" && found.Kind != edited.Kind {
 			return request, fmt.Errorf("the run is of the kind %s, and cannot go on as one of the kind %s; start a new one", edited.Kind, found.Kind)
 		}
+		if found.Text != edited.Text {
+			edited.Called = nil // a review of another text says nothing of this one
+		}
 		edited.Kind, edited.Source = found.Kind, found.Source
 	}
 	if e.Args != nil {

@@ -132,7 +132,7 @@ func (out *resultsOutput) readJournal(run journal.Folder, in resultsInput) error
 		out.Agents = []listedAgent{listAgent(call)}
 		return out.show(json.RawMessage(answer), in.Cursor)
 	case in.Part == agentsPart:
-		out.Agents, out.Cursor, err = pageOf(slices.Values(view.List), in.Cursor, listAgent)
+		out.Agents, out.Cursor, err = pageOf(slices.Values(view.Current()), in.Cursor, listAgent)
 	default:
 		out.Logs, out.Cursor, err = pageOf(slices.Values(view.Logs), in.Cursor, func(line string) string { return clip(line, 2000) })
 	}
@@ -173,7 +173,7 @@ func (out *resultsOutput) readReport(run journal.Folder, in resultsInput) error 
 		out.Scan.Source = strings.TrimSuffix(c.Source.Text()+". "+c.Source.Warning(), ". ")
 		out.Files = []string{run.Path(scan.ReportFile), run.Path("report.md")}
 		var text bytes.Buffer
-		if err := cmp.Or(report.Write(&text, report.Markdown, r, report.Style{}), atomicfile.Write(out.Files[1], text.Bytes(), 0o600)); err != nil {
+		if err := cmp.Or(report.Write(&text, report.Markdown, r, report.Style{Full: true}), atomicfile.Write(out.Files[1], text.Bytes(), 0o600)); err != nil {
 			return err
 		}
 	}

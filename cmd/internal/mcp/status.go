@@ -162,7 +162,7 @@ const (
 func progressOf(run journal.Folder, s journal.Summary) (progress, error) {
 	p := progress{
 		runState: describe(s), Phase: clip(s.Phase, 200), Work: s.Work, Agents: &s.Calls, Folder: string(run),
-		Usage: &usage{s.Usage.InputTokens, s.Usage.OutputTokens, s.USD()}, Seconds: s.Updated.Sub(s.Started).Round(time.Millisecond).Seconds(),
+		Usage: &usage{s.Usage.InputTokens, s.Usage.OutputTokens, s.USD()}, Seconds: s.Took().Round(time.Millisecond).Seconds(),
 	}
 	keep := func(lines *[]string, line string) {
 		*lines = append((*lines)[max(0, len(*lines)+1-latestLines):], clip(line, 300))

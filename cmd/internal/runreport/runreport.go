@@ -75,8 +75,8 @@ func document(view *journal.View, value json.RawMessage) []Node {
 	if value != nil {
 		blocks = append(append(blocks, leaf(Section, "Result")), Value(value)...)
 	}
-	if len(view.List) > 0 {
-		blocks = append(blocks, leaf(Section, "Agents"), agents(view.List))
+	if calls := view.Current(); len(calls) > 0 {
+		blocks = append(blocks, leaf(Section, "Agents"), agents(calls))
 	}
 	if len(view.Logs) > 0 {
 		blocks = append(blocks, leaf(Section, "Log"), leaf(Listing, strings.Join(view.Logs, "\n")))
@@ -98,7 +98,7 @@ func facts(s journal.Summary) Node {
 	list := branch(Bullets)
 	for _, fact := range [][2]string{
 		{"Run:", fmt.Sprintf("%s, %s", s.ID, s.Status)},
-		{"Started:", fmt.Sprintf("%s, for %s", s.Started.UTC().Format("2 January 2006, 15:04 MST"), words.Took(s.Started, s.Updated))},
+		{"Started:", fmt.Sprintf("%s, for %s", s.Started.UTC().Format("2 January 2006, 15:04 MST"), words.Duration(s.Took()))},
 		{"Agent:", strings.TrimSpace(s.Agent + " " + s.Model)},
 		{"Agents:", fmt.Sprintf("%d done, %d reused, %d failed", s.Calls.Done, s.Calls.Reused, s.Calls.Failed)},
 		{"Cost:", cost + ", " + words.Tokens(s.Usage.Tokens())},

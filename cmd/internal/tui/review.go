@@ -3,7 +3,6 @@ package tui
 import (
 	"cmp"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -206,9 +205,9 @@ func (s *reviewScreen) start() tea.Cmd {
 		s.viewer.wait("Starting…")
 		s.busy = true
 		return s.viewer.meanwhile(func() then {
-			err := app.StartDraft(s.folder, seen, commands...)
+			err := app.StartDraft(s.folder, app.Review{Digest: seen, Terms: terms, Commands: commands})
 			return func() tea.Cmd {
-				s.busy, s.viewer.notice = false, (notice{})
+				s.busy, s.digest, s.viewer.notice = false, "", notice{} // one that is refused is rehearsed anew
 				s.viewer.fail(err)
 				return s.viewer.refresh()
 			}
@@ -218,13 +217,7 @@ func (s *reviewScreen) start() tea.Cmd {
 
 func (s *reviewScreen) discard() tea.Cmd {
 	return s.viewer.confirm("Discard this draft?", func() tea.Cmd {
-		run, err := s.folder.Summary()
-		if err == nil && run.Status != journal.Draft {
-			err = errors.New("it is no draft any more: it has been started")
-		} else if err == nil {
-			err = s.folder.Delete()
-		}
-		if err != nil {
+		if err := app.DiscardDraft(s.folder); err != nil {
 			return s.viewer.fail(err)
 		}
 		s.viewer.tell("The draft is discarded.")

@@ -87,9 +87,6 @@ func (s *reviewScreen) banner(width int) []line {
 	if minutes := meta.Budget.Minutes; minutes != nil {
 		limits = append(limits, plain.f(" or %g minutes", *minutes))
 	}
-	if budget := s.request.Workflow.OutputTokens; budget > 0 {
-		limits = append(limits, plain.f(" or %s output tokens", words.Short(budget)))
-	}
 	who := dotted(plain.of(terms.Agent), plain.of(terms.Model))
 	if s.run.Demo {
 		may, who, limits = green.of("none: a demo changes nothing"), line{yellow.of("none: the answers are made up")}, line{plain.of("it costs nothing")}
@@ -125,9 +122,9 @@ func (s *reviewScreen) drawTab(t tab, frame pane) []line {
 	switch t {
 	case scriptTab:
 		return show("Script", func() []line {
-			lines := numbered(flow.Text, width)
-			for _, name := range slices.Sorted(maps.Keys(flow.Includes)) {
-				lines = append(lines, section(name, "as it was when the draft was made", numbered(flow.Includes[name], width))...)
+			lines, files := numbered(flow.Text, width), flow.Files()
+			for _, name := range slices.Sorted(maps.Keys(files)) {
+				lines = append(lines, section(name, "as it was when the draft was made", numbered(files[name], width))...)
 			}
 			return lines
 		})

@@ -27,6 +27,7 @@ func (s *runScreen) refresh() (changed, live bool, next tea.Cmd) {
 	if !s.steered {
 		s.phases.at = busiest(s.groups)
 	}
+	s.agents.at = max(min(s.agents.at, len(s.group().Calls)-1), 0) // a resume makes the groups anew
 	return changed, live, next
 }
 
@@ -82,9 +83,9 @@ func (s *runScreen) nextFailure() action {
 	return on("n", "next failed", func() tea.Cmd {
 		after := 0
 		if calls := s.group().Calls; s.onAgents && len(calls) > 0 {
-			after = calls[s.agents.at].Number
+			after = max(calls[s.agents.at].Number-s.view.Calls.Earlier, 0)
 		}
-		for _, call := range slices.Concat(s.view.List[after:], s.view.List[:after]) {
+		for _, call := range slices.Concat(s.view.Current()[after:], s.view.Current()[:after]) {
 			if call.Status == journal.Unanswered {
 				s.goTo(call)
 				break
@@ -95,7 +96,7 @@ func (s *runScreen) nextFailure() action {
 }
 
 func (s *runScreen) goTo(call *journal.Call) {
-	s.phases.at = slices.IndexFunc(s.groups, func(g journal.Group) bool { return g.Phase == call.Phase })
+	s.phases.at = slices.IndexFunc(s.groups, func(g journal.Group) bool { return slices.Contains(g.Calls, call) })
 	s.agents.at, s.onAgents, s.steered = slices.Index(s.group().Calls, call), true, true
 }
 
@@ -110,7 +111,7 @@ func (s *runScreen) phaseRow(i, width int) line {
 		status = journal.Unanswered
 	case g.Counts.Queued > 0:
 		status = journal.Queued
-	case len(g.Calls) == 0:
+	case g.Counts.Total() == 0:
 		return line{faint.of("· "), faint.inline(phaseName(g))}
 	}
 	return spread(line{mark(status), gap(1), plain.inline(phaseName(g))}, line{faint.of(fraction(g.Counts))}, width)

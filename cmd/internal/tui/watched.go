@@ -34,7 +34,7 @@ func (w *watched) refresh() (changed, live bool, next tea.Cmd) {
 	case w.reader != nil:
 		before := w.err
 		if changed, w.err = w.reader.Update(); changed {
-			w.groups = journal.Groups(w.view.Phases, w.view.List)
+			w.groups = w.view.Groups()
 		}
 		changed = changed || (before == nil) != (w.err == nil)
 	case !w.reading:
@@ -50,7 +50,7 @@ func (w *watched) read() then {
 	return func() tea.Cmd {
 		w.err, w.reading = err, false
 		if err == nil {
-			w.reader, w.view, w.groups = reader, &reader.View, journal.Groups(reader.Phases, reader.List)
+			w.reader, w.view, w.groups = reader, &reader.View, reader.Groups()
 			return w.viewer.refresh()
 		}
 		return nil
@@ -71,7 +71,7 @@ func (w *watched) banner(width int) []line {
 	}
 	figures := dotted(plain.of(fraction(run.Calls)+" agents"), counted(red, run.Calls.Failed, "failed"), counted(blue, run.Calls.Reused, "cached"),
 		plain.of(runTokens(run)+" tokens"), plain.of(cost))
-	if capped := append(slices.Clip(figures), faint.of(" · cap "+run.Cap)); run.Cap != "" && capped.width() <= width-2 {
+	if capped := append(slices.Clip(figures), faint.of(" · cap "+run.Limit())); run.Cap != "" && capped.width() <= width-2 {
 		figures = capped
 	}
 	var agent line

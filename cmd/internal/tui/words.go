@@ -100,9 +100,9 @@ func runTime(s journal.Summary) string {
 	case s.Status == journal.Draft:
 		return ""
 	case s.Status.Live():
-		return ticking(s.Started)
+		return words.Duration(s.Took().Truncate(time.Second))
 	}
-	return words.Took(s.Started, s.Updated)
+	return words.Duration(s.Took())
 }
 
 func callTime(call *journal.Call) string {

@@ -158,7 +158,7 @@ func (b *tab) miss(selector string) {
 // click presses the mouse on an element, which nothing may cover.
 func (b *tab) click(selector string) {
 	b.t.Helper()
-	b.see(selector + ":not(:disabled)")
+	b.see(selector + ":not(:disabled, [aria-busy])")
 	at := evaluate[[]float64](b, `(async () => {
 		const element = document.querySelector(%q)
 		element.scrollIntoView({ block: 'center', inline: 'center' })

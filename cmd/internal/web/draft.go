@@ -25,6 +25,8 @@ type form struct {
 	MaxAgents  *int              `json:"maxAgents"`
 	Jobs       int               `json:"jobs,omitempty"`
 
+	OutputTokens int64 `json:"outputTokens,omitempty"`
+
 	// Without lists the unticked calls of the run that is repaired.
 	Without []int `json:"without"`
 }
@@ -43,9 +45,9 @@ func showDraft(_ *http.Request, run journal.Folder) (draft, error) {
 		return draft{}, err
 	}
 	flow, given := request.Workflow, request.Settings
-	d := draft{File: flow.File, Includes: flow.Includes, Form: form{
+	d := draft{File: flow.File, Includes: flow.Files(), Form: form{
 		Digest: request.Digest(), Source: flow.Text, Args: runreport.Indented(flow.Args), Permission: given.Permission, Model: given.Model,
-		MaxUSD: given.MaxUSD, MaxTokens: given.MaxTokens, MaxAgents: given.MaxAgents, Jobs: given.Jobs,
+		MaxUSD: given.MaxUSD, MaxTokens: given.MaxTokens, MaxAgents: given.MaxAgents, Jobs: given.Jobs, OutputTokens: flow.OutputTokens,
 	}}
 	if flow.Repair != nil {
 		d.Repairs, d.Form.Without = flow.Repair.Run, flow.Repair.Without
@@ -63,7 +65,7 @@ func editDraft(r *http.Request, run journal.Folder) (draft, error) {
 		return draft{}, err
 	}
 	flow, given := request.Workflow, &request.Settings
-	flow.Text, flow.Args = edited.Source, nil
+	flow.Text, flow.Args, flow.OutputTokens = edited.Source, nil, max(edited.OutputTokens, 0)
 	if strings.TrimSpace(edited.Args) != "" {
 		flow.Args = json.RawMessage(edited.Args)
 	}

@@ -2,6 +2,7 @@ package web
 
 import (
 	"net/http"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -71,7 +72,7 @@ func listOf(summaries []journal.Summary, search string, limit int) runList {
 			section = &list.Ended
 		}
 		switch {
-		case search != "" && !strings.Contains(strings.ToLower(strings.Join([]string{s.ID, s.Kind, s.Title, string(s.Status)}, " ")), search):
+		case search != "" && !strings.Contains(strings.ToLower(strings.Join([]string{s.ID, s.Kind, s.Title, string(s.Status), filepath.Base(s.Repo)}, " ")), search):
 		case len(*section) < limit:
 			*section = append(*section, s)
 		default:

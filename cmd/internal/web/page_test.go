@@ -108,7 +108,7 @@ func TestLiveRun(t *testing.T) {
 	for format, extension := range map[string]string{"HTML": ".html", "Markdown": ".md"} {
 		b.click(`[name="download"]`)
 		b.click(`[name="` + format + `"]`)
-		want := w.Run("runs", "report", id, "--format", format).Want(0, "All done").Stdout
+		want := w.Run("runs", "report", id, "--full", "--format", format).Want(0, "All done").Stdout
 		ct.Eventually(t, "the report is saved", func() bool {
 			saved, _ := os.ReadFile(filepath.Join(folder, "canvass-"+id+extension))
 			return string(saved) == want
@@ -209,7 +209,7 @@ func TestRepair(t *testing.T) {
 	b.click(`[name="edit-source"]`)
 	b.enter(`[name="source"]`, strings.Replace(script, "lenght", "length", 1))
 	b.click(`[name="save"]`)
-	b.see(`.review:has(.fates):not(:has(textarea, .notice, [inert]))`)
+	b.see(`.review:has(.fates):not(:has(textarea, .notice, [aria-busy]))`)
 	b.click(`[data-call="2"] input`)
 	b.see(`[data-call="3"]`, "builds on a result that is unticked")
 	b.click(`[data-call="2"] input`)

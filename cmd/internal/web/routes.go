@@ -41,11 +41,15 @@ func (s *Server) routes() http.Handler {
 		"GET /api/runs/{id}/draft":           asJSON(showDraft),
 		"GET /api/runs/{id}/rehearsal":       asJSON(rehearse),
 		"PUT /api/runs/{id}/draft":           asJSON(editDraft),
+		"DELETE /api/runs/{id}/draft":        asJSON(discardDraft),
 		"POST /api/runs/{id}/start":          asJSON(startDraft),
 		"POST /api/runs/{id}/repair":         asJSON(repair),
 		"POST /api/runs/{id}/pause":          asJSON(steer(app.Pause)),
 		"POST /api/runs/{id}/resume":         asJSON(steer(app.Resume)),
 		"POST /api/runs/{id}/stop":           asJSON(steer(app.Stop)),
+		"POST /api/runs/{id}/salvage":        asJSON(steer(app.Salvage)),
+		"POST /api/runs/{id}/retry":          asJSON(steer(app.Retry)),
+		"POST /api/runs/{id}/accept":         asJSON(accept),
 	} {
 		api.HandleFunc(pattern, s.withRun(handle))
 	}

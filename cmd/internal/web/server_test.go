@@ -57,13 +57,15 @@ func TestTokensAndOrigins(t *testing.T) {
 			}
 		}
 	}
-	for action, method := range map[string]string{"draft": "PUT", "start": "POST", "repair": "POST", "pause": "POST", "resume": "POST", "stop": "POST"} {
+	for action, method := range map[string]string{"draft": "PUT", "start": "POST", "repair": "POST", "pause": "POST", "resume": "POST", "stop": "POST", "salvage": "POST", "retry": "POST", "accept": "POST"} {
 		wantAnswer(t, ask(t, none, method, run+"/"+action, "{}"), 401, "")
 		wantAnswer(t, ask(t, view, method, run+"/"+action, "{}"), 403, "canvass dashboard")
 		if action != "draft" {
 			wantAnswer(t, ask(t, view, "GET", run+"/"+action, ""), 405, "")
 		}
 	}
+	wantAnswer(t, ask(t, view, "DELETE", run+"/draft", ""), 403, "canvass dashboard")
+	wantAnswer(t, ask(t, full, "DELETE", run+"/draft", ""), 409, "is no draft")
 	wantAnswer(t, ask(t, full, "POST", run+"/start", "{}"), 409, "is no draft")
 	wantAnswer(t, ask(t, full, "GET", "/api/session", "", func(r *http.Request) { r.Host = "example.test" }), 403, "")
 	wantAnswer(t, ask(t, full, "GET", "/api/session", "", func(r *http.Request) { r.Header.Set("Origin", "http://127.0.0.1:1") }), 403, "")

@@ -22,17 +22,28 @@ func repair(r *http.Request, run journal.Folder) (journal.Summary, error) {
 	return app.DraftRepair(r.Context(), run)
 }
 
-// startDraft takes the digest of the draft that the user saw, and the commands that were shown with it.
-func startDraft(r *http.Request, run journal.Folder) (journal.Summary, error) {
-	var seen struct {
-		Digest   string
-		Commands []string
-	}
-	if err := readJSON(r, &seen); err != nil {
+func accept(r *http.Request, run journal.Folder) (journal.Summary, error) {
+	var given struct{ Reason string }
+	if err := readJSON(r, &given); err != nil {
 		return journal.Summary{}, err
 	}
-	if err := app.StartDraft(run, seen.Digest, seen.Commands...); err != nil {
+	if err := app.Accept(r.Context(), run, given.Reason); err != nil {
 		return journal.Summary{}, err
 	}
 	return run.Summary()
+}
+
+func startDraft(r *http.Request, run journal.Folder) (journal.Summary, error) {
+	var shown app.Review
+	if err := readJSON(r, &shown); err != nil {
+		return journal.Summary{}, err
+	}
+	if err := app.StartDraft(run, shown); err != nil {
+		return journal.Summary{}, err
+	}
+	return run.Summary()
+}
+
+func discardDraft(_ *http.Request, run journal.Folder) (struct{}, error) {
+	return struct{}{}, app.DiscardDraft(run)
 }

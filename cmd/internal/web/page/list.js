@@ -1,9 +1,9 @@
 // The first screen: all runs, with those that are not over on top.
 import { follow, session } from './lib/api.js'
 import { fill, h, reusing, set } from './lib/dom.js'
-import { runAddress } from './lib/route.js'
-import { badge, baseName, demoTag, empty, meter, moreButton, notice, prose, runTime, total } from './lib/widgets.js'
-import { cost, moment, number, said, t } from './lib/words.js'
+import { list, runAddress } from './lib/route.js'
+import { baseName, demoTag, empty, meter, moreButton, notice, prose, runBadge, runTime, total } from './lib/widgets.js'
+import { cost, moment, number, said, t, told } from './lib/words.js'
 
 const PAGE = 50
 
@@ -16,6 +16,8 @@ export function listScreen(signal) {
 
   function ask(change) {
     const { all, ...query } = Object.assign(wanted, change)
+    const kept = new URLSearchParams([all && session.repo && ['all', 'yes'], query.search && ['search', query.search]].filter(Boolean))
+    history.replaceState(null, '', (list.address = kept.size ? `#/?${kept}` : '#/'))
     scopes.forEach((scope, i) => set(scope, { 'aria-pressed': String(all === (i === 1)) }))
     stream?.abort()
     stream = new AbortController()
@@ -30,8 +32,8 @@ export function listScreen(signal) {
 
   const scopes = [baseName(session.repo), t('All repositories')].map((label, i) => h('button', { type: 'button', onclick: () => ask({ all: i === 1 }) }, label))
   const search = h('input', { type: 'search', placeholder: t('Search runs'), 'aria-label': t('Search runs'), oninput: () => ask({ search: search.value }) })
-  ask()
-  return { element: h('div', { class: 'runs' }, h('div', { class: 'heading' }, h('h1', {}, t('Runs')), h('div', { class: 'tools' }, session.repo && h('div', { class: 'choice' }, scopes), search)), body) }
+  const go = ({ query }) => ask({ all: query.has('all') || !session.repo, search: (search.value = query.get('search') ?? '') })
+  return { go, element: h('div', { class: 'runs' }, h('div', { class: 'heading' }, h('h1', {}, t('Runs')), h('div', { class: 'tools' }, session.repo && h('div', { class: 'choice' }, scopes), search)), body) }
 }
 
 function section(title, wanted) {
@@ -44,10 +46,10 @@ function section(title, wanted) {
 
 function row(run, withRepo) {
   const begun = run.status !== 'draft'
-  const about = [withRepo && baseName(run.repo), said(run.kind), run.status === 'running' ? run.phase : begun ? said(run.message) : t('waits for review')]
+  const about = [withRepo && baseName(run.repo), said(run.kind), run.status === 'running' ? told(run.phase) : begun ? told(run.message) : t('waits for review')]
   return h('a', { class: 'run', href: runAddress(run.id) },
     h('span', { class: 'what' }, h('span', {}, h('b', {}, run.title), demoTag(run)), h('small', {}, about.filter(Boolean).join(' · '))),
-    h('span', {}, badge(run.status)),
+    h('span', {}, runBadge(run)),
     h('span', { class: 'agents' }, begun && [meter(run.calls), number(total(run.calls))]),
     h('span', {}, begun && cost(run)),
     h('span', {}, begun && runTime(run)),

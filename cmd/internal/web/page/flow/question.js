@@ -1,11 +1,11 @@
 // A flow's open question, as a widget of its type.
 import { follow, send, session } from '../lib/api.js'
 import { fill, h } from '../lib/dom.js'
-import { button, card, isLive, notice, prose } from '../lib/widgets.js'
-import { said, t } from '../lib/words.js'
+import { button, card, deliberate, isLive, notice, prose } from '../lib/widgets.js'
+import { said, t, told } from '../lib/words.js'
 
-// A yes cannot be pressed at once, so that a click meant for one question does not land on the next.
-const READING_TIME = 800
+// The kinds of question that canvass words itself.
+const OWN_WORDS = ['outcome', 'again']
 
 // What the server shows in place of a secret.
 const SECRET = '(secret)'
@@ -41,7 +41,7 @@ function question(path, q) {
     h('div', { class: 'question', 'data-kind': q.kind },
       q.said && h('p', { class: 'quiet' }, q.said.join('\n')),
       q.problem && notice('caution', said(q.problem)),
-      h('h3', {}, prose(q.text)),
+      h('h3', {}, prose(OWN_WORDS.includes(q.kind) ? told(q.text) : q.text)),
       actions(q),
       widget(q, answer, fail),
       correctable && h('details', {}, h('summary', {}, t('Correct an answer')), correction(q.answers, answer, fail)),
@@ -56,8 +56,7 @@ export const actions = (q) => (q.actions ?? []).map((action) =>
     h('dl', {}, (action.inputs ?? []).map(({ name, value }) => [h('dt', {}, name), h('dd', {}, h('code', {}, value === SECRET ? said(value) : value))]))))
 
 export function yesOrNo(answer, fail, yesLabel = t('Yes'), noLabel = t('No')) {
-  const yes = button(yesLabel, () => answer('yes'), fail, { name: 'yes', class: 'primary', disabled: true })
-  setTimeout(() => (yes.disabled = false), READING_TIME)
+  const yes = deliberate(button(yesLabel, () => answer('yes'), fail, { name: 'yes', class: 'primary' }))
   return h('div', { class: 'tools' }, yes, button(noLabel, () => answer('no'), fail, { name: 'no', class: 'danger' }))
 }
 
@@ -74,7 +73,7 @@ function widget(q, answer, fail) {
   if (q.kind === 'confirmation' || q.kind === 'yesno') return yesOrNo(answer, fail)
   if (q.choices) {
     const boxes = q.choices.map(() => h('input', { type: q.kind === 'list' ? 'checkbox' : 'radio', name: 'choice' }))
-    const rows = q.choices.map(({ value, title }, i) => h('label', {}, boxes[i], h('span', {}, value), title && h('small', {}, q.kind === 'outcome' ? said(title) : title)))
+    const rows = q.choices.map(({ value, title }, i) => h('label', {}, boxes[i], h('span', {}, value), title && h('small', {}, OWN_WORDS.includes(q.kind) ? said(title) : title)))
     // Only a choice's number can stand for one that holds a comma.
     const words = () => q.choices.flatMap(({ value }, i) => (boxes[i].checked ? [value.includes(',') ? i + 1 : value] : [])).join(', ')
     return form('options', h('div', {}, rows), words, answer, fail)

@@ -3,11 +3,13 @@ import { fill, h, reusing, set, svg } from '../lib/dom.js'
 import { agentTime, empty, toolCall } from '../lib/widgets.js'
 import { brief, number, said, t } from '../lib/words.js'
 import { cells } from './cells.js'
-import { layOut } from './layout.js'
+import { CARD_LETTERS, layOut } from './layout.js'
 import { dependentsOf, needsOf } from './needs.js'
 
 // A chosen agent with more neighbours than this has them picked out by colour alone.
 const MAX_RAYS = 48
+
+const KEPT_LETTERS = 13 // at the end of a label
 
 const at = ({ x, y, width, height }) => ({ style: { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${height}px` } })
 
@@ -27,23 +29,23 @@ export function graph(choose, signal) {
   const element = h('div')
   const cards = reusing((agent) => agent.number, (agent) => h('button', { type: 'button', class: 'node', 'data-agent': agent.number, onclick: () => choose(agent.number) }))
   const grids = reusing((group) => group.key, () => cells(choose))
-  const written = new WeakSet()
+  const written = new WeakMap()
   let last = [], layout
 
-  // show lays the agents out anew only if they are another array.
-  function show(agents, chosen, whenEmpty) {
-    const [earlier, before] = last
-    last = [agents, chosen, whenEmpty]
-    if (agents.length === 0) return fill(element, empty(whenEmpty))
-    if (agents !== earlier) {
-      layout = layOut(agents)
+  // show leaves out the first few, which are of earlier attempts. It lays the agents out anew only if they are another array.
+  function show(agents, skipped, chosen, whenEmpty) {
+    const [earlier, skippedEarlier, before] = last
+    last = [agents, skipped, chosen, whenEmpty]
+    if (agents.length <= skipped) return fill(element, empty(whenEmpty))
+    if (agents !== earlier || skipped !== skippedEarlier) {
+      layout = layOut(agents, skipped)
       edges.setAttribute('d', layout.edges.map(curve).join(''))
-      fill(legend, [...Map.groupBy(agents, (each) => each.status)].map(([status, all]) => h('li', { 'data-status': status }, h('i', { class: 'dot' }), `${said(status)} ${number(all.length)}`)))
+      fill(legend, [...Map.groupBy(agents.slice(skipped), (each) => each.status)].map(([status, all]) => h('li', { 'data-status': status }, h('i', { class: 'dot' }), `${said(status)} ${number(all.length)}`)))
     }
-    const agent = agents[chosen - 1]
+    const agent = chosen > skipped && agents[chosen - 1]
     const [needs, dependents] = agent ? [needsOf(agents, agent), dependentsOf(agents, agent)] : [[], []]
     const related = agent && new Set([chosen, ...needs, ...dependents])
-    const few = (numbers) => (numbers.length <= MAX_RAYS ? numbers.map(layout.placeOf) : [])
+    const few = (numbers) => (numbers.length <= MAX_RAYS ? numbers.filter((n) => n > skipped).map(layout.placeOf) : [])
     const here = agent && layout.placeOf(chosen)
     rays.setAttribute('d', [...few(needs).map((from) => [from, here]), ...few(dependents).map((to) => [here, to])].map(curve).join(''))
 
@@ -52,7 +54,7 @@ export function graph(choose, signal) {
     fill(set(sheet, { style: { width: `${layout.width}px`, height: `${layout.height}px` } }),
       layout.groups.map(frame),
       layers[0],
-      cards(places.map((place) => place.agent)).map((card, i) => write(set(card, at(places[i])), places[i].agent, related)),
+      cards(places.map((place) => place.agent)).map((card, i) => write(set(card, at(places[i])), places[i], related)),
       grids(large).map((grid, i) => {
         const { x, y, inner } = large[i]
         grid.paint(large[i], chosen, related)
@@ -64,17 +66,24 @@ export function graph(choose, signal) {
     if (agent && chosen !== before) ring.scrollIntoView({ block: 'nearest', inline: 'nearest' })
   }
 
-  function write(card, agent, related) {
+  function write(card, { agent, label }, related) {
     card.classList.toggle('faint', Boolean(related) && !related.has(agent.number))
-    if (written.has(agent) && card.firstChild) return card
-    written.add(agent)
+    if (written.get(agent) === label && card.firstChild) return card
+    written.set(agent, label)
     const time = agentTime(agent)
     const note = agent.doing ? doing(agent.doing) : (agent.status === 'done' && agent.tokens ? t('{count} tokens', { count: brief(agent.tokens) }) : said(agent.status))
-    return fill(set(card, { 'data-status': agent.status, title: `${agent.label} · ${said(agent.status)}` }), h('i', { class: 'dot' }), h('b', {}, agent.label), h('small', {}, time && [time, ' · '], note))
+    return fill(set(card, { 'data-status': agent.status, title: `${agent.label} · ${said(agent.status)}` }), h('i', { class: 'dot' }), h('b', {}, ends(label)), h('small', {}, time && [time, ' · '], note))
   }
 
   matchMedia('(prefers-color-scheme: dark)').addEventListener('change', () => last.length && show(...last), { signal })
   return { element, show }
+}
+
+// ends splits a long label so that a card cuts its middle.
+function ends(label) {
+  const characters = [...label]
+  const split = characters.length > CARD_LETTERS ? characters.length - KEPT_LETTERS : characters.length
+  return [characters.slice(0, split), characters.slice(split)].map((part) => h('span', {}, part.join('')))
 }
 
 function doing(text) {

@@ -8,14 +8,15 @@ const MAX_CARDS = 12 // in a column
 const ORDERED_PHASES = 8 // up to this many are taken to follow each other
 
 const CARD = { width: 216, height: 48, gap: 6 }
+export const CARD_LETTERS = 24 // about as many as fit
 const GROUP = { head: 34, padding: 8, gap: 16 }
 const COLUMN_GAP = 64
 const MARGIN = 24
 
 // layOut returns the groups, the edges between anchors, and placeOf(number). An anchor is an agent's
 // card, or else its group.
-export function layOut(agents) {
-  const columns = columnsOf(agents).map(groupsOf)
+export function layOut(agents, skipped) {
+  const columns = columnsOf(agents.slice(skipped)).map(groupsOf)
   const groupOf = [], indexOf = []
   const placeOf = (number) => placeIn(groupOf[number], indexOf[number])
   const anchorOf = (number) => groupOf[number].cards?.[indexOf[number]] ?? groupOf[number]
@@ -31,14 +32,23 @@ export function layOut(agents) {
       if (!group.cell) {
         const level = ({ needs }) => (groupOf[needs?.[0]] ? placeOf(needs[0]).y : 0)
         group.agents.sort((a, b) => level(a) - level(b)) // fewer edges cross
-        group.cards = group.agents.map((agent, i) => ({ agent, ...placeIn(group, i) }))
+        const labels = shortened(group.agents.map((agent) => agent.label))
+        group.cards = group.agents.map((agent, i) => ({ agent, label: labels[i], ...placeIn(group, i) }))
       }
       group.agents.forEach(({ number }, i) => ((groupOf[number] = group), (indexOf[number] = i)))
       y += group.height + GROUP.gap
     }
     x += Math.max(...groups.map((group) => group.width)) + COLUMN_GAP
   }
-  return { groups: columns.flat(), edges: edgesOf(agents, anchorOf), placeOf, width: x - COLUMN_GAP + MARGIN, height: height + 2 * MARGIN }
+  return { groups: columns.flat(), edges: edgesOf(agents, skipped, anchorOf), placeOf, width: x - COLUMN_GAP + MARGIN, height: height + 2 * MARGIN }
+}
+
+// shortened drops the words and folders that long labels all begin with, which do not tell them apart.
+function shortened(labels) {
+  if (labels.length < 2 || labels.every((label) => label.length <= CARD_LETTERS)) return labels
+  const starts = [...labels[0].matchAll(/[ /](?=.)/g)].map(({ index }) => labels[0].slice(0, index + 1))
+  const shared = starts.findLast((start) => labels.every((label) => label.startsWith(start) && label !== start))
+  return shared && new Set(labels).size > 1 ? labels.map((label) => `…${label.slice(shared.length - 1)}`) : labels
 }
 
 function columnsOf(agents) {
@@ -78,14 +88,14 @@ function placeIn({ x, y, inner, cell, perRow }, i) {
   return { x: x + inner.x, y: y + inner.y + i * (CARD.height + CARD.gap), width: CARD.width, height: CARD.height }
 }
 
-function edgesOf(agents, anchorOf) {
+function edgesOf(agents, skipped, anchorOf) {
   const sources = new Map(), sharedLists = new Map()
   const into = (map, anchor) => map.get(anchor) ?? map.set(anchor, new Set()).get(anchor)
-  for (const agent of agents) {
+  for (const agent of agents.slice(skipped)) {
     const to = anchorOf(agent.number), from = into(sources, to), seen = into(sharedLists, to)
     const shared = seen.has(agent.needsAs) ? [] : (agents[agent.needsAs - 1]?.needs ?? [])
     seen.add(agent.needsAs)
-    for (const list of [agent.needs ?? [], shared]) for (const need of list) if (agents[need - 1]) from.add(anchorOf(need))
+    for (const list of [agent.needs ?? [], shared]) for (const need of list) if (need > skipped && agents[need - 1]) from.add(anchorOf(need))
   }
   return [...sources].flatMap(([to, from]) => [...from].filter((anchor) => anchor.x + anchor.width < to.x).map((anchor) => [anchor, to]))
 }

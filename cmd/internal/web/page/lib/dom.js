@@ -29,9 +29,10 @@ export function set(element, attributes = {}) {
   return element
 }
 
-// fill replaces an element's children. One that stays is not touched, and so keeps its focus.
+// fill replaces an element's children. One that stays is not touched, and the focus never falls to the page.
 export function fill(element, ...children) {
   const nodes = children.flat(Infinity).filter(present).map((child) => (child instanceof Node ? child : new Text(inert(child))))
+  const focused = element.firstChild && element.contains(document.activeElement) && document.activeElement
   if (element.firstChild) {
     const staying = new Set(nodes)
     for (const child of [...element.childNodes]) if (!staying.has(child)) child.remove()
@@ -41,7 +42,18 @@ export function fill(element, ...children) {
     if (node === next) next = next.nextSibling
     else element.insertBefore(node, next)
   }
+  if (focused && focused !== document.activeElement) refocus(element, focused)
   return element
+}
+
+// refocus passes the focus to the control with the same data-focus, or else to the place where it was.
+function refocus(place, lost) {
+  const key = lost.dataset.focus
+  const heir = lost.isConnected ? lost : key && place.querySelector(`[data-focus="${CSS.escape(key)}"]`)
+  if (heir) return heir.focus({ preventScroll: true })
+  while (!place.checkVisibility()) place = place.parentElement
+  if (place.tabIndex < 0) place.tabIndex = -1
+  place.focus({ preventScroll: true })
 }
 
 // reusing makes a function that turns items into elements, and builds only those whose key is new.

@@ -12,6 +12,9 @@ export function currentRoute() {
   return { path, query, token }
 }
 
+// The list as it was last left, with its scope and its search.
+export const list = { address: '#/' }
+
 export function runAddress(id, tab, agent) {
   return `#/runs/${encodeURIComponent(id)}${tab ? `/${tab}` : ''}${agent ? `?agent=${agent}` : ''}`
 }

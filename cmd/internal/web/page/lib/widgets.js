@@ -3,8 +3,12 @@ import { session } from './api.js'
 import { fill, h } from './dom.js'
 import { duration, said, t } from './words.js'
 
+const READING_TIME = 800
+
 // A status with no style or translation of its own is shown as it is, in the colour of waiting.
 export const badge = (status) => h('span', { class: 'badge', 'data-status': status }, h('i', { class: 'dot' }), said(status))
+
+export const runBadge = ({ status, waiting }) => badge(status === 'running' && waiting ? 'waiting' : status)
 
 export const demoTag = (summary) => summary.demo && h('span', { class: 'tag demo' }, t('Demo'))
 
@@ -34,21 +38,29 @@ export function toolCall(text) {
   }
 }
 
-// button is disabled while its task runs, and hands a failure to onError.
+// button ignores a press while its task runs, and hands a failure to onError. Disabled, it would lose the focus.
 export function button(label, task, onError, attributes = {}) {
   const element = h('button', { type: 'button', ...attributes }, label)
   element.onclick = async () => {
-    element.disabled = true
+    if (element.ariaBusy) return
+    element.ariaBusy = 'true'
     await Promise.resolve().then(task).catch(onError)
-    element.disabled = false
+    element.ariaBusy = null
   }
   return element
 }
 
+// deliberate holds a new button back for a moment, so that a click meant for what stood there before does not land on it.
+export function deliberate(element) {
+  if (!element.disabled) setTimeout(() => (element.disabled = false), READING_TIME)
+  element.disabled = true
+  return element
+}
+
 // action is a button that only the full token may press.
-export function action(name, label, task, onError, style = '') {
+export function action(name, label, task, onError, style = '', attributes = {}) {
   const locked = !session.mayAct
-  return button(label, task, onError, { name, class: style, disabled: locked, title: locked && t('To start, edit or resume, run `canvass dashboard`.') })
+  return button(label, task, onError, { name, class: style, disabled: locked, title: locked && t('To start, edit or resume, run `canvass dashboard`.'), ...attributes })
 }
 
 // loading shows what a promise leads to, or why it failed.
@@ -61,7 +73,7 @@ export function loading(promise, build, waiting = t('Loading…')) {
   return element
 }
 
-export const moreButton = (n, onclick) => n > 0 && h('button', { type: 'button', class: 'more', onclick }, t('Show more ({n} left)', { n }))
+export const moreButton = (n, onclick) => n > 0 && h('button', { type: 'button', class: 'more', 'data-focus': 'more', onclick }, t('Show more ({n} left)', { n }))
 
 // paged adds items to a list a page at a time, and returns the list with its button.
 export function paged(list, items, build, page = 100) {
@@ -98,7 +110,10 @@ setInterval(() => {
 
 export const isLive = (summary) => summary.status === 'running' || summary.status === 'paused'
 
-export const runTime = (summary) => (isLive(summary) ? clock(Date.parse(summary.started)) : duration(new Date(summary.updated) - new Date(summary.started)))
+export function runTime(summary) {
+  const since = Date.parse(summary.started) + 1000 * (summary.idleSeconds ?? 0)
+  return isLive(summary) && !summary.waiting ? clock(since) : duration(Date.parse(summary.updated) - since)
+}
 
 export const agentTime = (agent) => (agent.since ? clock(agent.since) : agent.millis ? duration(agent.millis) : '')
 

@@ -3,6 +3,7 @@
 const chinese = navigator.languages.find((tag) => /^(en|zh)\b/i.test(tag))?.toLowerCase().startsWith('zh')
 const locale = chinese ? 'zh-CN' : 'en'
 const translations = new Map(Object.entries(chinese ? (await import('./zh.js')).default : {}))
+const phrases = chinese ? (await import('./zh-messages.js')).default : []
 document.documentElement.lang = locale
 
 // t translates a text and fills in its {names}. In "one|many", the value n chooses.
@@ -13,6 +14,9 @@ export function t(text, values = {}) {
 
 // said translates what the server said, if it is a word or a sentence that is known here.
 export const said = (text) => translations.get(text) ?? text
+
+// told translates the known phrases of a message that canvass has put together. The rest, such as a script's own error, stays.
+export const told = (message) => translations.get(message) ?? phrases.reduce((text, [phrase, translation]) => text.replace(phrase, translation), message ?? '')
 
 export const number = (n) => String(n).replace(/\B(?=(\d{3})+$)/g, ',')
 

@@ -1,61 +1,63 @@
-// The review of a draft. What is started is always what is shown: the server is given the digest of
-// the shown draft, and an edit made elsewhere is announced, never swapped in under the reader.
+// The review of a draft. What is started is always what is shown: the server is given the digest and
+// the terms of the shown draft, and an edit made elsewhere is announced, never swapped in under the reader.
 import { get, send } from '../lib/api.js'
 import { fill, h, set } from '../lib/dom.js'
-import { action, button, empty, notice, prose } from '../lib/widgets.js'
-import { t } from '../lib/words.js'
+import { list } from '../lib/route.js'
+import { action, button, deliberate, empty, notice, prose } from '../lib/widgets.js'
+import { t, told } from '../lib/words.js'
 import { editor } from './editor.js'
 import { rehearsal } from './rehearsal.js'
+import { unsaved } from './unsaved.js'
 
 export function review(run, signal) {
   const body = h('div')
   const outlook = h('div', { class: 'outlook' }, empty(t('Rehearsing, with no model…')))
   const problem = h('div')
   const controls = h('div', { class: 'controls' })
-  const fail = (error) => fill(problem, notice('bad', prose(error.message)))
+  const fail = (error) => fill(problem, notice('bad', prose(told(error.message))))
+  const edits = unsaved(run.summary.id)
   let draft, form, leave, state, checked = run.summary.events, saving = false, rehearsed = null
 
+  const usual = () => (edits.size > 0 ? 'edited' : 'shown')
+
   function show(loaded) {
-    leave?.abort()
-    leave = new AbortController()
     draft = loaded
-    form = editor(draft, run.summary.kind, () => state === 'shown' && become('edited'))
-    rehearse(AbortSignal.any([signal, leave.signal]))
+    form = editor(draft, run.summary.kind, edits, () => state !== 'stale' && state !== usual() && become(usual()))
+    rehearse()
     fill(body, outlook, form.element)
     fill(problem)
-    become('shown')
+    become(usual())
   }
 
   // The last rehearsal stays, greyed out, until the next is there, so that the page does not jump.
-  async function rehearse(signal) {
+  async function rehearse() {
+    leave?.abort()
+    leave = new AbortController()
+    const either = AbortSignal.any([signal, leave.signal])
     rehearsed = null
-    set(outlook, { inert: true })
+    set(outlook, { 'aria-busy': 'true' })
     try {
-      const found = await get(`${run.path}/rehearsal?digest=${draft.form.digest}`, signal)
-      fill(outlook, rehearsal(found, draft, run.summary.demo, signal, untick))
-      rehearsed = found
+      rehearsed = await get(`${run.path}/rehearsal?digest=${draft.form.digest}`, either)
+      fill(outlook, rehearsal(rehearsed, draft, run.summary.demo, either, untick))
     } catch (error) {
-      if (signal.aborted) return
-      fill(outlook, notice('bad', prose(error.message)))
+      if (either.aborted) return
+      fill(outlook, notice('bad', prose(told(error.message))))
     }
-    set(outlook, { inert: false })
-    become(state)
+    set(outlook, { 'aria-busy': false })
+    if (state === 'shown') become(state)
   }
 
-  function untick(without) {
-    set(outlook, { inert: true })
-    save({ without }).catch((error) => {
-      set(outlook, { inert: false })
-      fail(error)
-    })
-  }
-
+  const untick = (without) => rehearsed && !saving && save({ without }).catch(fail)
   const reload = async () => show(await get(`${run.path}/draft`, signal))
+  const discard = () => (edits.clear(), reload())
 
   async function save(changes) {
+    const sent = [...edits]
     saving = true
     try {
-      show(await send('PUT', `${run.path}/draft`, { ...draft.form, ...form.values(), ...changes }))
+      const stored = await send('PUT', `${run.path}/draft`, { ...draft.form, ...form.values(), ...changes })
+      for (const [name, edit] of sent) if (edits.get(name) === edit) edits.delete(name) // what was typed meanwhile stays
+      show(stored)
     } finally {
       saving = false
       update()
@@ -63,20 +65,47 @@ export function review(run, signal) {
   }
 
   async function start() {
-    run.starting = true
-    await send('POST', `${run.path}/start`, { digest: draft.form.digest, commands: rehearsed.commands }).finally(() => (run.starting = false))
-    fill(controls)
+    try {
+      await send('POST', `${run.path}/start`, { digest: draft.form.digest, terms: rehearsed.terms, commands: rehearsed.commands })
+      fill(controls)
+    } catch (error) {
+      rehearse() // its terms may have changed
+      become(state)
+      throw error
+    }
+  }
+
+  async function remove() {
+    await send('DELETE', `${run.path}/draft`)
+    edits.clear()
+    location.replace(list.address)
   }
 
   // The rehearsal brings the permission, the cap and the commands, so there is no start before it.
   function become(next) {
     state = next
     const [text, ...buttons] = {
-      shown: () => [t('Nothing has been spent. The run begins when you start it.'), rehearsed && action('start', t('Start run'), start, fail, 'primary')],
-      edited: () => [t('Save your changes to see what they would do.'), button(t('Discard'), reload, fail, { name: 'discard' }), action('save', t('Save changes'), save, fail, 'primary')],
-      stale: () => [t('This draft has been edited elsewhere.'), button(t('Review the new version'), reload, fail, { name: 'reload', class: 'primary' })],
+      shown: () => [
+        t('Nothing has been spent. The run begins when you start it.'),
+        rehearsed && deliberate(action('start', t('Start run'), start, fail, 'primary')),
+      ],
+      edited: () => [
+        t('Save your changes to see what they would do.'),
+        button(t('Discard'), discard, fail, { name: 'discard' }),
+        action('save', t('Save changes'), save, fail, 'primary'),
+      ],
+      stale: () => [
+        [t('This draft has been edited elsewhere.'), edits.size > 0 && [' ', t('Your unsaved edits are kept.')]],
+        button(t('Review the new version'), reload, fail, { name: 'reload', class: 'primary' }),
+      ],
+      deleting: () => [
+        t('Delete this draft for good?'),
+        deliberate(action('delete-it', t('Delete it'), remove, fail, 'danger')),
+        button(t('Keep it'), () => become(usual()), fail, { name: 'keep-it', 'data-focus': 'delete' }),
+      ],
     }[state]()
-    fill(controls, h('span', {}, text), h('div', { class: 'tools' }, buttons))
+    const deletion = state === 'shown' && action('delete', t('Delete draft'), () => become('deleting'), fail, 'danger', { 'data-focus': 'delete' })
+    fill(controls, deletion, h('span', {}, text), h('div', { class: 'tools' }, buttons))
   }
 
   async function update() {
@@ -86,7 +115,6 @@ export function review(run, signal) {
     if (draft === before && !saving && now.form.digest !== draft.form.digest) become('stale')
   }
 
-  addEventListener('beforeunload', (event) => state === 'edited' && event.preventDefault(), { signal })
   reload().catch(fail)
   return { element: h('div', { class: 'review' }, body, h('footer', { class: 'decision' }, problem, controls)), update }
 }

@@ -4,7 +4,7 @@ import { get } from '../lib/api.js'
 import { fill, h } from '../lib/dom.js'
 import { runAddress } from '../lib/route.js'
 import { agentTime, badge, demoTag, longText, notice, paged, prose, toolCall } from '../lib/widgets.js'
-import { cost, number, said, t } from '../lib/words.js'
+import { cost, number, said, t, told } from '../lib/words.js'
 
 export function agentPanel(run, signal, choose) {
   const head = h('header')
@@ -12,16 +12,16 @@ export function agentPanel(run, signal, choose) {
   const element = h('aside', { class: 'card agent' }, head, body)
   const close = h('button', { type: 'button', class: 'close', 'aria-label': t('Close'), onclick: () => choose() }, '×')
   addEventListener('keydown', (event) => event.key === 'Escape' && element.isConnected && choose(), { signal })
-  let shown
+  let shown, kept
 
   async function load(agent) {
-    const isOther = shown?.number !== agent.number
+    if (shown?.number !== agent.number) kept = keeper()
     shown = agent
     fill(head, h('div', {}, h('h2', {}, agent.label), h('p', {}, badge(agent.status), demoTag(run.summary), [`#${agent.number}`, agent.phase].filter(Boolean).join(' · '))), close)
-    const content = await get(`${run.path}/agents/${agent.number}`, signal).then((detail) => parts(run, agent, detail, choose), (error) => notice('bad', prose(error.message)))
+    const detail = await get(`${run.path}/agents/${agent.number}`, signal).catch((error) => error)
     if (shown !== agent) return
-    fill(body, content)
-    if (isOther) body.scrollTop = 0
+    fill(body, detail instanceof Error ? notice('bad', prose(detail.message)) : parts(run, agent, detail, choose, kept))
+    if (body.dataset.shows !== (body.dataset.shows = String(agent.number))) body.scrollTop = 0
   }
 
   function show(agent) {
@@ -31,6 +31,12 @@ export function agentPanel(run, signal, choose) {
   return { show }
 }
 
+// keeper builds a part once, so that it keeps its scroll while the agent works.
+function keeper() {
+  const built = new Map()
+  return (key, build) => built.get(key) ?? built.set(key, build()).get(key)
+}
+
 const part = (name, title, ...content) => h('section', { 'data-part': name }, h('h3', {}, title), content)
 
 function evidence(text) {
@@ -38,7 +44,7 @@ function evidence(text) {
   return h('li', {}, h('b', {}, tool), given.map(([name, value]) => [' ', h('span', {}, h('small', {}, `${name}=`), value)]))
 }
 
-function parts(run, agent, { call, system, prompt, answer, damage }, choose) {
+function parts(run, agent, { call, system, prompt, answer, damage }, choose, kept) {
   const facts = [
     [t('Time'), agentTime(agent)],
     [t('Tokens'), call.usage && t('{input} in, {output} out', { input: call.usage.inputTokens, output: call.usage.outputTokens })],
@@ -50,15 +56,17 @@ function parts(run, agent, { call, system, prompt, answer, damage }, choose) {
   const chip = (n) => h('button', { type: 'button', 'data-status': run.agents[n - 1].status, onclick: () => choose(n) }, h('i', { class: 'dot' }), h('span', {}, run.agents[n - 1].label))
   const chips = (name, title, numbers) => numbers.length > 0 && part(name, title, paged(h('div', { class: 'chips' }), numbers, chip, 12))
   const tools = call.tools ?? []
+  const seen = kept('tools', () => h('ol', { class: 'evidence', tabindex: 0 }))
+  seen.append(...tools.slice(seen.children.length).map(evidence))
   return [
     damage && notice('bad', t('A text below is not as it was written.'), ' ', damage),
-    call.error && notice('bad', h('b', {}, said(call.failure)), h('br'), prose(call.error)),
+    call.error && notice('bad', h('b', {}, said(call.failure)), h('br'), prose(told(call.error))),
     call.wrote && notice('caution', t('This agent may have changed the work tree.')),
     call.fromRun && notice('reused', t('Reused at no cost. First produced by'), ' ', h('a', { href: runAddress(call.fromRun, 'graph', call.fromCall) }, call.fromRun, call.fromCall && ` #${call.fromCall}`)),
     facts.length > 0 && h('dl', { class: 'facts' }, facts.map(([label, value]) => h('div', {}, h('dt', {}, label), h('dd', {}, value)))),
-    answer && part('output', call.failure ? t('Last answer offered') : t('Output'), longText(answer)),
-    call.started && part('evidence', t('Evidence'), tools.length ? paged(h('ol', { class: 'evidence' }), tools, evidence) : h('p', { class: 'quiet' }, t('No tool call was seen.'))),
-    prompt && part('input', t('Input'), longText(prompt), system && h('details', {}, h('summary', {}, t('System prompt')), longText(system))),
+    answer && kept(`output ${call.failure} ${call.answer.sha256}`, () => part('output', call.failure ? t('Last answer offered') : t('Output'), longText(answer))),
+    call.started && kept(`evidence ${tools.length > 0}`, () => part('evidence', t('Evidence'), tools.length ? seen : h('p', { class: 'quiet' }, t('No tool call was seen.')))),
+    prompt && kept('input', () => part('input', t('Input'), longText(prompt), system && h('details', {}, h('summary', {}, t('System prompt')), longText(system)))),
     chips('needs', t('Builds on'), needsOf(run.agents, agent)),
     chips('dependents', t('Needed by'), dependentsOf(run.agents, agent)),
   ]

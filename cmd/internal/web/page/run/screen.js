@@ -3,6 +3,7 @@ import { pending } from '../flow/question.js'
 import { follow } from '../lib/api.js'
 import { fill, h } from '../lib/dom.js'
 import { notice, prose } from '../lib/widgets.js'
+import { leftOver } from '../review/unsaved.js'
 import { heading } from './heading.js'
 import { tabs } from './tabs.js'
 
@@ -19,7 +20,7 @@ export function runScreen(signal, id) {
     run.logs = early ? [] : run.logs.concat(logs)
     if (agents.length > 0) run.agents = [...run.agents]
     for (const agent of agents) run.agents[agent.number - 1] = agent
-    if (run.starting && run.summary.attempts === 0) return // on its way from draft to running, a run passes through "stopped"
+    if (isDraft && run.summary.status !== 'draft' && run.summary.attempts === 0) return // on its way from draft to running, a run passes through "stopped"
 
     top.update()
     asked.update()
@@ -31,7 +32,7 @@ export function runScreen(signal, id) {
       const build = isDraft ? (await import('../review/review.js')).review : tabs
       if (either.aborted) return
       body = build(run, either)
-      fill(element, top.element, asked.element, body.element)
+      fill(element, top.element, asked.element, !isDraft && leftOver(run.summary.id), body.element)
       body.go?.(route)
     } else body?.update()
   }

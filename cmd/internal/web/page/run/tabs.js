@@ -1,10 +1,11 @@
 // The tabs of a run that has begun, and the panel of the chosen agent beside them.
 //
 // A tab's open(run, signal, choose) returns its element and, if it follows the run, update(chosen).
+// A tab that is not live shows what the run has stored, and is opened anew whenever that may have changed.
 import { graph } from '../graph/graph.js'
 import { fill, h, set } from '../lib/dom.js'
 import { runAddress } from '../lib/route.js'
-import { loading } from '../lib/widgets.js'
+import { isLive, loading } from '../lib/widgets.js'
 import { t } from '../lib/words.js'
 import { agentPanel } from './agent.js'
 
@@ -24,14 +25,16 @@ const TABS = [
   { name: 'findings', title: t('Findings'), when: (run) => run.hasScan, open: later('../findings/tab.js') },
   { name: 'coverage', title: t('Coverage'), when: (run) => run.hasScan, open: later('../scan/coverage.js') },
   { name: 'result', title: t('Result'), when: (run) => run.hasResult, open: later('./result.js') },
-  { name: 'graph', title: t('Graph'), open: graphTab },
-  { name: 'agents', title: t('Agents'), open: later('./agents.js') },
+  { name: 'graph', title: t('Graph'), live: true, open: graphTab },
+  { name: 'agents', title: t('Agents'), live: true, open: later('./agents.js') },
   { name: 'journal', title: t('Journal'), open: later('./journal.js') },
 ]
 
+const editionOf = (summary) => (isLive(summary) ? `attempt ${summary.attempts}` : `${summary.status} ${summary.events}`)
+
 function graphTab(run, signal, choose) {
   const view = graph(choose, signal)
-  return { element: h('div', { class: 'card' }, view.element), update: (chosen) => view.show(run.agents, chosen, run.early ? t('Loading…') : t('No agent has been called.')) }
+  return { element: h('div', { class: 'card' }, view.element), update: (chosen) => view.show(run.agents, run.summary.calls.earlier ?? 0, chosen, run.early ? t('Loading…') : t('No agent has been called.')) }
 }
 
 export function tabs(run, signal) {
@@ -43,8 +46,10 @@ export function tabs(run, signal) {
 
   // Choosing an agent adds nothing to the history, so that Back leaves the tab.
   function choose(number) {
+    const closed = !number && chosen
     history.replaceState(null, '', runAddress(run.summary.id, shown.tab.name, (chosen = number)))
     update()
+    if (closed) split.querySelector(`[data-agent="${closed}"]`)?.focus({ preventScroll: true })
   }
   const panel = agentPanel(run, signal, choose)
 
@@ -53,10 +58,11 @@ export function tabs(run, signal) {
     const named = (name) => offered.find((tab) => tab.name === name)
     const tab = named(wanted) ?? named(chosen ? 'graph' : first) ?? named('graph')
     fill(nav, offered.map((each) => set(links.get(each), { 'aria-current': each === tab && 'page' })))
-    if (shown?.tab !== tab) {
+    const edition = tab.live ? '' : editionOf(run.summary)
+    if (shown?.tab !== tab || shown.edition !== edition) {
       shown?.leave.abort()
       const leave = new AbortController()
-      shown = { tab, leave, ...tab.open(run, AbortSignal.any([signal, leave.signal]), choose) }
+      shown = { tab, edition, leave, ...tab.open(run, AbortSignal.any([signal, leave.signal]), choose) }
     }
     const agent = run.agents[chosen - 1]
     fill(split, shown.element, agent && panel.show(agent))
