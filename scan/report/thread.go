@@ -12,11 +12,11 @@ import (
 func MarkdownThread(f *Finding, language string) string {
 	replacement := f.Replacement()
 	if language == "" || !isCommittable(replacement) {
-		return mdFinding(cause{Finding: f})
+		return Style{}.mdFinding(cause{Finding: f})
 	}
 	bare := *f
 	bare.Suggestion = ""
-	return mdFinding(cause{Finding: &bare}) + "\n\n```" + language + "\n" + replacement + "\n```"
+	return Style{}.mdFinding(cause{Finding: &bare}) + "\n\n```" + language + "\n" + replacement + "\n```"
 }
 
 // isCommittable reports whether code can stand in a comment unchanged, and be nothing but
