@@ -34,7 +34,7 @@ func (w *work) report(ctx context.Context, findings, fixed []*finding.Finding) *
 	if w.change != nil {
 		undone = w.change.Undone
 	}
-	undone = slices.Concat(undone, w.passesLeft())
+	undone = slices.Concat(undone, w.Alerts.Failures(), w.passesLeft())
 	if w.Part.N == 0 && !w.SkipReduce {
 		overview, err := w.arrange(ctx, standing, dismissed)
 		if err != nil {
@@ -88,9 +88,6 @@ func (w *work) notices(partial string) (notices []string) {
 		notices = append(notices, partial)
 	}
 	notices = append(notices, w.remarks...)
-	if w.Alerts != nil {
-		notices = append(notices, w.Alerts.Notices...)
-	}
 	if w.Passes > 1 && len(w.activeSkims()) == 0 {
 		notices = append(notices, "There was only one pass: --passes repeats the sites that the skim rates 3, and there is no skim.")
 	}
@@ -113,6 +110,11 @@ func (w *work) rules() (list []report.Rule) {
 		for _, s := range r.Sites {
 			for _, id := range s.Rules() {
 				sites[id]++
+			}
+		}
+		for _, f := range r.Given {
+			if r.Scan.Imported { // an alert stands for a site
+				sites[f.Rule]++
 			}
 		}
 		for id, count := range sites {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	ct "canvass/cmd/internal/canvasstest"
+	"canvass/internal/words"
 )
 
 // slowModel finds nothing, and takes its time over it.
@@ -89,5 +90,39 @@ func BenchmarkParts(b *testing.B) {
 	}
 	for b.Loop() {
 		b.ReportMetric(scan(0).Seconds()/scan(4).Seconds(), "speed-up")
+	}
+}
+
+// BenchmarkImport plans alerts that have flows of twelve steps, in a file of about 5 KB an alert.
+func BenchmarkImport(b *testing.B) {
+	const perFile = 25
+	for _, alerts := range []int{6250, 12500, 25000} {
+		b.Run(fmt.Sprint(alerts), func(b *testing.B) {
+			files, results := map[string]string{}, make([]string, alerts)
+			for i := range alerts {
+				path, line := ct.ModulePath(i/perFile), 13*(i%perFile)+1
+				files[path] += fmt.Sprintf("def handler%d(request):\n%s    return eval(value)\n", i, strings.Repeat(fmt.Sprintf("    value = request.args[%d]\n", i), 11))
+				place := func(line int) string {
+					return fmt.Sprintf(`{"physicalLocation": {"artifactLocation": {"uri": "file:///ci/work/%s"}, "region": {"startLine": %d, "startColumn": 5}}, "message": {"text": "ControlFlowNode for value %d"}}`, path, line, i)
+				}
+				steps := make([]string, 12)
+				for step := range steps {
+					steps[step] = strings.Repeat(" ", 180) + `{"location": ` + place(line+1+step) + "}"
+				}
+				results[i] = fmt.Sprintf(`{"ruleId": "rule%d", "message": {"text": "Value %d is run."}, "locations": [%s], "codeFlows": [{"threadFlows": [{"locations": [%s]}]}]}`, i%200, i, place(line+12), strings.Join(steps, ","))
+			}
+			w := ct.NewWorld(b, files)
+			log := `{"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "lint"}}, "results": [` + strings.Join(results, ",") + "]}]}"
+			w.Write("lint.sarif", log)
+			ct.Binary(b)
+			for b.Loop() {
+				scan := w.Cold().Start("scan", "--import", "lint.sarif", "--dry-run")
+				result, megabytes := waitAndWeigh(scan)
+				result.Want(0, words.Number(alerts)+" imported", words.Count(alerts, "agent"))
+				b.ReportMetric(float64(megabytes), "peak-MB")
+				b.ReportMetric((scan.ProcessState.UserTime() + scan.ProcessState.SystemTime()).Seconds(), "cpu-s")
+			}
+			b.ReportMetric(float64(len(log)>>20), "file-MB")
+		})
 	}
 }

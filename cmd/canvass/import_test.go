@@ -118,6 +118,8 @@ func TestAnAlertWithNoPlaceMakesTheReportIncomplete(t *testing.T) {
 	equal(t, "suppressed", r.Dismissed[0].Dismissal.Reason, "Suppressed in lint: reviewed")
 	equal(t, "paid for", len(verified(agent)), 0)
 	w.Run("scan", "--import", file, "--exclude", "dist/**").Want(0, "No findings in 1 alert", "1 imported: 1 dismissed")
+	w.Write("failed.sarif", `{"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "lint"}}, "results": [], "invocations": [{"executionSuccessful": false}]}]}`)
+	w.Run("scan", "--import", "failed.sarif").Want(3, "lint says that its run failed")
 	w.Run("scan", "--import", "app.py").Want(2, "app.py cannot be imported: it is not JSON")
 }
 

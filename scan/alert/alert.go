@@ -33,9 +33,8 @@ var goal string
 
 // List is the alerts of some files, placed in one snapshot.
 type List struct {
-	Version int      `json:"version"`
-	Tools   []*Tool  `json:"tools"`
-	Notices []string `json:"notices,omitempty"`
+	Version int     `json:"version"`
+	Tools   []*Tool `json:"tools"`
 }
 
 // Tool is one scanner with its alerts.
@@ -43,6 +42,9 @@ type Tool struct {
 	Name   string       `json:"name"`
 	Rules  []rules.Rule `json:"rules"`
 	Alerts []Alert      `json:"alerts"`
+
+	// Failed is set if it says that it could not do all its work.
+	Failed bool `json:"failed,omitempty"`
 }
 
 // Alert is one thing that a scanner reported.
@@ -94,12 +96,7 @@ func decodeFile(name string) ([]*sarifRun, error) {
 
 func (l *List) add(run *sarifRun, p *paths) {
 	tool := l.tool(cmp.Or(oneLine(run.Tool.Driver.Name, 60), "unnamed"))
-	for _, invocation := range run.Invocations {
-		notice := tool.Name + " says that its run failed, so it may have missed code."
-		if ok := invocation.ExecutionSuccessful; ok != nil && !*ok && !slices.Contains(l.Notices, notice) {
-			l.Notices = append(l.Notices, notice)
-		}
-	}
+	tool.Failed = tool.Failed || run.failed()
 	descriptors, ids, listed := run.descriptors(), map[string]string{}, map[string]bool{}
 	for _, rule := range tool.Rules {
 		listed[rule.ID] = true
@@ -178,6 +175,16 @@ func (l *List) Scans() (scans []*rules.Scan) {
 		scans = append(scans, &rules.Scan{Name: t.scanName(), Goal: goal, Rules: t.Rules, Imported: true})
 	}
 	return scans
+}
+
+// Failures tells of the scanners that failed, so that their silence is not taken for clean code. The list may be nil.
+func (l *List) Failures() (notices []string) {
+	for _, t := range cmp.Or(l, &List{}).Tools {
+		if t.Failed {
+			notices = append(notices, t.Name+" says that its run failed, so it may have missed code. Mend what its log names, and run it again.")
+		}
+	}
+	return notices
 }
 
 // Save keeps the list in a run's folder.

@@ -5,6 +5,7 @@ package alert
 
 import (
 	"cmp"
+	"maps"
 	"net/url"
 	"path"
 	"path/filepath"
@@ -14,7 +15,10 @@ import (
 	"canvass/runtime/source"
 )
 
-const maxBases = 10 // in a chain, which may be a cycle
+const (
+	maxBases     = 10 // in a chain, which may be a cycle
+	maxPathBytes = 4096
+)
 
 var (
 	scheme     = lazyRegexp(`^[A-Za-z][\w+.-]+://`)
@@ -27,52 +31,63 @@ type paths struct {
 	run  *sarifRun
 	tree *source.Tree
 
-	// root is the repository's folder on the machine that ran the scanner, or "".
-	// Rooted says that most relative paths start from there too.
-	root   string
-	rooted bool
+	// root is the repository's folder on the machine that ran the scanner, and from is
+	// the folder of the repository that it ran in. Each ends in a slash, or is "" if it is not known.
+	root, from string
 
 	byName map[string][]string // the snapshot's paths, by their last element
 	known  map[fileRef][]string
 }
 
-// newPaths takes for the root the folder here, if any path is under that, and otherwise
-// the one that explains the most paths. So a dependency's util.py is not taken for the repository's.
+// newPaths takes for each folder the one that explains the most of the run's paths. So a
+// dependency's util.py is not taken for the repository's. Here is the root on this machine.
 func newPaths(run *sarifRun, tree *source.Tree, here string, byName map[string][]string) *paths {
 	p := &paths{run: run, tree: tree, byName: byName, known: map[fileRef][]string{}}
 	here = strings.TrimSuffix(clean(filepath.ToSlash(here)), "/") + "/"
-	seen, votes, balance := map[fileRef]bool{}, map[string]int{}, 0
-	for _, r := range run.Results {
-		ref := r.at.file.Value()
-		if seen[ref] {
-			continue
-		}
-		seen[ref] = true
-		switch name := p.name(ref); {
-		case strings.HasPrefix(name, here):
-			p.root = here
-		case path.IsAbs(name):
-			for at := range min(len(name), maxPathBytes) {
-				if name[at] == '/' && p.exact(name[at+1:]) != nil {
-					votes[name[:at+1]]++
-				}
+	roots, folders := map[string]int{}, map[string]int{}
+	relative := slices.DeleteFunc(p.names(), func(name string) bool {
+		for at := 0; path.IsAbs(name) && at < min(len(name), maxPathBytes); at++ {
+			if name[at] == '/' && p.exact(name[at+1:]) != nil {
+				roots[name[:at+1]]++
 			}
-		case p.exact(name) != nil:
-			balance++
-		case name != "":
-			balance--
+		}
+		return path.IsAbs(name)
+	})
+	if p.root = here; roots[here] == 0 && len(roots) > 0 {
+		p.root = leaders(roots)[0]
+	}
+	if 2*len(slices.DeleteFunc(slices.Clone(relative), func(name string) bool { return p.exact(name) == nil })) > len(relative) {
+		p.from = "./"
+		return p
+	}
+	for _, name := range relative {
+		for _, file := range p.endingIn(name) {
+			folders[cmp.Or(strings.TrimSuffix(file, name), "./")]++
 		}
 	}
-	for root, count := range votes {
-		if p.root != here && cmp.Or(count-votes[p.root], len(p.root)-len(root), cmp.Compare(p.root, root)) > 0 {
-			p.root = root
-		}
+	// SpotBugs gives paths from the source folder of each module, so no one may explain most.
+	if best := leaders(folders); len(best) == 1 && 2*folders[best[0]] > len(relative) {
+		p.from = best[0]
 	}
-	p.rooted = balance > 0
 	return p
 }
 
-const maxPathBytes = 4096
+// names lists the paths of the run's results, each once.
+func (p *paths) names() (names []string) {
+	seen := map[fileRef]bool{}
+	for _, r := range p.run.Results {
+		if ref := r.at.file.Value(); !seen[ref] {
+			seen[ref], names = true, append(names, p.name(ref))
+		}
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+}
+
+// leaders returns the folders with the most votes, the shortest first.
+func leaders(votes map[string]int) []string {
+	all := slices.SortedFunc(maps.Keys(votes), func(a, b string) int { return cmp.Or(votes[b]-votes[a], len(a)-len(b), cmp.Compare(a, b)) })
+	return slices.DeleteFunc(slices.Clone(all), func(folder string) bool { return votes[folder] < votes[all[0]] })
+}
 
 // name is the path that the run gives a file. A base that the
 // run does not define is taken for the root.
@@ -109,8 +124,13 @@ func (p *paths) exact(name string) []string {
 	return []string{name}
 }
 
+// endingIn lists the files that a relative path would mean in some folder, the root's first.
+func (p *paths) endingIn(name string) []string {
+	return append(p.exact(name), slices.DeleteFunc(slices.Clone(p.byName[path.Base(name)]), func(file string) bool { return !strings.HasSuffix(file, "/"+name) })...)
+}
+
 // candidates lists the files that a reference may mean. There may be several if the
-// scanner ran in a subfolder, whose name it left out.
+// folder that the scanner ran in is not known.
 func (p *paths) candidates(ref fileRef) []string {
 	files, known := p.known[ref]
 	if known {
@@ -120,13 +140,12 @@ func (p *paths) candidates(ref fileRef) []string {
 	switch {
 	case path.IsAbs(name):
 		files = p.exact(strings.TrimPrefix(name, p.root))
-	case p.rooted:
-		files = p.exact(name)
+	case p.from != "":
+		files = p.exact(path.Join(p.from, name))
 	default:
-		files = slices.DeleteFunc(slices.Clone(p.byName[path.Base(name)]), func(file string) bool { return !strings.HasSuffix(file, "/"+name) })
-		files = append(p.exact(name), files...)
+		files = p.endingIn(name)
 	}
-	if files == nil { // some tools do not encode a percent sign
+	if len(files) == 0 { // some tools do not encode a percent sign
 		files = p.exact(ref.uri)
 	}
 	p.known[ref] = files

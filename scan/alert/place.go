@@ -130,9 +130,11 @@ func holds(doc *source.Doc, line int, code string) bool {
 // standsAt reports whether a line is one of a snippet's. It need not be the first, since
 // some tools put the lines around it in.
 func standsAt(doc *source.Doc, line int, snippet []string) bool {
-	for i := range snippet {
-		if line > i && startsAt(doc, line-i, snippet) {
+	for left := len(snippet); left > 0 && line > 0 && line <= doc.Lines(); line-- {
+		if startsAt(doc, line, snippet) {
 			return true
+		} else if !doc.Blank(line) {
+			left--
 		}
 	}
 	return false

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -127,7 +128,8 @@ func (d *descriptor) text(m message) string {
 			return m.Arguments[at]
 		})
 	}
-	return link().ReplaceAllString(text, "$1")
+	lines := strings.Split(link().ReplaceAllString(text, "$1"), "\n")
+	return strings.Join(slices.Compact(lines), "\n") // CodeQL says the same of each flow
 }
 
 // suppression is why a person has silenced the result in its tool, or "". One that

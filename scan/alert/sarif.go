@@ -28,8 +28,16 @@ type sarifRun struct {
 	}
 	Bases       map[string]artifactLocation
 	Artifacts   []struct{ Location artifactLocation }
-	Invocations []struct{ ExecutionSuccessful *bool }
+	Invocations []invocation
 	Results     []*result
+	hasResults  bool // even if none
+}
+
+type invocation struct{ ExecutionSuccessful *bool }
+
+// failed reports whether the scanner says so. One that could not start has no list of results.
+func (run *sarifRun) failed() bool {
+	return !run.hasResults || slices.ContainsFunc(run.Invocations, func(i invocation) bool { return i.ExecutionSuccessful != nil && !*i.ExecutionSuccessful })
 }
 
 type component struct {
@@ -191,6 +199,7 @@ func (d decoder) run(run *sarifRun) error {
 		case "artifacts":
 			return d.Decode(&run.Artifacts)
 		case "results":
+			run.hasResults = true
 			return d.array("results", func() error { return d.result(run) })
 		}
 		return d.skip()
