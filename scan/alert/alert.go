@@ -200,26 +200,27 @@ func Load(run journal.Folder, tree *source.Tree) (*List, error) {
 	if l.Version > storedVersion {
 		return nil, fmt.Errorf("run %s was made by a newer canvass; upgrade to go on with it", run.ID())
 	}
+	p := &placer{tree: tree}
 	for _, tool := range l.Tools {
 		for i := range tool.Alerts {
-			tool.Alerts[i].placeAgain(tree)
+			tool.Alerts[i].placeAgain(p)
 		}
 	}
 	return &l, nil
 }
 
-func (a *Alert) placeAgain(tree *source.Tree) {
+func (a *Alert) placeAgain(p *placer) {
 	if a.Unplaced != "" {
 		return
 	}
-	at, err := a.in(tree, -1)
+	at, err := p.find(a.Place, -1)
 	if err != nil {
 		a.Unplaced = err.Error()
 		return
 	}
 	flow := a.Flow[:0]
 	for _, step := range a.Flow {
-		if step, err := step.in(tree, -1); err == nil {
+		if step, err := p.find(step, -1); err == nil {
 			flow = append(flow, step)
 		}
 	}

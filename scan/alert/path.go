@@ -28,8 +28,8 @@ var (
 
 // paths resolves the files of one run.
 type paths struct {
-	run  *sarifRun
-	tree *source.Tree
+	run *sarifRun
+	placer
 
 	// root is the repository's folder on the machine that ran the scanner, and from is
 	// the folder of the repository that it ran in. Each ends in a slash, or is "" if it is not known.
@@ -42,7 +42,7 @@ type paths struct {
 // newPaths takes for each folder the one that explains the most of the run's paths. So a
 // dependency's util.py is not taken for the repository's. Here is the root on this machine.
 func newPaths(run *sarifRun, tree *source.Tree, here string, byName map[string][]string) *paths {
-	p := &paths{run: run, tree: tree, byName: byName, known: map[fileRef][]string{}}
+	p := &paths{run: run, placer: placer{tree: tree}, byName: byName, known: map[fileRef][]string{}}
 	here = strings.TrimSuffix(clean(filepath.ToSlash(here)), "/") + "/"
 	roots, folders := map[string]int{}, map[string]int{}
 	relative := slices.DeleteFunc(p.names(), func(name string) bool {

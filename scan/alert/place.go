@@ -4,6 +4,7 @@ package alert
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"canvass/runtime/source"
@@ -36,6 +37,15 @@ const (
 	tabWidth     = 8 // some tools count columns as an editor shows them
 )
 
+// placer finds places in a snapshot.
+type placer struct {
+	tree *source.Tree
+
+	// The lines of the last file in which some code had moved, by their squeezed text.
+	indexed string
+	lines   map[string][]int
+}
+
 // place finds a spot among the files that its path may mean.
 func (p *paths) place(s spot) (found Place, err error) {
 	name := p.name(s.file.Value())
@@ -45,7 +55,7 @@ func (p *paths) place(s spot) (found Place, err error) {
 	}
 	candidates := p.candidates(s.file.Value())
 	for _, file := range candidates {
-		at, misfit := Place{Path: file, Line: s.line, Column: max(s.column, 1) - 1, Code: s.snippet.Value()}.in(p.tree, s.offset)
+		at, misfit := p.find(Place{Path: file, Line: s.line, Column: max(s.column, 1) - 1, Code: s.snippet.Value()}, s.offset)
 		switch {
 		case misfit != nil:
 			err = misfit
@@ -66,18 +76,18 @@ func (p *paths) place(s spot) (found Place, err error) {
 	return said, err
 }
 
-// in returns the place as a snapshot has it, with masked code. If the code has left its
+// find returns the place as the snapshot has it, with masked code. If the code has left its
 // line, and one other line has it, it has moved there. With no line, the offset counts.
-func (at Place) in(tree *source.Tree, offset int) (Place, error) {
-	if _, ok := tree.Lookup(at.Path); !ok {
+func (p *placer) find(at Place, offset int) (Place, error) {
+	if _, ok := p.tree.Lookup(at.Path); !ok {
 		return at, errNoFile
 	}
-	doc, err := tree.Doc(at.Path)
+	doc, err := p.tree.Doc(at.Path)
 	if err != nil {
 		return at, errors.New("its file cannot be read as text")
 	}
 	if at.Line <= 0 && offset >= 0 {
-		saved, _ := tree.Read(at.Path) // offsets count carriage returns; a file that has just failed has no line
+		saved, _ := p.tree.Read(at.Path) // offsets count carriage returns; a file that has just failed has no line
 		if offset >= len(saved) {
 			return at, errNoLine
 		}
@@ -86,7 +96,7 @@ func (at Place) in(tree *source.Tree, offset int) (Place, error) {
 	}
 	at.Line = max(at.Line, 1) // it is about the file as a whole
 	if snippet := significant(at.Code); snippet != nil && !standsAt(doc, at.Line, snippet) {
-		if at.Line, at.Column = onlyLine(doc, snippet), 0; at.Line == 0 {
+		if at.Line, at.Column = p.onlyLine(doc, snippet), 0; at.Line == 0 {
 			return at, errStale
 		}
 	} else if at.Line > doc.Lines() || snippet == nil && at.Column > width(doc.Text(at.Line, at.Line))+1 {
@@ -124,7 +134,8 @@ func holds(doc *source.Doc, line int, code string) bool {
 		return false
 	}
 	masked, unmasked := doc.Text(line, line), doc.UnmaskedLine(line)
-	return strings.Contains(source.Squeeze(unmasked), code) || masked != unmasked && strings.Contains(source.Squeeze(masked), code)
+	return strings.Contains(unmasked, code) || // which spares squeezing a minified line
+		strings.Contains(source.Squeeze(unmasked), code) || masked != unmasked && strings.Contains(source.Squeeze(masked), code)
 }
 
 // standsAt reports whether a line is one of a snippet's. It need not be the first, since
@@ -155,9 +166,17 @@ func startsAt(doc *source.Doc, line int, snippet []string) bool {
 
 // onlyLine returns the one line at which a snippet starts, or 0. A part of a line is too
 // little to know it by, and so is a line that has been commented out.
-func onlyLine(doc *source.Doc, snippet []string) (only int) {
-	for line := 1; line <= doc.Lines(); line++ {
-		if !isSqueezed(doc.UnmaskedLine(line), snippet[0]) && !isSqueezed(doc.Text(line, line), snippet[0]) || !startsAt(doc, line, snippet) {
+func (p *placer) onlyLine(doc *source.Doc, snippet []string) (only int) {
+	if p.indexed != doc.Path {
+		p.indexed, p.lines = doc.Path, map[string][]int{}
+		for line := 1; line <= doc.Lines(); line++ {
+			for _, code := range slices.Compact([]string{source.Squeeze(doc.UnmaskedLine(line)), source.Squeeze(doc.Text(line, line))}) {
+				p.lines[code] = append(p.lines[code], line)
+			}
+		}
+	}
+	for _, line := range p.lines[snippet[0]] {
+		if !startsAt(doc, line, snippet) {
 			continue
 		}
 		if only != 0 {
@@ -166,18 +185,6 @@ func onlyLine(doc *source.Doc, snippet []string) (only int) {
 		only = line
 	}
 	return only
-}
-
-// isSqueezed compares without making a copy, since it is asked of every line.
-func isSqueezed(line, code string) bool {
-	for i := range len(line) {
-		if code != "" && line[i] == code[0] {
-			code = code[1:]
-		} else if !source.IsSpace(rune(line[i])) {
-			return false
-		}
-	}
-	return code == ""
 }
 
 // nearestCode returns the first line from this one on that is not blank, else the last before it, else 0.

@@ -36,7 +36,7 @@ func (s Source) Find(ctx context.Context, in finding.Input) (findings []*finding
 	for i, rule := range in.Scan.Rules {
 		wanted[rule.ID] = &in.Scan.Rules[i]
 	}
-	byID, sites := map[string]*finding.Finding{}, map[string]*site.Site{}
+	byID, sites := map[string]*finding.Finding{}, siteSet{byID: map[string]*site.Site{}}
 	for _, a := range tool.Alerts {
 		if a.Unplaced != "" || wanted[a.Rule] == nil || in.Tree != s.Head && !s.toBase(&a) || !has(in.Files, a.Path) {
 			continue
@@ -45,20 +45,35 @@ func (s Source) Find(ctx context.Context, in finding.Input) (findings []*finding
 		if err = cmp.Or(err, ctx.Err()); err != nil {
 			return nil, err
 		}
-		f := a.finding(in.Scan, wanted[a.Rule], doc)
+		f := a.finding(in.Scan, wanted[a.Rule], doc, &sites)
 		f.Tool, f.Dismissal = tool.Name, s.dismissal(a)
 		if first := byID[f.ID]; first != nil && first.Line == f.Line {
 			absorb(first, f)
-			continue
+		} else {
+			byID[f.ID], findings = f, append(findings, f)
 		}
-		byID[f.ID], findings = f, append(findings, f)
-		// The verifier is shown a site once, with the text of all its rules.
-		if shared := sites[f.Site.ID]; shared != nil && shared.Line == f.Site.Line {
-			shared.Asks, f.Site = site.Asks([]*site.Site{shared, f.Site}), shared
-		}
-		sites[f.Site.ID] = f.Site
 	}
 	return findings, nil
+}
+
+// siteSet has each site once, so that the verifier is shown it with the text of all its rules.
+type siteSet struct {
+	byID map[string]*site.Site
+	last *site.Site
+}
+
+// holding cuts a long function into its parts only once for each part.
+func (set *siteSet) holding(scan *rules.Scan, doc *source.Doc, signal shard.Signal) *site.Site {
+	s := set.last
+	if s == nil || s.Parts == 0 || s.Path != doc.Path || signal.Line <= s.Line || signal.Line >= s.EndLine {
+		s = site.Holding(scan, doc, signal)
+	}
+	if known := set.byID[s.ID]; known != nil && known.Line == s.Line && known.Column == s.Column {
+		s = known
+	}
+	s.Asks = site.Asks([]*site.Site{s, {Asks: []string{signal.Rule}}})
+	set.byID[s.ID], set.last = s, s
+	return s
 }
 
 func has(files []selectq.File, path string) bool {
@@ -66,15 +81,15 @@ func has(files []selectq.File, path string) bool {
 	return found
 }
 
-func (a Alert) finding(scan *rules.Scan, rule *rules.Rule, doc *source.Doc) *finding.Finding {
-	var columns []int
+func (a Alert) finding(scan *rules.Scan, rule *rules.Rule, doc *source.Doc, sites *siteSet) *finding.Finding {
+	signal := shard.Signal{Line: a.Line, Rule: a.Rule}
 	if len(doc.Text(a.Line, a.Line)) > shard.LongLine {
-		columns = []int{a.Column}
+		signal.Columns = []int{a.Column}
 	}
 	sentence, _, _ := strings.Cut(oneLine(a.Message, finding.MaxProseBytes), ". ")
 	claim := finding.Claim{Rule: a.Rule, Severity: a.Severity, Title: cmp.Or(rule.Title, sentence, a.Rule), Detail: a.Message, CWE: finding.CWE(rule.CWE)}
-	f := finding.OnLine(scan, doc, a.Line, claim, columns...)
-	for line := f.Site.Line; columns == nil && line <= a.Line && doc.Twins(a.Line) > 0; line++ {
+	f := finding.InSite(scan, doc, sites.holding(scan, doc, signal), signal, claim)
+	for line := f.Site.Line; signal.Columns == nil && line <= a.Line && doc.Twins(a.Line) > 0; line++ {
 		if strings.TrimSpace(doc.Text(line, line)) == f.Quote {
 			f.Claim.Occurrence++
 		}

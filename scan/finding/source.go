@@ -26,11 +26,15 @@ type Input struct {
 }
 
 // OnLine returns an unverified finding that quotes a line, in the site around that
-// line. The claim needs a rule, a severity, a title and a detail. A line over
-// [shard.LongLine] is quoted from its column, if that is given.
-func OnLine(scan *rules.Scan, doc *source.Doc, line int, c Claim, column ...int) *Finding {
-	signal := shard.Signal{Line: line, Columns: column, Rule: c.Rule}
-	s, place := site.Holding(scan, doc, signal), placesOf(doc, signal)[0]
+// line. The claim needs a rule, a severity, a title and a detail.
+func OnLine(scan *rules.Scan, doc *source.Doc, line int, c Claim) *Finding {
+	signal := shard.Signal{Line: line, Rule: c.Rule}
+	return InSite(scan, doc, site.Holding(scan, doc, signal), signal, c)
+}
+
+// InSite is [OnLine] for a signal whose site is known.
+func InSite(scan *rules.Scan, doc *source.Doc, s *site.Site, signal shard.Signal, c Claim) *Finding {
+	place := placesOf(doc, signal)[0]
 	f := &Finding{Site: s, Claim: c, Finding: report.Finding{
 		Scan: scan.Name, Rule: c.Rule, Severity: c.Severity, Title: Prose(c.Title, MaxTitleBytes), Detail: Prose(c.Detail, MaxProseBytes),
 		Path: s.Path, Quote: quoteAt(doc, place), Status: report.Unverified, New: true, Within: s.Name, CWE: int(c.CWE),
