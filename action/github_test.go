@@ -158,7 +158,7 @@ func (f *forge) graphQL(_ http.ResponseWriter, r *http.Request, _ *request) answ
 			labels = append(labels, object{"name": label})
 		}
 		return data(object{"repository": object{"pullRequest": object{
-			"id": "P" + strconv.Itoa(pull.number), "headRefOid": pull.head, "labels": object{"nodes": labels},
+			"id": "P" + strconv.Itoa(pull.number), "headRefOid": pull.head, "updatedAt": pull.updated, "labels": object{"nodes": labels},
 			"comments":      connection(pull.comments, given.Comments, githubNote),
 			"reviewThreads": connection(pull.threads, given.Threads, func(t *talk) object { return githubTalk(t, "") }),
 		}}})

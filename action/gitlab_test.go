@@ -44,7 +44,7 @@ func (f *forge) serveGitLab(mux *http.ServeMux) {
 		},
 		"GET" + merge: func(_ http.ResponseWriter, _ *http.Request, pull *request) answer {
 			f.reads++
-			return answer{http.StatusOK, object{"diff_refs": object{"base_sha": pull.base, "start_sha": "start" + pull.base, "head_sha": pull.head}}}
+			return answer{http.StatusOK, object{"updated_at": pull.updated, "diff_refs": object{"base_sha": pull.base, "start_sha": "start" + pull.base, "head_sha": pull.head}}}
 		},
 		"GET" + merge + "/diffs": func(w http.ResponseWriter, r *http.Request, pull *request) answer {
 			return page(w, r, pull.patches, func(p patch) object { return object{"new_path": p.path, "old_path": p.oldPath, "diff": p.text} })

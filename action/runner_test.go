@@ -79,6 +79,7 @@ type hub struct {
 	gitlab     bool
 	api, model string
 	calls      atomic.Int64
+	severity   atomic.Value // of every finding
 	headRepo   string
 	caches     map[int]fstest.MapFS // by the pull request's number, or 0 for the default branch
 }
@@ -99,6 +100,7 @@ func newHub(t *testing.T) *hub {
 	})
 	h.Commit("start")
 	h.open()
+	h.severity.Store("high")
 	mux := http.NewServeMux()
 	f.serveGitHub(mux)
 	f.serveGitLab(mux)
@@ -133,7 +135,7 @@ func (h *hub) review(_ context.Context, request fakemodel.Request) fakemodel.Res
 		}
 		for _, site := range strings.Split(request.Prompt, "## Site ")[1:] {
 			if id, text, _ := strings.Cut(site, "\n"); !strings.Contains(text, "eval(shy)") {
-				verdicts = append(verdicts, object{"site": id, "findings": findingsIn(text)})
+				verdicts = append(verdicts, object{"site": id, "findings": h.findingsIn(text)})
 			}
 		}
 	}
@@ -142,10 +144,10 @@ func (h *hub) review(_ context.Context, request fakemodel.Request) fakemodel.Res
 }
 
 // findingsIn finds eval(x…), run(x), which leads into lib.py, and the removal of check(x).
-func findingsIn(site string) []object {
+func (h *hub) findingsIn(site string) []object {
 	findings := []object{}
 	add := func(title, quote string, more object) {
-		f := object{"rule": "eval", "severity": "high", "title": title, "detail": "It runs.", "quote": quote}
+		f := object{"rule": "eval", "severity": h.severity.Load(), "title": title, "detail": "It runs.", "quote": quote}
 		maps.Copy(f, more)
 		findings = append(findings, f)
 	}

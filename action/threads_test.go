@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os/exec"
 	"slices"
 	"strings"
@@ -110,9 +111,62 @@ func TestAReplyDoesNotCoverAPushThatCameBeforeTheNextRun(t *testing.T) {
 		h.commit(with{"a.py": function("a", "x = request()", bug)})
 		h.reply(0, "maintainer", dismiss+"x is a constant")
 		h.gate(failed, "a.py:2 open again")
+
+		// A reply in a pending review is seen only once that is submitted.
+		drafted := h.tick()
+		h.commit(with{"a.py": function("a", "x = cookie()", bug)}).gate(failed, "a.py:2 open again")
+		h.reply(0, "maintainer", dismiss+"requests are trusted").created = drafted
+		h.free(failed, "a.py:2 open")
+		h.wantText("the thread", h.threads[0].notes[0].body, "begun before the code changed", "x = cookie()")
 		h.reply(0, "maintainer", dismiss+"still fine")
 		h.free(passed, "a.py:2 dismissed")
 	})
+}
+
+func TestAReplyCoversNoGraverFinding(t *testing.T) {
+	h := newHub(t)
+	h.severity.Store("medium")
+	h.commit(with{"a.py": function("a", bug)}).gate(passed, "a.py:2 open")
+	h.reply(0, "maintainer", dismiss+"a small risk")
+	h.free(passed, "a.py:2 dismissed")
+	h.severity.Store("critical")
+	clear(h.caches)
+	h.gate(failed, "a.py:2 open again")
+	h.wantText("the thread", h.threads[0].notes[0].body, "Critical")
+}
+
+func TestAReplyAnswersTheChangesOwnDismissal(t *testing.T) {
+	h := newHub(t)
+	h.commit(with{"a.py": function("a", bug+"  # canvass:ignore eval trusted")}).gate(failed, "a.py:2 open")
+	if body := h.threads[0].notes[0].body; !strings.Contains(body, "awaiting approval") {
+		t.Errorf("the thread is\n%s", body)
+	}
+	h.reply(0, "maintainer", dismiss+"agreed")
+	h.free(passed, "a.py:2 dismissed")
+}
+
+func TestOneReviewHasAtMostFiftyThreads(t *testing.T) {
+	h := newHub(t)
+	var code strings.Builder
+	for i := range 52 {
+		code.WriteString(function(fmt.Sprint("f", i), bug) + "\n\n")
+	}
+	h.commit(with{"many.py": code.String()}).job(true).want(false, failed, "have no thread (2)")
+	first := len(h.threads)
+	if h.job(true); first != 50 || len(h.threads) != 52 || h.reviews != 2 {
+		t.Errorf("%d threads and then %d, in %d reviews", first, len(h.threads), h.reviews)
+	}
+}
+
+func TestInputsForOtherFlags(t *testing.T) {
+	h := newHub(t)
+	change, files := h.push("a.py", "return x"), h.At(t.TempDir())
+	for _, tool := range []string{"one", "two"} {
+		files.Write(tool+".sarif", `{"version":"2.1.0","runs":[{"tool":{"driver":{"name":"`+tool+`"}},"results":[]}]}`)
+	}
+	r := h.run(pullRequest, change, with{"import": files.Path("one.sarif") + "\n\n" + files.Path("two.sarif") + "\n"}).want(true, passed)
+	h.wantText("the scans", strings.Join(r.report().Scans, " "), "one", "two")
+	h.run(pullRequest, change, with{"like": "no-such-commit"}).want(false, broken, "no-such-commit")
 }
 
 func TestUnreviewedIsNotFixed(t *testing.T) {

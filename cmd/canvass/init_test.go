@@ -102,3 +102,19 @@ func TestInitLosesNothing(t *testing.T) {
 		t.Errorf("written through a symlink: %v", left)
 	}
 }
+
+func TestGooglesCredentialsAreNoPartOfTheWorkTree(t *testing.T) {
+	t.Parallel()
+	w := ct.NewWorld(t, ct.Project(1, nil))
+	files := func() int {
+		var dry report.DryRun
+		w.Run("scan", "--dry-run", "--format", "json").Want(0).JSON(&dry)
+		return dry.Coverage.Files
+	}
+	before := files()
+	w.Write("gha-creds-1.json", `{"type":"external_account"}`)
+	w.Env = []string{"GOOGLE_APPLICATION_CREDENTIALS=" + w.Path("gha-creds-1.json")}
+	equal(t, "files", files(), before)
+	w.Commit("by mistake")
+	equal(t, "files, once it is committed", files(), before+1)
+}

@@ -58,8 +58,8 @@ func (w *Workspace) snapshot(ctx context.Context, caches, outputs []string) (*se
 	if err != nil {
 		return nil, err
 	}
-	if redirected := w.redirectedOutput(snapshot); len(redirected) > 0 {
-		w.omitted = append(w.omitted, redirected...)
+	if more := append(w.redirectedOutput(snapshot), w.cloudCredentials(snapshot)...); len(more) > 0 {
+		w.omitted = append(w.omitted, more...)
 		return w.Repo.WorkTree(ctx, w.omitted...)
 	}
 	return snapshot, nil
@@ -96,6 +96,16 @@ func (w *Workspace) redirectedOutput(snapshot *selectq.Snapshot) (paths []string
 		}
 	}
 	return paths
+}
+
+// cloudCredentials keeps from agents the file that Google's sign-in action leaves in the
+// work tree. One that is committed is the repository's, and is scanned.
+func (w *Workspace) cloudCredentials(snapshot *selectq.Snapshot) []string {
+	rel, _ := w.Repo.Rel(os.Getenv("GOOGLE_APPLICATION_CREDENTIALS")) // one outside has no path in the snapshot
+	if file, ok := snapshot.Lookup(rel); ok && !file.Tracked {
+		return []string{rel}
+	}
+	return nil
 }
 
 // readUnpinned reads a plain file of the work tree, without the cost of a snapshot.

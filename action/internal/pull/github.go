@@ -21,7 +21,7 @@ const (
 
 	readPull = `query($owner: String!, $name: String!, $number: Int!, $comments: String, $threads: String) {
   repository(owner: $owner, name: $name) { pullRequest(number: $number) {
-    id headRefOid labels(first: 100) { nodes { name } }
+    id headRefOid updatedAt labels(first: 100) { nodes { name } }
     comments(first: 100, after: $comments) ` + commentsPage + `
     reviewThreads(first: 100, after: $threads) { nodes { id isResolved comments(first: 100) ` + commentsPage + ` } ` + nextPage + ` }
   } }
@@ -97,6 +97,7 @@ func (g GitHub) Read(ctx context.Context, number int) (*Request, error) {
 			Repository struct {
 				PullRequest struct {
 					ID, HeadRefOid string
+					UpdatedAt      time.Time
 					Labels         connection[struct{ Name string }]
 					Comments       connection[githubComment]
 					ReviewThreads  connection[githubThread]
@@ -108,7 +109,8 @@ func (g GitHub) Read(ctx context.Context, number int) (*Request, error) {
 			return nil, err
 		}
 		page := data.Repository.PullRequest
-		r.id, r.Head, r.Labels, r.Comments = page.ID, page.HeadRefOid, nil, appendComments(r.Comments, page.Comments)
+		r.id, r.Head, r.Updated = page.ID, page.HeadRefOid, page.UpdatedAt
+		r.Labels, r.Comments = nil, appendComments(r.Comments, page.Comments)
 		for _, label := range page.Labels.Nodes {
 			r.Labels = append(r.Labels, label.Name)
 		}

@@ -56,8 +56,8 @@ func (g *GitLab) Read(ctx context.Context, number int) (*Request, error) {
 		g.self = user.ID
 	}
 	var merge struct {
-		Labels []string
-		Refs   struct {
+		Updated time.Time `json:"updated_at"`
+		Refs    struct {
 			Base  string `json:"base_sha"`
 			Start string `json:"start_sha"`
 			Head  string `json:"head_sha"`
@@ -66,7 +66,7 @@ func (g *GitLab) Read(ctx context.Context, number int) (*Request, error) {
 	if err := g.get(ctx, g.address(number, ""), &merge); err != nil {
 		return nil, err
 	}
-	r := &Request{Number: number, Labels: merge.Labels, Head: merge.Refs.Head, base: merge.Refs.Base, start: merge.Refs.Start}
+	r := &Request{Number: number, Updated: merge.Updated, Head: merge.Refs.Head, base: merge.Refs.Base, start: merge.Refs.Start}
 	type discussion struct {
 		ID    string
 		Notes []gitlabNote

@@ -40,7 +40,8 @@ type Platform interface {
 type Request struct {
 	Number   int
 	Head     string
-	Labels   []string
+	Updated  time.Time // by a push, among other things
+	Labels   []string  // on GitHub
 	Comments []Comment // on the whole request
 	Threads  []Thread
 

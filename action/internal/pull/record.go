@@ -13,6 +13,7 @@ package pull
 import (
 	"encoding/base64"
 	"encoding/json"
+	"slices"
 	"strings"
 	"time"
 
@@ -50,10 +51,15 @@ type record struct {
 	Counted []string `json:"counted,omitempty"`
 }
 
-// showing is what a reply would dismiss, if it was written later than After.
+// showing is what a reply dismisses if it was begun later than From, and no later than To.
 type showing struct {
 	dismissal.Grant
-	After time.Time `json:"after,omitzero"`
+	From time.Time `json:"from,omitzero"`
+	To   time.Time `json:"to,omitzero"`
+}
+
+func (s showing) prompted(reply Comment) bool {
+	return reply.Created.After(s.From) && (s.To.IsZero() || !reply.Created.After(s.To))
 }
 
 // thread is one of the job's own.
@@ -87,26 +93,15 @@ func (j *Job) body(t *thread) string {
 
 func (t *thread) current() showing { return t.Shown[len(t.Shown)-1] }
 
-// shownAt is what the thread showed when a reply was written.
-func (t *thread) shownAt(written time.Time) (grant dismissal.Grant) {
-	for _, s := range t.Shown {
-		if written.After(s.After) {
-			grant = s.Grant
-		}
-	}
-	return grant
-}
-
-// show makes the thread stand for a finding's new form. The replies so far stay with the old ones.
-func (t *thread) show(grant dismissal.Grant) {
-	next := showing{Grant: grant, After: t.current().After}
+// show makes the thread stand for a finding's new form. The replies so far stay with
+// the old ones, as does one that was drafted before the pull request was last updated.
+func (t *thread) show(grant dismissal.Grant, updated time.Time) {
 	for _, reply := range t.Comments[1:] {
-		if reply.Created.After(next.After) {
-			next.After = reply.Created
+		if reply.Created.After(updated) {
+			updated = reply.Created
 		}
 	}
-	if next.After.Equal(t.current().After) { // nobody replied to it
-		t.Shown = t.Shown[:len(t.Shown)-1]
-	}
-	t.Shown = append(t.Shown, next)
+	t.Shown[len(t.Shown)-1].To = updated
+	t.Shown = slices.DeleteFunc(t.Shown, func(s showing) bool { return !slices.ContainsFunc(t.Comments[1:], s.prompted) })
+	t.Shown = append(t.Shown, showing{Grant: grant, From: updated})
 }

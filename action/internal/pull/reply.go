@@ -61,13 +61,16 @@ func (j *Job) weigh(ctx context.Context, t *thread) (result replies, _ error) {
 			}
 			t.Counted = append(t.Counted, reply.ID)
 		}
-		grant := t.shownAt(reply.Created)
-		grant.Kind, grant.Reason, grant.Author, grant.Date = kind, reason, reply.Author.Name, yamlfile.Date(reply.Created.UTC().Format(time.DateOnly))
-		if result.refused = ""; reason == "" {
+		switch at := slices.IndexFunc(t.Shown, func(s showing) bool { return s.prompted(reply) }); {
+		case reason == "":
 			result.refused = "The last reply does not dismiss this, since it gives no reason."
-			continue
+		case at < 0:
+			result.refused = "The last reply does not dismiss this, since it was begun before the code changed."
+		default:
+			grant := t.Shown[at].Grant
+			grant.Kind, grant.Reason, grant.Author, grant.Date = kind, reason, reply.Author.Name, yamlfile.Date(reply.Created.UTC().Format(time.DateOnly))
+			result.grants, result.refused = slices.Insert(result.grants, 0, grant), ""
 		}
-		result.grants = slices.Insert(result.grants, 0, grant)
 	}
 	return result, nil
 }

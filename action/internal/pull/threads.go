@@ -16,8 +16,13 @@ import (
 	"canvass/selectq"
 )
 
-// maxDrafts keeps a review within the platforms' limits on new content. The next run starts the rest.
-const maxDrafts = 50
+const (
+	// maxDrafts keeps a review within the platforms' limits on new content. The next run starts the rest.
+	maxDrafts = 50
+
+	// maxBody is GitHub's limit, above which one comment would fail the whole review.
+	maxBody = 65536
+)
 
 // discussion brings the threads of one pull request up to date with one report.
 type discussion struct {
@@ -95,8 +100,8 @@ func (d *discussion) update(ctx context.Context) (notes []string, err error) {
 		case slices.Contains(paired, f):
 			inThreads++
 		default:
-			if place, ok := d.place(f); ok && len(drafts) < maxDrafts {
-				drafts = append(drafts, d.draft(f, place))
+			if draft, ok := d.draft(f); ok && len(drafts) < maxDrafts {
+				drafts = append(drafts, draft)
 			} else {
 				left++
 			}
@@ -154,10 +159,15 @@ func pair(threads []*thread, findings []report.Finding) []*report.Finding {
 	return paired
 }
 
-func (d *discussion) draft(f *report.Finding, place Place) Draft {
+func (d *discussion) draft(f *report.Finding) (Draft, bool) {
+	place, ok := d.place(f)
+	if !ok {
+		return Draft{}, false
+	}
 	t := &thread{record: record{Version: recordVersion, State: open, Lines: place.Lines, Elsewhere: place.elsewhere, Shown: []showing{{Grant: d.grantFor(f)}}}}
 	t.finding = d.describe(t, f)
-	return Draft{Place: place, Body: d.body(t), job: d.threadMarker()}
+	body := d.body(t)
+	return Draft{Place: place, Body: body, job: d.threadMarker()}, len(body) <= maxBody
 }
 
 // grantFor is what a reply would dismiss. For a finding that has no code to tie one to, it only names the finding.
@@ -223,7 +233,7 @@ func (d *discussion) follow(t *thread, f *report.Finding) {
 	} else if t.current().Covers(now) {
 		return
 	}
-	t.show(now)
+	t.show(now, d.request.Updated)
 	t.finding = d.describe(t, f)
 }
 
