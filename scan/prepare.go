@@ -159,7 +159,7 @@ func (w *work) selectFor(ctx context.Context, scan *rules.Scan) error {
 	if w.change != nil {
 		return w.selectChange(ctx, r, selectors, skimmer)
 	}
-	selections, err := w.pick(ctx, r, siteSources(selectors, skimmer), w.files)
+	selections, err := w.pick(ctx, r, w.siteSources(selectors, skimmer), w.files)
 	if err != nil {
 		return err
 	}
@@ -175,7 +175,7 @@ func (w *work) selectChange(ctx context.Context, r *review.Review, selectors *se
 	}
 	changed.AtHead, r.Verifier.Trusted = r, w.Base
 	changed.AtBase = review.New(review.Config{Run: w.run, Scan: r.Scan, Tools: w.change.Base, Notes: r.Notes, AtBase: true})
-	sources := siteSources(changed.Selectors, skimmer)
+	sources := w.siteSources(changed.Selectors, skimmer)
 	now, err := w.pick(ctx, r, append(sources, changed), w.files)
 	if err != nil {
 		return err

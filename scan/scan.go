@@ -11,6 +11,7 @@ import (
 	"canvass/scan/alert"
 	"canvass/scan/dismissal"
 	"canvass/scan/finding"
+	"canvass/scan/history"
 	"canvass/scan/planner"
 	"canvass/scan/report"
 	"canvass/scan/review"
@@ -57,9 +58,14 @@ type Options struct {
 	Part   Part
 	FailOn rules.Severity // "" leaves it to each scan
 
-	// Insist names files that are in scope whatever the change touches, and
-	// SkipReduce leaves the findings unordered. They are for checking a fix.
+	// History, if not nil, gives the findings their states, and is told what the scan finds.
+	History *history.Tracker
+
+	// Insist names files that are in scope whatever the change touches, and Revisit findings
+	// whose code is a site whatever selects it. SkipReduce leaves the findings unordered.
+	// They are for checking a fix.
 	Insist     []string
+	Revisit    []report.Finding
 	SkipReduce bool
 
 	// NoNotes neither carries earlier findings over nor remembers new ones, so that
@@ -75,10 +81,13 @@ type Options struct {
 }
 
 // siteSources lists where sites come from. Each sees the sites of those before it.
-func siteSources(selectors *selector.Set, skimmer *skim.Source) []site.Source {
+func (w *work) siteSources(selectors *selector.Set, skimmer *skim.Source) []site.Source {
 	sources := []site.Source{selectors}
 	if skimmer != nil {
 		sources = append(sources, skimmer)
+	}
+	if revisit := w.revisit(); revisit != nil {
+		sources = append(sources, revisit)
 	}
 	return sources
 }
@@ -121,8 +130,10 @@ func Run(ctx context.Context, run *runtime.Run, options Options) (*report.Report
 	}
 	w.decisions.Dismiss(findings)
 	w.decisions.Grant(w.Grants, findings)
+	unmerged := slices.Clone(findings)
 	findings, fixed = w.merge(findings), w.merge(fixed)
 	r := w.report(ctx, findings, fixed) // decide the gate, then reduce
+	w.track(ctx, r, unmerged)
 	return r, w.saveTrail(findings)
 }
 

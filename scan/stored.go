@@ -121,10 +121,10 @@ func (s *Stored) LedTo(site Located, f report.Finding) bool {
 }
 
 // Unselected reports whether a finding was met only in code that no selector picks:
-// a changed hunk, or a block that the skim chose.
+// a changed hunk, a block that the skim chose, or one that was revisited for it.
 func (s *Stored) Unselected(f report.Finding) bool {
 	selects := func(rule string) bool { return rule != rules.ChangeRule && rule != rules.SkimRule }
-	selected := func(site Located) bool { return slices.ContainsFunc(site.Rules, selects) }
+	selected := func(site Located) bool { return !site.Revisited && slices.ContainsFunc(site.Rules, selects) }
 	sites := s.SitesOf(f)
 	return !selects(f.Rule) || len(sites) > 0 && !slices.ContainsFunc(sites, selected)
 }

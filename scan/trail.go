@@ -56,6 +56,8 @@ type SiteTrail struct {
 	Reason  string   `json:"reason,omitempty"`
 	Rating  *int     `json:"rating,omitempty"`
 	Why     string   `json:"why,omitempty"` // the skim's reason for picking it
+
+	Revisited bool `json:"revisited,omitempty"` // for a finding that it was known to hold
 }
 
 // Waiver is the entry that would waive the site.
@@ -64,7 +66,7 @@ func (s SiteTrail) Waiver() dismissal.Entry {
 }
 
 func siteTrail(s review.Outcome) SiteTrail {
-	return SiteTrail{ID: s.ID, Path: s.Path, Name: s.Name, Line: s.Line, EndLine: s.EndLine, Rules: s.Rules(), Code: s.Code(), Fate: string(s.Fate), Reason: s.Reason, Rating: ratingOf(s.Site), Why: s.Why}
+	return SiteTrail{ID: s.ID, Path: s.Path, Name: s.Name, Line: s.Line, EndLine: s.EndLine, Rules: s.Rules(), Code: s.Code(), Fate: string(s.Fate), Reason: s.Reason, Rating: ratingOf(s.Site), Why: s.Why, Revisited: s.Revisited}
 }
 
 func shardTrail(shard *review.Shard) ShardTrail {

@@ -34,6 +34,7 @@ func newApp() *cli.App {
 			scanCommand(),
 			planCommand(),
 			profileCommand(),
+			findingsCommand(),
 			explainCommand(),
 			dismissCommand(),
 			fixCommand(),

@@ -12,7 +12,6 @@ import (
 	"canvass/internal/words"
 	"canvass/journal"
 	"canvass/scan/report"
-	"canvass/scan/rules"
 )
 
 func runsCommand() *cli.Command {
@@ -137,20 +136,18 @@ func filterFlags() []cli.Flag {
 		&cli.StringFlag{Name: "severity", Usage: "keep only findings at or above `LEVEL`: low, medium, high or critical"},
 		&cli.StringSliceFlag{Name: "rule", Usage: "keep only findings of `RULE`; may be repeated"},
 		&cli.StringSliceFlag{Name: "path", Usage: "keep only findings that stand, or have a way in, under `PATH`; may be repeated"},
+		&cli.StringSliceFlag{Name: "state", Usage: "keep only findings in `STATE`: new, reopened, persisting, dismissed or fixed, or open for the first three; may be repeated"},
+		&cli.StringFlag{Name: "since", Usage: "keep only findings first seen, reopened or fixed on `DATE` or later"},
 	}
 }
 
 // filterFrom gives the paths as they were typed.
 func filterFrom(c *cli.Context) (report.Filter, error) {
-	filter := report.Filter{Rules: c.StringSlice("rule"), Paths: c.StringSlice("path")}
-	if !c.IsSet("severity") {
-		return filter, nil
+	filter, err := report.ParseFilter(c.StringSlice("state"), c.String("severity"), c.String("since"))
+	if err != nil {
+		return filter, fmt.Errorf("--%w", err)
 	}
-	severity, err := rules.ParseSeverity(c.String("severity"))
-	if err != nil || severity == rules.None {
-		return filter, fmt.Errorf("--severity is low, medium, high or critical, not %q", c.String("severity"))
-	}
-	filter.Severity = severity
+	filter.Rules, filter.Paths = c.StringSlice("rule"), c.StringSlice("path")
 	return filter, nil
 }
 

@@ -2,13 +2,12 @@ package main
 
 import (
 	"bufio"
-	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
-	"text/tabwriter"
+	"unicode/utf8"
 
 	"golang.org/x/term"
 
@@ -36,17 +35,27 @@ func say(format string, args ...any) {
 	fmt.Println(inert.Line(fmt.Sprintf(format, args...)))
 }
 
-// table writes rows in columns.
+// table writes rows in columns. A tabwriter would take most of the time of a long listing.
 func table(rows [][]string) error {
-	out := bufio.NewWriter(os.Stdout) // a tabwriter writes each cell and each gap by itself
-	columns := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	var widths []int
+	for _, row := range rows {
+		widths = append(widths, make([]int, max(0, len(row)-len(widths)))...)
+		for i, cell := range row {
+			if row[i] = strings.ReplaceAll(inert.Line(cell), "\t", " "); i < len(row)-1 {
+				widths[i] = max(widths[i], utf8.RuneCountInString(row[i])+2)
+			}
+		}
+	}
+	out, blank := bufio.NewWriterSize(os.Stdout, 64<<10), strings.Repeat(" ", slices.Max(append(widths, 0)))
 	for _, row := range rows {
 		for i, cell := range row {
-			row[i] = strings.ReplaceAll(inert.Line(cell), "\t", " ")
+			if _, _ = out.WriteString(cell); i < len(row)-1 { // Flush has any error
+				_, _ = out.WriteString(blank[:widths[i]-utf8.RuneCountInString(cell)])
+			}
 		}
-		fmt.Fprintln(columns, strings.Join(row, "\t"))
+		_ = out.WriteByte('\n')
 	}
-	return cmp.Or(columns.Flush(), out.Flush())
+	return out.Flush()
 }
 
 func printJSON(value any) error { return inert.WriteJSON(os.Stdout, value) }

@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -129,11 +130,11 @@ func (q FindingsQuery) resolveFilter(root string, listings []history.Listing) (r
 func applyDismissals(l history.Listing, here string) error {
 	info, err := os.Stat(filepath.Join(l.Root, dismissal.Path))
 	if err != nil || l.Root != here && info.ModTime().Before(l.Time) {
-		return nil
+		return l.Decide(nil, time.Now())
 	}
 	file, err := Dismissals(l.Root)
 	if err != nil {
-		return err
+		return errors.Join(err, l.Decide(nil, time.Now()))
 	}
-	return l.Dismiss(file.Findings, time.Now())
+	return l.Decide(file.Findings, time.Now())
 }

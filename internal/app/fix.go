@@ -39,7 +39,8 @@ type FixRequest struct {
 type fixJob struct {
 	*Workspace
 	*fix.Job
-	scan *scanJob
+	scan   *scanJob
+	stored StoredScan
 }
 
 // Fix has agents fix a stored scan's findings, on a branch of their own. It may
@@ -84,7 +85,7 @@ func openFix(ctx context.Context, request Request) (*fixJob, error) {
 	if *request.Settings.Permission == agent.Read {
 		return nil, errors.New("an agent that can only read fixes nothing; give --permission edit or shell")
 	}
-	f := &fixJob{}
+	f := &fixJob{stored: stored}
 	if f.scan, err = reopenScan(ctx, request, stored); err != nil {
 		return nil, err
 	}
@@ -132,7 +133,7 @@ func reopenScan(ctx context.Context, request Request, stored StoredScan) (*scanJ
 func (f *fixJob) layOut(ctx context.Context, asked FixRequest, stored StoredScan) (err error) {
 	options := fix.Options{
 		Repo: f.Repo.Root(), Branch: asked.Branch, Instructions: asked.Instructions, Setup: asked.Setup, Check: asked.Check,
-		OpenWorkdir: f.openWorkdir, Rescan: f.rescan, Snapshot: f.scan.commit, Unselected: stored.Unselected,
+		OpenWorkdir: f.openWorkdir, Rescan: f.rescan, Snapshot: f.scan.commit,
 		Known: slices.Concat(stored.Report.Findings, stored.Report.Dismissed, stored.Report.Intended),
 	}
 	if options.Dir, err = userdir.State("worktrees"); err != nil {
@@ -172,9 +173,10 @@ func (f *fixJob) choose(asked FixRequest, stored StoredScan) ([]report.Finding, 
 	return own, err
 }
 
-func (f *fixJob) rescan(ctx context.Context, base, head string, paths []string) (_ *report.Report, err error) {
+func (f *fixJob) rescan(ctx context.Context, base, head string, paths []string, findings []report.Finding) (_ *report.Report, err error) {
 	options := f.scan.options
 	options.Insist, options.SkipReduce = paths, true
+	options.Revisit = slices.DeleteFunc(slices.Clone(findings), func(one report.Finding) bool { return !f.stored.Unselected(one) })
 	if options.Base, err = f.scan.commit(ctx, base); err != nil {
 		return nil, err
 	}

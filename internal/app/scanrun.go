@@ -15,6 +15,7 @@ import (
 	"canvass/runtime/agent"
 	"canvass/runtime/backend/anthropic"
 	"canvass/scan"
+	"canvass/scan/history"
 	"canvass/scan/report"
 	"canvass/scan/rules"
 )
@@ -34,6 +35,7 @@ func Scan(ctx context.Context, request Request, handle Handler) (*report.Report,
 	if ctx, err = s.announce(ctx, handle); err != nil {
 		return nil, err
 	}
+	s.openHistory()
 	return s.run(ctx, began)
 }
 
@@ -56,7 +58,20 @@ func DryRun(ctx context.Context, request Request, handle Handler) (*report.DryRu
 			return nil, err
 		}
 	}
+	s.openHistory()
 	return scan.DryRun(ctx, s.Run, s.options)
+}
+
+// openHistory is for a scan that somebody asked for as such: neither `eval` nor the check
+// of a fix has a history. A part leaves it to the scan that joins the parts, to which
+// their findings would otherwise not be new.
+func (s *scanJob) openHistory() {
+	branch := findBranch(s.Repo, s.request.Scan.Rev, s.request.Scan.Base)
+	branch.ReadOnly = branch.ReadOnly || s.options.Part.N != 0
+	var err error
+	if s.options.History, err = history.Open(s.Run.Cache(), s.Repo, branch); err != nil {
+		s.events.notice(fmt.Sprintf("The findings have no states: %v", err))
+	}
 }
 
 // Plan has an agent write a scan for the request's goal or fix, and says what it would do.

@@ -9,6 +9,7 @@ import (
 	"canvass/cache"
 	"canvass/internal/atomicfile"
 	"canvass/internal/userdir"
+	"canvass/scan/history"
 )
 
 // A run is kept for a month, and the newest for longer.
@@ -30,12 +31,13 @@ func (w *Workspace) trim() {
 	}
 }
 
-// Prune removes the cache entries past the limits, old runs, and what this
-// machine has kept about repositories that it no longer scans.
+// Prune removes the cache entries past the limits, old runs, the histories of old
+// branches, and what this machine has kept about repositories that it no longer scans.
 func Prune(cacheDir string, limits cache.Limits) (entries cache.Size, runs int, err error) {
 	if entries, err = cache.Open(cacheDir).Prune(limits); err != nil {
 		return entries, 0, err
 	}
+	history.Prune(cache.Open(cacheDir), time.Now())
 	all, err := Runs()
 	if err != nil {
 		return entries, 0, err

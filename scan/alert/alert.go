@@ -47,6 +47,14 @@ type Tool struct {
 	Failed bool `json:"failed,omitempty"`
 }
 
+// Clears reports whether the lack of an alert in a file means that the scanner has none
+// there. It does not if the scanner failed, or if that alert may be one with no place.
+func (t *Tool) Clears(rule, file string) bool {
+	return !t.Failed && !slices.ContainsFunc(t.Alerts, func(a Alert) bool {
+		return a.Unplaced != "" && a.Rule == rule && path.Base(a.Path) == path.Base(file)
+	})
+}
+
 // Alert is one thing that a scanner reported.
 type Alert struct {
 	Place

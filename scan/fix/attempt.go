@@ -76,7 +76,7 @@ func (j *Job) prove(ctx context.Context, tree *worktree.Tree, d *draft, findings
 	if err := j.try(ctx, tree.Dir, j.Check); err != nil {
 		return nil, err
 	}
-	rescan, err := j.Rescan(ctx, tree.Base, d.commit, scope(findings))
+	rescan, err := j.Rescan(ctx, tree.Base, d.commit, scope(findings), findings)
 	if err != nil {
 		return nil, err
 	}

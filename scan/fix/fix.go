@@ -34,9 +34,6 @@ type Options struct {
 	Findings []report.Finding
 	Known    []report.Finding // all the scan's findings
 
-	// Unselected reports whether only a hunk or the skim led to a finding, under whatever rule.
-	Unselected func(report.Finding) bool
-
 	Instructions string
 	Setup, Check string // command lines; either may be ""
 
@@ -47,8 +44,8 @@ type Options struct {
 	// Snapshot opens a commit. Several goroutines may call it.
 	Snapshot func(ctx context.Context, commit string) (*source.Tree, error)
 
-	// Rescan reviews the change between two commits, and those files whatever it touches.
-	Rescan func(ctx context.Context, base, head string, paths []string) (*report.Report, error)
+	// Rescan reviews the change between two commits, and whatever it touches, those files and those findings' code.
+	Rescan func(ctx context.Context, base, head string, paths []string, findings []report.Finding) (*report.Report, error)
 }
 
 // Result is what came of the findings.

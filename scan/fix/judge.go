@@ -115,8 +115,7 @@ func (j *Job) judge(findings []report.Finding, made *source.Tree, changed []stri
 			alike := sameCode || other.Rule == f.Rule && other.Within == f.Within
 			return alike && (other.Path == f.Path || edited(other.Path))
 		})
-		// No selector leads back to such a finding, so only a change to its file or a way in has it reviewed.
-		if found || j.Unselected(f) && !slices.ContainsFunc(scope([]report.Finding{f}), edited) {
+		if found {
 			j.refuse([]report.Finding{f}, stays)
 		} else if slices.Contains(moved, f.ID) {
 			j.refuse([]report.Finding{f}, rejection("its file was moved, with the code as it was or out of the scan's sight"))

@@ -22,6 +22,13 @@ type Entry struct {
 	Events   []Event  `json:"events"`             // oldest first
 	Formerly []string `json:"formerly,omitempty"` // its ids before it was moved, renamed or edited
 	Code     string   `json:"code,omitempty"`     // of its site, as in a dismissal
+
+	// Unselected is set if no selector led to it, but a changed hunk or its own history did.
+	Unselected bool `json:"unselected,omitempty"`
+
+	// Added is set on a lead whose change added its line, so that having the line is having the change.
+	Added  bool `json:"added,omitempty"`
+	isLead bool
 }
 
 // Event is a change of state. A dismissal that ends is [report.StatePersisting].

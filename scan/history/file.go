@@ -95,7 +95,7 @@ func (e *Entry) line() ([]byte, error) {
 }
 
 func (r Row) appendTo(index []byte) []byte {
-	for _, text := range []string{r.ID, string(r.State), string(r.Severity), r.Rule, r.Path, r.Title, r.ways, r.events} {
+	for _, text := range []string{r.ID, string(r.State), string(r.Severity), r.Rule, r.Path, r.Title, r.ways, r.events, r.until} {
 		index = append(binary.AppendVarint(index, int64(len(text))), text...)
 	}
 	for _, number := range []int64{int64(r.Line), r.firstSeen, r.lastChange, r.size, int64(r.sum)} {
@@ -131,7 +131,8 @@ func (c *cursor) string() string {
 func (c *cursor) row() Row {
 	return Row{
 		ID: c.string(), State: report.State(c.string()), Severity: rules.Severity(c.string()), Rule: c.string(), Path: c.string(), Title: c.string(),
-		ways: c.string(), events: c.string(), Line: int(c.number()), firstSeen: c.number(), lastChange: c.number(), size: c.number(), sum: uint32(c.number()),
+		ways: c.string(), events: c.string(), until: c.string(),
+		Line: int(c.number()), firstSeen: c.number(), lastChange: c.number(), size: c.number(), sum: uint32(c.number()),
 	}
 }
 

@@ -27,6 +27,7 @@ type Row struct {
 
 	ways                  string // the other files that lead to it, each after a NUL
 	events                string // for each, a varint for its time and a string for its state
+	until                 string // the last day of its dismissal
 	firstSeen, lastChange int64  // in Unix milliseconds
 
 	// Its line of JSON is at hand, or else in a file.
@@ -46,6 +47,9 @@ func rowOf(e *Entry, line []byte) Row {
 		if way.Path != e.Path && !strings.HasSuffix(r.ways, "\x00"+way.Path) {
 			r.ways += "\x00" + way.Path
 		}
+	}
+	if e.Dismissal != nil {
+		r.until = e.Dismissal.Until
 	}
 	var events []byte
 	for _, event := range e.Events {
@@ -117,8 +121,8 @@ func WriteJSON(w io.Writer, rows []Row) error {
 	return err
 }
 
-// Edit changes the finding of a row, though not in the stored history.
-func (r *Row) Edit(change func(*Entry)) error {
+// edit changes the finding of a row, though not in the stored history.
+func (r *Row) edit(change func(*Entry)) error {
 	entries, err := Entries([]Row{*r})
 	if err != nil {
 		return err

@@ -106,6 +106,7 @@ func (x index) steps(c Chain) []*Finding {
 type cause struct {
 	*Finding
 	Duplicates []*Finding
+	News       string // see [news]
 }
 
 // byCause folds duplicates into their originals. A model chose them, so a
@@ -203,7 +204,7 @@ func asides(r *Report) []aside {
 	return slices.DeleteFunc([]aside{
 		{Title: awaitingApproval, Findings: pendingDismissals(r), Urgent: true},
 		{Title: "Dismissed by this change, accepted", Findings: where(r.Dismissed, accepted), Settled: true},
-		{Title: "Fixed by this change", Findings: where(r.Fixed, every), Settled: true},
+		{Title: fixedTitle(r), Findings: where(r.Fixed, every), Settled: true},
 		{Title: "Older than this change", Findings: older},
 		{Title: "Dismissed", Findings: where(r.Dismissed, earlier), Settled: true},
 		{Title: "True, but intended", Findings: where(r.Intended, every), Settled: true},

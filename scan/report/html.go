@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"html/template"
 	"io"
+	"slices"
 	"strings"
 	"sync"
 
@@ -45,6 +46,7 @@ type page struct {
 	Style    template.CSS
 	Commit   string
 	Headline headline
+	Changes  string
 	Remedy   string
 	Facts    []fact
 	Cards    []card
@@ -65,6 +67,7 @@ type card struct {
 	Prose   string
 	Diff    []codeLine
 	Remarks []fact
+	News    string
 }
 
 type attack struct {
@@ -92,7 +95,7 @@ type shareTable struct {
 
 // writeHTML writes one page that runs no script and loads nothing.
 func writeHTML(w io.Writer, r *Report) error {
-	p := page{Report: r, Commit: shortCommit(r.Run.Commit), Headline: headlineOf(r), Remedy: remedy(r), Facts: facts(r), NoRule: noRuleText(r.Coverage)}
+	p := page{Report: r, Commit: shortCommit(r.Run.Commit), Headline: headlineOf(r), Changes: changesText(r), Remedy: remedy(r), Facts: facts(r), NoRule: noRuleText(r.Coverage)}
 	p.addFindings()
 	p.addCoverage()
 	p.Style, p.Policy = PageStyle(tileStyle(p.Tiles))
@@ -106,16 +109,19 @@ func writeHTML(w io.Writer, r *Report) error {
 }
 
 func (p *page) addFindings() {
-	anchors := map[*Finding]string{}
+	anchors, past := map[*Finding]string{}, hasPast(p.Report)
 	show := func(c cause, open bool) card {
 		anchor := fmt.Sprintf("finding-%d", len(anchors)+1)
 		anchors[c.Finding] = anchor
 		for _, duplicate := range c.Duplicates {
 			anchors[duplicate] = anchor
 		}
-		return card{c.Finding, anchor, open, codeFrame(c.Finding), detail(c.Finding), suggestedDiff(c.Finding), remarks(c)}
+		return card{c.Finding, anchor, open, codeFrame(c.Finding), detail(c.Finding), suggestedDiff(c.Finding), remarks(c), news(c.Finding, past)}
 	}
 	fresh, _ := splitByAge(p.Report)
+	if past {
+		slices.SortStableFunc(fresh, byNews)
+	}
 	for i, c := range byCause(fresh) {
 		p.Cards = append(p.Cards, show(c, i < maxUnfolded))
 	}

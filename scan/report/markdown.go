@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"slices"
 	"strings"
 
 	"canvass/internal/words"
@@ -42,7 +41,7 @@ func (s Style) room(inComment int) int {
 // writeMarkdown writes a pull-request comment, with the outcome first, or in full a file that leaves nothing out.
 func writeMarkdown(w io.Writer, r *Report, s Style) error {
 	outcome := headlineOf(r)
-	blocks := []string{markdownMarker, "### canvass · " + outcome.Text, outcome.SoFar}
+	blocks := []string{markdownMarker, "### canvass · " + outcome.Text, outcome.SoFar, changesText(r)}
 	if !r.Complete {
 		blocks = append(blocks, "> [!WARNING]\n> **This scan is incomplete, so it cannot show that the code is clean.**\n> "+mdLine(remedy(r), roomTitle))
 	}
@@ -50,12 +49,10 @@ func writeMarkdown(w io.Writer, r *Report, s Style) error {
 		bullets(r.Notices, s.room(roomList), "note", func(notice string) string { return mdLine(notice, 2*roomTitle) }),
 		mdText(r.Summary, s.room(roomProse)))
 
-	fresh, _ := splitByAge(r)
-	slices.SortStableFunc(fresh, byUrgency(r))
-	full, rest := within(byCause(fresh), s.room(roomFindings), s.mdFinding)
+	full, rest := within(markNews(byCause(leading(r)), hasPast(r)), s.room(roomFindings), s.mdFinding)
 	blocks = append(blocks, full...)
 	if len(rest) > 0 {
-		blocks = append(blocks, "#### More findings", bullets(rest, roomBrief, "finding", func(c cause) string { return mdBrief(c.Finding) }))
+		blocks = append(blocks, "#### More findings", bullets(rest, roomBrief, "finding", func(c cause) string { return join(" · ", c.News, mdBrief(c.Finding)) }))
 	}
 
 	byID := indexOf(alerts(r))
@@ -126,7 +123,7 @@ func details(title string, open bool, body string) string {
 
 func (s Style) mdFinding(c cause) string {
 	blocks := []string{
-		"#### " + mdLine(capital(string(c.Severity)), roomName) + " · " + mdLine(c.Title, roomTitle),
+		"#### " + mdLine(capital(string(c.Severity)), roomName) + prefixed(" · ", c.News) + " · " + mdLine(c.Title, roomTitle),
 		join(" · ", mdCode(location(c.Path, c.Line), roomPlace)+prefixed(" in ", mdCode(c.Within, roomName)), mdCode(c.Rule, roomName), c.Weakness(), mdCode(c.ID, roomName)),
 		s.mdFrame(codeFrame(c.Finding)),
 		mdText(detail(c.Finding), s.room(roomProse)),

@@ -14,6 +14,7 @@ func (p runLayout) result(f *Finding) sarifResult {
 	result.PartialFingerprints.LineHash, result.PartialFingerprints.ID = f.LineHash, f.ID
 	result.Properties.Severity, result.Properties.Status, result.Properties.New = string(f.Severity), f.Status, f.New
 	result.Properties.CWE, result.Properties.Tool = f.CWE, f.Tool
+	result.BaselineState = baselineState(p.report, f)
 	result.CodeFlows, result.Fixes, result.Suppressions = codeFlows(f), fixes(f), suppressions(f)
 
 	// The id comes last, and is never what a limit cuts.

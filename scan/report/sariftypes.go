@@ -59,6 +59,7 @@ type sarifResult struct {
 	RuleIndex           int                `json:"ruleIndex"`
 	Level               string             `json:"level"`
 	Rank                float64            `json:"rank"`
+	BaselineState       string             `json:"baselineState,omitempty"`
 	Message             sarifMessage       `json:"message"`
 	Locations           []sarifLocation    `json:"locations"`
 	RelatedLocations    []sarifLocation    `json:"relatedLocations,omitempty"`

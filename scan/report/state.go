@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"canvass/scan/rules"
 )
 
 // State is where a finding stands in the history of its repository and branch.
@@ -27,6 +29,22 @@ func States() []State {
 // IsOpen reports whether a finding in that state waits for somebody.
 func (s State) IsOpen() bool { return s == StateNew || s == StateReopened || s == StatePersisting }
 
+// ParseFilter reads the parts of a filter that can be mistyped. Each may be empty.
+func ParseFilter(states []string, severity, since string) (x Filter, err error) {
+	if severity != "" {
+		if x.Severity, err = rules.ParseSeverity(severity); err != nil || x.Severity == rules.None {
+			return x, fmt.Errorf("severity is low, medium, high or critical, not %q", severity)
+		}
+	}
+	if since != "" {
+		if x.Since, err = ParseSince(since); err != nil {
+			return x, err
+		}
+	}
+	x.States, err = ParseStates(states)
+	return x, err
+}
+
 // ParseStates reads names of states, which commas may join. "open" stands for three.
 func ParseStates(names []string) (states []State, err error) {
 	for name := range strings.FieldsFuncSeq(strings.ToLower(strings.Join(names, ",")), func(r rune) bool { return r == ',' || r == ' ' }) {
@@ -36,7 +54,7 @@ func ParseStates(names []string) (states []State, err error) {
 		case slices.Contains(States(), State(name)):
 			states = append(states, State(name))
 		default:
-			return nil, fmt.Errorf("%q is no state; use new, reopened, persisting, dismissed, fixed, or open for the first three", name)
+			return nil, fmt.Errorf("state is new, reopened, persisting, dismissed, fixed, or open for the first three, not %q", name)
 		}
 	}
 	return states, nil
@@ -49,7 +67,7 @@ func ParseSince(text string) (time.Time, error) {
 			return since, nil
 		}
 	}
-	return time.Time{}, fmt.Errorf("%q is no date; write it as 2026-03-31, or with a time as 2026-03-31T09:00:00Z", text)
+	return time.Time{}, fmt.Errorf("since is a date such as 2026-03-31, or a time such as 2026-03-31T09:00:00Z, not %q", text)
 }
 
 // LastChange is when the finding was first seen, reopened or fixed, whichever came last.

@@ -13,6 +13,8 @@ import (
 // leaves it in view.
 func writeText(w io.Writer, r *Report, s Style) error {
 	p := newPrinter(w, s)
+	p.phrase(bold, changesText(r))
+	p.space()
 	p.findings(r)
 	byID := indexOf(alerts(r))
 	for _, chain := range r.Chains {
@@ -33,6 +35,7 @@ func writeText(w io.Writer, r *Report, s Style) error {
 	p.notices(r.Notices)
 
 	p.headline(headlineOf(r))
+	p.phrase(plain, changesText(r))
 	p.facts(facts(r))
 	p.next(remedy(r), nextSteps(r))
 	return p.out.Flush()

@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"slices"
 
 	"canvass/internal/words"
 )
@@ -15,15 +14,18 @@ const (
 
 // findings leads with a table of the new findings, and then shows the gravest in full.
 func (p *printer) findings(r *Report) {
-	fresh, _ := splitByAge(r)
-	slices.SortStableFunc(fresh, byUrgency(r))
+	fresh, past := leading(r), hasPast(r)
 	if len(fresh) > 1 {
-		p.table(fresh)
+		p.table(fresh, past)
 	}
 	causes := byCause(fresh)
 	if !p.style.Full && len(causes) > maxInFull {
 		causes = causes[:maxInFull]
-		p.heading(plain, fmt.Sprintf("The %d gravest of %s", maxInFull, words.Number(len(fresh))), "")
+		which := "gravest"
+		if news(fresh[0], past) != "" {
+			which = "most pressing"
+		}
+		p.heading(plain, fmt.Sprintf("The %d %s of %s", maxInFull, which, words.Number(len(fresh))), "")
 		p.phrase(faint, "`"+join(" ", "canvass runs report", r.Run.ID, "--full")+"` shows them all; --severity, --rule and --path choose some.")
 	}
 	for _, c := range causes {
@@ -33,7 +35,7 @@ func (p *printer) findings(r *Report) {
 
 // table gives each finding a line. In a log nothing is cut. A narrow terminal
 // loses the rule, and then the start of the place and the end of the title.
-func (p *printer) table(findings []*Finding) {
+func (p *printer) table(findings []*Finding, past bool) {
 	const gap = 2
 	idWidth, ruleWidth, placeWidth := len("ID"), len("RULE"), len("PLACE")
 	for _, f := range findings {
@@ -60,6 +62,9 @@ func (p *printer) table(findings []*Finding) {
 		title := oneLine(f.Title)
 		if f.Status == Unverified {
 			title = "(unverified) " + title
+		}
+		if mark := news(f, past); mark != "" {
+			title = "(" + mark + ") " + title
 		}
 		row(severityLabel(f.Severity), faint.of(f.ID), plain.of(f.Rule), cyan.of(location(f.Path, f.Line)), plain.of(title))
 		p.phrase(yellow, clip(lapseText(f), 300), margin(cells(severityLabel("").text)))

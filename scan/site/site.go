@@ -35,6 +35,9 @@ type Site struct {
 	// Apart marks a site that a full scan lacks, and that must not move its shards.
 	Apart bool
 
+	// Revisited marks a site that was picked only for a finding that it is known to hold.
+	Revisited bool
+
 	// Rating is the skim's, if the site is Rated. A site that only the skim picked also
 	// has its reason, and the number of a region whose sites are sharded by themselves.
 	Rated          bool

@@ -19,6 +19,7 @@ type finding struct {
 	Severity string        `json:"severity"`
 	Status   report.Status `json:"status"`
 	New      bool          `json:"new"`
+	State    report.State  `json:"state,omitempty"`
 	Path     string        `json:"path"`
 	Line     int           `json:"line"`
 	EndLine  int           `json:"endLine"`
@@ -36,7 +37,8 @@ type finding struct {
 
 func showFinding(f report.Finding) finding {
 	shown := finding{
-		ID: f.ID, Rule: f.Rule, Tool: clip(f.Tool, 200), CWE: f.CWE, Severity: string(f.Severity), Status: f.Status, New: f.New, Path: f.Path, Line: f.Line, EndLine: f.EndLine,
+		ID: f.ID, Rule: f.Rule, Tool: clip(f.Tool, 200), CWE: f.CWE, Severity: string(f.Severity), Status: f.Status, New: f.New, State: f.State,
+		Path: f.Path, Line: f.Line, EndLine: f.EndLine,
 		Title: clip(f.Title, 300), Detail: clip(f.Detail, 2000), Quote: clip(f.Quote, 500), Reason: clip(f.Reason, 500),
 	}
 	for _, step := range f.Trace {

@@ -1,0 +1,102 @@
+package history
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"canvass/runtime/source"
+	"canvass/scan/finding"
+	"canvass/scan/report"
+)
+
+// pairing ties a scan's findings to the entries that they continue.
+type pairing struct {
+	entryOf map[*report.Finding]*Entry
+	seen    map[*Entry]bool
+	places  map[*Entry]place // of the standing entries whose ids the scan lacks
+}
+
+// pair goes by ids first. An id changes with its file's name, its function's and its
+// line, so the rest are paired by their code. Earlier findings have the first choice.
+func pair(ctx context.Context, tree *source.Tree, findings []*report.Finding, entries []*Entry) (p pairing, err error) {
+	p = pairing{entryOf: map[*report.Finding]*Entry{}, seen: map[*Entry]bool{}}
+	byID := index(entries)
+	for _, current := range []bool{true, false} {
+		for _, f := range findings {
+			if e := byID[f.ID]; e != nil && !p.seen[e] && (e.ID == f.ID) == current {
+				p.entryOf[f], p.seen[e] = e, true
+			}
+		}
+	}
+	missing := slices.DeleteFunc(slices.Clone(entries), func(e *Entry) bool { return p.seen[e] || e.State == withdrawn })
+	standing := slices.DeleteFunc(slices.Clone(missing), func(e *Entry) bool { return !e.stands() })
+	if p.places, err = locate(ctx, tree, standing, entries); err != nil {
+		return p, err
+	}
+	isGone := func(path string) bool {
+		_, exists := tree.Lookup(path)
+		return !exists
+	}
+	p.by(findings, standing, func(e *Entry, f *report.Finding) bool { // moved, or under another rule
+		at := p.places[e]
+		return at.line > 0 && at.path == f.Path && sameQuote(e, f) && sameOnLine(e, f)
+	})
+	p.by(findings, missing, func(e *Entry, f *report.Finding) bool { // fixed, and back in a file that was renamed since
+		return !e.stands() && (e.Path == f.Path || isGone(e.Path)) && sameQuote(e, f) && sameOnLine(e, f)
+	})
+	p.by(findings, standing, func(e *Entry, f *report.Finding) bool { // its line was edited, and the fault stayed
+		return p.places[e].line == 0 && (e.Path == f.Path || isGone(e.Path)) && e.Within != "" && e.Scan == f.Scan &&
+			len(e.WaysIn) > 0 && len(f.WaysIn) > 0 && e.Removed == f.Removed && kindOf(&e.Finding).SameNearby(kindOf(f))
+	})
+	return p, nil
+}
+
+// by pairs what is left, among code of the same name.
+func (p pairing) by(findings []*report.Finding, entries []*Entry, same func(*Entry, *report.Finding) bool) {
+	byName := map[string][]*Entry{}
+	for _, e := range entries {
+		name := e.Within
+		if at := p.places[e]; at.line > 0 {
+			name = at.within
+		}
+		byName[name] = append(byName[name], e)
+	}
+	for _, f := range findings {
+		if p.entryOf[f] != nil {
+			continue
+		}
+		if at := slices.IndexFunc(byName[f.Within], func(e *Entry) bool { return !p.seen[e] && same(e, f) }); at >= 0 {
+			p.entryOf[f], p.seen[byName[f.Within][at]] = byName[f.Within][at], true
+		}
+	}
+}
+
+func sameQuote(e *Entry, f *report.Finding) bool {
+	return source.Squeeze(e.Quote) == source.Squeeze(f.Quote) && e.Removed == f.Removed
+}
+
+// sameOnLine reports whether two findings on the same line are of one fault. Two of
+// canvass's scans ask different questions, but another tool's alert may be either's.
+func sameOnLine(e *Entry, f *report.Finding) bool {
+	a, b := kindOf(&e.Finding), kindOf(f)
+	if e.Status == report.Exact && f.Status == report.Exact {
+		return a.Rule == b.Rule
+	}
+	return (e.Scan == f.Scan || e.Tool+f.Tool != "") && (a.SameOnLine(b) || e.Scan == f.Scan && (isGeneral(a.Rule) || isGeneral(b.Rule)))
+}
+
+func kindOf(f *report.Finding) finding.Kind {
+	return finding.Kind{Rule: cmp.Or(f.Anchor, &report.Anchor{Rule: f.Rule}).Rule, CWE: f.CWE, Title: f.Title}
+}
+
+func (e *Entry) firstRule() string { return kindOf(&e.Finding).Rule }
+
+// isFile reports whether the finding is of a file as such.
+func (e *Entry) isFile() bool { return e.Quote == e.Path || e.OfFile }
+
+// standsIn reports whether a way in is the site around the finding itself.
+func (e *Entry) standsIn(way report.WayIn) bool {
+	return way.Path == e.Path && (way.Within == e.Within || way.Within != "" && strings.HasPrefix(e.Within, way.Within+"."))
+}

@@ -1,0 +1,130 @@
+package history
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"canvass/cache"
+	"canvass/scan/report"
+	"canvass/selectq"
+)
+
+// Branch says whose history a scan belongs to.
+type Branch struct {
+	Name    string   // "" in a folder without git
+	Default string   // the repository's default branch, if that is known
+	Bases   []string // it starts from the first of these that has a history
+
+	Commit selectq.ObjectID // that is scanned, or that the work tree stands on
+
+	// ReadOnly compares the scan with the history, and leaves that as it is. So does a
+	// scan of a commit that the history has passed, such as an old job's, unless MayRewind.
+	ReadOnly, MayRewind bool
+}
+
+// Tracker follows one scan's findings in the history of its branch.
+type Tracker struct {
+	Now func() time.Time
+
+	store  *cache.Store
+	repo   *selectq.Repo
+	branch Branch
+	files  repository
+
+	branchHistory
+	stored    []byte   // the history as it was read, if there was one
+	inherited []*Entry // the base's findings, which the branch gets once it has their code
+	reached   map[string]bool
+}
+
+// Open reads a branch's history. A branch that has none starts from its base's, as that
+// stood where the two parted.
+func Open(store *cache.Store, repo *selectq.Repo, branch Branch) (_ *Tracker, err error) {
+	t := &Tracker{Now: time.Now, store: store, repo: repo, branch: branch, files: openRepository(store, repo.Identity()), reached: map[string]bool{}}
+	if t.branchHistory, err = t.files.load(branch.Name); err != nil {
+		return nil, err
+	}
+	for _, name := range branch.Bases {
+		base, err := t.files.load(name)
+		if err != nil {
+			return nil, err
+		}
+		if t.inherited = base.entries; len(base.from) > 0 {
+			break
+		}
+	}
+	if head := string(branch.Commit); !branch.MayRewind && t.Commit != head && !t.reaches(t.Commit) {
+		base, _ := repo.MergeBase(branch.Commit, selectq.ObjectID(t.Commit)) // or a forced push has parted them
+		t.branch.ReadOnly = t.branch.ReadOnly || base == branch.Commit
+	}
+	if len(t.from) == 0 {
+		t.entries, t.inherited = t.rewind(t.inherited)
+	} else if t.branch.ReadOnly {
+		t.entries, t.inherited = t.rewind(t.entries)
+	} else if len(t.from) == 1 {
+		t.stored, _ = encode(header{}, t.entries) // they were read from JSON
+	}
+	return t, nil
+}
+
+// rewind takes back the events of commits that the scanned one does not have. It
+// returns apart the findings that were first seen on those.
+func (t *Tracker) rewind(entries []*Entry) (had, later []*Entry) {
+	for _, e := range entries {
+		known := len(e.Events)
+		for known > 0 && !t.reaches(e.Events[known-1].Commit) {
+			known--
+		}
+		if known == 0 {
+			later = append(later, e)
+			continue
+		}
+		if known < len(e.Events) {
+			e.Events, e.State = e.Events[:known], e.Events[known-1].State
+			e.date()
+		}
+		if had = append(had, e); e.State.IsOpen() {
+			e.State = report.StatePersisting
+		}
+	}
+	return had, later
+}
+
+// reaches is false only if the clone shows that the scanned commit does not follow from that one.
+func (t *Tracker) reaches(commit string) bool {
+	reached, known := t.reached[commit]
+	if !known {
+		base, err := t.repo.MergeBase(selectq.ObjectID(commit), t.branch.Commit)
+		reached = err != nil || string(base) == commit
+		t.reached[commit] = reached
+	}
+	return reached
+}
+
+// Revisit returns the source that leads back to the branch's findings, and to those
+// of any change that it has merged.
+func (t *Tracker) Revisit() *Revisit { return &Revisit{known: t.entries, leads: t.readLeads()} }
+
+// save writes the history if the scan has changed it.
+func (t *Tracker) save(now time.Time) error {
+	name := t.repo.Identity()
+	if filepath.IsAbs(name) {
+		name = t.repo.Root()
+	}
+	for _, e := range t.entries {
+		e.Repository, e.Branch = name, t.branch.Name
+	}
+	current, err := encode(header{}, t.entries)
+	if err != nil || t.branch.ReadOnly || t.stored != nil && sameEntries(t.stored, current) && cmp.Or(t.branch.Default, t.Default) == t.Default {
+		return err
+	}
+	t.Origin = Origin{Repository: name, Branch: t.branch.Name, Default: cmp.Or(t.branch.Default, t.Default), Root: t.repo.Root(), Commit: string(t.branch.Commit), Time: now}
+	return t.files.save(t.branchHistory)
+}
+
+// now is never before the history's last change, whatever two machines' clocks say.
+func (t *Tracker) now() time.Time {
+	return slices.MaxFunc([]time.Time{t.Now().UTC().Truncate(time.Millisecond), t.Time.Add(time.Millisecond)}, time.Time.Compare)
+}
