@@ -20,7 +20,7 @@ func (l Listing) Decide(dismissals []dismissal.Entry, now time.Time) error {
 		}
 	}
 	decide := func(e *Entry) {
-		if at := slices.IndexFunc(byID[e.ID], func(d dismissal.Entry) bool { return d.Code == e.Code }); at >= 0 {
+		if at := slices.IndexFunc(byID[e.ID], func(d dismissal.Entry) bool { return e.hasCode(d.Code) }); at >= 0 {
 			e.Dismissal, e.Lapsed = byID[e.ID][at].Dismissal(), nil
 			e.become(Event{State: report.StateDismissed, Time: now.UTC()})
 		} else if e.State == report.StateDismissed {

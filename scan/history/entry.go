@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"canvass/scan/report"
+	"canvass/scan/site"
 )
 
 // Entry is a finding as the last scan that saw it had it, with its past.
@@ -21,7 +22,6 @@ type Entry struct {
 
 	Events   []Event  `json:"events"`             // oldest first
 	Formerly []string `json:"formerly,omitempty"` // its ids before it was moved, renamed or edited
-	Code     string   `json:"code,omitempty"`     // of its site, as in a dismissal
 
 	// Unselected is set if no selector led to it, but a changed hunk or its own history did.
 	Unselected bool `json:"unselected,omitempty"`
@@ -48,6 +48,11 @@ func (e *Entry) ids() []string { return append([]string{e.ID}, e.Formerly...) }
 
 // stands reports whether the finding is in the code, as far as is known.
 func (e *Entry) stands() bool { return e.State != report.StateFixed && e.State != withdrawn }
+
+// hasCode reports whether its site had that digest when it was last seen.
+func (e *Entry) hasCode(code string) bool { return e.Anchor != nil && e.Anchor.Code == code }
+
+func (e *Entry) hasCodeOf(s *site.Site) bool { return e.hasCode(s.Code()) }
 
 // become sets the state, and notes the event unless it only says what is known.
 func (e *Entry) become(event Event) {

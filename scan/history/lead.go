@@ -14,7 +14,6 @@ import (
 	"canvass/scan/finding"
 	"canvass/scan/report"
 	"canvass/scan/rules"
-	"canvass/scan/site"
 )
 
 func (t *Tracker) leadsSubject() cache.Digest { return cache.Sum("leads", t.repo.Identity()) }
@@ -35,8 +34,9 @@ func (t *Tracker) saveLeads(findings []*finding.Finding, now time.Time) error {
 		if !f.Stands() || f.Removed || !slices.ContainsFunc(f.Ways, isUnselected) {
 			continue
 		}
-		lead := Entry{Unselected: true, Added: f.Site.Edit.AddsAny(f.Line, f.EndLine), Code: f.Site.Code(), Finding: report.Finding{
+		lead := Entry{Unselected: true, Added: f.Site.Edit.AddsAny(f.Line, f.EndLine), Finding: report.Finding{
 			Scan: f.Scan, Rule: f.FirstRule(), Path: f.Path, Line: f.Line, Within: f.Within, Quote: f.Quote,
+			Anchor: &report.Anchor{Rule: f.FirstRule(), Code: f.Site.Code()},
 		}}
 		for _, way := range f.Ways {
 			lead.WaysIn = append(lead.WaysIn, report.WayIn{Path: way.Path, Line: way.Line, Within: way.Name})
@@ -57,5 +57,3 @@ func isUnselected(way finding.Way) bool {
 	selects := func(rule string) bool { return rule != rules.ChangeRule && rule != rules.SkimRule }
 	return way.Revisited || way.Edit != nil && !slices.ContainsFunc(way.Asks, selects)
 }
-
-func (e *Entry) hasCodeOf(s *site.Site) bool { return s.Code() == e.Code }

@@ -107,7 +107,7 @@ func (t *Tracker) see(f *report.Finding, e *Entry, made *finding.Finding, event 
 	}
 	e.take(*f)
 	if made != nil {
-		e.Code, e.Unselected = made.Site.Code(), slices.ContainsFunc(made.Ways, isUnselected)
+		e.Unselected = slices.ContainsFunc(made.Ways, isUnselected)
 	}
 	isDismissed := f.Status == report.Intended || f.Dismissal != nil && (!f.Dismissal.ByChange || f.Dismissal.Accepted)
 	if !isDismissed || f.State != report.StatePersisting {
