@@ -125,7 +125,7 @@ func TestAMonthOfHistory(t *testing.T) {
 		{"the merge", both(git("switch", "main"), git("merge", "--squash", "topic")), "", 0, "a= b2- e= g+ h=", "a= b2- c- d- e= f- g+ h="},
 		{"the merged hunk moves", git("mv", "lib/tools.py", "lib/shell.py"), "", 0, "a= e= g= h=", "a= b2- c- d- e= f- g= h="},
 		{"and is edited", edit("lib/shell.py", "exec(x)", "exec(x.strip())"), "", 0, "a= e= g= h=", "a= b2- c- d- e= f- g= h="},
-		{"an old commit is scanned", nil, "--rev main~20", 0, "a= b= c= d= e= f=", "a= b2- c- d- e= f- g= h="},
+		{"an old commit is scanned", nil, "--rev main~21", 0, "a= b= c= d= e= f=", "a= b2- c- d- e= f- g= h="},
 		{"a capped scan of its fix", edit("lib/shell.py", "exec(x.strip())", "print(x)"), "--max-agents 0", 3, "a= e= h=", "a= b2- c- d- e= f- g= h="},
 		{"the rest", nil, "", 0, "a= e= g- h=", "a= b2- c- d- e= f- g- h="},
 		{"a file is deleted", git("rm", "jobs/late.py"), "", 0, "a= e= h-", "a= b2- c- d- e= f- g- h-"},
