@@ -115,8 +115,11 @@ func WriteJSON(w io.Writer, rows []Row) error {
 		}
 		return err
 	})
+	if len(rows) > 0 {
+		out = append(out, '\n')
+	}
 	if err == nil {
-		_, err = w.Write(append(out, strings.TrimPrefix(separator, ",")+"]\n"...))
+		_, err = w.Write(append(out, "]\n"...))
 	}
 	return err
 }
