@@ -219,6 +219,8 @@ func TestFindingsFilters(t *testing.T) {
 	if out := w.Run("findings", "--all").Want(0, "example.com/team/other", w.Dir, "persisting  high", "b.py:2").Stdout + w.Run("findings", "--all", "--json").Stdout; strings.Contains(out, "\x1b") {
 		t.Error("an escape got through")
 	}
+	w.Write("saved.json", w.Run("findings", "--json").Stdout)
+	equal(t, "a saved listing is no code", reported(w.Scan(0)), "b= f=")
 	w.Run("findings", "--state", "gone").Want(2, "--state is new,")
 	w.Run("findings", "--since", "May").Want(2, "--since is a date")
 	w.Run("findings", "--path", "nowhere").Want(2, "no file or folder")
