@@ -152,7 +152,7 @@ func (v View) Card(f *Finding) Card {
 	alike := where(v.report.Findings, func(other *Finding) bool {
 		return other.ID != f.ID && (other.DuplicateOf == f.ID || other.ID == f.DuplicateOf)
 	})
-	c := Card{Code: codeFrame(f), Prose: detail(f), Remarks: remarks(cause{f, alike}), Ways: f.NotableWaysIn(), Diff: suggestedDiff(f), Weakness: f.Weakness()}
+	c := Card{Code: codeFrame(f), Prose: detail(f), Remarks: remarks(cause{Finding: f, Duplicates: alike}), Ways: f.NotableWaysIn(), Diff: suggestedDiff(f), Weakness: f.Weakness()}
 	for _, step := range f.Trace {
 		var code []codeLine
 		for i, text := range strings.Split(strings.TrimRight(step.Quote, "\r\n"), "\n") {
