@@ -14,11 +14,12 @@ context: >-
 skim: |-
   Code that does any of these:
   - makes, enforces or sets the default for a decision about identity, permission, ownership, trust or limits;
-  - handles a request or a message, or fetches or changes what it names;
+  - handles an outsider's request or message;
   - validates, escapes, filters, parses, decodes, allocates for or recurses on outsiders' data;
-  - builds a query, command, path, URL or page from data that may be an outsider's;
+  - builds a query, command, path, URL or page from outsiders' data;
   - handles secrets, tokens, sessions or cryptography.
-  In a library, the outsiders' data is what callers pass in.
+  A library gets outsiders' data in the documents, messages and names that it is given. What only the operator or the
+  programmer supplies, such as flags, settings and options, is no outsider's.
 changes: true
 profile: true
 
