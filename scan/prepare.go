@@ -141,7 +141,7 @@ func (w *work) open(ctx context.Context) (err error) {
 
 // selectFor asks the sources for one scan's sites and findings, and shards them.
 func (w *work) selectFor(ctx context.Context, scan *rules.Scan) error {
-	config := selector.Config{Scan: scan, Head: w.Head, All: w.All && !scan.Imported, InPlay: w.inPlay, MemoDir: w.MemoDir, Root: w.Repo.Root()}
+	config := selector.Config{Scan: scan, Head: w.Head, All: w.All && !scan.Imported, MemoDir: w.MemoDir, Root: w.Repo.Root()}
 	atHead := review.Config{Run: w.run, Scan: scan, Tools: w.tools}
 	if !w.NoNotes {
 		atHead.Notes = review.NewNotes(w.run.Cache(), w.Repo)

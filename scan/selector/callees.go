@@ -138,21 +138,19 @@ func family(path string) string {
 }
 
 // withCallees selects in the files, and adds the functions that other files call.
-// Callers and definitions are sought in all that is in play, so the changed files
-// of a base get the sites that a full scan of it would give them.
+// Callers and definitions are sought in the whole tree, so one folder, or the changed
+// files of a base, get the sites that a full scan would give them.
 func (s *Set) withCallees(ctx context.Context, tree *source.Tree, files []selectq.File) ([]File, error) {
 	selections, err := s.InFiles(ctx, tree, files)
 	if err != nil || !s.followsCalls() {
 		return selections, err
 	}
-	all, callers := files, selections
-	if tree != s.Head {
-		all = slices.DeleteFunc(slices.Clone(tree.Files()), func(file selectq.File) bool { return s.InPlay != nil && !s.InPlay(file.Path) })
-		if callers, err = s.InFiles(ctx, tree, all); err != nil {
-			return nil, err
-		}
+	rest := relatives(tree, files)
+	inRest, err := s.InFiles(ctx, tree, rest)
+	if err != nil {
+		return nil, err
 	}
-	called, err := s.resolve(ctx, tree, all, callers)
+	called, err := s.resolve(ctx, tree, append(slices.Clip(files), rest...), append(slices.Clip(selections), inRest...))
 	if err != nil {
 		return nil, err
 	}
@@ -168,6 +166,24 @@ func (s *Set) withCallees(ctx context.Context, tree *source.Tree, files []select
 		selections[places[i]] = selection
 	}
 	return selections, err
+}
+
+// relatives lists the tree's other files that may call, or be called by, some of these.
+func relatives(tree *source.Tree, files []selectq.File) (rest []selectq.File) {
+	if len(files) == len(tree.Files()) {
+		return nil
+	}
+	given, families := make(map[string]bool, len(files)), map[string]bool{}
+	for _, file := range files {
+		given[file.Path], families[family(file.Path)] = true, true
+	}
+	delete(families, "")
+	for _, file := range tree.Files() {
+		if !given[file.Path] && families[family(file.Path)] {
+			rest = append(rest, file)
+		}
+	}
+	return rest
 }
 
 func (s *Set) followsCalls() bool {

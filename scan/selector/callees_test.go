@@ -56,6 +56,9 @@ func TestCalleesFollowAnEditOfTheCallerAndAreTheSameAtTheBase(t *testing.T) {
 		if got := selected(t, set, head, head.Files()); got != "a.py:view b.py:two" {
 			t.Errorf("at the head: %s", got)
 		}
+		if got := selected(t, set, head, head.Files()[1:]); got != "b.py:two" {
+			t.Errorf("in one file of the head: %s", got)
+		}
 		if got := selected(t, set, base, base.Files()[1:]); got != "b.py:one" {
 			t.Errorf("in one file of the base: %s", got)
 		}

@@ -41,9 +41,6 @@ type Config struct {
 	Head   *source.Tree
 	Change *change.Change
 
-	// InPlay says which paths of a tree other than Head may hold sites; nil is all.
-	InPlay func(path string) bool
-
 	// MemoDir is a local folder for the sites of the repository at Root; "" keeps none.
 	MemoDir, Root string
 }
