@@ -133,6 +133,9 @@ func TestVendorScansTheShop(t *testing.T) {
 		if !first.Complete || len(shards) < 2 || !slices.Contains(places(first.Findings), "shop/admin.py:76") {
 			t.Fatalf("%d shards gave %+v", len(shards), first)
 		}
+		if skimmed := first.Coverage.Source.Skimmed > 0; skimmed == (v.name == "opencode") {
+			t.Errorf("the source is %+v", first.Coverage.Source)
+		}
 		if known := first.Usage.USD != nil && *first.Usage.USD > 0 && first.Usage.OutputTokens > 0; known == (v.name == "opencode") {
 			t.Errorf("usage is %+v", first.Usage)
 		}
@@ -144,7 +147,7 @@ func TestVendorScansTheShop(t *testing.T) {
 		w.Edit("shop/helpers.py", "def money(cents):", "def money(cents, sign=None):")
 		w.Scan(0)
 		again := model.Take().Of("map")
-		if len(again) != 1 || !slices.Contains(again.Paths(), "shop/admin.py") {
+		if len(again) > 2 || !slices.Contains(again.Paths(), "shop/admin.py") { // the helper's own shard, and its reader's
 			t.Errorf("an edited helper reran %d shards: %v", len(again), again.Paths())
 		}
 		equal(t, "processes left", processesOf(w), nil)

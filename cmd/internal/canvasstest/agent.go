@@ -54,7 +54,7 @@ type Input struct {
 	Findings []Finding
 	Diff     string
 
-	// These are given on Exec only.
+	// These are given on Exec only, but for the blocks' ids.
 	Blocks []Site
 	Commit struct{ Message, Diff string }
 }

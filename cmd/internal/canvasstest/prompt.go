@@ -7,10 +7,15 @@ import (
 	"strings"
 )
 
+// roles tells a prompt's role by how it opens.
+var roles = map[string]string{
+	"You review": "map", "You check": "verify", "You write the overview": "reduce", "You plan": "plan", "You skim": "skim", "You profile": "profile",
+}
+
 // parsePrompt reads a prompt as a model has to, since an API gets no input as data.
 func parsePrompt(system, prompt string) *Task {
 	task := &Task{Role: "workflow", Prompt: system + "\n\n" + prompt}
-	for opening, role := range map[string]string{"You review": "map", "You check": "verify", "You write the overview": "reduce", "You plan": "plan"} {
+	for opening, role := range roles {
 		if strings.HasPrefix(system, opening) {
 			task.Role = role
 		}
@@ -25,6 +30,8 @@ func parsePrompt(system, prompt string) *Task {
 			task.Sites = append(task.Sites, Site{ID: strings.TrimPrefix(line, "## Site ")})
 			site = &task.Sites[len(task.Sites)-1]
 			diff = &site.Diff
+		case strings.HasPrefix(line, "## Block "):
+			task.Blocks = append(task.Blocks, Site{ID: strings.TrimPrefix(line, "## Block ")})
 		case where.MatchString(line):
 			parts := where.FindStringSubmatch(line)
 			site.Path, _ = strconv.Unquote(parts[1])

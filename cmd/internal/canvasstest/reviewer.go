@@ -54,6 +54,12 @@ func Reviewer(t *Task) Answer {
 			}
 			verdicts = append(verdicts, verdict)
 		}
+	case "skim":
+		ratings := []Args{}
+		for _, block := range t.Blocks {
+			ratings = append(ratings, Args{"block": block.ID, "rating": 0})
+		}
+		return Answer{Value: Args{"ratings": ratings}}
 	case "profile":
 		return Answer{Value: Args{"exposure": []Args{{"path": ".", "level": 3}}}}
 	case "reduce":

@@ -62,7 +62,7 @@ func (m *VendorModel) translate(ctx context.Context, prefix string, request fake
 			}
 		}
 	}
-	for _, opening := range []string{"You review", "You check", "You write the overview"} {
+	for opening := range roles {
 		if _, rest, found := strings.Cut(request.System+request.Prompt, opening); found {
 			request.System = opening + strings.TrimSuffix(rest, request.Prompt)
 			break
