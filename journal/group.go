@@ -1,5 +1,7 @@
 package journal
 
+import "fmt"
+
 // Group is the calls of one phase.
 type Group struct {
 	Phase string // "" for the calls that are in none
@@ -40,4 +42,13 @@ func (v *View) Groups() []Group {
 func (c Counts) Answered() int { return c.Done + c.Reused }
 
 // Total counts the calls of the latest attempt.
-func (c Counts) Total() int { return c.Queued + c.Running + c.Failed + c.Answered() }
+func (c Counts) Total() int { return c.Queued + c.Running + c.Failed + c.Stopped + c.Answered() }
+
+// Ended says in words how the calls that are over have ended.
+func (c Counts) Ended() string {
+	text := fmt.Sprintf("%d done, %d failed, %d reused", c.Done, c.Failed, c.Reused)
+	if c.Stopped > 0 {
+		text += fmt.Sprintf(", %d stopped", c.Stopped)
+	}
+	return text
+}

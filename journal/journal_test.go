@@ -58,7 +58,7 @@ func TestTornLineIsSurvived(t *testing.T) {
 	if err := os.WriteFile(path, append(must(os.ReadFile(path)), `{"seq":8,"ti`...), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if s := must(w.Folder.Summary()); s.Status != Interrupted || s.Calls != (Counts{Done: 1, Failed: 1, Started: 2}) {
+	if s := must(w.Folder.Summary()); s.Status != Interrupted || s.Calls != (Counts{Done: 1, Stopped: 1, Started: 2}) {
 		t.Errorf("after the kill: %+v", s)
 	}
 	if err := must(w.Start(Header{Kind: "scan"})).End(Completed, ""); err != nil {

@@ -8,6 +8,9 @@ import (
 // free are the failures that come before a model has done any work.
 var free = []string{"auth", "quota", "model", "cap", "rate limit"}
 
+// cutOff are the failures that are not the call's own: its run ended, or reached a cap.
+var cutOff = []string{string(Stopped), string(Interrupted), "cap"}
+
 const (
 	// lostLabel marks a call whose first line is damaged. It keeps its number, so
 	// that the calls after it keep their own answers.
@@ -52,6 +55,7 @@ type Counts struct {
 	Done    int `json:"done"`
 	Failed  int `json:"failed"`
 	Reused  int `json:"reused"`
+	Stopped int `json:"stopped,omitempty"`
 
 	// Earlier counts the calls of the attempts before, which have the lowest numbers.
 	Earlier int `json:"earlier,omitempty"`
@@ -96,6 +100,7 @@ const (
 	Working    CallStatus = "running"
 	Done       CallStatus = "done"
 	Unanswered CallStatus = "failed"
+	CutOff     CallStatus = "stopped"
 	Reused     CallStatus = "reused"
 )
 
@@ -195,7 +200,7 @@ func (v *View) abandonCalls() {
 			v.end(call)
 		case call.Status == Queued || call.Status == Working:
 			call.Outcome = Outcome{Failure: string(Interrupted), Error: "the run's process ended"}
-			v.move(call, Unanswered)
+			v.move(call, CutOff)
 		}
 	}
 }
@@ -258,10 +263,13 @@ func (v *View) end(call *Call) {
 	if call.Usage == nil && !call.Started.IsZero() && call.Role != CheckRole && !slices.Contains(free, call.Failure) {
 		v.Calls.Unreported++
 	}
-	if call.Failure != "" {
-		v.move(call, Unanswered)
-	} else {
+	switch {
+	case call.Failure == "":
 		v.move(call, Done)
+	case slices.Contains(cutOff, call.Failure):
+		v.move(call, CutOff)
+	default:
+		v.move(call, Unanswered)
 	}
 }
 
@@ -283,6 +291,8 @@ func (c *Counts) of(status CallStatus) *int {
 		return &c.Done
 	case Reused:
 		return &c.Reused
+	case CutOff:
+		return &c.Stopped
 	default:
 		return &c.Failed
 	}

@@ -34,7 +34,7 @@ func showRun(c *cli.Context, folder journal.Folder) error {
 		{"Repository", view.Repo},
 		{"Agent", strings.TrimSpace(view.Agent + " " + view.Model)},
 		{"Started", view.Started.Local().Format(time.DateTime) + ", for " + words.Duration(view.Took())},
-		{"Agents", fmt.Sprintf("%d done, %d failed, %d reused", view.Calls.Done, view.Calls.Failed, view.Calls.Reused)},
+		{"Agents", view.Calls.Ended()},
 		{"Cost", costOf(view.Summary) + ", with a cap of " + view.Limit()},
 		{"Folder", string(folder)},
 	})

@@ -35,6 +35,7 @@ type Request struct {
 	carried runtime.Spent
 
 	verifyOnly bool // see [VerifyRequest]
+	halted     bool // see [Salvage]
 
 	// Folder is the run to go on with, or "" for a new one.
 	Folder journal.Folder `json:"-"`
@@ -108,7 +109,7 @@ func Execute(ctx context.Context, run journal.Folder, allowance Allowance, start
 	}
 	switch allowance {
 	case nothing:
-		request.Settings.MaxAgents = new(0)
+		request.halted = true
 	case whatIsLeft:
 		summary, err := run.Summary()
 		if err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"canvass/journal"
 	"canvass/runtime"
+	"canvass/runtime/agent"
 	"canvass/runtime/control"
 	"canvass/scan"
 )
@@ -58,6 +59,9 @@ func (w *Workspace) goLive(kind, title string) error {
 		_ = os.Remove(folder.Path(outcome)) // an earlier attempt's must not pass for this one's
 	}
 	w.Run.Start(log)
+	if w.request.halted {
+		w.Run.Halt(agent.Errorf(agent.Stopped, "the run was interrupted"))
+	}
 	w.recordLeftovers(folder)
 	if w.Control, err = control.Listen(folder); err != nil {
 		return w.Fail(err)

@@ -100,7 +100,7 @@ func facts(s journal.Summary) Node {
 		{"Run:", fmt.Sprintf("%s, %s", s.ID, s.Status)},
 		{"Started:", fmt.Sprintf("%s, for %s", s.Started.UTC().Format("2 January 2006, 15:04 MST"), words.Duration(s.Took()))},
 		{"Agent:", strings.TrimSpace(s.Agent + " " + s.Model)},
-		{"Agents:", fmt.Sprintf("%d done, %d reused, %d failed", s.Calls.Done, s.Calls.Reused, s.Calls.Failed)},
+		{"Agents:", s.Calls.Ended()},
 		{"Cost:", cost + ", " + words.Tokens(s.Usage.Tokens())},
 	} {
 		list.Children = append(list.Children, branch(Item, statement(fact[0], fact[1])))

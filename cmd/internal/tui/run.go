@@ -109,6 +109,8 @@ func (s *runScreen) phaseRow(i, width int) line {
 		status = journal.Working
 	case g.Counts.Failed > 0:
 		status = journal.Unanswered
+	case g.Counts.Stopped > 0:
+		status = journal.CutOff
 	case g.Counts.Queued > 0:
 		status = journal.Queued
 	case g.Counts.Total() == 0:

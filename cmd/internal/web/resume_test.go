@@ -88,6 +88,8 @@ func TestPauseAndStopDuringARequest(t *testing.T) {
 	b.click(`[name="stop"]`)
 	b.see("h1 .badge", "stopped")
 	b.wantFocus("main *")
+	b.see(".legend", "done 10", "stopped 20")
+	b.look("stopped")
 	ct.Eventually(t, "the request is given up", func() bool { return model.Open() == 0 })
 
 	model.Take()
@@ -105,7 +107,7 @@ func TestPauseAndStopDuringARequest(t *testing.T) {
 	w.Run("runs", "show", id).Want(0, "20 done, 0 failed, 10 reused", "$50.00 since the resume", "Before the last resume")
 	b.openTab("agents")
 	b.click(`[name="earlier"]`)
-	b.see(".lines", "failed")
+	b.see(".lines", "stopped")
 }
 
 func TestACapEndsARunAndSaysSoInChinese(t *testing.T) {
@@ -125,8 +127,8 @@ func TestACapEndsARunAndSaysSoInChinese(t *testing.T) {
 	b.see(".notice", "已达到本次运行的上限（$1.00）", "个没有回答")
 }
 
-// evals is a world whose scan has a shard, and a finding, in each of two files.
-func evals(t *testing.T) *ct.World {
+// twoShards is a world whose scan has a shard, and a finding, in each of two files.
+func twoShards(t *testing.T) *ct.World {
 	files := map[string]string{".canvass/scans/security.yaml": ct.EvalScan}
 	for _, name := range []string{"first", "second"} {
 		files[name+"/app.py"] = "def " + name + "(x):\n" + strings.Repeat("    x = x.strip().lower().replace('one', 'other')\n", 220) + "    return eval(x)\n"
@@ -135,7 +137,7 @@ func evals(t *testing.T) *ct.World {
 }
 
 func TestAResumeFromElsewhereReplacesWhatIsShown(t *testing.T) {
-	w := evals(t)
+	w := twoShards(t)
 	w.Connect(ct.Exec, ct.Reviewer)
 	w.Scan(3, "--max-agents", "0")
 	id, b := runs(w)[0].ID, newTab(t)
@@ -151,10 +153,9 @@ func TestAResumeFromElsewhereReplacesWhatIsShown(t *testing.T) {
 }
 
 func TestAKilledScanShowsWhatItFound(t *testing.T) {
-	w := evals(t)
-	agent := w.Connect(ct.Exec, func(*ct.Task) ct.Answer { return ct.Answer{OutOfQuota: true} })
+	w := twoShards(t)
 	w.Scan(3)
-	agent.Use(func(task *ct.Task) ct.Answer {
+	agent := w.Connect(ct.Exec, func(task *ct.Task) ct.Answer {
 		if task.Role == "map" && task.Paths()[0] == "second/app.py" {
 			return ct.Answer{Stall: true}
 		}
@@ -175,13 +176,14 @@ func TestAKilledScanShowsWhatItFound(t *testing.T) {
 
 	agent.Take()
 	b.click(`[name="salvage"]`)
-	b.openTab("findings")
+	b.see(`.tabs a[aria-current][href$="/findings"]`)
 	b.see(".split", "first/app.py", "incomplete")
+	b.look("salvaged")
 	wantAsked(t, agent)
 }
 
 func TestAResumeWithNoAgentSaysWhy(t *testing.T) {
-	w := evals(t)
+	w := twoShards(t)
 	w.Run("scan", "--agent", "none")
 	w.Run("scan")
 	all, b, address := runs(w), newTab(t), serve(w)
@@ -250,6 +252,16 @@ func TestAWorkingAgentKeepsItsScrollAndCardsDiffer(t *testing.T) {
 	b.look("cards")
 	b.click(".agent .close")
 	b.wantFocus(`.node[data-agent="1"]`)
+}
+
+func TestDataInAResultIsShownAsWritten(t *testing.T) {
+	w := ct.NewWorld(t, map[string]string{"flow.js": head + `
+		return { file: 'pkg/__init__.py', pattern: '\\d+\\.py', steps: '1. Build.\n\nThen:\n\n2. Test.' }`})
+	w.Run("run", "flow.js").Want(0)
+	b := newTab(t)
+	b.open(at(serve(w), "/runs/"+runs(w)[0].ID+"/result"))
+	b.see(".document", "pkg/__init__.py", `\d+\.py`)
+	b.see(`.document ol[start="2"]`, "Test.")
 }
 
 func TestTheListKeepsItsScopeAndFindsRepositories(t *testing.T) {

@@ -6,10 +6,13 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
 	"canvass/journal"
+	"canvass/scan"
+	"canvass/scan/report"
 )
 
 // ask sends a request as the page at an address would.
@@ -73,6 +76,20 @@ func TestTokensAndOrigins(t *testing.T) {
 	page := ask(t, none, "GET", "/", "")
 	if wantAnswer(t, page, 200, "app.js"); !strings.Contains(page.Header.Get("Content-Security-Policy"), "default-src 'none'") {
 		t.Errorf("the page has the headers %v", page.Header)
+	}
+}
+
+func TestAMarkdownDownloadHasEveryFinding(t *testing.T) {
+	server, store := newServer(t)
+	findings := slices.Repeat([]report.Finding{{Title: "Input reaches eval", Severity: "high", Path: "app.py", New: true}}, 1000)
+	run := store.write(t, journal.Header{Kind: "scan"}, journal.Completed, func(log *journal.Writer) {
+		if err := log.Save(scan.ReportFile, report.Report{Findings: findings}); err != nil {
+			t.Fatal(err)
+		}
+	})
+	file, _ := io.ReadAll(ask(t, server.URL(""), "GET", "/api/runs/"+run.ID()+"/report/markdown", "").Body)
+	if n := strings.Count(string(file), "Input reaches eval"); n != len(findings) {
+		t.Errorf("the file has %d findings", n)
 	}
 }
 

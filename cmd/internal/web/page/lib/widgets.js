@@ -96,7 +96,7 @@ export function longText(text, start = 40_000) {
 
 // meter shows how a run's agents stand.
 export function meter(counts) {
-  const parts = ['done', 'reused', 'failed', 'running', 'queued'].filter((status) => counts[status])
+  const parts = ['done', 'reused', 'failed', 'running', 'queued', 'stopped'].filter((status) => counts[status])
   const title = parts.map((status) => `${said(status)} ${counts[status]}`).join(' · ')
   return h('div', { class: 'meter', role: 'img', title }, parts.map((status) => h('i', { 'data-status': status, style: { 'flex-grow': counts[status] } })))
 }
@@ -117,4 +117,4 @@ export function runTime(summary) {
 
 export const agentTime = (agent) => (agent.since ? clock(agent.since) : agent.millis ? duration(agent.millis) : '')
 
-export const total = (counts) => counts.queued + counts.running + counts.done + counts.failed + counts.reused
+export const total = (counts) => counts.queued + counts.running + counts.done + counts.failed + counts.reused + (counts.stopped ?? 0)

@@ -28,6 +28,7 @@ export default [
   [/its repairs have run out \((\d+)\): /g, '修复次数已用完（$1）：'],
   [/no task owns what is missing: /g, '没有任务负责缺失的部分：'],
   [/ is not met: /g, ' 未满足：'],
+  [/the check (\S+) failed: /g, '检查 $1 未通过：'],
   [/exit status (\d+)/g, '退出码 $1'],
   [/^accepted: /, '已接受：'],
 

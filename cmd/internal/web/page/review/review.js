@@ -87,6 +87,7 @@ export function review(run, signal) {
     const [text, ...buttons] = {
       shown: () => [
         t('Nothing has been spent. The run begins when you start it.'),
+        action('delete', t('Delete draft'), () => become('deleting'), fail, 'danger', { 'data-focus': 'delete' }),
         rehearsed && deliberate(action('start', t('Start run'), start, fail, 'primary')),
       ],
       edited: () => [
@@ -104,8 +105,7 @@ export function review(run, signal) {
         button(t('Keep it'), () => become(usual()), fail, { name: 'keep-it', 'data-focus': 'delete' }),
       ],
     }[state]()
-    const deletion = state === 'shown' && action('delete', t('Delete draft'), () => become('deleting'), fail, 'danger', { 'data-focus': 'delete' })
-    fill(controls, deletion, h('span', {}, text), h('div', { class: 'tools' }, buttons))
+    fill(controls, h('span', {}, text), h('div', { class: 'tools' }, buttons))
   }
 
   async function update() {

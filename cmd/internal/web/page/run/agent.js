@@ -60,7 +60,7 @@ function parts(run, agent, { call, system, prompt, answer, damage }, choose, kep
   seen.append(...tools.slice(seen.children.length).map(evidence))
   return [
     damage && notice('bad', t('A text below is not as it was written.'), ' ', damage),
-    call.error && notice('bad', h('b', {}, said(call.failure)), h('br'), prose(told(call.error))),
+    call.error && notice(call.status === 'failed' ? 'bad' : 'caution', h('b', {}, said(call.failure)), h('br'), prose(told(call.error))),
     call.wrote && notice('caution', t('This agent may have changed the work tree.')),
     call.fromRun && notice('reused', t('Reused at no cost. First produced by'), ' ', h('a', { href: runAddress(call.fromRun, 'graph', call.fromCall) }, call.fromRun, call.fromCall && ` #${call.fromCall}`)),
     facts.length > 0 && h('dl', { class: 'facts' }, facts.map(([label, value]) => h('div', {}, h('dt', {}, label), h('dd', {}, value)))),

@@ -7,7 +7,7 @@ const PAGE = 100
 
 export function open(run, signal, choose) {
   let status = '', limit = PAGE, chosen
-  const filters = ['', 'running', 'failed', 'done', 'reused', 'queued', 'earlier'].map((name) => h('button', { type: 'button', name, onclick: () => ((status = name), update(chosen)) }))
+  const filters = ['', 'running', 'failed', 'done', 'reused', 'queued', 'stopped', 'earlier'].map((name) => h('button', { type: 'button', name, onclick: () => ((status = name), update(chosen)) }))
   const search = h('input', { type: 'search', placeholder: t('Search agents'), 'aria-label': t('Search agents'), oninput: () => update(chosen) })
   const head = h('div', { class: 'line head' }, ['#', t('Agent'), t('Phase'), t('Status'), t('Tools'), t('Tokens'), t('Time')].map((column) => h('span', {}, column)))
   const table = h('div', { class: 'lines' })
@@ -20,7 +20,7 @@ export function open(run, signal, choose) {
     const { calls } = run.summary
     for (const filter of filters) {
       const { name } = filter
-      fill(set(filter, { 'aria-pressed': String(name === status), hidden: name && name !== status && !calls[name] }), name ? `${name === 'earlier' ? t('Before the resume') : said(name)} ${calls[name]}` : t('All'))
+      fill(set(filter, { 'aria-pressed': String(name === status), hidden: name && name !== status && !calls[name] }), name ? `${name === 'earlier' ? t('Before the resume') : said(name)} ${calls[name] ?? 0}` : t('All'))
     }
     const words = search.value.trim().toLowerCase()
     const earlier = calls.earlier ?? 0

@@ -69,12 +69,13 @@ function actions(run, fail) {
   const { status, kind } = run.summary
   const live = isLive(run.summary)
   const steer = (name, label, style) => action(name, label, () => send('POST', `${run.path}/${name}`), fail, style, { 'data-focus': TOGGLES.includes(name) && 'toggle' })
+  const salvage = async () => (location.hash = runAddress((await send('POST', `${run.path}/salvage`)).id, 'findings'))
   const repair = async () => (location.hash = runAddress((await send('POST', `${run.path}/repair`)).id))
   return [
     status === 'running' && steer('pause', t('Pause')),
     !['running', 'completed', 'blocked'].includes(status) && steer('resume', t('Resume'), status !== 'failed' && 'primary'),
     status === 'blocked' && steer('retry', t('Retry'), 'primary'),
-    status === 'interrupted' && kind === 'scan' && steer('salvage', t('Show what it found')),
+    status === 'interrupted' && kind === 'scan' && action('salvage', t('Show what it found'), salvage, fail),
     live && steer('stop', t('Stop'), 'danger'),
     !live && WORKFLOWS.includes(kind) && action('repair', status === 'completed' ? t('Edit and run again') : t('Edit and repair'), repair, fail, status === 'failed' && 'primary'),
   ]
