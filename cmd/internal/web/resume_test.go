@@ -32,7 +32,7 @@ func (b *tab) wantFocus(selector string) {
 	}
 }
 
-// look checks that the page fits wide and narrow windows, and saves pictures if CANVASS_TEST_PICTURES names a folder.
+// look checks that the page fits wide and narrow windows, and saves a picture of each.
 func (b *tab) look(name string) {
 	b.t.Helper()
 	for scheme, width := range map[string]int64{"dark": 390, "light": 1280} {
@@ -40,11 +40,7 @@ func (b *tab) look(name string) {
 		if evaluate[bool](b, `document.documentElement.scrollWidth > innerWidth`) {
 			b.t.Errorf("%s is wider than %d pixels", name, width)
 		}
-		if folder := os.Getenv("CANVASS_TEST_PICTURES"); folder != "" {
-			picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
-			b.check(err)
-			b.check(os.WriteFile(fmt.Sprintf("%s/%s-%d.png", folder, name, width), picture, 0o644))
-		}
+		b.save(fmt.Sprint(name, "-", width))
 	}
 	b.become("en", "light", 1280, 800)
 }
@@ -142,20 +138,21 @@ func TestAResumeFromElsewhereReplacesWhatIsShown(t *testing.T) {
 	w.Scan(3, "--max-agents", "0")
 	id, b := runs(w)[0].ID, newTab(t)
 	b.open(serve(w, id))
-	b.see(".split", "incomplete")
+	b.see(".split", "Incomplete")
 	w.Scan(0) // so the resume has nothing to ask
 	b.hide(func() {
 		w.Run("runs", "resume", id).Want(0)
 		w.Run("runs", "wait", id).Want(0)
 	})
 	b.see("h1 .badge", "completed")
-	b.see(".split", "first/app.py", "second/app.py")
+	b.see(".split", "2 findings")
 }
 
 func TestAKilledScanShowsWhatItFound(t *testing.T) {
 	w := twoShards(t)
+	agent := w.Connect(ct.Exec, func(*ct.Task) ct.Answer { return ct.Answer{Refuse: true} })
 	w.Scan(3)
-	agent := w.Connect(ct.Exec, func(task *ct.Task) ct.Answer {
+	agent.Use(func(task *ct.Task) ct.Answer {
 		if task.Role == "map" && task.Paths()[0] == "second/app.py" {
 			return ct.Answer{Stall: true}
 		}
@@ -177,7 +174,7 @@ func TestAKilledScanShowsWhatItFound(t *testing.T) {
 	agent.Take()
 	b.click(`[name="salvage"]`)
 	b.see(`.tabs a[aria-current][href$="/findings"]`)
-	b.see(".split", "first/app.py", "incomplete")
+	b.see(".split", "first/app.py", "Incomplete: 1 of 2")
 	b.look("salvaged")
 	wantAsked(t, agent)
 }
