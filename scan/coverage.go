@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
-	"canvass/scan/dismissal"
 	"canvass/scan/finding"
+	"canvass/scan/prompt"
 	"canvass/scan/report"
 	"canvass/scan/review"
 	"canvass/scan/site"
@@ -69,7 +69,7 @@ func (w *work) coverage(findings []*finding.Finding, dry bool) report.Coverage {
 			switch {
 			case w.bounds.whyOutside(path) != "":
 				return w.bounds.whyOutside(path)
-			case path == dismissal.Path:
+			case slices.Contains(prompt.TriageFiles, path):
 				return "canvass's own file"
 			}
 			return gaps[path]

@@ -24,6 +24,9 @@ func newGate(o Options) gate {
 	g := gate{thresholds: map[string]rules.Severity{}}
 	for _, scan := range o.Scans {
 		g.thresholds[scan.Name] = cmp.Or(o.FailOn, scan.FailOn, usual)
+		if o.AlsoFailOn != "" && g.threshold(scan.Name).Reaches(o.AlsoFailOn) {
+			g.thresholds[scan.Name] = o.AlsoFailOn
+		}
 		if g.strictest == "" || g.threshold(scan.Name).Rank() < g.threshold(g.strictest).Rank() {
 			g.strictest = scan.Name
 		}

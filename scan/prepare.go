@@ -10,6 +10,7 @@ import (
 	"canvass/scan/compare"
 	"canvass/scan/dismissal"
 	"canvass/scan/finding"
+	"canvass/scan/prompt"
 	"canvass/scan/review"
 	"canvass/scan/rules"
 	"canvass/scan/selector"
@@ -93,7 +94,7 @@ func (w *work) advance(ctx context.Context, leave leave) (*work, error) {
 }
 
 func prepare(ctx context.Context, run *runtime.Run, options Options, leave leave) (*work, error) {
-	w := &work{Options: options, given: options, run: run, leave: leave, tools: tools.New(options.Head, tools.IgnoreLines)}
+	w := &work{Options: options, given: options, run: run, leave: leave, tools: prompt.Tools(options.Head)}
 	if err := w.open(ctx); err != nil {
 		return nil, err
 	}
@@ -127,10 +128,10 @@ func (w *work) open(ctx context.Context) (err error) {
 	if err := w.findFiles(); err != nil {
 		return err
 	}
-	if w.decisions, err = dismissal.Read(w.Head); err != nil || w.Base == nil {
+	if w.decisions, err = dismissal.Read(w.Head, w.Barred.Barred); err != nil || w.Base == nil {
 		return err
 	}
-	if w.change, err = compare.New(ctx, tools.New(w.Base, tools.IgnoreLines), w.tools, w.inPlay); err != nil {
+	if w.change, err = compare.New(ctx, prompt.Tools(w.Base), w.tools, w.inPlay); err != nil {
 		return err
 	}
 	if err := w.decisions.Since(w.Base, w.change.Change, w.AcceptDismissals); err != nil { // or the change that mends the file could never pass
@@ -153,7 +154,7 @@ func (w *work) selectFor(ctx context.Context, scan *rules.Scan) error {
 	if err != nil {
 		return err
 	}
-	r := review.New(atHead)
+	r := w.newReview(atHead)
 	skimmer := w.newSkim(r)
 	w.selectors, w.skims, w.reviews = append(w.selectors, selectors), append(w.skims, skimmer), append(w.reviews, r)
 	if w.change != nil {
@@ -174,7 +175,7 @@ func (w *work) selectChange(ctx context.Context, r *review.Review, selectors *se
 		return err
 	}
 	changed.AtHead, r.Verifier.Trusted = r, w.Base
-	changed.AtBase = review.New(review.Config{Run: w.run, Scan: r.Scan, Tools: w.change.Base, Notes: r.Notes, AtBase: true})
+	changed.AtBase = w.newReview(review.Config{Run: w.run, Scan: r.Scan, Tools: w.change.Base, Notes: r.Notes, AtBase: true})
 	sources := w.siteSources(changed.Selectors, skimmer)
 	now, err := w.pick(ctx, r, append(sources, changed), w.files)
 	if err != nil {

@@ -20,7 +20,10 @@ func (w *work) report(ctx context.Context, findings, fixed []*finding.Finding) *
 	dismissed := finding.Filter(findings, func(f *finding.Finding) bool { return f.Dismissal != nil })
 	dismissed = append(dismissed, w.decisions.Ahead(w.gate.strictest, w.sites())...)
 	// A finding that was only carried over is not news: a cold scan would not have it.
-	refuted := finding.Filter(findings, func(f *finding.Finding) bool { return f.Status == report.Refuted && !f.Claim.Earlier })
+	// What a lesson refutes always is, since a person must be able to check the lesson.
+	refuted := finding.Filter(findings, func(f *finding.Finding) bool {
+		return f.Status == report.Refuted && (!f.Claim.Earlier || len(f.Lessons) > 0)
+	})
 	intended := finding.Filter(findings, func(f *finding.Finding) bool { return f.Status == report.Intended })
 	for _, list := range [][]*finding.Finding{standing, refuted, intended, dismissed, fixed} {
 		slices.SortFunc(list, finding.ByGravity)
@@ -48,7 +51,7 @@ func (w *work) report(ctx context.Context, findings, fixed []*finding.Finding) *
 	if halted := w.run.Halted(); halted != nil && !r.Complete {
 		r.Notices = append(r.Notices, "The run stopped early. "+halted.Error())
 	}
-	r.Notices = slices.Concat(r.Notices, undone, w.notices(r.Scope.Partial()), w.decisions.Hints(findings))
+	r.Notices = slices.Concat(r.Notices, undone, w.notices(r.Scope.Partial()), w.decisions.Hints(findings), w.expiredLessons(standing))
 	r.Findings, r.Refuted, r.Dismissed = finding.Publish(w.Head, standing), finding.Publish(w.Head, refuted), finding.Publish(w.Head, dismissed)
 	r.Intended, r.Fixed = finding.Publish(w.Head, intended), finding.Publish(w.Base, fixed)
 	return r
@@ -87,7 +90,7 @@ func (w *work) notices(partial string) (notices []string) {
 	if partial != "" {
 		notices = append(notices, partial)
 	}
-	notices = append(notices, w.remarks...)
+	notices = slices.Concat(notices, w.Notices, w.remarks)
 	if w.Passes > 1 && len(w.activeSkims()) == 0 {
 		notices = append(notices, "There was only one pass: --passes repeats the sites that the skim rates 3, and there is no skim.")
 	}

@@ -12,6 +12,7 @@ import (
 	"canvass/scan/dismissal"
 	"canvass/scan/finding"
 	"canvass/scan/history"
+	"canvass/scan/lesson"
 	"canvass/scan/planner"
 	"canvass/scan/report"
 	"canvass/scan/review"
@@ -37,6 +38,12 @@ type Options struct {
 
 	Profiling Profiling
 
+	Lessons lesson.List
+	Barred  Barred
+
+	// Notices are put in the report.
+	Notices []string
+
 	// Rev is the commit that Head is, or "" for the work tree.
 	Rev selectq.ObjectID
 
@@ -57,6 +64,9 @@ type Options struct {
 	Passes int    // how often the sites rated 3 are reviewed; 0 is once
 	Part   Part
 	FailOn rules.Severity // "" leaves it to each scan
+
+	// AlsoFailOn, if not "", lowers any threshold that is above it.
+	AlsoFailOn rules.Severity
 
 	// History, if not nil, gives the findings their states, and is told what the scan finds.
 	History *history.Tracker

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"canvass/runtime/source"
-	"canvass/scan/dismissal"
+	"canvass/scan/prompt"
 	"canvass/scan/report"
 	"canvass/selectq"
 )
@@ -73,10 +73,9 @@ func (w *work) findFiles() (err error) {
 	return nil
 }
 
-// inPlay reports whether a file may hold sites. The dismissals quote findings,
-// and are none themselves.
+// inPlay reports whether a file may hold sites.
 func (w *work) inPlay(path string) bool {
-	return w.bounds.whyOutside(path) == "" && path != dismissal.Path
+	return w.bounds.whyOutside(path) == "" && !slices.Contains(prompt.TriageFiles, path)
 }
 
 func (w *work) filesInPlay(files []selectq.File) []selectq.File {

@@ -312,7 +312,8 @@ func TestChangeCannotDismissItsOwnFindings(t *testing.T) {
 	onBranch(t, func(t *testing.T, w *ct.World, _ *ct.Agent) {
 		w.Write("bad.py", bug)
 		w.Run("dismiss", w.Scan(1, "--base", "main").Gate.Failing[0], "--reason", "trust me").Want(0)
-		equal(t, "dismissal", *w.Scan(1, "--base", "main").Dismissed[0].Dismissal, report.Dismissal{Reason: "trust me", ByChange: true})
+		got := *w.Scan(1, "--base", "main").Dismissed[0].Dismissal
+		equal(t, "dismissal", got, report.Dismissal{Reason: "trust me", Date: got.Date, ByChange: true})
 		w.Scan(0, "--base", "main", "--accept-dismissals")
 	})
 }

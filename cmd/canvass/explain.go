@@ -84,6 +84,9 @@ func explainFinding(s *scan.Stored, f report.Finding) {
 		}
 	}
 	field("status", "%s", strings.TrimSuffix(fmt.Sprintf("%s, %s: %s", f.Severity, f.Status, f.Reason), ": "))
+	for i, text := range f.Lessons {
+		field(firstOnly(i, "lesson"), "%s", text)
+	}
 	if f.Dismissal != nil {
 		field("dismissed", "%s", f.Dismissal)
 	}

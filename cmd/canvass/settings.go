@@ -24,6 +24,7 @@ func agentFlags() []cli.Flag {
 	return []cli.Flag{
 		cacheFlag(),
 		settingToggle("", "cache-read-only", "take results from the shared cache, and send it none"),
+		setting("", "policy", "scan by the policy in `DIR`, which the repository cannot weaken"),
 		setting(agents, "agent", "`NAME`: anthropic, openai, claude, codex, cursor, gemini, opencode, mcode, bedrock, vertex, azure, gemini-api, acp:COMMAND, exec:COMMAND, host or none (default: the first that is there)"),
 		setting(agents, "model", "`MODEL`: a name, or opus, sonnet or haiku; parameters go as in NAME?effort=max"),
 		setting(agents, "fallback-model", "the `MODEL` that is asked what another has refused"),
@@ -43,7 +44,7 @@ func settingsFrom(c *cli.Context) (app.Settings, error) {
 	settings := app.Settings{
 		Agent: c.String("agent"), Cache: c.String("cache"), CacheReadOnly: c.Bool("cache-read-only") || c.Bool("dry-run"), FailOn: c.String("fail-on"), Scans: c.StringSlice("scan"),
 		Model: c.String("model"), MapModel: c.String("map-model"), VerifyModel: c.String("verify-model"), ReduceModel: c.String("reduce-model"),
-		SkimModel: c.String("skim-model"), Passes: c.Int("passes"),
+		Policy: c.String("policy"), SkimModel: c.String("skim-model"), Passes: c.Int("passes"),
 		FallbackModel: c.String("fallback-model"), TrustRepo: c.Bool("trust-repo"), Jobs: c.Int("jobs"), MaxTurns: c.Int("max-turns"),
 		MaxUSD: ifSet(c, "max-usd", c.Float64), MaxTokens: ifSet(c, "max-tokens", c.Int64), MaxAgents: ifSet(c, "max-agents", c.Int),
 	}

@@ -36,7 +36,8 @@ func (f *Workflow) attachFlow() {
 func (h *flowHost) Self(args []string) (*exec.Cmd, error) {
 	settings := h.run.request.Settings
 	here, _ := os.Getwd() // the run has opened its cache from here
-	settings.Permission, settings.Cache = nil, settings.cacheFrom(here)
+	settings = settings.pathsFrom(here)
+	settings.Permission = nil
 	if settings.DefaultUSD {
 		settings.MaxUSD = nil
 	}

@@ -44,6 +44,9 @@ func (s *scanJob) readProfiling(governing *source.Tree) error {
 	data, err := governing.Read(rules.ProfilePath)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
+	} else if !s.settings.policy.allows(ownProfile) {
+		s.warn("%s is passed over: the policy does not allow a committed profile", rules.ProfilePath)
+		return nil
 	} else if err == nil {
 		s.options.Profiling.Committed, err = profile.Parse(rules.ProfilePath, data)
 	}

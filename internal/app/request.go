@@ -95,7 +95,7 @@ func (r Request) Save(run journal.Folder) (_ journal.Folder, err error) {
 // fromAnywhere makes a request's paths absolute, for a process that stands elsewhere.
 func (r Request) fromAnywhere() Request {
 	if r.Cwd != "" {
-		r.Path, r.Settings.Cache = Absolute(r.Cwd, r.Path), r.Settings.cacheFrom(r.Cwd)
+		r.Path, r.Settings = Absolute(r.Cwd, r.Path), r.Settings.pathsFrom(r.Cwd)
 	}
 	return r
 }

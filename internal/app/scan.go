@@ -3,10 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -113,31 +110,21 @@ func (s *scanJob) read(ctx context.Context, request ScanRequest) (err error) {
 			return err
 		}
 	}
-	if written := cmp.Or(s.settings.given.FailOn, s.settings.repo.FailOn, s.settings.user.FailOn); written != "" {
-		s.options.FailOn, _ = rules.ParseSeverity(written) // each layer has been checked
+	s.options.FailOn, s.options.AlsoFailOn = s.settings.failOn()
+	s.options.Barred = s.settings.policy.barred()
+	if err := s.readLessons(governing); err != nil {
+		return err
 	}
-	names := []string{DefaultScan}
-	for _, layer := range []Settings{s.settings.user, s.settings.repo, s.settings.given} {
-		if len(layer.Scans) > 0 {
-			names = layer.Scans
-		}
-	}
-	if len(request.Imports) > 0 {
-		names = s.settings.given.Scans // imports stand in for the default ones
-	}
-	if strings.TrimSpace(request.Goal) != "" || request.Like != "" {
-		names = s.settings.given.Scans // a plan stands in for the default ones
+	planned := strings.TrimSpace(request.Goal) != "" || request.Like != ""
+	if planned {
 		if err := s.readGoal(ctx, request); err != nil {
 			return err
 		}
 	}
-	for _, name := range names {
-		byRepo := len(s.settings.given.Scans) == 0 && len(s.settings.repo.Scans) > 0
-		loaded, err := s.loadScan(name, governing.Read, byRepo)
-		if err != nil {
+	if !planned && len(request.Imports) == 0 || len(s.settings.given.Scans) > 0 { // a plan or imports stand in for the default ones
+		if err := s.loadScans(governing); err != nil {
 			return err
 		}
-		s.options.Scans = append(s.options.Scans, loaded)
 	}
 	if err := s.readAlerts(request); err != nil {
 		return err
@@ -170,42 +157,6 @@ func (s *scanJob) commit(ctx context.Context, rev string) (*source.Tree, error) 
 	tree := s.tree(snapshot)
 	tree.Live = s.Head.Live
 	return tree, nil
-}
-
-// ScanFrom is a scan's name as it is, or its file's path as seen from dir.
-func ScanFrom(dir, name string) string {
-	if isScanFile(name) {
-		return Absolute(dir, name)
-	}
-	return name
-}
-
-func isScanFile(name string) bool {
-	return strings.ContainsAny(name, `/\`) || slices.Contains([]string{".yaml", ".yml", ".json"}, filepath.Ext(name))
-}
-
-// loadScan finds a scan by name, or reads it from a file. A file that the
-// repository's own settings name must be one of its files.
-func (s *scanJob) loadScan(name string, governing rules.Files, byRepo bool) (*rules.Scan, error) {
-	if !isScanFile(name) {
-		loaded, err := rules.Load(name, governing)
-		if err != nil && s.options.Base != nil { // or the change that adds or mends it could never pass
-			if !errors.Is(err, rules.ErrUnknownScan) {
-				s.Warnings = append(s.Warnings, fmt.Sprintf("the base's scan was passed over for the change's own: %v", err))
-			}
-			return rules.Load(name, s.Head.Read)
-		}
-		return loaded, err
-	}
-	read := os.ReadFile
-	if byRepo {
-		read = governing
-	}
-	data, err := read(name)
-	if err != nil {
-		return nil, fmt.Errorf("the scan %s cannot be read: %w", name, err)
-	}
-	return rules.Parse(name, data, governing)
 }
 
 // noPlan is the error for a goal that lacks a plan which it cannot do without: the

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"math"
 	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -34,6 +35,9 @@ type Settings struct {
 	VerifyModel string `yaml:"verifyModel" json:"verifyModel,omitempty"`
 	ReduceModel string `yaml:"reduceModel" json:"reduceModel,omitempty"`
 	Cache       string `yaml:"cache" json:"cache,omitempty"`
+
+	// Policy is a folder of scans, lessons and settings that the repository cannot weaken.
+	Policy string `yaml:"policy" json:"policy,omitempty"`
 
 	// FallbackModel is asked what another model has refused.
 	FallbackModel string `yaml:"fallbackModel" json:"fallbackModel,omitempty"`
@@ -158,7 +162,7 @@ func (s Settings) WithUserFile() (filled, user Settings, err error) {
 	if err := s.check(); err != nil {
 		return s, user, err
 	}
-	path, err := userdir.Config("config.yaml")
+	path, err := userdir.Config(configFile)
 	if err != nil {
 		return s, user, err
 	}
@@ -166,6 +170,10 @@ func (s Settings) WithUserFile() (filled, user Settings, err error) {
 		return s, user, err
 	}
 	s.Agent, s.Cache = cmp.Or(s.Agent, user.Agent), cmp.Or(s.Cache, user.Cache)
+	if s.Policy == "" && user.Policy != "" {
+		s.Policy = user.pathsFrom(filepath.Dir(path)).Policy
+	}
+	s.Policy = expandHome(s.Policy)
 	s.CacheReadOnly = s.CacheReadOnly || user.CacheReadOnly
 	if isURL(s.Cache) {
 		s.remote, s.Cache = s.Cache, ""
@@ -188,16 +196,24 @@ func isURL(cache string) bool {
 	return found && len(scheme) > 1 && !strings.ContainsAny(scheme, `/\`) || strings.Contains(cache, "://") || strings.HasPrefix(strings.ToLower(cache), "s3//")
 }
 
-// cacheFrom is the cache, with a relative folder taken from dir.
-func (s Settings) cacheFrom(dir string) string {
-	if s.Cache == "" || isURL(s.Cache) {
-		return s.Cache
+// pathsFrom takes the relative folders of the cache and the policy from dir.
+func (s Settings) pathsFrom(dir string) Settings {
+	if s.Cache != "" && !isURL(s.Cache) {
+		s.Cache = Absolute(dir, expandHome(s.Cache))
 	}
-	return Absolute(dir, expandHome(s.Cache))
+	if s.Policy != "" {
+		s.Policy = Absolute(dir, expandHome(s.Policy))
+	}
+	return s
 }
 
 // layers are the three places that settings come from, the strongest first.
-type layers struct{ given, repo, user Settings }
+type layers struct {
+	given, repo, user Settings
+
+	policy   *policy // see [layers.obeyPolicy]
+	repoFile string  // that repo was read from
+}
 
 // ignored lists what the repository's file says and may not. The scanned
 // repository is data: it does not choose who reads it, or where results go.
@@ -205,9 +221,9 @@ func (l layers) ignored() (warnings []string) {
 	for _, setting := range []struct {
 		key string
 		set bool
-	}{{"agent", l.repo.Agent != ""}, {"cache", l.repo.Cache != "" || l.repo.CacheReadOnly}, {"permission", l.repo.Permission != nil}, {"prices", len(l.repo.Prices) > 0}, {"trustRepo", l.repo.TrustRepo}} {
+	}{{"agent", l.repo.Agent != ""}, {"cache", l.repo.Cache != "" || l.repo.CacheReadOnly}, {"permission", l.repo.Permission != nil}, {"prices", len(l.repo.Prices) > 0}, {"trustRepo", l.repo.TrustRepo}, {"policy", l.repo.Policy != ""}} {
 		if setting.set {
-			warnings = append(warnings, fmt.Sprintf("%s cannot set %q; give it as a flag, a CANVASS_ variable or in your own config file", repoConfig, setting.key))
+			warnings = append(warnings, fmt.Sprintf("%s cannot set %q; give it as a flag, a CANVASS_ variable or in your own config file", l.repoFile, setting.key))
 		}
 	}
 	return warnings
@@ -292,7 +308,7 @@ func (l *layers) dropUnpricedModels(models agent.Models) (warnings []string) {
 	}
 	for _, model := range []*string{&l.repo.Model, &l.repo.SkimModel, &l.repo.MapModel, &l.repo.VerifyModel, &l.repo.ReduceModel, &l.repo.FallbackModel} {
 		if *model != "" && *model != l.given.Model && !priced(*model) && priced(cmp.Or(l.given.Model, l.user.Model)) {
-			warnings = append(warnings, fmt.Sprintf("%s names the model %q, whose price is not known; pass it with --model to use it", repoConfig, *model))
+			warnings = append(warnings, fmt.Sprintf("%s names the model %q, whose price is not known; pass it with --model to use it", l.repoFile, *model))
 			*model = ""
 		}
 	}

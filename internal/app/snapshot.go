@@ -16,6 +16,9 @@ import (
 )
 
 func (w *Workspace) pin(ctx context.Context, outputs []string) error {
+	if err := w.omitPolicy(ctx); err != nil {
+		return err
+	}
 	cacheDir, _ := userdir.Cache()
 	runs, _ := Runs()
 	snapshot, err := w.snapshot(ctx, []string{w.settings.given.Cache, cacheDir}, append(outputs, string(runs)))
@@ -67,16 +70,17 @@ func (w *Workspace) snapshot(ctx context.Context, caches, outputs []string) (*se
 
 // refuseTrackedCache keeps a repository from planting "no findings" in the cache.
 func (w *Workspace) refuseTrackedCache(ctx context.Context, dir, rel string) error {
-	snapshot, err := w.Repo.WorkTree(ctx)
-	if err != nil {
+	if tracked, err := w.tracksFilesIn(ctx, rel); err != nil || !tracked {
 		return err
 	}
-	if rel == "" || slices.ContainsFunc(snapshot.Files(), func(file selectq.File) bool {
-		return file.Tracked && (strings.HasPrefix(file.Path+"/", rel+"/") || strings.HasPrefix(rel, file.Path+"/"))
-	}) {
-		return fmt.Errorf("the repository tracks files in the cache folder %s, so a commit could plant results there; use a folder outside the work tree", dir)
-	}
-	return nil
+	return fmt.Errorf("the repository tracks files in the cache folder %s, so a commit could plant results there; use a folder outside the work tree", dir)
+}
+
+func (w *Workspace) tracksFilesIn(ctx context.Context, folder string) (bool, error) {
+	snapshot, err := w.Repo.WorkTree(ctx)
+	return err == nil && (folder == "" || slices.ContainsFunc(snapshot.Files(), func(file selectq.File) bool {
+		return file.Tracked && (strings.HasPrefix(file.Path+"/", folder+"/") || strings.HasPrefix(folder, file.Path+"/"))
+	})), err
 }
 
 // redirectedOutput finds the files that a shell has pointed this process's output at.

@@ -38,11 +38,11 @@ func (r *WorkflowRequest) pin(dir string) (err error) {
 func (f *Workflow) ruleIDs(name string) (ids []string, err error) {
 	var scan *rules.Scan
 	if filepath.Ext(name) == "" {
-		scan, err = rules.Load(name, f.readUnpinned)
+		scan, err = f.settings.sources(f.readUnpinned).Load(name)
 	} else if data, readErr := f.readUnpinned(name); readErr != nil {
 		err = fmt.Errorf("the scan %s is no file of the repository; its path starts at the root", name)
 	} else {
-		scan, err = rules.Parse(name, data, f.readUnpinned)
+		scan, err = f.settings.sources(f.readUnpinned).Parse(name, data)
 	}
 	if err != nil {
 		return nil, err

@@ -70,7 +70,7 @@ func (r Request) withSettings(given Settings) (Request, error) {
 	if err != nil {
 		return r, err
 	}
-	given.Cache = given.cacheFrom(here)
+	given = given.pathsFrom(here)
 	if given.Agent != "" && given.Agent != r.Settings.Agent { // its command may be a relative path
 		r = r.fromAnywhere()
 		r.Cwd = here

@@ -78,6 +78,11 @@ func openUnpinned(request Request) (*Workspace, error) {
 	if w.settings.given, w.settings.user, err = request.Settings.WithUserFile(); err != nil {
 		return nil, err
 	}
+	if dir := w.settings.given.Policy; dir != "" {
+		if w.settings.policy, err = readPolicy(dir); err != nil {
+			return nil, err
+		}
+	}
 	if w.Agent, err = chooseAgentIn(request.Cwd, w.settings.given.Agent); err != nil {
 		return nil, err
 	}
@@ -104,6 +109,9 @@ func (w *Workspace) configure(from *source.Tree) error {
 func (w *Workspace) configureFrom(read func(string) ([]byte, error)) (err error) {
 	if w.settings.repo, err = readSettings(repoConfig, read); err != nil {
 		return err
+	}
+	if w.settings.repoFile = repoConfig; w.settings.policy != nil {
+		w.Warnings = append(w.Warnings, w.settings.obeyPolicy()...)
 	}
 	w.Warnings = append(w.Warnings, w.settings.ignored()...)
 	if w.Agent.Backend != nil {

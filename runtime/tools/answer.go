@@ -16,6 +16,8 @@ const (
 
 // answer builds a reply twice over: as it is shown, and without line numbers.
 type answer struct {
+	hidden []string // paths
+
 	shown    strings.Builder
 	stable   strings.Builder
 	saw      []string
@@ -86,3 +88,5 @@ func (a *answer) lines(doc *source.Doc, start, end, limit int) (all bool) {
 	a.placed(doc.Path, start, end)
 	return true
 }
+
+func (a *answer) mayShow(path string) bool { return !slices.Contains(a.hidden, path) }

@@ -59,7 +59,7 @@ func (q *definitionQuery) answer(_ context.Context, tree *source.Tree, out *answ
 	r := &resolver{tree: tree}
 	var m meaning
 	if q.From != "" && q.Glob == "" {
-		from, err := open(tree, q.From)
+		from, err := open(tree, q.From, out)
 		if err != nil {
 			return err
 		}

@@ -42,7 +42,7 @@ type readQuery struct {
 func (q *readQuery) String() string { return "read " + q.Path }
 
 func (q *readQuery) answer(_ context.Context, tree *source.Tree, out *answer) error {
-	doc, err := open(tree, q.Path)
+	doc, err := open(tree, q.Path, out)
 	switch {
 	case err != nil:
 		return err
@@ -65,11 +65,11 @@ func (q *readQuery) answer(_ context.Context, tree *source.Tree, out *answer) er
 	return nil
 }
 
-func open(tree *source.Tree, name string) (*source.Doc, error) {
+func open(tree *source.Tree, name string, out *answer) (*source.Doc, error) {
 	doc, err := tree.Doc(path.Clean(name))
 	skip, skipped := errors.AsType[*selectq.SkipError](err)
 	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	case errors.Is(err, fs.ErrNotExist), !out.mayShow(path.Clean(name)):
 		return nil, mistakef("%q is not a file of this repository. Paths start at its root, and ignored files are not part of it; list shows what is.", name)
 	case skipped && !source.Unstable(err):
 		return nil, mistakef("%q cannot be read: %s", name, skip.Reason)

@@ -58,7 +58,7 @@ func (q *grepQuery) answer(ctx context.Context, tree *source.Tree, out *answer) 
 		return mistake(err.Error())
 	}
 	shown := 0
-	for file, err := range tree.Search(ctx, selectq.Query{Patterns: []selectq.Pattern{pattern}}) {
+	for file, err := range tree.Search(ctx, selectq.Query{Patterns: []selectq.Pattern{pattern}, Only: out.mayShow}) {
 		if err := cmp.Or(err, sayUnsearched(file, out)); err != nil {
 			return err
 		}
@@ -155,7 +155,7 @@ func (q *listQuery) answer(_ context.Context, tree *source.Tree, out *answer) er
 	}
 	listed := 0
 	for _, file := range tree.Files() {
-		if !globs.Match(file.Path) {
+		if !globs.Match(file.Path) || !out.mayShow(file.Path) {
 			continue
 		}
 		if listed++; listed > maxListed {

@@ -38,12 +38,13 @@ const wholeSnapshot = "snapshot"
 type Set struct {
 	tree      *source.Tree
 	numbering Numbering
+	hidden    []string
 	replayed  sync.Map // evidence, as a string, to func() bool
 }
 
-// New returns the tools over a tree.
-func New(tree *source.Tree, numbering Numbering) *Set {
-	return &Set{tree: tree, numbering: numbering}
+// New returns the tools over a tree. They answer as if it lacked the hidden files, which must not be source.
+func New(tree *source.Tree, numbering Numbering, hidden ...string) *Set {
+	return &Set{tree: tree, numbering: numbering, hidden: hidden}
 }
 
 // Tree is the snapshot that the tools read.
@@ -130,7 +131,7 @@ func (b *Set) Call(ctx context.Context, tool string, args json.RawMessage) (Repl
 }
 
 func (b *Set) ask(ctx context.Context, q query) (*answer, error) {
-	out := &answer{}
+	out := &answer{hidden: b.hidden}
 	err := q.answer(ctx, b.tree, out)
 	if m, ok := errors.AsType[mistake](err); ok {
 		out = &answer{failed: true}

@@ -16,11 +16,16 @@ import (
 	"canvass/scan/site"
 )
 
+// Barred are the kinds of decision that do not count.
+type Barred struct{ Findings, Sites, Comments bool }
+
 // Decisions are the dismissals and waivers that apply to one snapshot.
 type Decisions struct {
 	head, base *source.Tree
 	change     *change.Change // nil with no base
 	accept     bool
+	barred     Barred
+	notices    []string
 
 	// settled are the base's decisions, and proposed the snapshot's own. With no
 	// base they are the same.
@@ -34,8 +39,8 @@ type indexed struct {
 }
 
 // Read reads the decisions of a snapshot.
-func Read(head *source.Tree) (d *Decisions, err error) {
-	d = &Decisions{head: head}
+func Read(head *source.Tree, barred Barred) (d *Decisions, err error) {
+	d = &Decisions{head: head, barred: barred}
 	d.proposed, err = d.read(head)
 	d.settled = d.proposed
 	return d, err
@@ -58,10 +63,35 @@ func (d *Decisions) read(from *source.Tree) (indexed, error) {
 	if err != nil {
 		return indexed{}, err
 	}
+	if from == d.head {
+		d.notices = d.passedOver(file)
+	}
+	if d.barred.Findings {
+		file.Findings = nil
+	}
+	if d.barred.Sites {
+		file.Sites = nil
+	}
 	index := func(entries []Entry, expired bool) Index {
 		return NewIndex(slices.DeleteFunc(slices.Clone(entries), func(entry Entry) bool { return entry.expired() != expired }), d.renamed)
 	}
 	return indexed{index(file.Findings, false), index(file.Sites, false), index(file.Findings, true), slices.Concat(file.Findings, file.Sites)}, nil
+}
+
+// passedOver tells of the entries that do nothing, and that no finding will show as lapsed.
+func (d *Decisions) passedOver(file *File) (notices []string) {
+	if d.barred.Findings && len(file.Findings) > 0 {
+		notices = append(notices, fmt.Sprintf("The policy does not allow dismissals, so those in %s do not count.", Path))
+	}
+	if d.barred.Sites && len(file.Sites) > 0 {
+		return append(notices, fmt.Sprintf("The policy does not allow waivers, so the sites in %s are reviewed like any others.", Path))
+	}
+	for _, entry := range file.Sites {
+		if entry.expired() {
+			notices = append(notices, fmt.Sprintf("The waiver of a site in %s has lapsed: %s", entry.Path, entry.Dismissal().Lapse()))
+		}
+	}
+	return notices
 }
 
 // renamed reports whether the file at path may be the one that was at from. A

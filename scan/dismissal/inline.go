@@ -80,7 +80,7 @@ func reasonFor(f *finding.Finding, line string) (reason string, found bool) {
 // inline returns the dismissal that a comment gives a finding, or nil.
 func (d *Decisions) inline(f *finding.Finding) *report.Dismissal {
 	doc, err := d.head.Doc(f.Path)
-	if err != nil {
+	if err != nil || d.barred.Comments {
 		return nil
 	}
 	for _, line := range reach(doc, f, false) {
@@ -153,7 +153,7 @@ func commentsAbove(doc *source.Doc, below int, overBlanks bool) (lines []int) {
 }
 
 // Hints says what is wrong with each comment that stands at a finding and dismisses
-// nothing. Call it after [Decisions.Dismiss].
+// nothing, and which entries were passed over. Call it after [Decisions.Dismiss].
 func (d *Decisions) Hints(findings []*finding.Finding) (hints []string) {
 	for _, inFile := range finding.ByFile(findings) {
 		doc, err := d.head.Doc(inFile[0].Path)
@@ -164,23 +164,26 @@ func (d *Decisions) Hints(findings []*finding.Finding) (hints []string) {
 		for _, f := range inFile {
 			for _, line := range reach(doc, f, false) {
 				_, fits := reasonFor(f, doc.Text(line, line))
-				done[line] = done[line] || fits
+				done[line] = done[line] || fits && !d.barred.Comments
 			}
 		}
 		for _, f := range finding.Filter(inFile, func(f *finding.Finding) bool { return f.Stands() && f.Dismissal == nil }) {
 			for _, line := range reach(doc, f, true) {
 				if text := doc.Text(line, line); !done[line] && looseMarker().MatchString(text) {
 					done[line] = true
-					hints = append(hints, fmt.Sprintf("%s:%d: this comment does not dismiss the finding on line %d. %s", f.Path, line, f.Line, hint(f, text)))
+					hints = append(hints, fmt.Sprintf("%s:%d: this comment does not dismiss the finding on line %d. %s", f.Path, line, f.Line, d.hint(f, text)))
 				}
 			}
 		}
 	}
 	slices.Sort(hints)
-	return hints
+	return slices.Concat(d.notices, hints)
 }
 
-func hint(f *finding.Finding, line string) string {
+func (d *Decisions) hint(f *finding.Finding, line string) string {
+	if d.barred.Comments {
+		return "The policy does not allow such comments."
+	}
 	if _, fits := reasonFor(f, line); fits {
 		return "Take out the blank line below it."
 	}

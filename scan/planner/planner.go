@@ -12,7 +12,7 @@ import (
 	"canvass/runtime"
 	"canvass/runtime/agent"
 	"canvass/runtime/source"
-	"canvass/runtime/tools"
+	"canvass/scan/prompt"
 	"canvass/scan/rules"
 )
 
@@ -73,7 +73,7 @@ func (r Request) call(tree *source.Tree, failed []failedPlan) (call runtime.Call
 	}{Goal: r.Goal, Survey: SurveyOf(tree), Failed: failed}
 	call = runtime.Call{
 		Role: agent.Plan, Label: r.Goal, Phase: "Plan", System: systemPrompt, Schema: json.RawMessage(scanSchema),
-		Tools: tools.New(tree, tools.IgnoreLines), Extra: []runtime.Tool{TryTool(tree)},
+		Tools: prompt.Tools(tree), Extra: []runtime.Tool{TryTool(tree)},
 	}
 	if r.Goal != "" {
 		call.Prompt = fmt.Sprintf("# Goal\n\n%s\n\n", r.Goal)

@@ -8,8 +8,8 @@ import (
 	"slices"
 
 	"canvass/runtime"
-	"canvass/runtime/tools"
 	"canvass/scan/finding"
+	"canvass/scan/prompt"
 	"canvass/scan/report"
 	"canvass/scan/review"
 	"canvass/scan/rules"
@@ -134,7 +134,7 @@ func (s fixSide) pick(ctx context.Context, run *runtime.Run, scan *rules.Scan, s
 
 // review maps and verifies sites. An answer that is missing is an error, since it says nothing of the plan.
 func (s fixSide) review(ctx context.Context, run *runtime.Run, scan *rules.Scan, sites []*site.Site) ([]*finding.Finding, error) {
-	r := review.New(review.Config{Run: run, Scan: scan, Tools: tools.New(s.tree, tools.IgnoreLines), Phase: "Test"})
+	r := review.New(review.Config{Run: run, Scan: scan, Tools: prompt.Tools(s.tree), Phase: "Test"})
 	r.AddSites(sites)
 	var err error
 	if r.Given, err = (finding.Exact{}).Find(ctx, finding.Input{Scan: scan, Tree: s.tree, Sites: sites}); err != nil {

@@ -14,8 +14,8 @@ import (
 	"canvass/runtime"
 	"canvass/runtime/agent"
 	"canvass/runtime/source"
-	"canvass/runtime/tools"
 	"canvass/scan/planner"
+	"canvass/scan/prompt"
 	"canvass/scan/rules"
 	"canvass/selectq"
 )
@@ -95,7 +95,7 @@ func Make(ctx context.Context, run *runtime.Run, tree *source.Tree, scans []*rul
 		Role: agent.Profile, Label: "the repository", Phase: "Profile",
 		System: systemPrompt, Prompt: fmt.Sprintf("# Goal\n\n%s\n\n# Rules\n\n%s\n%s", input.Goal, &ruleList, input.Survey),
 		Input: encoded, Schema: json.RawMessage(schema),
-		Tools: tools.New(tree, tools.IgnoreLines), Extra: []runtime.Tool{planner.TryTool(tree)},
+		Tools: prompt.Tools(tree), Extra: []runtime.Tool{planner.TryTool(tree)},
 		Check: func(value json.RawMessage) []string {
 			var a answer
 			if err := json.Unmarshal(value, &a); err != nil {

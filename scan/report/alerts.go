@@ -55,8 +55,9 @@ func (a *Alerts) text() string {
 
 // settledAlerts are the imported alerts that need nothing done. A format that has only
 // room for open findings tells of these apart, since they are what an import is for.
+// A finding that was refuted with a lesson is listed with them, so that every format shows what a lesson does.
 func settledAlerts(r *Report) []*Finding {
-	return where(slices.Concat(r.Intended, r.Refuted, r.Dismissed), func(f *Finding) bool { return f.Tool != "" && !pending(f) })
+	return where(slices.Concat(r.Intended, r.Refuted, r.Dismissed), func(f *Finding) bool { return f.Tool != "" && !pending(f) || hasLessons(f) })
 }
 
 func settledText(f *Finding) string {

@@ -18,6 +18,8 @@ func where(findings []Finding, keep func(*Finding) bool) []*Finding {
 	return kept
 }
 
+func hasLessons(f *Finding) bool { return len(f.Lessons) > 0 }
+
 func every(*Finding) bool { return true }
 
 // splitByAge separates the new findings from those that stand at the base too.
@@ -155,6 +157,9 @@ func remarks(c cause) []fact {
 	} else if c.Reason != "" {
 		all = append(all, fact{"Verifier", c.Reason, neutral})
 	}
+	for _, text := range c.Lessons {
+		all = append(all, fact{"Lesson", text, neutral})
+	}
 	if c.Source != nil {
 		all = append(all, fact{"Intended", sourceText(c.Finding), neutral})
 	}
@@ -208,7 +213,8 @@ func asides(r *Report) []aside {
 		{Title: "Older than this change", Findings: older},
 		{Title: "Dismissed", Findings: where(r.Dismissed, earlier), Settled: true},
 		{Title: "True, but intended", Findings: where(r.Intended, every), Settled: true},
-		{Title: "Refuted by the verifier", Findings: where(r.Refuted, every), Settled: true},
+		{Title: "Refuted with a lesson", Findings: where(r.Refuted, hasLessons), Settled: true},
+		{Title: "Refuted by the verifier", Findings: where(r.Refuted, func(f *Finding) bool { return !hasLessons(f) }), Settled: true},
 	}, func(a aside) bool { return len(a.Findings) == 0 })
 }
 
@@ -223,5 +229,9 @@ func excuses(f *Finding) []string {
 	case f.Status == Unverified:
 		why = join(": ", "Unverified", f.Reason)
 	}
-	return slices.DeleteFunc([]string{why, prefixed("Reported by ", f.Tool), sourceText(f), lapseText(f)}, func(text string) bool { return text == "" })
+	all := []string{why, prefixed("Reported by ", f.Tool), sourceText(f), lapseText(f)}
+	for _, text := range f.Lessons {
+		all = append(all, "Lesson: "+text)
+	}
+	return slices.DeleteFunc(all, func(text string) bool { return text == "" })
 }

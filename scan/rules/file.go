@@ -4,7 +4,7 @@ package rules
 //
 //	name, goal, context, changes, failOn   as in Scan
 //	profile: true, skim: TEXT              as in Scan
-//	extend: NAME                           the scan to start from
+//	extend: NAME or PATH                   the scan to start from; a path starts at this file
 //	exclude: [GLOB or !GLOB, …]
 //	language: [NAME, …]                    for the grep selectors that name no files
 //	modules: [NAME, …]                     as in Scan

@@ -102,8 +102,13 @@ func (c *Check) apply() {
 		f.Status, f.Reason, f.VerifiedBy = verdict.Status, verdict.Reason, from.Call
 		f.Severity, f.Rule = cmp.Or(verdict.Severity, f.Severity), cmp.Or(verdict.Rule, f.Rule)
 		f.Source = c.sourceOf(verdict)
-		if f.Status == report.Intended && f.Source == nil {
+		switch {
+		case f.Status == report.Refuted:
+			f.Lessons = c.lessonsOf(f.ID)
+		case f.Status == report.Intended && f.Source == nil:
 			f.Status, f.Reason = report.Confirmed, "The verifier took it to be intended, but nothing that counts says so. "+verdict.Reason
+		case f.Status == report.Intended && c.NoIntent:
+			f.Status, f.Source, f.Reason = report.Confirmed, nil, "The repository says that this is intended, which the policy does not allow. "+verdict.Reason
 		}
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"canvass/runtime/source"
 	"canvass/runtime/tools"
 	"canvass/scan/finding"
+	"canvass/scan/lesson"
 	"canvass/scan/prompt"
 	"canvass/scan/rules"
 	"canvass/scan/site"
@@ -22,6 +23,9 @@ import (
 
 //go:embed verify.md
 var instructions string
+
+//go:embed lessons.md
+var aboutLessons string
 
 // maxWaysShown bounds the sites that a verifier is shown of those that lead to a finding.
 const maxWaysShown = 4
@@ -38,6 +42,11 @@ type Verifier struct {
 
 	// Trusted, if not nil, is the base of a change. Only its text can make a finding intended.
 	Trusted *source.Tree
+
+	// NoIntent keeps the repository's text from making any finding intended.
+	NoIntent bool
+
+	Lessons lesson.List
 }
 
 // New returns a verifier whose agents are shown in that phase of the run.
@@ -45,7 +54,7 @@ func New(run *runtime.Run, scan *rules.Scan, snapshot *tools.Set, phase string) 
 	return &Verifier{run: run, scan: scan, tools: snapshot, phase: phase, system: prompt.System(instructions, scan) + prompt.RuleList(scan)}
 }
 
-// Check is one question to the verifier, about findings whose sites fit in a shard.
+// Check is the verifying of findings whose sites fit in a shard.
 type Check struct {
 	*Verifier
 	Findings []*finding.Finding // sorted by id
@@ -54,12 +63,12 @@ type Check struct {
 	// After is the number of the call that made the findings, if one of this run did.
 	After int
 
-	batch runtime.Batch[Verdict]
+	questions []question
 }
 
 // Recall gives findings the verdicts that the cache holds, and asks nobody.
 func (v *Verifier) Recall(ctx context.Context, findings []*finding.Finding) *Check {
-	c := v.newCheck(ctx, findings, "")
+	c := v.newCheck(ctx, findings, v.Lessons, "")
 	c.apply()
 	return c
 }
@@ -79,7 +88,7 @@ func Split(findings []*finding.Finding) (groups [][]*finding.Finding) {
 
 // Complete asks about these of the check's findings, and gives them their verdicts.
 func (c *Check) Complete(ctx context.Context, findings []*finding.Finding) {
-	c.batch.Complete(ctx, c.run, c.Answers, finding.IDs(findings))
+	c.ask(ctx, findings)
 	c.apply()
 }
 
@@ -104,47 +113,33 @@ func (c *Check) PromptBytes() int {
 
 // Older asks which findings were there before a change, and whether each got an answer.
 func (v *Verifier) Older(ctx context.Context, findings []*finding.Finding, diff string) (older []*finding.Finding, answered bool) {
-	c := v.newCheck(ctx, findings, diff)
-	c.batch.Complete(ctx, v.run, c.Answers, c.batch.IDs)
+	c := v.newCheck(ctx, findings, nil, diff)
+	c.ask(ctx, findings)
 	return finding.Filter(findings, func(f *finding.Finding) bool {
 		verdict, _ := c.Answers.Verdict(f.ID)
 		return verdict.Older
 	}), len(c.Answers.Failures) == 0
 }
 
-func (v *Verifier) newCheck(ctx context.Context, findings []*finding.Finding, diff string) *Check {
-	c := &Check{Verifier: v, Findings: slices.SortedFunc(slices.Values(findings), finding.ByID)}
-	key, _ := v.call(nil, c.Findings, diff) // with no tree it reads nothing, so it cannot fail
-	c.batch = runtime.Batch[Verdict]{
-		Key:     v.run.Key(site.Subject(append(finding.Sites(findings), waysTo(findings)...)), key),
-		Tools:   v.tools,
-		IDs:     finding.IDs(c.Findings),
-		IDField: "finding",
-		Accept:  c.accept,
-		Call: func(ids []string) (runtime.Call, error) {
-			call, err := v.call(v.tools.Tree(), finding.Filter(c.Findings, func(f *finding.Finding) bool { return slices.Contains(ids, f.ID) }), diff)
-			if c.After != 0 {
-				call.Needs = []int{c.After}
-			}
-			return call, err
-		},
-	}
-	c.Answers = c.batch.Recall(ctx, v.run)
-	return c
-}
-
-func (v *Verifier) call(tree *source.Tree, findings []*finding.Finding, diff string) (call runtime.Call, err error) {
+func (v *Verifier) call(tree *source.Tree, findings []*finding.Finding, lessons []string, diff string) (call runtime.Call, err error) {
 	var b prompt.Builder
 	input := struct {
 		Findings []prompt.Finding `json:"findings"`
 		Sites    []prompt.Site    `json:"sites"`
+		Lessons  []string         `json:"lessons,omitempty"`
 		Diff     string           `json:"diff,omitempty"`
-	}{Findings: prompt.Findings(findings), Diff: diff}
+	}{Findings: prompt.Findings(findings), Lessons: lessons, Diff: diff}
 	sites := shown(findings)
 	if input.Sites, err = b.Sites(v.scan, tree, sites); err != nil {
 		return call, err
 	}
 	b.Findings(input.Findings)
+	if len(lessons) > 0 {
+		b.WriteString(aboutLessons)
+		for _, text := range lessons {
+			b.Fenced("lesson", text)
+		}
+	}
 	if diff != "" {
 		b.WriteString("\n# The change\n\nIt did not touch these sites, but may have touched what they rely on. For each finding also answer `older`: " +
 			"true if the problem was there before the change just as it is now, and false if the change caused it or opened the way to it.\n\n")

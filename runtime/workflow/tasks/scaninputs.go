@@ -33,7 +33,7 @@ func readScanInputs(ctx context.Context, tree *source.Tree, graph *Graph) (g *sc
 		scans[path.Clean(filepath.ToSlash(t.Scan))] = true
 	}
 	for _, file := range tree.Files() {
-		settings := path.Dir(file.Path) == ".canvass" && slices.Contains([]string{"config.yaml", "dismissals.yaml"}, path.Base(file.Path))
+		settings := path.Dir(file.Path) == ".canvass" && slices.Contains([]string{"config.yaml", "dismissals.yaml", "lessons.yaml"}, path.Base(file.Path))
 		if settings || scans[file.Path] || strings.HasPrefix(file.Path, ".canvass/scans/") {
 			g.Files[file.Path], _ = tree.BlobID(file.Path) // one that has none cannot be read by a scan either
 		}
