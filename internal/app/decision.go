@@ -72,6 +72,9 @@ func (d Decision) record(ctx context.Context, root string, entries []dismissal.E
 // sign checks the decision, and fills it in on each entry.
 func (d Decision) sign(ctx context.Context, root string, entries []dismissal.Entry) error {
 	signed := dismissal.Entry{Reason: strings.TrimSpace(d.Reason), Author: cmp.Or(d.Author, gitAuthor(ctx, root)), Date: yamlfile.Today()}
+	if d.ByAgent {
+		signed.Author = strings.TrimSuffix("an agent of "+signed.Author, " of ")
+	}
 	if signed.Reason == "" {
 		return errors.New("give a --reason, for whoever reviews the dismissal")
 	}

@@ -24,6 +24,9 @@ type Decision struct {
 
 	// Author is taken from git if it is "".
 	Author string `json:"-"`
+
+	// ByAgent signs it as the decision of the author's agent.
+	ByAgent bool `json:"-"`
 }
 
 // Dismissed is what a decision has added to the repository.

@@ -52,6 +52,7 @@ type Task struct {
 type Input struct {
 	Sites    []Site
 	Findings []Finding
+	Lessons  []string
 	Diff     string
 
 	// These are given on Exec only, but for the blocks' ids.

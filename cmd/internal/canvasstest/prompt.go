@@ -47,11 +47,14 @@ func parsePrompt(system, prompt string) *Task {
 			task.Findings = append(task.Findings, finding)
 		case strings.HasPrefix(line, "```") && site != nil:
 			fence, isDiff := strings.CutSuffix(line, "diff")
+			fence, isLesson := strings.CutSuffix(fence, "lesson")
 			start := i + 1
 			for i++; lines[i] != fence; i++ {
 			}
 			if text := strings.Join(lines[start:i], "\n"); isDiff {
 				*diff = text
+			} else if isLesson {
+				task.Lessons = append(task.Lessons, text)
 			} else {
 				site.Text = text
 			}

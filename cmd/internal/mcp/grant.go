@@ -3,6 +3,7 @@ package mcp
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 
 	"canvass/internal/app"
@@ -19,6 +20,7 @@ import (
 //     more becomes a draft, which no tool starts.
 //   - A stored run goes on unchanged only within the server's permission and caps.
 //   - A resume never renews a cap: all that the run has spent counts against it.
+//   - A dismissal edits the repository, so it needs the permission edit, and is signed as an agent's.
 type grant struct {
 	given, user app.Settings // the server's flags and variables, and the user's file
 	cwd         string
@@ -85,6 +87,14 @@ func (g grant) permissionOf(settings app.Settings) agent.Permission {
 }
 
 func (g grant) permission() agent.Permission { return g.permissionOf(g.given) }
+
+func (g grant) mayDismiss() error {
+	if g.permission() < agent.Edit {
+		return errors.New("this server may only read, and a dismissal edits the repository. Ask the user to run `canvass dismiss ID --reason TEXT`, " +
+			"or to start the server with --permission edit")
+	}
+	return nil
+}
 
 // weigh decides whether an adopted workflow would write or run commands. If so, it
 // is given the server's permission, and must become a draft. A workflow that hides

@@ -72,6 +72,8 @@ func (s *Server) tools() []server.ServerTool {
 		newTool("scan", spends, s.scan, "Have agents review a repository, or the change since base, and account for every selected site. Unchanged code is free. dryRun gives the cost first."),
 		newTool("findings", reads, s.findings, "List what past scans found, with each finding's state. Asks no agent."),
 		newTool("select", reads, s.selectLines, "Search a repository with no model, to try out a scan's selectors. Give one of grep, files and changed."),
+		newTool("explain", reads, s.explain, "Why a finding was made, or how a place was reviewed."),
+		newTool("dismiss", destroys, s.dismiss, "Let findings stand, only if the user says so. Needs the permission edit."),
 		newTool("workflow", spends, s.workflow, "Start a workflow of agents, a JavaScript script or a task plan, and get its runId at once. "+optIn+" "+scriptHelp),
 		newTool("workflow_validate", reads, s.validate, "Check a workflow, and say what it is. Spends nothing."),
 		newTool("workflow_status", reads, s.status, "A run's progress, latest logs and failures, and result. Without runId, lists runs, newest first."),

@@ -1,0 +1,240 @@
+// Package explain words what a stored scan has on a finding or a place.
+package explain
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"canvass/internal/app"
+	"canvass/internal/words"
+	"canvass/runtime"
+	"canvass/runtime/agent"
+	"canvass/scan"
+	"canvass/scan/report"
+)
+
+// Lines words an explanation. The lines hold the repository's and models' text as it is.
+func Lines(stored app.Explanation) []string {
+	t := &text{}
+	t.say("Run %s: %s.", stored.Report.Run.ID, strings.Join(stored.Report.Scans, ", "))
+	if partial := stored.Report.Scope.Partial(); partial != "" {
+		t.say("%s", partial)
+	}
+	for _, f := range stored.Findings {
+		t.finding(stored.Stored, f)
+		if run := stored.LaterRunWithout(f); run != "" {
+			t.field("since", "the later run %s does not have this finding", run)
+		}
+	}
+	if stored.IsFile() {
+		t.reported(stored)
+	} else if len(stored.Findings) == 0 {
+		t.place(stored)
+	}
+	return t.lines
+}
+
+type text struct{ lines []string }
+
+func (t *text) say(format string, args ...any) {
+	t.lines = append(t.lines, fmt.Sprintf(format, args...))
+}
+
+func (t *text) field(name, format string, args ...any) {
+	t.say("  %-9s %s", name, fmt.Sprintf(format, args...))
+}
+
+func (t *text) finding(s *scan.Stored, f report.Finding) {
+	t.say("")
+	t.say("%s  %s", f.ID, f.Title)
+	t.field("at", "%s:%d", f.Path, f.Line)
+	t.field("quote", "%s", f.Quote)
+	t.field("detail", "%s", f.Detail)
+	if f.Tool != "" {
+		t.field("scanner", "%s", f.Tool)
+	}
+	if f.CWE > 0 {
+		t.field("weakness", "%s", f.Weakness())
+	}
+	for i, step := range f.Trace {
+		t.field(firstOnly(i, "trace"), "%d. %s", i+1, step)
+	}
+	if fix := f.Replacement(); fix != "" {
+		for i, line := range strings.Split(fix, "\n") {
+			t.field(firstOnly(i, "suggested"), "│ %s", line)
+		}
+	}
+	t.field("status", "%s", strings.TrimSuffix(fmt.Sprintf("%s, %s: %s", f.Severity, f.Status, f.Reason), ": "))
+	for i, text := range f.Lessons {
+		t.field(firstOnly(i, "lesson"), "%s", text)
+	}
+	if f.Dismissal != nil {
+		t.field("dismissed", "%s", f.Dismissal)
+	}
+	if f.Lapsed != nil {
+		t.field("lapsed", "%s", f.Lapsed.Lapse())
+	}
+	if f.Source != nil {
+		t.field("intended", "%s", f.Source)
+	}
+	ways := f.NotableWaysIn()
+	for i, way := range ways {
+		t.field(firstOnly(i, "ways in"), "%s", way)
+	}
+	for _, site := range s.SitesOf(f) {
+		if len(ways) > 0 {
+			t.say("")
+			t.say("Way in %s", siteHeading(site))
+		}
+		t.site(s, site, []string{f.ID})
+	}
+}
+
+// firstOnly names a field on the first of its lines.
+func firstOnly(line int, name string) string {
+	if line > 0 {
+		return ""
+	}
+	return name
+}
+
+func siteHeading(site scan.Located) string {
+	return fmt.Sprintf("%s:%d-%d  %s", site.Path, site.Line, site.EndLine, site.Name)
+}
+
+// reported adds what a report file has in place of a trail.
+func (t *text) reported(e app.Explanation) {
+	findings := e.Findings
+	if len(findings) == 0 {
+		findings = e.FindingsThere()
+		for _, f := range findings {
+			t.finding(e.Stored, f)
+		}
+		t.gaps(e)
+	}
+	t.say("")
+	if len(findings) == 0 {
+		t.say("The report has no finding there.")
+	}
+	for _, rule := range e.Report.Rules {
+		if slices.ContainsFunc(findings, func(f report.Finding) bool { return f.Scan == rule.Scan && f.Rule == rule.ID }) {
+			t.say("Rule %s of scan %s: %s", rule.ID, rule.Scan, strings.Join(strings.Fields(rule.Text), " "))
+		}
+	}
+	t.say("The agent was %s. What it read is kept only where the scan ran.", strings.TrimSpace(e.Report.Run.Agent+" "+e.Report.Run.Model))
+}
+
+// gaps tells what a report file says was not looked at in a place.
+func (t *text) gaps(e app.Explanation) {
+	c := e.Report.Coverage
+	for _, gap := range slices.Concat(c.Unreviewed, c.Waived, c.Skipped, c.ChangedNotReviewed) {
+		if report.IsUnder(gap.Path, e.Path) {
+			t.say("%s was not reviewed: %s", strings.TrimSuffix(fmt.Sprintf("%s:%d", gap.Path, gap.Line), ":0"), gap.Reason)
+		}
+	}
+	if why := e.WhyOutside(e.Path); why != "" {
+		t.say("%s was not looked at: %s.", e.Path, why)
+	}
+}
+
+func (t *text) place(e app.Explanation) {
+	s, path, sites := e.Stored, e.Path, e.Sites
+	reachedFrom := map[string][]report.Finding{}
+	for _, f := range s.Report.All() {
+		files := map[string]bool{f.Path: true}
+		for _, way := range f.WaysIn {
+			files[way.Path] = true
+		}
+		for file := range files {
+			reachedFrom[file] = append(reachedFrom[file], f)
+		}
+	}
+	listed := map[string]bool{}
+	for _, site := range sites {
+		t.say("")
+		t.say("%s", siteHeading(site))
+		var ids []string
+		for _, f := range reachedFrom[site.Path] {
+			if s.LedTo(site, f) {
+				ids, listed[f.ID] = append(ids, f.ID), true
+				t.field("finding", "%s  %s (%s)", f.ID, f.Title, f.Status)
+			}
+		}
+		t.site(s, site, ids)
+	}
+	if at := slices.IndexFunc(s.Report.Coverage.Unrated, func(p report.Place) bool { return p.Path == path }); at >= 0 {
+		t.say("%s was not fully skimmed: %s.", path, s.Report.Coverage.Unrated[at].Reason)
+	}
+	if at := slices.IndexFunc(s.Report.Coverage.Skipped, func(p report.Place) bool { return p.Path == path }); at >= 0 {
+		t.say("%s was skipped: %s.", path, s.Report.Coverage.Skipped[at].Reason)
+	} else if scope := s.Report.Scope; scope.Path != "" && !report.IsUnder(path, scope.Path) {
+		t.say("%s is outside %s, which is all that this run scanned.", path, scope.Path)
+	} else if why := s.WhyOutside(path); why != "" && len(sites) == 0 {
+		t.say("%s was not looked at: %s.", path, why)
+	} else if len(sites) == 0 && len(scope.Rules) > 0 {
+		t.say("No selector of %s matched there, and this run had no other rule.", strings.Join(scope.Rules, " or "))
+	} else if rating, rated := s.RatingAt(path, e.Line); rated && len(sites) == 0 {
+		t.say("No selector matched there, and the skim rated it %d of 3, so it was not reviewed. `canvass scan --all` reviews every block.", rating)
+	} else if len(sites) == 0 {
+		t.say("No selector matched there, or git ignores it, so no agent was asked about it. `canvass scan --all` reviews every block.")
+	}
+	for _, f := range e.FindingsThere() {
+		if !listed[f.ID] {
+			t.say("")
+			t.say("The review of another place led to a finding at %s:%d.", f.Path, f.Line)
+			t.field("finding", "%s  %s (%s)", f.ID, f.Title, f.Status)
+		}
+	}
+}
+
+func (t *text) site(s *scan.Stored, site scan.Located, findings []string) {
+	for _, rule := range s.Report.Rules {
+		if slices.Contains(site.Rules, rule.ID) && (site.Shard == nil || site.Shard.Scan == rule.Scan) {
+			t.field("selected", "by rule %s of scan %s: %s", rule.ID, rule.Scan, strings.Join(strings.Fields(rule.Text), " "))
+		}
+	}
+	if site.Rating != nil {
+		t.field("skim", "%s", strings.TrimSuffix(fmt.Sprintf("rated %d of 3: %s", *site.Rating, site.Why), ": "))
+	}
+	t.field("site", "%s", strings.TrimSuffix(site.Fate+": "+site.Reason, ": "))
+	if site.Shard == nil {
+		t.field("agent", "none was needed")
+		return
+	}
+	t.field("cache", "%s", whyReused(site.Shard))
+	for _, answer := range site.Shard.Answers {
+		if !slices.ContainsFunc(answer.Items, func(id string) bool { return id == site.ID || slices.Contains(findings, id) }) {
+			continue
+		}
+		origin, when := answer.Origin, "in this run"
+		if answer.Reused {
+			when = fmt.Sprintf("in run %s, on %s", origin.Run, origin.Time.Local().Format(time.DateOnly))
+		}
+		t.field(map[agent.Role]string{agent.Map: "reviewed", agent.Verify: "verified"}[answer.Role],
+			"by %s (agent %d %s)", strings.TrimSpace(origin.Backend+" "+origin.Model), origin.Call, when)
+		if len(answer.Read) == 0 {
+			t.field("  read", "nothing beyond its prompt")
+		}
+		for i, read := range answer.Read {
+			t.field(firstOnly(i, "  read"), "%s", read)
+		}
+	}
+}
+
+func whyReused(shard *scan.ShardTrail) string {
+	switch shard.Miss {
+	case "":
+		return "reused: the code of its shard, and all that its agents read, is unchanged"
+	case runtime.Evidence:
+		return "not reused: the evidence changed: " + strings.Join(shard.Changed, "; ")
+	case runtime.Rule:
+		return "not reused: its code was reviewed before, but a rule, the goal or the prompt has changed"
+	case runtime.OtherModel:
+		return "not reused: its code was reviewed before, but by another agent or model"
+	case runtime.Unfinished:
+		return "partly reused: an earlier run had left its shard unfinished, or a lesson has changed"
+	}
+	return fmt.Sprintf("not reused: new code; its shard of %s had not been reviewed as it stands", words.Count(len(shard.Sites), "site"))
+}
