@@ -10,7 +10,7 @@ import (
 )
 
 func (w *work) alertSource() alert.Source {
-	source := alert.Source{List: w.Alerts, Head: w.Head}
+	source := alert.Source{List: w.Alerts, Head: w.Head, NoSuppressions: w.Barred.Comments}
 	if w.change != nil {
 		source.Change = w.change.Change
 	}

@@ -23,7 +23,7 @@ func giveGitAUser(w *ct.World) {
 
 func TestDismissalIsSignedAndExpires(t *testing.T) {
 	t.Parallel()
-	w := ct.NewWorld(t, map[string]string{scanFile: ct.EvalScan, "a.py": bug, "b.py": bug})
+	w := ct.NewWorld(t, map[string]string{scanFile: ct.EvalScan, "a.py": bug, "b.py": "def other(x):\n    return eval(x)  # decoy\n"})
 	w.Connect(ct.Exec, ct.Reviewer)
 	giveGitAUser(w)
 	id := w.Scan(0).Findings[0].ID
@@ -48,7 +48,7 @@ func TestDismissalIsSignedAndExpires(t *testing.T) {
 	w.Commit("time passes")
 	r = w.Scan(1, "--fail-on", "high")
 	got.Until, got.Expired = "2020-05-31", true
-	equal(t, "open again", places(r.Findings), []string{"a.py:2", "b.py:2"})
+	equal(t, "open again, and waived", []int{len(r.Findings), len(r.Coverage.Waived)}, []int{1, 0})
 	equal(t, "lapsed", *r.Findings[0].Lapsed, got)
 	w.Run("scan").Want(0, "it was dismissed until 2020-05-31 as: goes in May", "The waiver of a site in b.py has lapsed")
 

@@ -176,3 +176,14 @@ func TestAResumedRunHasTheAlertsThatItBeganWith(t *testing.T) {
 	equal(t, "confirmed", places(r.Findings), []string{"app.py:4"})
 	equal(t, "refuted", places(r.Refuted), []string{"app.py:7"})
 }
+
+func TestLessonsAndPolicyApplyToAlerts(t *testing.T) {
+	t.Parallel()
+	w, agent := alertWorld(t)
+	agent.Use(pupil)
+	file := sarifOf(w, "lint", "lint-eval app.py 2", "lint-eval app.py 5", "lint-hash app.py 8 fine")
+	w.Run("dismiss", w.Scan(0, "--import", file).Findings[0].ID, "--reason", "x", "--lesson", harmless).Want(0, "lint-eval")
+	r := w.Scan(0, "--import", file)
+	equal(t, "refuted, and suppressed", [][]string{places(r.Refuted), r.Refuted[0].Lessons, places(r.Dismissed)}, [][]string{{"app.py:2", "app.py:5"}, {harmless}, {"app.py:8"}})
+	equal(t, "open under a policy", len(w.Scan(0, "--import", file, "--policy", newPolicy(t, "allow: none").Dir).Findings), 3)
+}

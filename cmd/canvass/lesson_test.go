@@ -74,7 +74,7 @@ func TestLessonsComeFromTheBase(t *testing.T) {
 	w.Commit("merge")
 	w.Write("b.py", bug)
 	w.Remove(lesson.Path)
-	equal(t, "refuted", places(w.Scan(0, "--base", "HEAD").Refuted), []string{"b.py:2"})
+	equal(t, "refuted", places(w.Scan(0, "--base", "HEAD").Refuted), []string{"a.py:2", "b.py:2"})
 	w.Write(lesson.Path, "lessons:\n- rule: eval\n")
 	w.Run("scan", "--base", "HEAD").Want(2, "lessons.yaml:2", `needs a "text"`)
 }

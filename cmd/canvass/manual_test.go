@@ -89,6 +89,8 @@ var loaders = map[string]string{
 	".canvass/scans/sql.yaml":       "canvass scan --scan sql --dry-run",
 	".canvass/scans/security.yaml":  "canvass scan --dry-run",
 	"~/.config/canvass/config.yaml": "canvass scan --dry-run",
+	".canvass/lessons.yaml":         "canvass scan --dry-run",
+	"policy/config.yaml":            "canvass scan --dry-run --policy policy",
 	"agent.sh":                      "canvass doctor --call --agent 'exec:sh agent.sh'",
 	"queries.js":                    "canvass run queries.js --check",
 	"port.yaml":                     "canvass run port.yaml --demo",

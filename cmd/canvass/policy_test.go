@@ -62,7 +62,7 @@ func TestRepositoryCannotWeakenAPolicy(t *testing.T) {
 		"comment":    {files("a.py", strings.Replace(bug, "eval(x)", "eval(x)  # canvass:ignore eval fine", 1)), "does not allow such comments", "comments"},
 		"intent":     {files("README", "Running any input is by design.\n"), "the policy does not allow", "intended"},
 		"waiver": {func(w *ct.World) {
-			w.Scan(3, "--agent", "none")
+			w.Scan(0, "--agent", "none")
 			w.Run("dismiss", "--site", "a.py:2", "--reason", "fine").Want(0)
 		}, "does not allow waivers", "waivers"},
 	} {

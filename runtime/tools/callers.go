@@ -60,12 +60,12 @@ func (q *callersQuery) answer(ctx context.Context, tree *source.Tree, out *answe
 	if err != nil {
 		return err
 	}
-	r, name := &resolver{tree: tree}, parts[len(parts)-1]
+	r, name := &resolver{tree: tree, shows: out.mayShow}, parts[len(parts)-1]
 	withTests := strings.Contains(strings.ToLower(q.Glob), "test") || strings.Contains(q.Glob, "spec")
 	isMeant := r.tellsApart(parts)
 	query := selectq.Query{Patterns: []selectq.Pattern{{Expr: name, Fixed: true, Globs: globs}}, Only: func(path string) bool {
 		language := outline.Detect(path, "")
-		return (language.Source || language.Name == "other") && (withTests || !testFiles().Match(path))
+		return out.mayShow(path) && (language.Source || language.Name == "other") && (withTests || !testFiles().Match(path))
 	}}
 	if err := query.Patterns[0].Check(); err != nil {
 		return mistake(err.Error())

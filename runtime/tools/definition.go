@@ -56,7 +56,7 @@ func (q *definitionQuery) answer(_ context.Context, tree *source.Tree, out *answ
 		return err
 	}
 	searched := func(path string) bool { return globs.Match(path) && (q.Glob != "" || !testFiles().Match(path)) }
-	r := &resolver{tree: tree}
+	r := &resolver{tree: tree, shows: out.mayShow}
 	var m meaning
 	if q.From != "" && q.Glob == "" {
 		from, err := open(tree, q.From, out)

@@ -63,13 +63,14 @@ func (m meaning) known() bool { return len(m.defs)+len(m.dependencies) > 0 }
 
 // resolver keeps the first error, after which its answers mean nothing.
 type resolver struct {
-	tree *source.Tree
-	err  error
+	tree  *source.Tree
+	shows func(path string) bool
+	err   error
 }
 
 func (r *resolver) check(paths []string, err error) []string {
 	r.err = cmp.Or(r.err, err)
-	return paths
+	return slices.DeleteFunc(paths, func(path string) bool { return !r.shows(path) })
 }
 
 // splitName cuts a name as an agent wrote it, such as $cart->total(), into its parts.

@@ -42,7 +42,7 @@ type Set struct {
 	replayed  sync.Map // evidence, as a string, to func() bool
 }
 
-// New returns the tools over a tree. They answer as if it lacked the hidden files, which must not be source.
+// New returns the tools over a tree. They answer as if it lacked the hidden files.
 func New(tree *source.Tree, numbering Numbering, hidden ...string) *Set {
 	return &Set{tree: tree, numbering: numbering, hidden: hidden}
 }

@@ -24,6 +24,9 @@ type Source struct {
 	// lines that it has, so that the verifier says whether they held there too.
 	Head   *source.Tree
 	Change *change.Change
+
+	// NoSuppressions has an alert verified though a person has silenced it in its tool.
+	NoSuppressions bool
 }
 
 // Find makes one finding of the alerts of a rule on a line.
@@ -119,7 +122,7 @@ func absorb(f, other *finding.Finding) {
 
 // dismissal makes a suppression the change's own if that adds the alert's line or the one above.
 func (s Source) dismissal(a Alert) *report.Dismissal {
-	if a.Suppressed == "" {
+	if a.Suppressed == "" || s.NoSuppressions {
 		return nil
 	}
 	return &report.Dismissal{Reason: a.Suppressed, ByChange: s.Change != nil && s.Change.File(a.Path).Adds(max(1, a.Line-1), a.Line)}

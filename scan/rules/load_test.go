@@ -91,7 +91,7 @@ func TestFaultsHaveAFileALineAndAFix(t *testing.T) {
 		"changes: true\nexclude:\n- a\n- '!['":      `s.yaml:4: bad glob "["`,
 		"\nextend: mien":                            `s.yaml:2: unknown scan "mien": it is not built in, and not in .canvass/scans; use the name of a file there, or one of: breaking, deprecated, review, security`,
 		"\nextend: secuirty":                        `s.yaml:2: unknown scan "secuirty": it is not built in, and not in .canvass/scans; did you mean "security"?`,
-		"extend: ../../etc/passwd":                  `s.yaml:1: unknown scan`,
+		"extend: ../../etc/passwd":                  `s.yaml:1: ../../etc/passwd is outside the repository`,
 		rule("id: a", "sevrity: low"):               `s.yaml:3: unknown key "sevrity"; did you mean "severity"?`,
 		rule("id: a", "severity: none"):             `s.yaml:3: a rule's severity is low,`,
 		rule("id: a", "cwe: sql"):                   `s.yaml:3: "sql" is no CWE number`,

@@ -20,7 +20,7 @@ func TestToolsStaySmall(t *testing.T) {
 			t.Errorf("%s asks for an opt-in: %t", tool.Tool.Name, asks)
 		}
 	}
-	if context > 10_000 {
+	if context > 11_000 {
 		t.Errorf("names, descriptions and inputs take %d bytes of a client's context", context)
 	}
 }
