@@ -177,6 +177,7 @@ func TestAResumedRunHasTheAlertsThatItBeganWith(t *testing.T) {
 	equal(t, "refuted", places(r.Refuted), []string{"app.py:7"})
 }
 
+<<<<<<< HEAD
 func TestLessonsAndPolicyApplyToAlerts(t *testing.T) {
 	t.Parallel()
 	w, agent := alertWorld(t)
@@ -186,4 +187,14 @@ func TestLessonsAndPolicyApplyToAlerts(t *testing.T) {
 	r := w.Scan(0, "--import", file)
 	equal(t, "refuted, and suppressed", [][]string{places(r.Refuted), r.Refuted[0].Lessons, places(r.Dismissed)}, [][]string{{"app.py:2", "app.py:5"}, {harmless}, {"app.py:8"}})
 	equal(t, "open under a policy", len(w.Scan(0, "--import", file, "--policy", newPolicy(t, "allow: none").Dir).Findings), 3)
+=======
+func TestServeImportsAlerts(t *testing.T) {
+	t.Parallel()
+	w, _ := alertWorld(t)
+	c := connectMCP(w)
+	run := c.finish("scan", ct.Args{"import": sarifOf(w, "lint", "lint-eval app.py 2", "lint-eval app.py 5")})
+	for part, status := range map[string]string{"result": "confirmed", "refuted": "refuted"} {
+		equal(t, part, c.call("workflow_results", ct.Args{"runId": run.RunID, "part": part}).Findings, []struct{ Path, Status string }{{"app.py", status}})
+	}
+>>>>>>> bb22a0f (Test --import over MCP, and name its fields in the manual)
 }
