@@ -5,6 +5,7 @@ package web_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -82,6 +83,42 @@ func BenchmarkDashboard(b *testing.B) {
 			server, tab := processTime(b, pid), browser.busyTime()
 			time.Sleep(spell)
 			return map[string]float64{"server-%core": 100 * (processTime(b, pid) - server) / spell.Seconds(), "page-%core": 100 * (browser.busyTime() - tab) / spell.Seconds()}
+		})
+	}
+}
+
+// BenchmarkFindingsFilter has 20,000 findings, of one scan. Times run from the key or the
+// choice to the painted list, over five kinds of filter, each set and cleared.
+func BenchmarkFindingsFilter(b *testing.B) {
+	w := ct.NewWorld(b, oldCalls(20_000))
+	scan := w.Scan(0, "--agent", "none")
+	browser := newTab(b)
+	address, pid := serveAs(w)
+	for name, place := range map[string]string{"run": "/runs/" + scan.Run.ID, "repository": "/findings", "all": "/findings/all"} {
+		b.Run(name, func(b *testing.B) {
+			browser.open(at(address, place))
+			browser.lists("20,000 findings")
+			browser.see(".finding h3")
+			var times []float64
+			server, tab := processTime(b, pid), browser.busyTime()
+			for b.Loop() {
+				for _, filter := range [][2]string{{"search", "built m1"}, {"path", "pkg7"}, {"rule", "hash"}, {"sort", "path"}, {"state", "any"}} {
+					for _, value := range []string{filter[1], ""} {
+						times = append(times, evaluate[float64](browser, `new Promise((done) => {
+							const start = performance.now(), field = document.querySelector('[name=%q]'), rows = document.querySelector('.rows')
+							const watcher = new MutationObserver(() => (watcher.disconnect(), requestAnimationFrame(() => setTimeout(() => done(performance.now() - start)))))
+							watcher.observe(rows, { childList: true })
+							Object.assign(field, { value: %q }).dispatchEvent(new Event(field.matches('select') ? 'change' : 'input'))
+						})`, filter[0], value))
+					}
+				}
+			}
+			slices.Sort(times)
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(times[len(times)/2], "median-ms")
+			b.ReportMetric(times[len(times)-1], "worst-ms")
+			b.ReportMetric(1000*(processTime(b, pid)-server)/float64(len(times)), "server-cpu-ms")
+			b.ReportMetric(1000*(browser.busyTime()-tab)/float64(len(times)), "page-cpu-ms")
 		})
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
@@ -34,9 +35,19 @@ func oldCalls(n int) map[string]string {
 	return files
 }
 
+// press sends a key and its text as one event, as a keyboard does, so that a shortcut types nothing.
 func (b *tab) press(keys string) {
 	b.t.Helper()
-	b.do(chromedp.KeyEvent(keys))
+	for _, key := range keys {
+		events := kb.Encode(key)
+		if len(events) == 3 {
+			events[0].Text = events[1].Text
+		}
+		for _, event := range []*input.DispatchKeyEventParams{events[0], events[len(events)-1]} {
+			_, err := chromedp.Call(b.ctx, input.DispatchKeyEvent, *event)
+			b.check(err)
+		}
+	}
 }
 
 func (b *tab) pick(name, value string) {
@@ -48,10 +59,9 @@ func (b *tab) pick(name, value string) {
 // lists waits until the list has exactly that heading.
 func (b *tab) lists(heading string) {
 	b.t.Helper()
+	b.see(".found h2", heading)
 	ct.Eventually(b.t, "the list is headed "+heading, func() bool { return b.text(".found h2") == heading+"\n" })
 }
-
-func (b *tab) address() string { return evaluate[string](b, `location.href`) }
 
 func TestFindingsAreFilteredByTheAddress(t *testing.T) {
 	w := ct.NewWorld(t, oldCalls(346))
@@ -140,6 +150,8 @@ func TestFindingsAreDismissed(t *testing.T) {
 	b.pick("state", "dismissed")
 	b.click("#finding-1")
 	b.see(".finding", "only staff call it", "accepted-risk", "until 2999-01-01")
+	b.click("#finding-0")
+	b.see(".finding", "Dismissed it is trusted (false-positive")
 	b.miss(".finding [name=dismiss]")
 	if next := w.Scan(0); len(next.Dismissed) != 5 || next.Findings[0].ID != scan.Findings[4].ID {
 		t.Errorf("the next scan has %d dismissed, and open %+v", len(next.Dismissed), next.Findings)
@@ -157,7 +169,7 @@ func TestThePageSaysWhatTheTextReportSays(t *testing.T) {
 		text := strings.Join(strings.Fields(w.Run("runs", "report", id).Stdout), " ")
 		b.open(at(address, "/runs/"+id))
 		b.see(".outcome h2")
-		for said := range strings.Lines(b.text(".outcome :is(h2 span, dd)")) {
+		for said := range strings.Lines(b.text(".outcome :is(h2 > *, dd)")) {
 			for phrase := range strings.SplitSeq(strings.TrimSpace(said), " · ") {
 				if !strings.Contains(strings.ReplaceAll(text, "`", ""), phrase) {
 					t.Errorf("the page says %q, and the text report:\n%s", phrase, text)
@@ -214,6 +226,49 @@ func TestTheViewOnlyLinkChangesNothing(t *testing.T) {
 	}
 	if changed := w.Git("status", "--porcelain"); changed != "" {
 		t.Errorf("the repository has changed: %s", changed)
+	}
+}
+
+func TestTheFindingsOfOneRepositoryAndOfAll(t *testing.T) {
+	w := ct.NewWorld(t, oldCalls(4))
+	w.Scan(0, "--agent", "none")
+	w.Edit("pkg0/m0.py", "shell(", "run(")
+	w.Edit("pkg0/m0.py", "query(", "ask(")
+	w.Scan(0, "--agent", "none")
+	b, address := newTab(t), serve(w)
+	b.open(address)
+	b.click(`.places [href="#/findings"]`)
+	b.lists("2 findings")
+	b.see(".plot dl", "new4", "fixed2")
+
+	w.Edit("pkg0/m0.py", "run(", "shell(")
+	w.Scan(0, "--agent", "none")
+	b.lists("3 findings")
+	b.click("#finding-0")
+	b.see("#finding-0", "A shell is started", "reopened")
+	b.see(".history", "First seen", "Fixed", "Reopened")
+	b.see(".plot dl", "reopened1")
+	b.see(`.plot path[data-severity="critical"][d*="v1"]`)
+	b.pick("state", "fixed")
+	b.see(".row.settled", "A query is built")
+
+	other := ct.NewWorld(t, oldCalls(4)) // its findings have the same ids
+	other.State = w.State
+	other.Scan(0, "--agent", "none")
+	b.pick("state", "")
+	b.click(`.totals [data-severity="critical"]`)
+	b.lists("1 finding")
+	b.click(".choice :last-child")
+	b.lists("2 findings")
+	b.press("a")
+	b.lists("2 selected")
+	b.press("dboth are fine" + kb.Enter)
+	b.see(".told", "Dismissed 2 findings")
+	b.see(".found .empty")
+	for _, each := range []*ct.World{w, other} {
+		if next := each.Scan(0, "--agent", "none"); len(next.Dismissed) != 1 || next.Dismissed[0].Rule != "shell" {
+			t.Errorf("the next scan has dismissed %+v", next.Dismissed)
+		}
 	}
 }
 

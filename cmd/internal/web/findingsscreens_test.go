@@ -47,7 +47,7 @@ func shopReviewer(task *ct.Task) ct.Answer {
 		for _, site := range task.Sites {
 			findings := []ct.Args{}
 			for _, fault := range shopFaults {
-				if strings.Contains(site.Text, fault["quote"].(string)) {
+				if strings.Contains(site.Text, fault["quote"].(string)) && !strings.Contains(site.Text, "def find_order") {
 					claim := ct.Args{"detail": fault["title"]}
 					maps.Copy(claim, fault)
 					findings = append(findings, claim)
@@ -94,6 +94,8 @@ func TestEveryViewOfFindingsFits(t *testing.T) {
 			{"scan", "/runs/" + scan.Run.ID, "", ".trace"},
 			{"incomplete", "/runs/" + incomplete, "", ".outcome.caution"},
 			{"one", "/runs/" + scan.Run.ID, "g", ".opened .trace"},
+			{"repository", "/findings", "", ".plot path"},
+			{"all", "/findings/all?state=any", "?", ".keys:popover-open"},
 			{"dismiss", "/runs/" + scan.Run.ID, "xjjxd", "dialog[open]"},
 		} {
 			b.open(at(address, view.place))

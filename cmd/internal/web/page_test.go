@@ -4,6 +4,7 @@ package web_test
 
 import (
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -245,6 +246,7 @@ func TestMarkupAndEscapesStayText(t *testing.T) {
 		if task.Role == "map" {
 			site := task.Sites[0]
 			claim := ct.Claim(site, "return eval(x)  # "+nasty)
+			claim["title"], claim["detail"] = nasty, "It runs "+nasty
 			claim["suggestion"], claim["trace"] = "return x  # "+nasty, []ct.Args{{"path": site.Path, "quote": "def f(x):", "note": nasty}}
 			return ct.Answer{Value: ct.Args{"verdicts": []ct.Args{{"site": site.ID, "findings": []ct.Args{claim}}}}}
 		}
@@ -258,6 +260,7 @@ func TestMarkupAndEscapesStayText(t *testing.T) {
 	w.Run("run", "flow.js").Want(0)
 	start(w, "flow.js", "--review")
 	all, b, address := runs(w), newTab(t), serve(w)
+	partsOfAFinding := []string{".row b", ".row .place", ".finding h3", ".finding .place", ".finding article > p", ".quoted", ".trace p", ".suggested"}
 	for _, c := range []struct {
 		place     string
 		selectors []string
@@ -267,10 +270,11 @@ func TestMarkupAndEscapesStayText(t *testing.T) {
 		{all[1].ID + "/agents", []string{".line"}},
 		{all[1].ID + "/result", []string{".document h3", ".document p"}},
 		{all[1].ID + "/journal", []string{".log"}},
-		{all[2].ID + "/findings", []string{".row .place", ".finding .place", ".trace p", ".suggested"}},
+		{all[2].ID + "/findings", partsOfAFinding},
+		{"../findings", partsOfAFinding},
 		{all[2].ID + "/coverage", []string{".tile", ".shares"}},
 	} {
-		b.open(at(address, "/runs/"+c.place))
+		b.open(at(address, path.Join("/runs", c.place)))
 		for _, selector := range c.selectors {
 			b.see(selector, shown)
 		}

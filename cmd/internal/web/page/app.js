@@ -4,7 +4,7 @@ import { findingsScreen } from './findings/screen.js'
 import { approvalsLink, approvalsScreen } from './flow/approvals.js'
 import { get, link, session } from './lib/api.js'
 import { fill, h } from './lib/dom.js'
-import { currentRoute } from './lib/route.js'
+import { currentRoute, list } from './lib/route.js'
 import { shareButton } from './lib/share.js'
 import { notice, prose } from './lib/widgets.js'
 import { t } from './lib/words.js'
@@ -41,7 +41,7 @@ async function show() {
     const leave = new AbortController()
     shown = { key, leave, ...screen(leave.signal, ...parts) }
     fill(main, shown.element)
-    fill(places, [['#/', t('Runs'), [listScreen, runScreen]], ['#/findings', t('Findings'), [findingsScreen]]].map(([href, label, its]) => h('a', { href, 'aria-current': its.includes(screen) && 'page' }, label)))
+    fill(places, [[list.address, t('Runs'), [listScreen, runScreen]], ['#/findings', t('Findings'), [findingsScreen]]].map(([href, label, its]) => h('a', { href, 'aria-current': its.includes(screen) && 'page' }, label)))
     scrollTo(0, 0)
   }
   shown.go?.(currentRoute())

@@ -9,9 +9,14 @@ const EVENTS = { new: t('First seen'), reopened: t('Reopened'), persisting: t('O
 
 export function detailPanel(source, signal, { dismiss, close }) {
   const element = h('aside', { class: 'card finding', tabindex: -1, 'aria-label': t('The chosen finding') })
-  const panel = { element, show, focus: () => element.focus({ preventScroll: true }) }
+  const panel = { element, show, focus }
   const closer = h('button', { type: 'button', class: 'close', 'aria-label': t('Back to the list'), onclick: close }, '×')
   let asking, drawn
+
+  function focus() {
+    element.scrollIntoView({ block: 'nearest' })
+    element.focus({ preventScroll: true })
+  }
 
   // What has not changed is not drawn again, and so keeps its scroll and its selection.
   async function show(key, afresh) {
@@ -57,7 +62,7 @@ function body(f) {
   return [
     listing(f.code),
     f.prose && h('p', {}, prose(f.prose)),
-    f.remarks?.map(({ label, text, tone }) => h('p', { class: 'remark' }, h('b', { class: tone }, said(label)), ' ', prose(said(text)))),
+    f.remarks?.map(({ label, text, tone }) => h('p', { class: 'remark' }, h('b', { class: tone }, said(label)), ' ', prose(text))),
     part(t('Trace'), f.steps && h('ol', { class: 'trace' }, f.steps.map(step))),
     part(t('Ways in'), f.ways && h('ul', {}, f.ways.map(wayIn))),
     part(t('Suggested fix'), f.diff && h('div', { class: 'suggested' }, listing(f.diff))),

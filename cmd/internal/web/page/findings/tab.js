@@ -2,7 +2,7 @@
 import { fill, h } from '../lib/dom.js'
 import { runAddress } from '../lib/route.js'
 import { paged, prose } from '../lib/widgets.js'
-import { number, said, t } from '../lib/words.js'
+import { number, reported, said, t } from '../lib/words.js'
 import { severity } from './parts.js'
 import { triage } from './triage.js'
 
@@ -15,13 +15,13 @@ export function open(run, signal) {
 }
 
 // What is amiss is always in sight. The rest is one click away.
-function outcome({ headline, remedy, notices, summary, facts, gaps, chains }, id) {
-  const pairs = (all) => h('dl', {}, all.map(({ label, text, tone }) => [h('dt', {}, said(label)), h('dd', { class: tone }, prose(said(text)))]))
+function outcome({ headline, changes, remedy, notices, summary, facts, gaps, chains }, id) {
+  const pairs = (all) => h('dl', {}, all.map(({ label, text, tone }) => [h('dt', {}, said(label)), h('dd', { class: tone }, prose(reported(text)))]))
   const urgent = [...facts.filter(({ tone }) => tone !== 'neutral'), ...(gaps ?? [])]
   const notes = (notices ?? []).map((text) => ({ label: 'Note', text }))
   const rest = facts.filter(({ tone }) => tone === 'neutral')
   return h('section', { class: `outcome ${headline.tone}` },
-    h('h2', {}, said(headline.text), headline.soFar && h('span', {}, said(headline.soFar))),
+    h('h2', {}, h('b', {}, reported(headline.text)), [headline.soFar, changes].map((line) => line && h('span', {}, reported(line)))),
     summary && h('p', {}, prose(summary)),
     pairs([...urgent, ...notes, ...(remedy ? [{ label: 'Next', text: remedy }] : [])]),
     h('details', {}, h('summary', {}, t('Scope, coverage and cost')), pairs(rest)),

@@ -19,9 +19,9 @@ export function triage(source, signal, { onAnswer, onNews }) {
   const detail = detailPanel(source, signal, { dismiss: (key) => dismiss([key]), close })
   const dialog = dismissDialog(submit)
   const help = keyHelp()
-  const [notes, told, bar, none] = [h('div'), h('div', { class: 'told', role: 'status' }), h('header'), h('div')]
+  const [notes, status, bar, none] = [h('div'), h('div', { class: 'told', role: 'status' }), h('header'), h('div')]
   const body = h('div', { class: 'beside', hidden: true }, h('section', { class: 'card found' }, bar, list.element, none), detail.element)
-  const element = h('div', { class: 'triage' }, notes, filters.element, told, body, dialog.element, help)
+  const element = h('div', { class: 'triage' }, notes, filters.element, status, body, dialog.element, help)
   let filter, asking, listed, lastTicked
 
   const wanted = () => currentRoute().query.get('finding')
@@ -56,7 +56,7 @@ export function triage(source, signal, { onAnswer, onNews }) {
     const either = AbortSignal.any([signal, asking.signal])
     try {
       const answer = await get(path({ finding: key ?? '' }), either)
-      if (told.querySelector('.bad')) fill(told)
+      if (status.querySelector('.bad')) fill(status)
       listed = answer.version
       filters.count(answer)
       body.hidden = answer.all === 0
@@ -72,7 +72,7 @@ export function triage(source, signal, { onAnswer, onNews }) {
   }
 
   function fail(error) {
-    if (error.name !== 'AbortError') fill(told, notice('bad', prose(error.message)))
+    if (error.name !== 'AbortError') fill(status, notice('bad', prose(error.message)))
   }
 
   function show(key, afresh) {
@@ -125,11 +125,20 @@ export function triage(source, signal, { onAnswer, onNews }) {
   // The cursor stays where it is, and so comes to the next finding.
   async function submit(keys, decision) {
     const files = await send('POST', `${source}/dismiss`, { keys, ...decision })
-    fill(told, notice('good', prose(t('Dismissed {n} finding. Commit {files} to share this.|Dismissed {n} findings. Commit {files} to share this.', { n: keys.length, files: files.map((file) => `\`${file}\``).join(', ') }))))
+    fill(status, notice('good', prose(t('Dismissed {n} finding. Commit {files} to share this.|Dismissed {n} findings. Commit {files} to share this.', { n: keys.length, files: files.map((file) => `\`${file}\``).join(', ') }))))
     ticked.clear()
     if (keys.includes(wanted())) write({ finding: null })
     await load(keys.includes(detail.key) ? null : detail.key, list.cursor)
     return list.focus
+  }
+
+  // refresh keeps the reader's place, and drops the ticks of what has been settled elsewhere.
+  async function refresh() {
+    await load(wanted() ?? detail.key, Math.max(list.cursor, 0), !listed)
+    if (ticked.size === 0) return
+    const open = new Set(await get(`${source}/keys?${filter}`, signal))
+    for (const key of ticked) if (!open.has(key)) ticked.delete(key)
+    drawBar()
   }
 
   listen(signal, list.element, {
@@ -137,7 +146,7 @@ export function triage(source, signal, { onAnswer, onNews }) {
     tick: () => session.mayAct && list.cursor >= 0 && tick(list.cursor),
     tickAll: () => session.mayAct && tickAll().catch(fail),
     dismiss: () => dismiss(ticked.size > 0 ? [...ticked] : detail.dismissible ? [detail.key] : []),
-    read: () => choose(list.cursor).then(detail.focus),
+    read: () => choose(Math.max(list.cursor, 0)).then(detail.focus),
     search: filters.focus,
     help: () => help.togglePopover(),
     back: () => (ticked.size > 0 ? tickAll() : close()),
@@ -146,7 +155,7 @@ export function triage(source, signal, { onAnswer, onNews }) {
   follow(`${source}/news`, signal, (news) => {
     onNews?.(news)
     fill(notes, news.notices?.map((text) => notice('caution', prose(text))))
-    if (listed !== undefined && listed !== news.version) load(wanted() ?? detail.key, list.cursor)
+    if (listed !== news.version) refresh().catch(fail)
   }, fail)
   update()
 

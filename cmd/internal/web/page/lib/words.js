@@ -4,6 +4,7 @@ const chinese = navigator.languages.find((tag) => /^(en|zh)\b/i.test(tag))?.toLo
 const locale = chinese ? 'zh-CN' : 'en'
 const translations = new Map(Object.entries(chinese ? (await import('./zh.js')).default : {}))
 const phrases = chinese ? (await import('./zh-messages.js')).default : []
+const outcomes = chinese ? (await import('./zh-outcome.js')).default : []
 document.documentElement.lang = locale
 
 // t translates a text and fills in its {names}. In "one|many", the value n chooses.
@@ -16,7 +17,12 @@ export function t(text, values = {}) {
 export const said = (text) => translations.get(text) ?? text
 
 // told translates the known phrases of a message that canvass has put together. The rest, such as a script's own error, stays.
-export const told = (message) => translations.get(message) ?? phrases.reduce((text, [phrase, translation]) => text.replace(phrase, translation), message ?? '')
+export const told = (message) => translations.get(message) ?? replaced(message ?? '', phrases)
+
+// reported does the same for a line of a scan's outcome.
+export const reported = (line) => replaced(told(line), outcomes)
+
+const replaced = (message, all) => all.reduce((text, [phrase, translation]) => text.replace(phrase, translation), message)
 
 export const number = (n) => String(n).replace(/\B(?=(\d{3})+$)/g, ',')
 
