@@ -181,3 +181,16 @@ func (b *tab) openTab(name string) {
 	b.click(`.tabs a[href$="/` + name + `"]`)
 	b.see(`.tabs a[aria-current][href$="/` + name + `"]`)
 }
+
+// fits checks that the page is no wider than its window, and saves a picture if CANVASS_TEST_PICTURES names a folder.
+func (b *tab) fits(name string) {
+	b.t.Helper()
+	if evaluate[bool](b, `document.documentElement.scrollWidth > innerWidth`) {
+		b.t.Errorf("%s is wider than its window", name)
+	}
+	if folder := os.Getenv("CANVASS_TEST_PICTURES"); folder != "" {
+		picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
+		b.check(err)
+		b.check(os.WriteFile(folder+"/"+name+".png", picture, 0o644))
+	}
+}

@@ -4,8 +4,6 @@ package web_test
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -281,15 +279,5 @@ func TestALongPathLeavesTheTitleItsRoom(t *testing.T) {
 		if !evaluate[bool](b, `((e) => e.offsetHeight < 30 && e.scrollWidth <= e.clientWidth)(document.querySelector(%q))`, part) {
 			t.Errorf("%s is not whole on one line", part)
 		}
-	}
-}
-
-// save keeps a picture of the page if CANVASS_TEST_PICTURES names a folder.
-func (b *tab) save(name string) {
-	b.t.Helper()
-	if folder := os.Getenv("CANVASS_TEST_PICTURES"); folder != "" {
-		picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
-		b.check(err)
-		b.check(os.WriteFile(filepath.Join(folder, name+".png"), picture, 0o644))
 	}
 }

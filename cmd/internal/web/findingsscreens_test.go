@@ -104,11 +104,7 @@ func TestEveryViewOfFindingsFits(t *testing.T) {
 				b.press(view.keys)
 			}
 			b.see(view.ready)
-			name := fmt.Sprintf("findings-%s-%s-%d", view.name, look.language, look.width)
-			if evaluate[bool](b, `document.documentElement.scrollWidth > innerWidth`) {
-				t.Errorf("%s is wider than its window", name)
-			}
-			b.save(name)
+			b.fits(fmt.Sprintf("findings-%s-%s-%d", view.name, look.language, look.width))
 		}
 	}
 }

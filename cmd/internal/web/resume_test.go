@@ -32,15 +32,12 @@ func (b *tab) wantFocus(selector string) {
 	}
 }
 
-// look checks that the page fits wide and narrow windows, and saves a picture of each.
+// look checks that the page fits wide and narrow windows.
 func (b *tab) look(name string) {
 	b.t.Helper()
 	for scheme, width := range map[string]int64{"dark": 390, "light": 1280} {
 		b.become("en", scheme, width, 800)
-		if evaluate[bool](b, `document.documentElement.scrollWidth > innerWidth`) {
-			b.t.Errorf("%s is wider than %d pixels", name, width)
-		}
-		b.save(fmt.Sprint(name, "-", width))
+		b.fits(fmt.Sprint(name, "-", width))
 	}
 	b.become("en", "light", 1280, 800)
 }
