@@ -39,7 +39,7 @@ type Dismissed struct {
 // DismissFindings dismisses the findings whose ids start with these: all of them, or with an error none.
 func DismissFindings(ctx context.Context, from Lookup, decision Decision, ids []string) (Dismissed, error) {
 	var checkout *source.Tree
-	if from.Report != "" {
+	if from.Report != "" || from.Among != nil {
 		repo, err := OpenRepo(cmp.Or(from.Dir, "."))
 		if err != nil {
 			return Dismissed{}, err

@@ -16,10 +16,16 @@ type Lookup struct {
 	Dir    string // a folder of the repository
 	Run    string // a run's id
 	Report string // a file that --format json wrote, as seen from Dir
+
+	// Among are findings at hand, such as a history's, which outlive their runs. They stand for a report.
+	Among []report.Finding
 }
 
 func (l Lookup) find(suits func(StoredScan) bool) (StoredScan, error) {
-	if l.Report == "" {
+	if l.Among != nil {
+		root, err := RepoRoot(cmp.Or(l.Dir, "."))
+		return StoredScan{Stored: &scan.Stored{Report: report.Report{Findings: l.Among}}, Root: root}, err
+	} else if l.Report == "" {
 		return FindScan(l.Run, l.Dir, suits)
 	} else if l.Run != "" {
 		return StoredScan{}, fmt.Errorf("give either the run %s or the report %s", l.Run, l.Report)

@@ -3,25 +3,30 @@ package report
 // This file hands the text report's words to viewers, which lay them out themselves.
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
 	"canvass/internal/words"
 )
 
-// View words a report's outcome and its findings. The view of an empty report words
-// findings that come from elsewhere.
+// View words a report's outcome and its findings.
 type View struct {
 	report  *Report
 	failing map[string]bool
+	past    bool // it is news that a finding is new
 }
 
 // NewView returns the view of a report, which must not change afterwards.
-func NewView(r *Report) View { return View{r, failingIDs(r)} }
+func NewView(r *Report) View { return View{r, failingIDs(r), hasPast(r) || r.Scope.Base != ""} }
+
+// HistoryView words findings that come from a history, and so have no report.
+func HistoryView() View { return View{report: &Report{}, past: true} }
 
 // Outcome is all that the text report says besides its findings and its chart.
 type Outcome struct {
 	Headline headline    `json:"headline"`
+	Changes  string      `json:"changes,omitempty"` // since the last scan
 	Summary  string      `json:"summary,omitempty"`
 	Gaps     []fact      `json:"gaps,omitempty"` // what was left out, and why
 	Notices  []string    `json:"notices,omitempty"`
@@ -44,7 +49,7 @@ type chainStep struct {
 // Outcome words the scan as a whole.
 func (v View) Outcome() Outcome {
 	r := v.report
-	o := Outcome{Headline: headlineOf(r), Summary: r.Summary, Notices: r.Notices, Facts: facts(r), Remedy: remedy(r)}
+	o := Outcome{Headline: headlineOf(r), Changes: changesText(r), Summary: r.Summary, Notices: r.Notices, Facts: facts(r), Remedy: remedy(r)}
 	for _, g := range gaps(r.Coverage) {
 		if g.Title == skippedFiles { // the facts have them
 			continue
@@ -82,7 +87,11 @@ const StateRefuted State = "refuted"
 // new only if it is new in the change, and a dismissal that awaits approval settles nothing.
 func (v View) Findings() (all []Standing) {
 	r := v.report
-	for _, f := range alerts(r) {
+	open := alerts(r)
+	if hasPast(r) {
+		slices.SortStableFunc(open, byNews)
+	}
+	for _, f := range open {
 		state := f.State
 		if isOlder(r, f) {
 			state = StatePersisting
@@ -124,7 +133,7 @@ func (v View) Marks(s Standing) (marks []Mark) {
 	}
 	add(pending(s.Finding), "dismissal awaits approval", caution)
 	add(v.failing[s.ID], "fails the gate", bad)
-	add(s.State != StatePersisting && (s.Finding.State != "" || v.report.Scope.Base != ""), string(s.State), neutral)
+	add(v.past && s.State != StatePersisting, string(s.State), caution)
 	add(isOlder(v.report, s.Finding), "older than this change", neutral)
 	add(s.Status == Unverified, string(Unverified), caution)
 	add(s.Lapsed != nil, strings.ToLower(lapsed), caution)

@@ -146,7 +146,7 @@ func TestFindingsAreFiltered(t *testing.T) {
 	_ = log.Save("trail.json", scan.Trail{})
 	_ = log.End(journal.Completed, "")
 	v := openViewer(t, runs).press("f").sees(t, "2 open findings · 1 high · 1 low · 1 refuted")
-	v.press("/", "severity:hgih", "enter").sees(t, "is no severity", "❯ severity:hgih").press("esc")
+	v.press("/", "severity:hgih", "enter").sees(t, "severity is low", "❯ severity:hgih").press("esc")
 	v.press("/", "severity:high state:open", "enter").sees(t, "1 of 3 match", "❯ high      Open query", "unverified")
 	v.press("/", " hash", "enter").sees(t, "0 of 3 match severity:high state:open hash", "No finding matches.")
 	v.press("esc", "/", "sort:path path:lib", "enter").sees(t, "1 of 3 match", "❯ low       Weak hash")

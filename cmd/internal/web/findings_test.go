@@ -4,6 +4,8 @@ package web_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -103,7 +105,7 @@ func TestFindingsAreFilteredByTheAddress(t *testing.T) {
 	b.see(".told .bad", `"grave"`)
 }
 
-func evals(names ...string) (code string) {
+func callsOfEval(names ...string) (code string) {
 	for _, name := range names {
 		code += fmt.Sprintf("def %s(x):\n    return eval(x + %q)\n\n\n", name, name)
 	}
@@ -111,7 +113,7 @@ func evals(names ...string) (code string) {
 }
 
 func TestFindingsAreDismissed(t *testing.T) {
-	w := ct.NewWorld(t, map[string]string{".canvass/scans/security.yaml": ct.EvalScan, "lib/app.py": evals("a", "b", "c", "d", "e", "f")})
+	w := ct.NewWorld(t, map[string]string{".canvass/scans/security.yaml": ct.EvalScan, "lib/app.py": callsOfEval("a", "b", "c", "d", "e", "f")})
 	w.Connect(ct.Exec, ct.Reviewer)
 	scan := w.Scan(0)
 	b := newTab(t)
@@ -157,10 +159,10 @@ func TestFindingsAreDismissed(t *testing.T) {
 }
 
 func TestThePageSaysWhatTheTextReportSays(t *testing.T) {
-	w := ct.NewWorld(t, map[string]string{".canvass/scans/security.yaml": ct.EvalScan, "a.py": evals("a", "b"), "z.py": "pass\n"})
+	w := ct.NewWorld(t, map[string]string{".canvass/scans/security.yaml": ct.EvalScan, "a.py": callsOfEval("a", "b"), "z.py": "pass\n"})
 	agent := w.Connect(ct.Exec, ct.Reviewer)
 	w.Scan(0)
-	w.Write("z.py", evals("fresh")+"def hidden(x):\n    return eval(x)  # canvass:ignore eval trust me\n")
+	w.Write("z.py", callsOfEval("fresh")+"def hidden(x):\n    return eval(x)  # canvass:ignore eval trust me\n")
 	b, address := newTab(t), serve(w)
 	open := func(exit int, args ...string) {
 		id := w.Scan(exit, args...).Run.ID
@@ -181,7 +183,7 @@ func TestThePageSaysWhatTheTextReportSays(t *testing.T) {
 	b.see("#finding-1:not(.settled)", "z.py:6", "dismissal awaits approval", "fails the gate")
 	b.see("#finding-2", "a.py", "older than this change")
 
-	w.Write("y.py", evals("late"))
+	w.Write("y.py", callsOfEval("late"))
 	agent.Use(func(task *ct.Task) ct.Answer {
 		if task.Role == "verify" {
 			return ct.Answer{Value: "no verdict"}
@@ -253,6 +255,7 @@ func TestTheFindingsOfOneRepositoryAndOfAll(t *testing.T) {
 	other := ct.NewWorld(t, oldCalls(4)) // its findings have the same ids
 	other.State = w.State
 	other.Scan(0, "--agent", "none")
+	b.check(os.RemoveAll(filepath.Join(w.State, "runs"))) // a history outlives them
 	b.pick("state", "")
 	b.click(`.totals [data-severity="critical"]`)
 	b.lists("1 finding")

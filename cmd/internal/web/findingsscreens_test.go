@@ -33,6 +33,7 @@ var shopFaults = []ct.Args{
 
 const shopScan = `goal: Find what an outsider can do to the shop.
 exclude: [".canvass/**"]
+skim: Code that handles a request.
 rules:
   - {id: injection, ask: Can input become code?, select: [{grep: 'LIKE|eval\(|shell=True'}]}
   - {id: deserialization, ask: Is input unpickled?, select: [{grep: 'pickle\.loads'}]}
@@ -55,6 +56,11 @@ func shopReviewer(task *ct.Task) ct.Answer {
 			}
 			verdicts = append(verdicts, ct.Args{"site": site.ID, "findings": findings})
 		}
+	case "skim":
+		for _, block := range task.Blocks {
+			verdicts = append(verdicts, ct.Args{"block": block.ID, "rating": 0})
+		}
+		return ct.Answer{Value: ct.Args{"ratings": verdicts}}
 	case "verify":
 		for _, finding := range task.Findings {
 			verdicts = append(verdicts, ct.Args{"finding": finding.ID, "verdict": "confirmed", "reason": "Nothing on the way checks or escapes it."})
@@ -74,10 +80,10 @@ func TestEveryViewOfFindingsFits(t *testing.T) {
 	w.Write(".canvass/scans/security.yaml", shopScan)
 	w.Connect(ct.Exec, shopReviewer)
 	w.Edit("shop/catalog.py", "name LIKE '%{", "name = '%{")
-	w.Scan(0)
+	w.Scan(0, "--skim", "on")
 	w.Edit("shop/catalog.py", "name = '%{", "name LIKE '%{")
 	w.Edit("shop/orders.py", "verify=False", "verify=True")
-	scan := w.Scan(0)
+	scan := w.Scan(0, "--skim", "on")
 	other := ct.NewWorld(t, oldCalls(30))
 	other.State = w.State
 	other.Scan(0, "--agent", "none")

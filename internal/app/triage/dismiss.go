@@ -24,21 +24,17 @@ func (l *List) Dismiss(ctx context.Context, keys []string, decision app.Decision
 			open[item.Key] = item
 		}
 	}
-	idsByRoot := map[string][]string{}
+	byRoot := map[string][]*Item{}
 	for _, key := range keys {
 		item := open[key]
 		if item == nil {
 			return nil, fmt.Errorf("the finding %q is no longer open, so nothing was dismissed; choose again", key)
 		}
-		idsByRoot[item.Root] = append(idsByRoot[item.Root], item.ID)
+		byRoot[item.Root] = append(byRoot[item.Root], item)
 	}
 	done := 0
-	for _, root := range slices.Sorted(maps.Keys(idsByRoot)) {
-		from := app.Lookup{Dir: root}
-		if l.Source.Run != "" {
-			from.Run = l.Source.Run.ID()
-		}
-		dismissed, err := app.DismissFindings(ctx, from, decision, idsByRoot[root])
+	for _, root := range slices.Sorted(maps.Keys(byRoot)) {
+		dismissed, err := l.dismissIn(ctx, root, byRoot[root], decision)
 		if err != nil && l.Source == (Source{}) {
 			return files, fmt.Errorf("%s: %w (%s of %s dismissed)", root, err, words.Number(done), words.Count(len(keys), "finding"))
 		} else if err != nil {
@@ -53,4 +49,21 @@ func (l *List) Dismiss(ctx context.Context, keys []string, decision app.Decision
 		done += len(dismissed.Entries)
 	}
 	return files, nil
+}
+
+func (l *List) dismissIn(ctx context.Context, root string, items []*Item, decision app.Decision) (app.Dismissed, error) {
+	from, ids := app.Lookup{Dir: root}, make([]string, len(items))
+	for i, item := range items {
+		ids[i] = item.ID
+		if l.Source.Run != "" {
+			from.Run = l.Source.Run.ID()
+			continue
+		}
+		whole, err := item.Read()
+		if err != nil {
+			return app.Dismissed{}, err
+		}
+		from.Among = append(from.Among, *whole.Finding)
+	}
+	return app.DismissFindings(ctx, from, decision, ids)
 }

@@ -3,12 +3,14 @@
 package triage
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -137,7 +139,7 @@ func (l *List) readHistory(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	l.View, l.Notices, l.watched = report.NewView(&report.Report{}), found.Warnings, []string{found.Folder}
+	l.View, l.Notices, l.watched = report.HistoryView(), found.Warnings, []string{found.Folder}
 	suffixes := map[string]string{}
 	for _, origin := range found.Origins {
 		l.Version += fmt.Sprintln(*origin)
@@ -152,6 +154,10 @@ func (l *List) readHistory(ctx context.Context) error {
 		}
 		l.items = append(l.items, item)
 	}
+	states := report.States()
+	slices.SortStableFunc(l.items, func(a, b *Item) int { // across repositories
+		return cmp.Or(slices.Index(states, a.State)-slices.Index(states, b.State), b.Severity.Rank()-a.Severity.Rank())
+	})
 	return nil
 }
 

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"canvass/scan/report"
-	"canvass/scan/rules"
 )
 
 // Query picks and orders findings. Its zero value keeps all.
@@ -53,7 +52,9 @@ func (q *Query) set(name, value string) (err error) {
 	case "state":
 		return q.addStates(value)
 	case "severity":
-		q.filter.Severity, err = rules.ParseSeverity(value)
+		parsed, err := report.ParseFilter(nil, value, "")
+		q.filter.Severity = parsed.Severity
+		return err
 	case "rule":
 		q.filter.Rules = append(q.filter.Rules, value)
 	case "path":

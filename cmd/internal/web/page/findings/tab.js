@@ -17,7 +17,7 @@ export function open(run, signal) {
 // What is amiss is always in sight. The rest is one click away.
 function outcome({ headline, changes, remedy, notices, summary, facts, gaps, chains }, id) {
   const pairs = (all) => h('dl', {}, all.map(({ label, text, tone }) => [h('dt', {}, said(label)), h('dd', { class: tone }, prose(reported(text)))]))
-  const urgent = [...facts.filter(({ tone }) => tone !== 'neutral'), ...(gaps ?? [])]
+  const urgent = [...(gaps ?? []), ...facts.filter(({ tone }) => tone !== 'neutral')]
   const notes = (notices ?? []).map((text) => ({ label: 'Note', text }))
   const rest = facts.filter(({ tone }) => tone === 'neutral')
   return h('section', { class: `outcome ${headline.tone}` },
