@@ -177,7 +177,6 @@ func TestAResumedRunHasTheAlertsThatItBeganWith(t *testing.T) {
 	equal(t, "refuted", places(r.Refuted), []string{"app.py:7"})
 }
 
-<<<<<<< HEAD
 func TestLessonsAndPolicyApplyToAlerts(t *testing.T) {
 	t.Parallel()
 	w, agent := alertWorld(t)
@@ -187,7 +186,8 @@ func TestLessonsAndPolicyApplyToAlerts(t *testing.T) {
 	r := w.Scan(0, "--import", file)
 	equal(t, "refuted, and suppressed", [][]string{places(r.Refuted), r.Refuted[0].Lessons, places(r.Dismissed)}, [][]string{{"app.py:2", "app.py:5"}, {harmless}, {"app.py:8"}})
 	equal(t, "open under a policy", len(w.Scan(0, "--import", file, "--policy", newPolicy(t, "allow: none").Dir).Findings), 3)
-=======
+}
+
 func TestServeImportsAlerts(t *testing.T) {
 	t.Parallel()
 	w, _ := alertWorld(t)
@@ -196,5 +196,4 @@ func TestServeImportsAlerts(t *testing.T) {
 	for part, status := range map[string]string{"result": "confirmed", "refuted": "refuted"} {
 		equal(t, part, c.call("workflow_results", ct.Args{"runId": run.RunID, "part": part}).Findings, []struct{ Path, Status string }{{"app.py", status}})
 	}
->>>>>>> bb22a0f (Test --import over MCP, and name its fields in the manual)
 }

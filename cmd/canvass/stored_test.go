@@ -9,6 +9,9 @@ import (
 	"canvass/cache"
 	ct "canvass/cmd/internal/canvasstest"
 	"canvass/journal"
+	"canvass/scan/dismissal"
+	"canvass/scan/lesson"
+	"canvass/scan/report"
 )
 
 // What users stored with a release must open in every later one. Each folder of
@@ -57,4 +60,18 @@ func TestStoredFormatsOpen(t *testing.T) {
 		equal(t, "entries that open in "+strings.TrimPrefix(file, w.State), len(store.About(subject)), len(siblings))
 	}
 	equal(t, "entries", len(files), 5)
+}
+
+// These files were written by `canvass dismiss` in the repository of testdata/stored/v1.
+func TestStoredDismissalsAndLessonsOpen(t *testing.T) {
+	t.Parallel()
+	w := ct.NewWorld(t, map[string]string{
+		"app.py": readDoc(t, "testdata/stored/v1/repo/app.py"), scanFile: readDoc(t, "testdata/stored/v1/repo/"+scanFile),
+		dismissal.Path: readDoc(t, "testdata/stored/dismissals-v2/dismissals.yaml"),
+	})
+	w.Connect(ct.Exec, pupil)
+	equal(t, "dismissal", *w.Scan(0).Dismissed[0].Dismissal,
+		report.Dismissal{Reason: "Only operators call it.", Kind: report.AcceptedRisk, Author: "test <test@example.com>", Date: "2027-01-03", Until: "2999-12-31"})
+	w.Write(lesson.Path, readDoc(t, "testdata/stored/lessons-v1/lessons.yaml"))
+	equal(t, "lessons", w.Scan(0).Refuted[0].Lessons, []string{harmless})
 }

@@ -64,6 +64,9 @@ func (g Grant) reaches(other Grant) bool {
 func (d *Decisions) Grant(grants []Grant, findings []*finding.Finding) {
 	if len(grants) == 0 {
 		return
+	} else if d.barred.Findings {
+		d.notices = append(d.notices, "The policy does not allow dismissals, so those by reply do not count.")
+		return
 	}
 	var entries []Entry
 	for _, grant := range grants {
@@ -114,7 +117,7 @@ func (d *Decisions) grant(t target, index Index, grants []Grant, used map[Entry]
 		}
 	}
 	at := slices.IndexFunc(grants, func(g Grant) bool {
-		return slices.Contains(named, g.Entry) && (brought.Severity == "" || g.reaches(brought))
+		return slices.Contains(named, g.Entry) && !g.expired() && (brought.Severity == "" || g.reaches(brought))
 	})
 	if at >= 0 && (f.Dismissal == nil || f.Dismissal.ByChange && !f.Dismissal.Accepted) {
 		f.Dismissal, f.Lapsed = grants[at].Dismissal(), nil
