@@ -20,7 +20,7 @@ import (
 	"syscall"
 
 	"canvass/internal/inert"
-	"canvass/scan/dismissal"
+	"canvass/scan"
 )
 
 func main() {
@@ -41,15 +41,15 @@ func run(ctx context.Context) error {
 	}
 	request := j.Read(ctx)
 	accepted, why := j.acceptsDismissals(ctx, request)
-	var grants []dismissal.Grant
+	var pulls scan.Pulls
 	if j.threads {
-		grants = j.Grants(ctx, request)
+		pulls = j.Gather(ctx, request)
 	}
 
 	if err := setOutput("save", "true"); err != nil {
 		return err
 	}
-	result, scanErr := j.scan(ctx, accepted, grants)
+	result, scanErr := j.scan(ctx, accepted, pulls)
 	var hints []string
 	if request != nil && j.threads {
 		request, hints = j.Discuss(ctx, result.Report)

@@ -78,7 +78,10 @@ func (h *hub) trunk(findings ...string) ran {
 	r := h.job(false).want(true, passed)
 	var got []string
 	for _, f := range r.report().Findings {
-		got = append(got, f.Path+" open")
+		got = append(got, f.Path+" "+string(f.State))
+	}
+	for _, f := range r.report().Fixed {
+		got = append(got, f.Path+" fixed")
 	}
 	for _, f := range r.report().Dismissed {
 		got = append(got, f.Path+" by "+f.Dismissal.Author)
@@ -173,12 +176,12 @@ func TestAMonth(t *testing.T) {
 		clear(h.caches)
 		h.reply(0, "stranger", "Thanks.")
 		h.pushers = nil
-		merge().trunk("c.py"+byReply, "d.py"+byReply, "f.py open") // no run had counted the reply to f.py
+		merge().trunk("c.py"+byReply, "d.py"+byReply, "f.py new") // no run had counted the reply to f.py
 		h.pushers = []string{"maintainer"}
 		h.open()
 		push(with{"copy.py": function("c", bug), "d.py": function("d", "log(x)", bug)}).gate(failed, "copy.py:2 open")
 		reads := h.reads
-		merge().trunk("c.py"+byReply, "copy.py open", "d.py open", "f.py open")
+		merge().trunk("c.py"+byReply, "copy.py new", "d.py persisting", "f.py persisting")
 		if h.reads != reads+1 {
 			h.t.Errorf("%d pull requests were read after one merge", h.reads-reads)
 		}
@@ -186,7 +189,18 @@ func TestAMonth(t *testing.T) {
 		// A later change fixes an old finding, which never had a thread of that change's.
 		h.open()
 		push(with{"copy.py": function("c", "return 1")}).gate(passed)
-		merge().trunk("c.py"+byReply, "d.py open", "f.py open")
+		merge().trunk("c.py"+byReply, "copy.py fixed", "d.py persisting", "f.py persisting")
+		h.open()
+		push(with{"copy.py": function("c", bug), ".canvass/scans/security.yaml": testScan + "changes: true\n"}).gate(failed, "copy.py:2 open")
+		merge().trunk("c.py"+byReply, "copy.py reopened", "d.py persisting", "f.py persisting")
+
+		// Findings that no selector picks reach the default branch, which never sees this cache.
+		h.open()
+		push(with{"copy.py": "", "d.py": "", "f.py": "", "i.py": function("i", "delete(x)"), "j.py": function("j", "delete(x)")}).gate(failed, "i.py:2 open", "j.py:2 open")
+		h.reply(1, "maintainer", dismiss+"x is the caller's own")
+		h.free(failed, "i.py:2 open", "j.py:2 dismissed")
+		merge().trunk("c.py"+byReply, "copy.py fixed", "d.py fixed", "f.py fixed", "i.py new", "j.py"+byReply)
+		h.trunk("c.py"+byReply, "i.py persisting", "j.py"+byReply)
 		if commits < 30 {
 			h.t.Errorf("the month has only %d commits", commits)
 		}

@@ -143,7 +143,7 @@ func (h *hub) review(_ context.Context, request fakemodel.Request) fakemodel.Res
 	return fakemodel.Response{Calls: []fakemodel.Call{{Tool: "submit", Args: answer}}}
 }
 
-// findingsIn finds eval(x…), run(x), which leads into lib.py, and the removal of check(x).
+// findingsIn finds eval(x…), delete(x), which no selector picks, run(x), which leads into lib.py, and the removal of check(x).
 func (h *hub) findingsIn(site string) []object {
 	findings := []object{}
 	add := func(title, quote string, more object) {
@@ -159,6 +159,9 @@ func (h *hub) findingsIn(site string) []object {
 		add("Input reaches eval", "eval(y)", nil)
 	} else if strings.Contains(code, "y = x") && strings.Contains(code, "return eval(y)") {
 		add("Input reaches eval", "y = x\n    return eval(y)", object{"suggestion": "y = int(x)\n    return y"})
+	}
+	if strings.Contains(code, "delete(x)") {
+		add("Anyone can delete", "delete(x)", object{"rule": "change"})
 	}
 	if strings.Contains(code, "run(x)") {
 		add("Input reaches exec", "exec(code)", object{"path": "lib.py"})
@@ -235,7 +238,10 @@ func (h *hub) withCache(cmd *exec.Cmd, dir string, key int) ran {
 func (h *hub) run(name string, event object, inputs with) ran {
 	h.t.Helper()
 	clone, key := h.checkout(name != "push")
-	files := gittest.Folder(h.t)
+	files, ref := gittest.Folder(h.t), "refs/heads/main"
+	if key != 0 {
+		ref = fmt.Sprintf("refs/pull/%d/merge", key)
+	}
 	payload, _ := json.Marshal(event)
 	files.WriteAll(map[string]string{"event": string(payload), "output": "", "summary": ""})
 	files.Symlink(filepath.Join(built, "canvass", "bin"), "canvass/bin")
@@ -244,7 +250,7 @@ func (h *hub) run(name string, event object, inputs with) ran {
 	maps.Copy(values, inputs)
 	scan := stepNamed("scan")
 	cmd := scan.command("PATH=", "HOME="+h.Home, "RUNNER_TEMP="+files.Dir, "GITHUB_REPOSITORY=acme/shop", "GITHUB_API_URL="+h.api, "GITHUB_GRAPHQL_URL="+h.api+"/graphql",
-		"GITHUB_EVENT_NAME="+name, "GITHUB_EVENT_PATH="+files.Path("event"), "GITHUB_OUTPUT="+files.Path("output"), "GITHUB_STEP_SUMMARY="+files.Path("summary"))
+		"GITHUB_REF="+ref, "GITHUB_SHA="+clone.Git("rev-parse", "HEAD"), "GITHUB_EVENT_NAME="+name, "GITHUB_EVENT_PATH="+files.Path("event"), "GITHUB_OUTPUT="+files.Path("output"), "GITHUB_STEP_SUMMARY="+files.Path("summary"))
 	if values["api-key"] != "" {
 		cmd.Env = append(cmd.Env, "ANTHROPIC_BASE_URL="+h.model)
 	}
@@ -302,6 +308,7 @@ func (h *hub) runOnGitLab(change bool, env ...string) ran {
 	variables := []string{
 		"PATH=" + filepath.Join(built, "canvass", "bin"), "HOME=" + home.Dir, "ANTHROPIC_API_KEY=" + testKey, "ANTHROPIC_BASE_URL=" + h.model,
 		"GITLAB_CI=true", "CI_API_V4_URL=" + h.api + "/api/v4", "CI_PROJECT_ID=5", "CI_DEFAULT_BRANCH=main", "CANVASS_GITLAB_TOKEN=" + testToken,
+		"CI_COMMIT_SHA=" + clone.Git("rev-parse", "HEAD"),
 	}
 	for name, value := range jobs[".canvass"].Variables {
 		variables = append(variables, name+"="+value)
@@ -309,6 +316,8 @@ func (h *hub) runOnGitLab(change bool, env ...string) ran {
 	if change {
 		name = "canvass-change"
 		variables = append(variables, "CI_MERGE_REQUEST_IID="+strconv.Itoa(h.number), "CI_MERGE_REQUEST_EVENT_TYPE=merged_result", "CI_MERGE_REQUEST_SOURCE_BRANCH_SHA="+h.head)
+	} else {
+		variables = append(variables, "CI_COMMIT_BRANCH=main")
 	}
 	cmd := step{Run: strings.Join(jobs[name].Script, "\n") + " --output " + home.Path("report.json")}.command(append(variables, env...)...)
 	cmd.Dir = clone.Dir

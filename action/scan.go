@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"canvass/action/internal/pull"
-	"canvass/scan/dismissal"
+	"canvass/scan"
 	"canvass/scan/report"
 )
 
@@ -58,7 +58,7 @@ func (r result) awaitsApproval() bool {
 // stores that are true of this machine alone go elsewhere.
 func work(name string) string { return filepath.Join(os.Getenv("RUNNER_TEMP"), "canvass", name) }
 
-func (j *job) scan(ctx context.Context, acceptDismissals bool, grants []dismissal.Grant) (r result, err error) {
+func (j *job) scan(ctx context.Context, acceptDismissals bool, pulls scan.Pulls) (r result, err error) {
 	if err := os.MkdirAll(j.Cache, 0o700); err != nil {
 		return r, err
 	}
@@ -66,7 +66,7 @@ func (j *job) scan(ctx context.Context, acceptDismissals bool, grants []dismissa
 		return r, err
 	}
 	args := []string{"--cache=" + j.Cache, "--format=text", "--output=sarif=" + r.file(sarifFile), "--output=github=" + r.file(annotationsFile)}
-	r.Result, err = pull.Scan(ctx, r.dir, grants, append(args, j.arguments(acceptDismissals)...), append(j.environment(), "CANVASS_HOME="+work("home")))
+	r.Result, err = pull.Scan(ctx, r.dir, pulls, append(args, j.arguments(acceptDismissals)...), append(j.environment(), "CANVASS_HOME="+work("home")))
 	return r, err
 }
 

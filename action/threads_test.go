@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/base64"
 	"fmt"
 	"os/exec"
 	"slices"
@@ -169,6 +170,34 @@ func TestInputsForOtherFlags(t *testing.T) {
 	h.run(pullRequest, change, with{"like": "no-such-commit"}).want(false, broken, "no-such-commit")
 }
 
+func TestAPolicyMayBarReplies(t *testing.T) {
+	h := newHub(t)
+	change, policy := h.push("a.py", bug), h.At(t.TempDir())
+	policy.WriteAll(with{"scans/security.yaml": testScan, "config.yaml": "allow: [none]\n"})
+	inputs := with{"policy": policy.Dir}
+	h.run(pullRequest, change, inputs).want(false, failed)
+	h.reply(0, "maintainer", dismiss+"fine")
+	h.run(pullRequest, change, inputs).want(false, failed, "those by reply do not count")
+	h.wantText("the thread", h.threads[0].notes[0].body, "did not apply the reply")
+	policy.Remove("config.yaml")
+	h.run(pullRequest, change, inputs).want(true, passed)
+}
+
+func TestASecretStaysMaskedAndCountsAsCode(t *testing.T) {
+	h := newHub(t)
+	withKey := func(key string) with { return with{"a.py": function("a", `password = "`+key+`"`, bug)} }
+	const key = "q8Zr4TnVx2LmB7kWd5Hs"
+	h.commit(withKey(key)).gate(failed, "a.py:3 open")
+	body := h.threads[0].notes[0].body
+	record, err := base64.StdEncoding.DecodeString(strings.Fields(body)[4])
+	if err != nil || !strings.Contains(body, "password") || strings.Contains(body+string(record)+h.comments[0].body, key) {
+		t.Errorf("%v\n%s\n%s", err, record, body)
+	}
+	h.reply(0, "maintainer", dismiss+"a sample")
+	h.free(passed, "a.py:3 dismissed")
+	h.commit(withKey("q8Zr4TnVx2LmB7kWd5Hz")).gate(failed, "a.py:3 open again")
+}
+
 func TestUnreviewedIsNotFixed(t *testing.T) {
 	onBoth(t, func(h *hub) {
 		h.mayResolve = !h.gitlab
@@ -190,7 +219,7 @@ func TestMissingPermissions(t *testing.T) {
 		h.reply(0, "maintainer", dismiss+"fine")
 		h.merge()
 		h.mayNotRead = true
-		h.trunk("a.py open").want(true, passed, "must be able to read pull requests")
+		h.trunk("a.py new").want(true, passed, "Merged pull requests were not all read", "403")
 		h.mayNotRead = false
 		h.trunk("a.py by maintainer")
 		h.mayNotRead = true

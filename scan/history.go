@@ -20,6 +20,7 @@ func (w *work) revisit() *history.Revisit {
 	}
 	source := w.History.Revisit()
 	source.Rules = w.Rules
+	source.Follow(w.Pulls.Merged)
 	return source
 }
 

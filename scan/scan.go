@@ -9,7 +9,6 @@ import (
 	"canvass/runtime"
 	"canvass/runtime/source"
 	"canvass/scan/alert"
-	"canvass/scan/dismissal"
 	"canvass/scan/finding"
 	"canvass/scan/history"
 	"canvass/scan/lesson"
@@ -55,8 +54,7 @@ type Options struct {
 	BaseCommit       selectq.ObjectID
 	AcceptDismissals bool
 
-	// Grants are the dismissals that people gave by reply.
-	Grants []dismissal.Grant
+	Pulls Pulls
 
 	Path   string // limits the sites to a folder or a file
 	All    bool   // every block of source is a site
@@ -139,7 +137,7 @@ func Run(ctx context.Context, run *runtime.Run, options Options) (*report.Report
 		}
 	}
 	w.decisions.Dismiss(findings)
-	w.decisions.Grant(w.Grants, findings)
+	w.decisions.Grant(w.Pulls.Grants, findings)
 	unmerged := slices.Clone(findings)
 	findings, fixed = w.merge(findings), w.merge(fixed)
 	r := w.report(ctx, findings, fixed) // decide the gate, then reduce

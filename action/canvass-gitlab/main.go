@@ -19,6 +19,7 @@ import (
 
 	"canvass/action/internal/pull"
 	"canvass/internal/inert"
+	"canvass/scan"
 )
 
 const (
@@ -47,14 +48,14 @@ func run(ctx context.Context) (status int, err error) {
 	defer os.RemoveAll(dir)
 	if os.Getenv(tokenVariable) == "" {
 		warn(tokenVariable + " is not set, so there are no comments, and replies dismiss nothing.")
-		result, err := pull.Scan(ctx, dir, nil, os.Args[1:], os.Environ())
+		result, err := pull.Scan(ctx, dir, scan.Pulls{}, os.Args[1:], os.Environ())
 		return result.Status, err
 	}
 	j, err := readJob()
 	if err = cmp.Or(err, os.Unsetenv(tokenVariable)); err != nil { // an agent must not inherit it
 		return 0, err
 	}
-	result, err := pull.Scan(ctx, dir, j.Grants(ctx, j.Read(ctx)), os.Args[1:], os.Environ())
+	result, err := pull.Scan(ctx, dir, j.Gather(ctx, j.Read(ctx)), os.Args[1:], os.Environ())
 	if request, hints := j.Discuss(ctx, result.Report); request != nil {
 		if len(hints) > 0 {
 			hints = append(hints, "After a reply, run this job again.")

@@ -11,7 +11,7 @@ import (
 
 	"canvass/internal/app"
 	"canvass/internal/words"
-	"canvass/scan/dismissal"
+	"canvass/scan"
 	"canvass/scan/report"
 )
 
@@ -34,7 +34,7 @@ func scanCommand() *cli.Command {
 			&cli.StringSliceFlag{Name: "rule", Usage: "run only the rule `ID`; may be repeated"},
 			&cli.StringSliceFlag{Name: "exclude", Usage: "leave out the files that match `GLOB`; may be repeated"},
 			&cli.StringSliceFlag{Name: "import", Usage: "verify another scanner's alerts in the SARIF `FILE`; may be repeated"},
-			&cli.StringFlag{Name: "replies", Hidden: true}, // from the programs in action/
+			&cli.StringFlag{Name: "pulls", Hidden: true}, // from the programs in action/
 			detachFlag(),
 		}, scanFlags(), outputFlags(), agentFlags()),
 		Action: runScan,
@@ -85,7 +85,7 @@ func runScan(c *cli.Context) error {
 		Goal: c.String("goal"), Like: c.String("like"), Base: c.String("base"), Rev: c.String("rev"), Part: c.String("part"), All: c.Bool("all"), AcceptDismissals: c.Bool("accept-dismissals"), Outputs: outputs.files(),
 		Rules: c.StringSlice("rule"), Exclude: c.StringSlice("exclude"), Imports: c.StringSlice("import"),
 	}}
-	if request.Scan.Grants, err = dismissal.ReadGrants(c.String("replies")); err != nil {
+	if request.Scan.Pulls, err = scan.ReadPulls(c.String("pulls")); err != nil {
 		return err
 	}
 	if c.NArg() > 1 {

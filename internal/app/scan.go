@@ -10,7 +10,6 @@ import (
 	"canvass/runtime/agent"
 	"canvass/runtime/source"
 	"canvass/scan"
-	"canvass/scan/dismissal"
 	"canvass/scan/rules"
 )
 
@@ -31,8 +30,7 @@ type ScanRequest struct {
 	All              bool   `json:"all,omitempty"`
 	AcceptDismissals bool   `json:"acceptDismissals,omitempty"`
 
-	// Grants are the dismissals that people gave by reply, which a CI job vouches for.
-	Grants []dismissal.Grant `json:"grants,omitempty"`
+	Pulls scan.Pulls `json:"pulls,omitzero"`
 
 	// Paths, as seen from the request's Path, limit the sites in its place.
 	Paths   []string `json:"paths,omitempty"`
@@ -69,7 +67,7 @@ func openScan(ctx context.Context, request Request) (*scanJob, error) {
 }
 
 func (s *scanJob) read(ctx context.Context, request ScanRequest) (err error) {
-	s.options = scan.Options{Repo: s.Repo, All: request.All, AcceptDismissals: request.AcceptDismissals, Grants: request.Grants, MemoDir: memoDir()}
+	s.options = scan.Options{Repo: s.Repo, All: request.All, AcceptDismissals: request.AcceptDismissals, Pulls: request.Pulls, MemoDir: memoDir()}
 	if request.Rev != "" {
 		if s.Head, err = s.commit(ctx, request.Rev); err != nil {
 			return err

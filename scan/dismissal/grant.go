@@ -2,9 +2,6 @@ package dismissal
 
 import (
 	"cmp"
-	"encoding/json"
-	"fmt"
-	"os"
 	"slices"
 
 	"canvass/runtime/source"
@@ -38,18 +35,6 @@ func GrantFor(f report.Finding, checkout *source.Tree) (Grant, error) {
 		}
 	}
 	return grant, err
-}
-
-// ReadGrants reads a JSON list, or with "" returns none.
-func ReadGrants(file string) (grants []Grant, _ error) {
-	if file == "" {
-		return nil, nil
-	}
-	data, err := os.ReadFile(file)
-	if err = cmp.Or(err, json.Unmarshal(data, &grants)); err != nil {
-		return nil, fmt.Errorf("the replies in %s cannot be read: %w", file, err)
-	}
-	return grants, nil
 }
 
 // Covers reports whether another grant is for the same code, and for nothing more.

@@ -32,6 +32,13 @@ func Revisiting(findings []report.Finding) *Revisit {
 	return r
 }
 
+// Follow adds leads to findings whose change is known to have been merged.
+func (r *Revisit) Follow(merged []report.Finding) {
+	for _, f := range merged {
+		r.leads = append(r.leads, &Entry{Finding: f, Unselected: true, Added: true, isLead: true})
+	}
+}
+
 // Select makes sites of the findings' code, less what earlier sites show.
 func (r *Revisit) Select(ctx context.Context, in site.Input) (site.Selection, error) {
 	earlier := byPath(in.Earlier)

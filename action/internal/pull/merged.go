@@ -1,8 +1,8 @@
 package pull
 
-// A reply outlives the merge because later jobs read the merged pull requests. What
-// they have read is kept beside the cached results, in replies/JOB.json, so that each
-// is read once. If that file is lost, they are read again.
+// A finding and its dismissal outlive the merge because later jobs read the merged pull
+// requests. What they have read is kept beside the cached results, in pulls/JOB.json, so
+// that each is read once. If that file is lost, they are read again.
 
 import (
 	"context"
@@ -16,7 +16,7 @@ import (
 	"time"
 
 	"canvass/internal/atomicfile"
-	"canvass/scan/dismissal"
+	"canvass/scan"
 )
 
 const (
@@ -38,17 +38,17 @@ type ledger struct {
 
 	// Since is a time before which every update has been read.
 	Since time.Time          `json:"since,omitzero"`
-	Pulls map[int]mergedPull `json:"pulls"` // those with grants, or updated since
+	Pulls map[int]mergedPull `json:"pulls"` // those with findings, or updated since
 }
 
 type mergedPull struct {
-	Updated  time.Time         `json:"updated"`
-	Reviewed bool              `json:"reviewed,omitempty"` // by this job
-	Grants   []dismissal.Grant `json:"grants,omitempty"`
+	Updated  time.Time `json:"updated"`
+	Reviewed bool      `json:"reviewed,omitempty"` // by this job
+	scan.Pulls
 }
 
-func (j *Job) mergedGrants(ctx context.Context) (grants []dismissal.Grant) {
-	path := filepath.Join(j.Cache, "replies", j.Name+".json")
+func (j *Job) merged(ctx context.Context) (all scan.Pulls) {
+	path := filepath.Join(j.Cache, "pulls", j.Name+".json")
 	var l ledger
 	if data, err := os.ReadFile(path); err != nil || json.Unmarshal(data, &l) != nil || l.Version != ledgerVersion || l.Pulls == nil {
 		l = ledger{Version: ledgerVersion, Pulls: map[int]mergedPull{}}
@@ -56,12 +56,12 @@ func (j *Job) mergedGrants(ctx context.Context) (grants []dismissal.Grant) {
 	readErr := j.catchUp(ctx, &l)
 	data, err := json.Marshal(l)
 	if err := errors.Join(readErr, err, atomicfile.Write(path, data, 0o600)); err != nil {
-		j.Warn("Findings that were dismissed on merged pull requests may show as open. The token must be able to read pull requests: " + err.Error())
+		j.Warn("Merged pull requests were not all read, so their findings may be missing, or open though dismissed: " + err.Error())
 	}
 	for _, number := range slices.Backward(slices.Sorted(maps.Keys(l.Pulls))) {
-		grants = append(grants, l.Pulls[number].Grants...)
+		all.Grants, all.Merged = append(all.Grants, l.Pulls[number].Grants...), append(all.Merged, l.Pulls[number].Merged...)
 	}
-	return grants
+	return all
 }
 
 // catchUp reads what was merged or replied to since the last run. After an error the next run goes on.
@@ -92,7 +92,7 @@ func (j *Job) catchUp(ctx context.Context, l *ledger) error {
 		}
 	}
 	l.Since = since
-	maps.DeleteFunc(l.Pulls, func(_ int, p mergedPull) bool { return len(p.Grants) == 0 && p.Updated.Before(since) })
+	maps.DeleteFunc(l.Pulls, func(_ int, p mergedPull) bool { return len(p.Grants)+len(p.Merged) == 0 && p.Updated.Before(since) })
 	return nil
 }
 
@@ -105,12 +105,18 @@ func (j *Job) readMerged(ctx context.Context, update Update) (mergedPull, error)
 	threads := j.threads(r)
 	p := mergedPull{Updated: update.At, Reviewed: len(threads) > 0 || j.summary(r).ID != ""}
 	for _, t := range threads {
+		if t.State == fixed {
+			continue
+		}
+		if t.Line > 0 {
+			p.Merged = append(p.Merged, t.lead())
+		}
 		replied, err := j.weigh(ctx, t)
 		if err != nil {
 			return p, err
 		}
 		for _, grant := range replied.grants {
-			if t.State != fixed && grant.Code == t.current().Code {
+			if grant.Code == t.current().Code {
 				p.Grants = append(p.Grants, grant)
 			}
 		}

@@ -58,7 +58,7 @@ func TestAStoredThreadOpens(t *testing.T) {
 	j := &Job{Name: "default", Platform: &archive{}, Cache: t.TempDir()}
 	r := &Request{Threads: []Thread{storedThread(t)}}
 	var got []string
-	for _, g := range j.Grants(t.Context(), r) {
+	for _, g := range j.Gather(t.Context(), r).Grants {
 		got = append(got, strings.Join([]string{g.Reason, g.Author, g.Path, g.Code[:2], string(g.Severity), strconv.Itoa(len(g.Ways))}, " "))
 	}
 	if want := []string{"new maintainer a.py 2e high 0", "old left a.py 1f high 1"}; !slices.Equal(got, want) {
@@ -89,7 +89,7 @@ func TestALongHistoryIsReadOnce(t *testing.T) {
 	var grants []dismissal.Grant
 	for i, want := range []struct{ reads, grants, warnings int }{{maxReads, 0, 1}, {maxReads, 1, 1}, {1, 1, 0}, {0, 1, 0}} {
 		a.reads, warnings = 0, nil
-		if grants = j.Grants(t.Context(), nil); a.reads != want.reads || len(grants) != want.grants || len(warnings) != want.warnings {
+		if grants = j.Gather(t.Context(), nil).Grants; a.reads != want.reads || len(grants) != want.grants || len(warnings) != want.warnings {
 			t.Fatalf("run %d: %d reads, %d grants and the warnings %q; want %+v", i, a.reads, len(grants), warnings, want)
 		}
 	}

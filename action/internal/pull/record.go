@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"canvass/scan/dismissal"
+	"canvass/scan/report"
 )
 
 const (
@@ -37,6 +38,10 @@ const (
 type record struct {
 	Version int   `json:"version"`
 	State   state `json:"state"`
+
+	// Scan and Line are the finding's. One on removed code has no Line.
+	Scan string `json:"scan,omitempty"`
+	Line int    `json:"line,omitempty"`
 
 	// Lines and Elsewhere are as in the thread's [Place].
 	Lines     int  `json:"lines,omitempty"`
@@ -92,6 +97,19 @@ func (j *Job) body(t *thread) string {
 }
 
 func (t *thread) current() showing { return t.Shown[len(t.Shown)-1] }
+
+// lead is as much of the finding as a scan needs to find its code again.
+func (t *thread) lead() report.Finding {
+	s := t.current()
+	f := report.Finding{ID: s.ID, Scan: t.Scan, Rule: s.Rule, Severity: s.Severity, Path: s.Path, Line: t.Line, Within: s.Within, Quote: s.Quote, Anchor: &report.Anchor{Rule: s.Rule, Code: s.Code}}
+	for _, way := range s.Ways {
+		f.WaysIn = append(f.WaysIn, report.WayIn{Path: way.Path, Within: way.Within})
+	}
+	if len(f.WaysIn) == 0 {
+		f.WaysIn = []report.WayIn{{Path: f.Path, Line: f.Line, Within: f.Within}}
+	}
+	return f
+}
 
 // show makes the thread stand for a finding's new form. The replies so far stay with
 // the old ones, as does one that was drafted before the pull request was last updated.

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"canvass/internal/yamlfile"
+	"canvass/scan"
 	"canvass/scan/dismissal"
 	"canvass/scan/finding"
 	"canvass/scan/report"
@@ -91,8 +92,9 @@ func (j *Job) CanPush(ctx context.Context, user User) (bool, error) {
 	return can, nil
 }
 
-// Grants returns the dismissals by reply: those of a pull request, if there is one, and of all that were merged.
-func (j *Job) Grants(ctx context.Context, r *Request) (grants []dismissal.Grant) {
+// Gather returns what a scan must know of the pull request, if there is one, and of all that were merged.
+func (j *Job) Gather(ctx context.Context, r *Request) scan.Pulls {
+	var grants []dismissal.Grant
 	if r != nil {
 		for _, t := range j.threads(r) {
 			replied, err := j.weigh(ctx, t)
@@ -102,5 +104,7 @@ func (j *Job) Grants(ctx context.Context, r *Request) (grants []dismissal.Grant)
 			grants = append(grants, replied.grants...)
 		}
 	}
-	return append(grants, j.mergedGrants(ctx)...)
+	pulls := j.merged(ctx)
+	pulls.Grants = append(grants, pulls.Grants...)
+	return pulls
 }

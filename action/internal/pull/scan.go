@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"canvass/scan/dismissal"
+	"canvass/scan"
 	"canvass/scan/report"
 )
 
@@ -24,21 +24,18 @@ type Result struct {
 }
 
 // Scan runs the canvass that lies beside this program, and has it write into dir.
-func Scan(ctx context.Context, dir string, grants []dismissal.Grant, args, env []string) (r Result, err error) {
+func Scan(ctx context.Context, dir string, pulls scan.Pulls, args, env []string) (r Result, err error) {
 	self, err := os.Executable()
 	if err != nil {
 		return r, err
 	}
 	r.JSON = filepath.Join(dir, "report.json")
-	markdownFile, grantsFile := filepath.Join(dir, "report.md"), filepath.Join(dir, "replies.json")
-	own := []string{"scan", "--output=json=" + r.JSON, "--output=markdown=" + markdownFile}
-	if len(grants) > 0 {
-		data, err := json.Marshal(grants)
-		if err = cmp.Or(err, os.WriteFile(grantsFile, data, 0o600)); err != nil {
-			return r, err
-		}
-		own = append(own, "--replies="+grantsFile)
+	markdownFile, pullsFile := filepath.Join(dir, "report.md"), filepath.Join(dir, "pulls.json")
+	data, err := json.Marshal(pulls)
+	if err = cmp.Or(err, os.WriteFile(pullsFile, data, 0o600)); err != nil {
+		return r, err
 	}
+	own := []string{"scan", "--pulls=" + pullsFile, "--output=json=" + r.JSON, "--output=markdown=" + markdownFile}
 	cmd := exec.CommandContext(ctx, filepath.Join(filepath.Dir(self), "canvass"), append(own, args...)...)
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) } // it then reports what it has
 	cmd.Stdout, cmd.Stderr, cmd.Env = os.Stdout, os.Stderr, env

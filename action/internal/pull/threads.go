@@ -165,7 +165,7 @@ func (d *discussion) draft(f *report.Finding) (Draft, bool) {
 		return Draft{}, false
 	}
 	t := &thread{record: record{Version: recordVersion, State: open, Lines: place.Lines, Elsewhere: place.elsewhere, Shown: []showing{{Grant: d.grantFor(f)}}}}
-	t.finding = d.describe(t, f)
+	d.describe(t, f)
 	body := d.body(t)
 	return Draft{Place: place, Body: body, job: d.threadMarker()}, len(body) <= maxBody
 }
@@ -179,7 +179,11 @@ func (d *discussion) grantFor(f *report.Finding) dismissal.Grant {
 	return grant
 }
 
-func (d *discussion) describe(t *thread, f *report.Finding) string {
+// describe writes a finding into its thread.
+func (d *discussion) describe(t *thread, f *report.Finding) {
+	if t.Scan, t.Line = f.Scan, f.Line; f.Removed || len(f.WaysIn) == 0 { // no review would find it again
+		t.Line = 0
+	}
 	var language string
 	if t.Lines == f.EndLine-f.Line+1 {
 		language = d.Platform.Suggestion(t.Lines)
@@ -191,7 +195,7 @@ func (d *discussion) describe(t *thread, f *report.Finding) string {
 	if t.current().Code != "" {
 		text += "\n\n" + howTo
 	}
-	return text
+	t.finding = text
 }
 
 // revise writes into a thread what has become of its finding. It resolves or reopens
@@ -234,12 +238,15 @@ func (d *discussion) follow(t *thread, f *report.Finding) {
 		return
 	}
 	t.show(now, d.request.Updated)
-	t.finding = d.describe(t, f)
+	d.describe(t, f)
 }
 
 func whyOpen(t *thread, replied replies) string {
 	covers := func(grant dismissal.Grant) bool { return grant.Covers(t.current().Grant) }
-	if replied.refused == "" && len(replied.grants) > 0 && !slices.ContainsFunc(replied.grants, covers) {
+	switch {
+	case slices.ContainsFunc(replied.grants, covers):
+		return "This run did not apply the reply: it came after the scan had started, or the policy allows no dismissals."
+	case replied.refused == "" && len(replied.grants) > 0:
 		return "**Open again.** The finding or its code has changed since it was dismissed, so it takes a new reply."
 	}
 	return replied.refused
