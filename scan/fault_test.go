@@ -25,8 +25,8 @@ const (
 
 type claim = map[string]any
 
-// history is one repository, scanned again and again with one cache.
-type history struct {
+// story is one repository, scanned again and again with one cache.
+type story struct {
 	*scantest.Repo
 	t     *testing.T
 	model *scantest.Agent
@@ -34,16 +34,16 @@ type history struct {
 	head  *source.Tree
 }
 
-func newHistory(t *testing.T, files map[string]string) *history {
-	h := &history{Repo: scantest.NewRepo(t), t: t}
+func newHistory(t *testing.T, files map[string]string) *story {
+	h := &story{Repo: scantest.NewRepo(t), t: t}
 	h.commit(files)
 	return h
 }
 
-func (h *history) commit(files map[string]string) { h.base, h.head = h.head, h.Commit(files).Tree() }
+func (h *story) commit(files map[string]string) { h.base, h.head = h.head, h.Commit(files).Tree() }
 
 // scan has a model make these claims about each site that holds mark, once it has looked up `load`.
-func (h *history) scan(gate bool, mark string, verdict claim, claims ...claim) *report.Report {
+func (h *story) scan(gate bool, mark string, verdict claim, claims ...claim) *report.Report {
 	h.model = &scantest.Agent{LookUp: "load", Answer: func(task agent.Task) string {
 		var input struct{ Sites, Findings []struct{ ID, Text string } }
 		_ = json.Unmarshal(task.Input, &input)
@@ -79,7 +79,7 @@ func with(c claim, more claim) claim {
 	return merged
 }
 
-func (h *history) dismiss(f report.Finding, entry dismissal.Entry) {
+func (h *story) dismiss(f report.Finding, entry dismissal.Entry) {
 	entry.Reason, entry.Path, entry.Within, entry.Rule, entry.Quote = "It is a demo.", f.Path, f.Within, f.Rule, f.Quote
 	h.commit(map[string]string{dismissal.Path: string(scantest.Must((&dismissal.File{Findings: []dismissal.Entry{entry}}).Bytes())(h.t))})
 }

@@ -40,7 +40,7 @@ func (d drill) check(t *testing.T, result ct.Result) {
 	t.Helper()
 	if result.Exit != 3 {
 		r := result.Want(0).Report()
-		equal(t, "findings", r.Findings, d.calm.Findings)
+		equal(t, "findings", timeless(r.Findings), timeless(d.calm.Findings))
 		equal(t, "refuted", r.Refuted, d.calm.Refuted)
 		equal(t, "sites", r.Coverage.Reviewed+r.Coverage.Cached, d.calm.Coverage.Sites)
 	}

@@ -48,6 +48,15 @@ func states(findings []report.Finding) string {
 	return strings.Join(all, " ")
 }
 
+// timeless leaves out what history says of findings, which differs between two scans of the same code.
+func timeless(findings []report.Finding) []report.Finding {
+	findings = slices.Clone(findings)
+	for i := range findings {
+		findings[i].State, findings[i].FirstSeen, findings[i].ReopenedAt = "", time.Time{}, time.Time{}
+	}
+	return findings
+}
+
 func reported(r *report.Report) string { return states(slices.Concat(r.Findings, r.Fixed)) }
 
 func listed(w *ct.World, args ...string) (findings []report.Finding) {
@@ -305,7 +314,7 @@ func TestImportedFindingsHaveAHistory(t *testing.T) {
 		if err := os.WriteFile(file, []byte(sarif), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		return reported(w.Scan(0, "--import", file))
+		return reported(w.Scan(map[bool]int{false: 3}[succeeded], "--import", file))
 	}
 	const alert = `{"ruleId":"exec","message":{"text":"Runs input."},"locations":[{"physicalLocation":{"artifactLocation":{"uri":"a.py"},"region":{"startLine":2}}}]}`
 	equal(t, "imported", scan(true, alert), "a+")

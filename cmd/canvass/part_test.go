@@ -51,7 +51,7 @@ func TestPartsMergeIntoOneMachinesReport(t *testing.T) {
 		}
 	}
 	equal(t, "shards dealt", len(slices.Compact(slices.Sorted(slices.Values(dealt)))), 12)
-	equal(t, "findings", w.Scan(0).Findings, alone.Findings)
+	equal(t, "findings", timeless(w.Scan(0).Findings), timeless(alone.Findings))
 	equal(t, "shards left to the last scan", agent.Take().Of("map").Paths(), dealt[:4])
 
 	w.Run("scan", "--part", "0/3").Want(2, "from 1")
@@ -218,7 +218,7 @@ func TestFourMachinesOnS3(t *testing.T) {
 	last := agent.Take()
 	equal(t, "tasks paid for by all five", paidFor(append(parts, last...)), slices.Sorted(slices.Values(append(once, "map "+lost))))
 	equal(t, "shards paid for by the last scan", last.Of("map").Paths(), slices.DeleteFunc(doomed, func(path string) bool { return slices.Contains(finished, path) }))
-	equal(t, "findings", r.Findings, alone.Findings)
+	equal(t, "findings", timeless(r.Findings), timeless(alone.Findings))
 	equal(t, "refuted", r.Refuted, alone.Refuted)
 	equal(t, "notices", r.Notices, nil)
 	w.Cold().Scan(0)

@@ -65,7 +65,7 @@ func TestRescanIsFree(t *testing.T) {
 
 		second := w.Scan(0)
 		wantNoCalls(t, agent)
-		equal(t, "findings", second.Findings, first.Findings)
+		equal(t, "findings", timeless(second.Findings), timeless(first.Findings))
 		equal(t, "summary", second.Summary, first.Summary)
 		equal(t, "cached", second.Coverage.Cached, 12)
 
@@ -211,7 +211,7 @@ func TestIncrementalEqualsCold(t *testing.T) {
 				w.Git("add", "-A")
 			}
 			warm, cold := w.Scan(0), w.Cold().Scan(0)
-			equal(t, fmt.Sprint("findings at step ", step), warm.Findings, cold.Findings)
+			equal(t, fmt.Sprint("findings at step ", step), timeless(warm.Findings), timeless(cold.Findings))
 			equal(t, fmt.Sprint("refuted at step ", step), warm.Refuted, cold.Refuted)
 			equal(t, fmt.Sprint("sites at step ", step), warm.Coverage.Sites, cold.Coverage.Sites)
 			findings, cached = findings+len(warm.Findings), cached+warm.Coverage.Cached

@@ -141,7 +141,7 @@ func TestVendorScansTheShop(t *testing.T) {
 		}
 
 		requests := model.Requests.Load()
-		equal(t, "findings", w.Scan(0).Findings, first.Findings)
+		equal(t, "findings", timeless(w.Scan(0).Findings), timeless(first.Findings))
 		equal(t, "requests after a rescan", model.Requests.Load(), requests)
 
 		w.Edit("shop/helpers.py", "def money(cents):", "def money(cents, sign=None):")
