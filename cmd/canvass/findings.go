@@ -38,6 +38,8 @@ func listFindings(c *cli.Context) error {
 	switch {
 	case len(found.Origins) == 0 && query.Branch != "":
 		tell("no scan of the branch %s is known", query.Branch)
+	case len(found.Origins) == 0 && !query.All:
+		tell("no scan of this branch is known yet; `canvass scan` starts its history")
 	case len(found.Origins) == 0:
 		tell("no scan is known yet; `canvass scan` starts the history")
 	case len(found.Rows) == 0 && !filter.IsZero():

@@ -205,7 +205,7 @@ func TestReportsLeadWithWhatChanged(t *testing.T) {
 func TestFindingsFilters(t *testing.T) {
 	t.Parallel()
 	w, agent := historyWorld(t)
-	w.Run("findings").Want(0, "no scan is known yet")
+	w.Run("findings").Want(0, "no scan of this branch is known yet")
 	equal(t, "no history", w.Run("findings", "--json").Want(0).Stdout, "[]\n")
 	w.Scan(0)
 	w.Remove("web")
@@ -344,6 +344,46 @@ func TestFixRescansAFindingThatNoSelectorPicks(t *testing.T) {
 	fixed, _ := runFixes(w, 0, "--instructions", "Try again.")
 	equal(t, "fixed", fixed, []string{"a.py"})
 	equal(t, "the history", states(listed(w)), "a+")
+}
+
+func TestAMergedRemovalStaysInTheReport(t *testing.T) {
+	t.Parallel()
+	for name, body := range map[string]string{"in a hunk": "return drop(x)", "in a selected function": "return eval(quoted(x))"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			guarded := def("a", "authorize(x)\n    "+body)
+			w := ct.NewWorld(t, map[string]string{scanFile: ct.EvalScan, "a.py": guarded, "quoted.py": def("quoted", "return escape(x)")})
+			w.Connect(ct.Messages, ct.Reviewer)
+			w.Git("switch", "-c", "topic")
+			w.Write("a.py", def("a", body))
+			w.Commit("take the check out")
+			equal(t, "the change", reported(w.Scan(1, "--base", "main")), "a+")
+			w.Git("switch", "main")
+			equal(t, "before the merge", reported(w.Scan(0)), "")
+			w.Git("merge", "topic")
+			w.Write("a.py", "import os\n\n\n"+def("a", body))
+			r := w.Scan(0)
+			equal(t, "after it", fmt.Sprint(reported(r), " ", places(r.Findings)), "a+ [a.py:5]")
+			w.Write("a.py", def("a", "log(x)\n    "+body))
+			equal(t, "with the function edited", reported(w.Scan(0)), "a=")
+			w.Write("a.py", guarded)
+			equal(t, "with the check back", reported(w.Scan(0)), "a-")
+		})
+	}
+}
+
+func TestHistoryFollowsWhatIsNotTheSameText(t *testing.T) {
+	t.Parallel()
+	w, _ := historyWorld(t)
+	w.Git("branch", "--move", "trunk")
+	w.Scan(0)
+	w.Git("switch", "-c", "topic") // with no default branch to be known
+	w.Edit("web/a.py", "x + ", "x +\n        ")
+	equal(t, "a line that is wrapped", reported(w.Scan(0)), "a= b= f=")
+	w.Write("copy.py", evalIn("a"))
+	equal(t, "a copy", reported(w.Scan(0)), "a+ a= b= f=")
+	w.Remove("web")
+	equal(t, "a deleted file, whose copy stays", reported(w.Scan(0)), "a- a= b= f=")
 }
 
 func TestAStoredHistoryOpens(t *testing.T) {

@@ -26,9 +26,7 @@ type Entry struct {
 	// Unselected is set if no selector led to it, but a changed hunk or its own history did.
 	Unselected bool `json:"unselected,omitempty"`
 
-	// Added is set on a lead whose change added its line, so that having the line is having the change.
-	Added  bool `json:"added,omitempty"`
-	isLead bool
+	lead *lead // set if it is no more than that
 }
 
 // Event is a change of state. A dismissal that ends is [report.StatePersisting].

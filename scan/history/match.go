@@ -43,6 +43,10 @@ func pair(ctx context.Context, tree *source.Tree, findings []*report.Finding, en
 		at := p.places[e]
 		return at.line > 0 && at.path == f.Path && (at.path == e.Path || at.within == e.Within) && sameQuote(e, f) && sameOnLine(e, f)
 	})
+	p.by(findings, standing, func(e *Entry, f *report.Finding) bool { // wrapped anew, and quoted in part
+		at := p.places[e]
+		return at.line == f.Line && at.path == f.Path && e.Path == f.Path && e.Removed == f.Removed && sameOnLine(e, f) && overlap(e.Quote, f.Quote)
+	})
 	p.by(findings, missing, func(e *Entry, f *report.Finding) bool { // fixed, and back in a file that was renamed since
 		return !e.stands() && (e.Path == f.Path || isGone(e.Path)) && sameQuote(e, f) && sameOnLine(e, f)
 	})
@@ -75,6 +79,11 @@ func (p pairing) by(findings []*report.Finding, entries []*Entry, same func(*Ent
 
 func sameQuote(e *Entry, f *report.Finding) bool {
 	return source.Squeeze(e.Quote) == source.Squeeze(f.Quote) && e.Removed == f.Removed
+}
+
+func overlap(a, b string) bool {
+	a, b = source.Squeeze(a), source.Squeeze(b)
+	return strings.Contains(a, b) || strings.Contains(b, a)
 }
 
 // sameOnLine reports whether two findings on the same line are of one fault. Two of

@@ -11,6 +11,7 @@ import (
 	"canvass/scan/report"
 	"canvass/scan/rules"
 	"canvass/scan/site"
+	"canvass/selectq"
 	"canvass/shard"
 )
 
@@ -41,52 +42,95 @@ func (r *Revisit) Follow(merged []report.Finding) {
 
 // Select makes sites of the findings' code, less what earlier sites show.
 func (r *Revisit) Select(ctx context.Context, in site.Input) (site.Selection, error) {
-	earlier := byPath(in.Earlier)
 	entries := slices.DeleteFunc(slices.Concat(r.known, r.leads), func(e *Entry) bool {
-		return e.Scan != in.Scan.Name || !e.stands() || len(e.WaysIn) == 0 || e.Removed || !asksAbout(in.Scan, r.Rules, e) ||
-			len(e.NotableWaysIn()) == 0 && slices.ContainsFunc(earlier[e.Path], e.hasCodeOf)
+		return e.Scan != in.Scan.Name || !e.stands() || len(e.WaysIn) == 0 || !asksAbout(in.Scan, r.Rules, e)
 	})
-	places, err := locate(ctx, in.Tree, entries, r.known)
-	if err != nil || len(entries) == 0 {
+	if len(entries) == 0 {
+		return site.Selection{}, nil
+	}
+	sites := r.removals(in, entries)
+	signals, err := r.signals(ctx, in, entries, byPath(slices.Concat(in.Earlier, sites)))
+	if err != nil {
 		return site.Selection{}, err
 	}
-	inPlay := map[string]bool{}
-	for _, file := range in.Files {
-		inPlay[file.Path] = true
-	}
-	signals := map[string][]shard.Signal{}
-	for _, e := range entries {
-		at := places[e]
-		if at.line == 0 && (!e.Unselected || e.isLead) {
-			continue
-		}
-		for _, s := range spotsOf(in.Tree, e, at, func(path string) bool { return len(earlier[path]) > 0 }) {
-			_, excluded := in.Scan.Excluded(s.path)
-			doc, err := in.Tree.Doc(s.path)
-			if excluded || !inPlay[s.path] || err != nil || len(s.among(earlier)) > 0 {
-				continue
-			}
-			signal := signalAt(doc, s, e)
-			asItWas := s.own && e.hasCodeOf(site.Holding(in.Scan, doc, signal))
-			if e.isLead && (e.Added || asItWas) || !e.isLead && (e.Unselected || !asItWas) {
-				signals[s.path] = append(signals[s.path], signal)
-			}
-		}
-	}
-	var sites []*site.Site
 	for _, path := range slices.Sorted(maps.Keys(signals)) {
+		slices.SortStableFunc(signals[path], func(a, b shard.Signal) int { return a.Line - b.Line })
 		doc, err := in.Tree.Doc(path)
 		if err != nil {
 			return site.Selection{}, err
 		}
-		slices.SortStableFunc(signals[path], func(a, b shard.Signal) int { return a.Line - b.Line })
-		for _, s := range site.Around(in.Scan, doc, signals[path]) {
-			s.ID = cache.Sum("revisit", s.ID).String()[:len(s.ID)] // an exact rule's site may have the same text
-			s.Revisited, s.Region = true, 1                        // parts may know of different findings, so they are not dealt out
+		sites = append(sites, site.Around(in.Scan, doc, signals[path])...)
+	}
+	taken := map[string]bool{}
+	for _, s := range in.Earlier {
+		taken[s.ID] = true
+	}
+	for _, s := range sites {
+		for taken[s.ID] { // another site may have the same text
+			s.ID = cache.Sum(s.ID).String()[:len(s.ID)]
+		}
+		taken[s.ID], s.Revisited, s.Region = true, true, 1 // parts may know of different findings, so the first part takes them all
+	}
+	return site.Selection{Sites: sites}, nil
+}
+
+// docIn reads a file that the scan may review, or gives nil.
+func docIn(in site.Input, path string) *source.Doc {
+	_, inPlay := slices.BinarySearchFunc(in.Files, path, func(file selectq.File, path string) int { return strings.Compare(file.Path, path) })
+	if _, excluded := in.Scan.Excluded(path); excluded || !inPlay {
+		return nil
+	}
+	doc, _ := in.Tree.Doc(path) // nil for what is no text
+	return doc
+}
+
+// removals follows the leads to lines that a change took out.
+func (r *Revisit) removals(in site.Input, entries []*Entry) (sites []*site.Site) {
+	for _, e := range entries {
+		if e.lead == nil || e.lead.Edit == nil || docIn(in, e.Path) == nil {
+			continue
+		}
+		isKnown := slices.ContainsFunc(r.known, func(known *Entry) bool {
+			return known.stands() && known.Path == e.Path && known.Within == e.Within && sameQuote(known, &e.Finding)
+		})
+		s := e.removalSite(in.Scan, docIn(in, e.Path), isKnown)
+		if s != nil && !slices.ContainsFunc(sites, func(other *site.Site) bool {
+			return other.Path == s.Path && other.Line == s.Line && other.Diff() == s.Diff()
+		}) {
 			sites = append(sites, s)
 		}
 	}
-	return site.Selection{Sites: sites}, nil
+	return sites
+}
+
+// signals marks, by path, the findings' code that no site shows.
+func (r *Revisit) signals(ctx context.Context, in site.Input, entries []*Entry, shown map[string][]*site.Site) (map[string][]shard.Signal, error) {
+	entries = slices.DeleteFunc(entries, func(e *Entry) bool { // most have their site as it was, which spares reading their files
+		return e.Removed && e.lead != nil || len(e.NotableWaysIn()) == 0 && slices.ContainsFunc(shown[e.Path], e.hasCodeOf)
+	})
+	places, err := locate(ctx, in.Tree, entries, r.known)
+	if err != nil {
+		return nil, err
+	}
+	signals := map[string][]shard.Signal{}
+	for _, e := range entries {
+		if places[e].line == 0 && (!e.Unselected || e.Removed || e.lead != nil) {
+			continue
+		}
+		for _, s := range spotsOf(in.Tree, e, places[e], func(path string) bool { return len(shown[path]) > 0 }) {
+			doc := docIn(in, s.path)
+			if doc == nil || len(s.among(shown)) > 0 {
+				continue
+			}
+			// Code that is as it was and has lost its site was picked by --all, the skim or a selector that is gone.
+			signal := signalAt(doc, s, e)
+			asItWas := s.own && e.hasCodeOf(site.Holding(in.Scan, doc, signal))
+			if e.lead != nil && (e.lead.Added || asItWas) || e.lead == nil && (e.Unselected || !asItWas) {
+				signals[s.path] = append(signals[s.path], signal)
+			}
+		}
+	}
+	return signals, nil
 }
 
 func signalAt(doc *source.Doc, s spot, e *Entry) shard.Signal {

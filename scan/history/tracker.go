@@ -46,35 +46,49 @@ func Open(store *cache.Store, repo *selectq.Repo, branch Branch) (_ *Tracker, er
 	if t.branchHistory, err = t.files.load(branch.Name); err != nil {
 		return nil, err
 	}
-	for _, name := range branch.Bases {
-		base, err := t.files.load(name)
-		if err != nil {
-			return nil, err
-		}
-		if t.inherited = base.entries; len(base.from) > 0 {
-			break
-		}
+	base, err := t.base()
+	if err != nil {
+		return nil, err
 	}
+	t.inherited = base.entries
 	if head := string(branch.Commit); !branch.MayRewind && t.Commit != head && !t.reaches(t.Commit) {
-		base, _ := repo.MergeBase(branch.Commit, selectq.ObjectID(t.Commit)) // or a forced push has parted them
-		t.branch.ReadOnly = t.branch.ReadOnly || base == branch.Commit
+		common, _ := repo.MergeBase(branch.Commit, selectq.ObjectID(t.Commit)) // or a forced push has parted them
+		t.branch.ReadOnly = t.branch.ReadOnly || common == branch.Commit
 	}
 	if len(t.from) == 0 {
-		t.entries, t.inherited = t.rewind(t.inherited)
+		t.entries, t.inherited = t.rewind(base)
 	} else if t.branch.ReadOnly {
-		t.entries, t.inherited = t.rewind(t.entries)
+		t.entries, t.inherited = t.rewind(t.branchHistory)
 	} else if len(t.from) == 1 {
 		t.stored, _ = encode(header{}, t.entries) // they were read from JSON
 	}
 	return t, nil
 }
 
+// base loads the history that the branch starts from. One with no history and no known
+// base, as a default branch that has been renamed, takes what stands for the repository.
+func (t *Tracker) base() (h branchHistory, err error) {
+	for _, name := range t.branch.Bases {
+		if h, err = t.files.load(name); err != nil || len(h.from) > 0 {
+			return h, err
+		}
+	}
+	if len(t.from) > 0 {
+		return h, nil
+	}
+	newest, err := t.files.newest()
+	if newest == nil {
+		return h, err
+	}
+	return t.files.load(cmp.Or(newest.Default, newest.Branch))
+}
+
 // rewind takes back the events of commits that the scanned one does not have. It
 // returns apart the findings that were first seen on those.
-func (t *Tracker) rewind(entries []*Entry) (had, later []*Entry) {
-	for _, e := range entries {
+func (t *Tracker) rewind(h branchHistory) (had, later []*Entry) {
+	for _, e := range h.entries {
 		known := len(e.Events)
-		for known > 0 && !t.reaches(e.Events[known-1].Commit) {
+		for known > 0 && !t.reaches(h.Commit) && !t.reaches(e.Events[known-1].Commit) {
 			known--
 		}
 		if known == 0 {
