@@ -384,6 +384,11 @@ func TestHistoryFollowsWhatIsNotTheSameText(t *testing.T) {
 	equal(t, "a copy", reported(w.Scan(0)), "a+ a= b= f=")
 	w.Remove("web")
 	equal(t, "a deleted file, whose copy stays", reported(w.Scan(0)), "a- a= b= f=")
+	w.WriteAll(map[string]string{"old/one/x.py": "run(debug=True)\n", "old/two/x.py": "run(debug=True)\n"})
+	w.Scan(0)
+	w.Remove("old")
+	w.WriteAll(map[string]string{"two/x.py": "run(debug=True)\n"})
+	equal(t, "the one that did not move", places(w.Scan(0).Fixed), []string{"old/one/x.py:1"})
 }
 
 func TestAStoredHistoryOpens(t *testing.T) {

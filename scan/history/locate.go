@@ -2,7 +2,6 @@ package history
 
 import (
 	"context"
-	"path"
 	"slices"
 	"strings"
 
@@ -50,6 +49,13 @@ func locate(ctx context.Context, tree *source.Tree, entries, all []*Entry) (map[
 			taken[claim{e.Path, e.Within, needleOf(e), e.firstRule()}]++
 		}
 	}
+	likeness := map[*Entry]int{}
+	for _, e := range lost {
+		for _, at := range copies[needleOf(e)] {
+			likeness[e] = max(likeness[e], sharedEnd(at.path, e.Path))
+		}
+	}
+	slices.SortStableFunc(lost, func(a, b *Entry) int { return likeness[b] - likeness[a] })
 	for _, e := range lost {
 		needle, seen := needleOf(e), map[claim]int{}
 		claimAt := func(at place) claim { return claim{at.path, at.within, needle, e.firstRule()} }
@@ -66,9 +72,10 @@ func locate(ctx context.Context, tree *source.Tree, entries, all []*Entry) (map[
 }
 
 // likeliest picks the copy in a function of the same name, or else one in the same file.
+// Of several, it takes the one whose path ends most like the old one.
 func likeliest(e *Entry, copies []place) (place, bool) {
+	slices.SortStableFunc(copies, func(a, b place) int { return sharedEnd(b.path, e.Path) - sharedEnd(a.path, e.Path) })
 	for _, suits := range []func(at place) bool{
-		func(at place) bool { return at.within == e.Within && path.Base(at.path) == path.Base(e.Path) },
 		func(at place) bool { return at.within == e.Within },
 		func(at place) bool { return at.path == e.Path },
 		func(place) bool { return len(copies) == 1 },
@@ -78,6 +85,13 @@ func likeliest(e *Entry, copies []place) (place, bool) {
 		}
 	}
 	return place{}, false
+}
+
+func sharedEnd(a, b string) (n int) {
+	for n < min(len(a), len(b)) && a[len(a)-1-n] == b[len(b)-1-n] {
+		n++
+	}
+	return n
 }
 
 // copiesOf searches the snapshot once for the quotes of some entries.
