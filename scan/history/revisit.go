@@ -36,7 +36,7 @@ func Revisiting(findings []report.Finding) *Revisit {
 // Follow adds leads to findings whose change is known to have been merged.
 func (r *Revisit) Follow(merged []report.Finding) {
 	for _, f := range merged {
-		r.leads = append(r.leads, &Entry{Finding: f, Unselected: true, Added: true, isLead: true})
+		r.leads = append(r.leads, &Entry{Finding: f, Unselected: true, lead: &lead{Added: true}})
 	}
 }
 
