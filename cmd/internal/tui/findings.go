@@ -51,7 +51,13 @@ func (a *viewer) openFindings(source triage.Source, run *journal.Summary) tea.Cm
 	})
 }
 
-func (s *findingsScreen) title() string             { return "Findings" }
+func (s *findingsScreen) title() string {
+	if s.list.Branch != "" {
+		return "Findings on " + s.list.Branch
+	}
+	return "Findings"
+}
+
 func (s *findingsScreen) subject() *journal.Summary { return s.run }
 
 func (s *findingsScreen) refresh() (changed, live bool, next tea.Cmd) {

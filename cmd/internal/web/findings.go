@@ -85,6 +85,8 @@ func (ls *lists) of(ctx context.Context, source triage.Source) (list *triage.Lis
 type news struct {
 	Version string          `json:"version"`
 	Outcome *report.Outcome `json:"outcome,omitempty"`
+	Later   string          `json:"later,omitempty"`
+	Branch  string          `json:"branch,omitempty"`
 	Notices []string        `json:"notices,omitempty"`
 }
 
@@ -94,7 +96,7 @@ func (s *Server) streamNews(w http.ResponseWriter, r *http.Request, source triag
 		return err
 	}
 	for out, sent := newStream(w, r), ""; err == nil; list, err = s.lists.of(r.Context(), source) {
-		if n := (news{Version: list.Version, Notices: list.Notices}); n.Version != sent {
+		if n := (news{Version: list.Version, Later: list.Later, Branch: list.Branch, Notices: list.Notices}); n.Version != sent {
 			if sent = n.Version; list.Report != nil {
 				n.Outcome = new(list.View.Outcome())
 			}

@@ -103,6 +103,8 @@ func TestFindingsAreFilteredByTheAddress(t *testing.T) {
 	b.see(".row[aria-current]", fmt.Sprint(last.Path, ":", last.Line))
 	b.open(at(address, "/runs/"+scan.Run.ID+"/findings?severity=grave"))
 	b.see(".told .bad", `"grave"`)
+	b.click(`[name="clear"]`)
+	b.lists("346 findings")
 }
 
 func callsOfEval(names ...string) (code string) {
@@ -122,6 +124,7 @@ func TestFindingsAreDismissed(t *testing.T) {
 	b.press("dit is trusted" + kb.Enter)
 	b.see(".told", "Dismissed 1 finding", ".canvass/dismissals.yaml")
 	b.lists("5 findings")
+	b.see(".outcome", "6 findings", "Dismissed after this scan: 1 finding")
 	b.see(".finding", `eval(x + "b")`)
 	b.see(".rows:focus")
 
@@ -239,6 +242,7 @@ func TestTheFindingsOfOneRepositoryAndOfAll(t *testing.T) {
 	b.open(address)
 	b.click(`.places [href="#/findings"]`)
 	b.lists("2 findings")
+	b.see("h1", "on main")
 	b.see(".plot dl", "new4", "fixed2")
 
 	w.Edit("pkg0/m0.py", "run(", "shell(")
@@ -271,6 +275,24 @@ func TestTheFindingsOfOneRepositoryAndOfAll(t *testing.T) {
 			t.Errorf("the next scan has dismissed %+v", next.Dismissed)
 		}
 	}
+}
+
+func TestThePlotTellsOfTheDayUnderThePointer(t *testing.T) {
+	server, _ := newServer(t)
+	b := newTab(t)
+	b.open(server.URL(""))
+	b.see(".empty")
+	evaluate[bool](b, `import('./findings/plot.js').then(({ plot }) => {
+		const { element, show } = plot()
+		const day = (_, i) => ({ date: new Date(Date.UTC(2026, 0, i + 1)).toISOString().slice(0, 10), open: 70 - i, bySeverity: { high: 60 - i, low: 10 }, new: 0, reopened: 0, fixed: 1, dismissed: 0 })
+		show(Array.from({ length: 45 }, day))
+		document.querySelector('main').replaceChildren(element)
+		return (element.hidden = false)
+	})`)
+	b.see(".plot dl", "Open on 2026-02-1426", "In 45 days", "fixed45")
+	b.click(".plot svg")
+	b.see(".plot dl", "Open on 2026-01-2348", "On that day", "fixed1")
+	b.fits("plot")
 }
 
 func TestALongPathLeavesTheTitleItsRoom(t *testing.T) {

@@ -16,6 +16,7 @@ import (
 
 	"canvass/cache"
 	"canvass/internal/app"
+	"canvass/internal/words"
 	"canvass/journal"
 	"canvass/scan"
 	"canvass/scan/dismissal"
@@ -41,8 +42,12 @@ type List struct {
 	Version string
 
 	Report  *report.Report // nil unless the source is a run
+	Branch  string         // set if the source is one repository
 	View    report.View
 	Notices []string
+
+	// Later tells of the dismissals that a run's report does not have yet.
+	Later string
 
 	items   []*Item
 	opened  time.Time
@@ -121,15 +126,20 @@ func (l *List) readRun(context.Context) error {
 		dismissals = file.Findings
 	}
 	since := dismissal.NewIndex(dismissals, func(string, string) bool { return false })
+	later := 0
 	for _, s := range l.View.Findings() {
 		whole := s.Finding
 		if entry, ok := since.Find(stored.Trail.Findings[s.ID]); ok && s.State.IsOpen() && s.Dismissal == nil && !entry.Dismissal().Expired {
 			whole, s.State = new(*whole), report.StateDismissed
 			whole.Dismissal, whole.Lapsed = entry.Dismissal(), nil
+			later++
 		}
 		item := &Item{Key: s.ID, Finding: *whole, Root: summary.Repo, whole: whole}
 		item.State, item.Status, item.Dismissal = s.State, "", nil // so that a filter goes by the state alone
 		l.items = append(l.items, item)
+	}
+	if later > 0 {
+		l.Later = "Dismissed after this scan: " + words.Count(later, "finding")
 	}
 	return nil
 }
@@ -142,6 +152,9 @@ func (l *List) readHistory(ctx context.Context) error {
 	l.View, l.Notices, l.watched = report.HistoryView(), found.Warnings, []string{found.Folder}
 	suffixes := map[string]string{}
 	for _, origin := range found.Origins {
+		if l.Source.Root != "" {
+			l.Branch = origin.Branch
+		}
 		l.Version += fmt.Sprintln(*origin)
 		l.watched = append(l.watched, filepath.Join(origin.Root, dismissal.Path))
 		suffixes[origin.Repository] = "-" + cache.Sum(origin.Repository).String()[:8]

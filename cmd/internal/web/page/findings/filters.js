@@ -49,5 +49,5 @@ export function filterBar(refine) {
   repo.hidden = true
   const element = h('div', { class: 'filters', role: 'search' }, h('div', { class: 'totals' }, totals), search, state, rule, repo, path, h('label', { title: t('First seen, reopened or fixed since') }, t('Since'), since))
   const clear = () => refine({ ...Object.fromEntries(FILTERS.map((name) => [name, null])), state: 'any' })
-  return { element, order: sort, show, count, clear, focus: () => search.select() }
+  return { element, order: sort, show, count, clear, focus: () => (search.focus(), search.select()) }
 }

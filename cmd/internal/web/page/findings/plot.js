@@ -37,8 +37,12 @@ export function plot() {
       set(pointer, { x: i, width: days[i] ? 1 : 0 })
       days[i] ? tell([days[i]], t('On that day')) : sum()
     }
-    const onpointerleave = () => (set(pointer, { width: 0 }), sum())
-    fill(set(chart, { viewBox: `0 0 ${slots} ${most}`, onpointermove, onpointerleave }), SEVERITIES.map(layer), pointer)
+    function onpointerleave({ pointerType }) {
+      if (pointerType === 'touch') return // a finger leaves as soon as it has chosen
+      set(pointer, { width: 0 })
+      sum()
+    }
+    fill(set(chart, { viewBox: `0 0 ${slots} ${most}`, onpointermove, onpointerdown: onpointermove, onpointerleave }), SEVERITIES.map(layer), pointer)
     fill(scale, number(most))
     fill(set(dates, { style: { width: `${(100 * days.length) / slots}%` } }), h('span', {}, days[0]?.date), days.length > 1 && h('span', {}, days.at(-1).date))
     sum()

@@ -19,8 +19,10 @@ export function findingsScreen(signal, all) {
     return get(`${source}/trend?${filter}`, asking).then(trend.show)
   }
 
-  const view = triage(source, signal, { onAnswer })
+  const branch = h('small')
+  const onNews = (news) => fill(branch, news.branch && t('on {branch}', news))
+  const view = triage(source, signal, { onAnswer, onNews })
   const scope = (label, path, pressed) => h('button', { type: 'button', 'aria-pressed': String(pressed), onclick: () => (location.hash = path + view.portable()) }, label)
   const scopes = session.repo && h('div', { class: 'choice' }, scope(baseName(session.repo), '/findings', !all), scope(t('All repositories'), '/findings/all', Boolean(all)))
-  return { element: h('div', { class: 'runs' }, h('div', { class: 'heading' }, h('h1', {}, t('Findings')), scopes), trend.element, none, view.element), go: view.update }
+  return { element: h('div', { class: 'runs' }, h('div', { class: 'heading' }, h('h1', {}, t('Findings'), branch), scopes), trend.element, none, view.element), go: view.update }
 }

@@ -9,19 +9,19 @@ import { triage } from './triage.js'
 export function open(run, signal) {
   const top = h('div')
   let drawn
-  const onNews = (news) => drawn !== (drawn = JSON.stringify(news.outcome)) && fill(top, outcome(news.outcome, run.summary.id))
+  const onNews = (news) => drawn !== (drawn = JSON.stringify([news.outcome, news.later])) && fill(top, outcome(news.outcome, news.later, run.summary.id))
   const view = triage(`${run.path}/findings`, signal, { onNews })
   return { element: h('div', {}, top, view.element), update: view.update }
 }
 
 // What is amiss is always in sight. The rest is one click away.
-function outcome({ headline, changes, remedy, notices, summary, facts, gaps, chains }, id) {
+function outcome({ headline, changes, remedy, notices, summary, facts, gaps, chains }, later, id) {
   const pairs = (all) => h('dl', {}, all.map(({ label, text, tone }) => [h('dt', {}, said(label)), h('dd', { class: tone }, prose(reported(text)))]))
   const urgent = [...(gaps ?? []), ...facts.filter(({ tone }) => tone !== 'neutral')]
   const notes = (notices ?? []).map((text) => ({ label: 'Note', text }))
   const rest = facts.filter(({ tone }) => tone === 'neutral')
   return h('section', { class: `outcome ${headline.tone}` },
-    h('h2', {}, h('b', {}, reported(headline.text)), [headline.soFar, changes].map((line) => line && h('span', {}, reported(line)))),
+    h('h2', {}, h('b', {}, reported(headline.text)), [headline.soFar, changes, later].map((line) => line && h('span', {}, reported(line)))),
     summary && h('p', {}, prose(summary)),
     pairs([...urgent, ...notes, ...(remedy ? [{ label: 'Next', text: remedy }] : [])]),
     h('details', {}, h('summary', {}, t('Scope, coverage and cost')), pairs(rest)),

@@ -25,6 +25,7 @@ export function triage(source, signal, { onAnswer, onNews }) {
   let filter, asking, listed, lastTicked
 
   const wanted = () => currentRoute().query.get('finding')
+  const showAll = () => h('button', { type: 'button', name: 'clear', onclick: filters.clear }, t('Show all'))
   const path = (more) => `${source}?${filter}&${new URLSearchParams(more)}`
 
   function write(change, how = 'replaceState') {
@@ -61,13 +62,14 @@ export function triage(source, signal, { onAnswer, onNews }) {
       filters.count(answer)
       body.hidden = answer.all === 0
       list.reset(answer, (offset) => get(path({ offset }), either))
-      fill(none, answer.total === 0 && empty(t('No finding matches.'), ' ', h('button', { type: 'button', name: 'clear', onclick: filters.clear }, t('Show all'))))
+      fill(none, answer.total === 0 && empty(t('No finding matches.'), ' ', showAll()))
       const row = await list.point(answer.at >= 0 ? answer.at : wanted() ? -1 : index, reveal && answer.at >= 0)
       show(wanted() ?? row?.key, true)
       onAnswer?.(answer, filter, either).catch(fail)
     } catch (error) {
-      if (!either.aborted) body.hidden = true
-      fail(error)
+      if (either.aborted) return
+      body.hidden = true
+      fill(status, notice('bad', prose(error.message), ' ', filter && showAll()))
     }
   }
 

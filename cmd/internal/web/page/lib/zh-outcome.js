@@ -9,6 +9,7 @@ export default [
   [/^Nothing reviewed: no rule selected any code/, '未审查任何内容：没有规则选中代码'],
   [/^Nothing reviewed: no site is in scope/, '未审查任何内容：范围内没有代码片段'],
   [/^Since the last scan: /, '自上次扫描以来：'],
+  [/^Dismissed after this scan: /, '此次扫描之后已忽略：'],
   [/nothing new or fixed/, '没有新增或修复'],
   [/([\d,]+) of ([\d,]+) sites? not reviewed/, '$2 个代码片段中有 $1 个未审查'],
   [/([\d,]+) files? not fully skimmed/, '$1 个文件未完全略读'],
@@ -34,6 +35,8 @@ export default [
   [/^unknown\b/, '未知'],
 
   // Counts
+  [/ · no agent · /, ' · 没有智能体 · '],
+  [/ and ([\d,]+) more$/, '，另有 $1 处'],
   [/([\d,]+) sites? in ([\d,]+) files?/, '$2 个文件中的 $1 个代码片段'],
   ...Object.entries({
     'new findings?': '个新增问题', 'findings?': '个问题', 'sites?': '个代码片段', 'files?': '个文件', 'alerts?': '条告警', 'agents?': '个智能体',

@@ -126,6 +126,7 @@ export default {
   'Open findings by day': '每日未处理的问题',
   'Open on {date}': '{date} 未处理',
   'In {n} day|In {n} days': '{n} 天内',
+  'on {branch}': '分支 {branch}',
   'On that day': '当天',
   'Search findings': '搜索问题',
   'State': '状态',
