@@ -93,15 +93,15 @@ func TestPolicyAllowsDismissalsUnlessItSaysOtherwise(t *testing.T) {
 	w.Write("a.py", bug)
 	f := w.Scan(1).Findings[0]
 	grants, _ := json.Marshal([]dismissal.Grant{{Severity: f.Severity, Entry: dismissal.Entry{Path: f.Path, Within: f.Within, Rule: f.Rule, Quote: f.Quote, Code: f.Anchor.Code}}})
-	policy.Write("replies.json", string(grants))
-	w.Scan(0, "--replies", policy.Path("replies.json"))
+	policy.Write("replies.json", `{"grants":`+string(grants)+"}")
+	w.Scan(0, "--pulls", policy.Path("replies.json"))
 	w.Run("dismiss", f.ID, "--reason", "fine").Want(0)
 	w.Scan(0)
 	w.Scan(1, "--base", "HEAD")
 	for _, nothing := range []string{"allow: []", "allow: none"} {
 		policy.Write("config.yaml", nothing)
 		w.Run("scan", "--base", "HEAD", "--accept-dismissals").Want(1, "does not allow dismissals")
-		w.Run("scan", "--replies", policy.Path("replies.json")).Want(1, "by reply do not count")
+		w.Run("scan", "--pulls", policy.Path("replies.json")).Want(1, "by reply do not count")
 	}
 }
 
