@@ -51,7 +51,7 @@ func (w *work) report(ctx context.Context, findings, fixed []*finding.Finding) *
 	if halted := w.run.Halted(); halted != nil && !r.Complete {
 		r.Notices = append(r.Notices, "The run stopped early. "+halted.Error())
 	}
-	r.Notices = slices.Concat(r.Notices, undone, w.notices(r.Scope.Partial()), w.decisions.Hints(findings), w.expiredLessons(standing))
+	r.Notices = slices.Concat(r.Notices, undone, w.notices(r.Scope.Partial()), w.decisions.Hints(findings), w.idleLessons(standing))
 	r.Findings, r.Refuted, r.Dismissed = finding.Publish(w.Head, standing), finding.Publish(w.Head, refuted), finding.Publish(w.Head, dismissed)
 	r.Intended, r.Fixed = finding.Publish(w.Head, intended), finding.Publish(w.Base, fixed)
 	return r

@@ -210,4 +210,11 @@ func TestExamplePlan(t *testing.T) {
 		return ct.Answer{Prose: "done"}
 	})
 	w.Run("run", plan, "--permission", "edit").Want(3, "so the scan cannot read it")
+
+	w.WriteAll(map[string]string{catalog: "import pickle\n", scan: "extend: ../base.yaml", "examples/plans/base.yaml": original})
+	agent.Use(func(task *ct.Task) ct.Answer {
+		task.Call("edit", ct.Args{"path": "examples/plans/base.yaml", "old": "*.py", "new": "*.rb"})
+		return ct.Answer{Prose: "done"}
+	})
+	w.Run("run", plan, "--permission", "edit").Want(3, "base.yaml governs the scan")
 }

@@ -75,6 +75,8 @@ func TestLessonsComeFromTheBase(t *testing.T) {
 	w.Write("b.py", bug)
 	w.Remove(lesson.Path)
 	equal(t, "refuted", places(w.Scan(0, "--base", "HEAD").Refuted), []string{"a.py:2", "b.py:2"})
+	w.Write(lesson.Path, strings.Replace(lessonsFile, "eval", "eval.", 1))
+	w.Run("scan").Want(0, `did you mean "eval"?`)
 	w.Write(lesson.Path, "lessons:\n- rule: eval\n")
 	w.Run("scan", "--base", "HEAD").Want(2, "lessons.yaml:2", `needs a "text"`)
 }

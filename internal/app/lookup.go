@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"canvass/internal/textfile"
@@ -38,8 +39,11 @@ func (l Lookup) find(suits func(StoredScan) bool) (StoredScan, error) {
 	err = json.Unmarshal([]byte(text), &s.Report)
 	if s.Report.Version > report.Version {
 		return s, fmt.Errorf("%s was written by a newer canvass; upgrade to read it", l.Report)
-	} else if err != nil || s.Report.Run.Canvass == "" {
-		return s, fmt.Errorf("%s is not a scan's whole report as JSON; have the scan write one with --output canvass.json", l.Report)
+	} else if err == nil && s.Report.Run.Canvass == "" {
+		err = errors.New("it names no run")
+	}
+	if err != nil {
+		return s, fmt.Errorf("%s is not a scan's whole report as JSON (%w); have the scan write one with --output canvass.json", l.Report, err)
 	}
 	s.Root, err = RepoRoot(cmp.Or(l.Dir, "."))
 	return s, err

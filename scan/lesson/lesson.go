@@ -54,6 +54,8 @@ func (l Lesson) Checked() (_ Lesson, err error) {
 	switch {
 	case l.Text == "":
 		return l, errors.New(`a lesson needs a "text" that says what makes such findings harmless`)
+	case strings.ContainsFunc(l.Rule, func(r rune) bool { return r <= ' ' || r > '~' || r == ',' }):
+		return l, fmt.Errorf("%q is no rule's id; give one id, as a report shows it", l.Rule)
 	case len(l.Text) > maxTextBytes:
 		return l, fmt.Errorf("a lesson's text may have %d bytes; shorten it, or make two lessons", maxTextBytes)
 	}
@@ -63,7 +65,7 @@ func (l Lesson) Checked() (_ Lesson, err error) {
 
 // Covers reports whether the lesson is for a finding of that rule in that file.
 func (l Lesson) Covers(rule, path string) bool {
-	return (l.Rule == "" || l.Rule == rule) && l.files.Match(path)
+	return (l.Rule == "" || strings.EqualFold(l.Rule, rule)) && l.files.Match(path)
 }
 
 // Same reports whether two lessons say the same of the same findings, for as long.

@@ -30,7 +30,7 @@ func TestAddKeepsWhatPeopleWrote(t *testing.T) {
 }
 
 func TestLessonIsForItsRuleAndFiles(t *testing.T) {
-	list, err := parse([]byte("lessons: [{text: b, rule: eval, glob: ops/**}, {text: a, rule: eval}, {text: gone, until: 2020/1/2}]"))
+	list, err := parse([]byte("lessons: [{text: b, rule: eval, glob: ops/**}, {text: a, rule: Eval}, {text: gone, until: 2020/1/2}]"))
 	if err != nil {
 		t.Fatal(err)
 	}

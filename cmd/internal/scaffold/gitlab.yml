@@ -25,7 +25,7 @@
     - export PATH="$source/bin:$PATH"
   artifacts:
     when: always
-    paths: [canvass.html]
+    paths: [canvass.html, canvass.json]
     reports:
       codequality: canvass-code-quality.json
 
@@ -41,7 +41,7 @@ canvass-change:
   script:
     # A fork has no key, and its change is then reported as not reviewed.
     - if [ -n "${[[.KeyVariable]]:-}" ]; then agent=[[.Agent]]; else agent=none; fi
-    - canvass-gitlab --agent "$agent" --base auto --[[.Change.Flag]] [[.Change.Amount]] --output gitlab=canvass-code-quality.json --output canvass.html
+    - canvass-gitlab --agent "$agent" --base auto --[[.Change.Flag]] [[.Change.Amount]] --output gitlab=canvass-code-quality.json --output canvass.html --output canvass.json
 
 # The whole repository. It trusts only its own, protected cache, and leaves a copy for merge requests.
 canvass-default-branch:
@@ -53,4 +53,4 @@ canvass-default-branch:
     - {key: canvass-default-branch, paths: [.canvass-cache], when: always}
     - {key: canvass-shared, paths: [.canvass-cache], unprotect: true, policy: push, when: always}
   script:
-    - canvass-gitlab --agent [[.Agent]] --[[.Full.Flag]] [[.Full.Amount]] --output gitlab=canvass-code-quality.json --output canvass.html
+    - canvass-gitlab --agent [[.Agent]] --[[.Full.Flag]] [[.Full.Amount]] --output gitlab=canvass-code-quality.json --output canvass.html --output canvass.json

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"canvass/internal/yamlfile"
 	"canvass/runtime/source"
 	"canvass/selectq"
 	"canvass/shard/outline"
@@ -35,7 +36,7 @@ func readScanInputs(ctx context.Context, tree *source.Tree, graph *Graph) (g *sc
 	for _, file := range tree.Files() {
 		settings := path.Dir(file.Path) == ".canvass" && slices.Contains([]string{"config.yaml", "dismissals.yaml", "lessons.yaml"}, path.Base(file.Path))
 		if settings || scans[file.Path] || strings.HasPrefix(file.Path, ".canvass/scans/") {
-			g.Files[file.Path], _ = tree.BlobID(file.Path) // one that has none cannot be read by a scan either
+			g.add(tree, file.Path)
 		}
 	}
 	for file, err := range tree.Grep(ctx, selectq.Query{Patterns: []selectq.Pattern{{Expr: ignoreComment, Fixed: true}}, CleanLines: true}) {
@@ -68,4 +69,21 @@ func (g *scanInputs) breach(now *scanInputs) string {
 		}
 	}
 	return ""
+}
+
+// add notes a file, and any that it extends by a path.
+func (g *scanInputs) add(tree *source.Tree, name string) {
+	if _, noted := g.Files[name]; noted {
+		return
+	}
+	g.Files[name], _ = tree.BlobID(name) // one that has none cannot be read by a scan either
+	var keys map[string]any
+	if data, err := tree.Read(name); err != nil || yamlfile.Decode(name, data, &keys) != nil {
+		return
+	}
+	extend, _ := keys["extend"].(string)
+	base := path.Join(path.Dir(name), strings.ReplaceAll(strings.TrimSpace(extend), `\`, "/"))
+	if _, isFile := tree.Lookup(base); isFile {
+		g.add(tree, base)
+	}
 }
