@@ -20,7 +20,7 @@ func TestACacheUnderTheHomeFolder(t *testing.T) {
 			t.Errorf("%q gives %q, %v", given, filled.Cache, err)
 		}
 	}
-	if got := (Settings{Cache: "~/a"}).cacheFrom(state); got != filepath.Join(home, "a") {
+	if got := (Settings{Cache: "~/a"}).pathsFrom(state).Cache; got != filepath.Join(home, "a") {
 		t.Errorf("a detached run would use %s", got)
 	}
 }
