@@ -22,15 +22,15 @@ func runFlag() cli.Flag {
 }
 
 func lookupFlags() []cli.Flag {
-	return []cli.Flag{runFlag(), &cli.StringFlag{Name: "report", Usage: "look in the JSON report `FILE`, such as one from CI", TakesFile: true}}
+	return []cli.Flag{runFlag(), &cli.StringFlag{Name: "report", Usage: "look in the JSON report `FILE`, such as one from CI", TakesFile: true}, cacheFlag()}
 }
 
 func lookupOf(c *cli.Context) app.Lookup {
-	return app.Lookup{Dir: ".", Run: c.String("run"), Report: c.String("report")}
+	return app.Lookup{Dir: ".", Run: c.String("run"), Report: c.String("report"), Cache: c.String("cache")}
 }
 
 func runExplain(c *cli.Context) error {
-	stored, err := app.Explain(lookupOf(c), c.Args().First())
+	stored, err := app.Explain(c.Context, lookupOf(c), c.Args().First())
 	if err != nil {
 		return err
 	}

@@ -170,6 +170,10 @@ func TestAMonthOfHistory(t *testing.T) {
 	w.Run("cache", "clear").Want(0)
 	equal(t, "with no run and no result left", states(listed(w)), days[len(days)-1].list)
 	equal(t, "the other branch", states(listed(w, "--branch", "topic")), days[20].list)
+	id := listed(w, "--path", "jobs", "--state", "open")[0].ID
+	w.Run("explain", id).Want(0, "Input reaches eval")
+	w.Run("dismiss", id, "--reason", "no run has it").Want(0)
+	equal(t, "dismissed from the history", states(listed(w, "--state", "dismissed")), "e~")
 }
 
 func historyWorld(t *testing.T) (*ct.World, *ct.Agent) {
@@ -195,7 +199,9 @@ func TestReportsLeadWithWhatChanged(t *testing.T) {
 		equal(t, "the new one leads in "+format, strings.Index(page, "z.py") < strings.Index(page, "web/a.py"), true)
 	}
 	var sarif struct {
-		Runs []struct{ Results []struct{ BaselineState string } }
+		Runs []struct {
+			Results []struct{ BaselineState string }
+		}
 	}
 	w.Run("runs", "report", "--format", "sarif").Want(0).JSON(&sarif)
 	equal(t, "SARIF", fmt.Sprint(sarif.Runs[0].Results), "[{unchanged} {new}]")

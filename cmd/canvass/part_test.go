@@ -221,7 +221,8 @@ func TestFourMachinesOnS3(t *testing.T) {
 	equal(t, "findings", timeless(r.Findings), timeless(alone.Findings))
 	equal(t, "refuted", r.Refuted, alone.Refuted)
 	equal(t, "notices", r.Notices, nil)
-	w.Cold().Scan(0)
+	equal(t, "states after the parts, and on one more machine", []report.State{r.Findings[0].State, w.Cold().Scan(0).Findings[0].State}, []report.State{report.StateNew, report.StatePersisting})
+	equal(t, "findings that a new machine lists", len(listed(w.Cold(), "--all")), len(r.Findings))
 	wantNoCalls(t, agent)
 
 	damage(t, shared, endpoint)

@@ -53,6 +53,9 @@ func DismissFindings(ctx context.Context, from Lookup, decision Decision, ids []
 	}
 	root, entries, err := findEntries(from, ids, findingEntries(checkout, decision.Lesson != ""))
 	if err != nil {
+		if kept, ok := from.inHistory(ctx, ids...); ok {
+			return DismissFindings(ctx, kept, decision, ids)
+		}
 		return Dismissed{}, err
 	}
 	return decision.record(ctx, root, entries, func(file *dismissal.File) *[]dismissal.Entry { return &file.Findings })

@@ -1,6 +1,7 @@
 package app
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -24,7 +25,17 @@ type Explanation struct {
 }
 
 // Explain looks up a finding's id, or a PATH[:LINE] as seen from the lookup's folder.
-func Explain(from Lookup, subject string) (e Explanation, err error) {
+func Explain(ctx context.Context, from Lookup, subject string) (Explanation, error) {
+	e, err := explain(from, subject)
+	if err != nil {
+		if kept, ok := from.inHistory(ctx, subject); ok {
+			return explain(kept, subject)
+		}
+	}
+	return e, err
+}
+
+func explain(from Lookup, subject string) (e Explanation, err error) {
 	at, dir := parsePlace(subject), from.Dir
 	if from.Report == "" {
 		from.Dir = at.repo(dir)

@@ -2,12 +2,16 @@ package app
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 
 	"canvass/internal/textfile"
 	"canvass/scan"
+	"canvass/scan/history"
 	"canvass/scan/report"
 )
 
@@ -17,6 +21,7 @@ type Lookup struct {
 	Dir    string // a folder of the repository
 	Run    string // a run's id
 	Report string // a file that --format json wrote, as seen from Dir
+	Cache  string // whose history is asked about a finding that no stored run has
 
 	// Among are findings at hand, such as a history's, which outlive their runs. They stand for a report.
 	Among []report.Finding
@@ -47,6 +52,26 @@ func (l Lookup) find(suits func(StoredScan) bool) (StoredScan, error) {
 	}
 	s.Root, err = RepoRoot(cmp.Or(l.Dir, "."))
 	return s, err
+}
+
+// inHistory looks among the branch's findings instead, if they have all the ids.
+func (l Lookup) inHistory(ctx context.Context, ids ...string) (_ Lookup, ok bool) {
+	if l.Among != nil || l.Run+l.Report != "" {
+		return l, false
+	}
+	found, _ := ListFindings(ctx, FindingsQuery{Dir: l.Dir, Cache: l.Cache}) // the caller has a better error to tell
+	for _, id := range ids {
+		entries, _ := history.Entries(slices.DeleteFunc(slices.Clone(found.Rows), func(row history.Row) bool {
+			return row.State == report.StateFixed || !strings.HasPrefix(row.ID, id)
+		}))
+		if len(entries) != 1 {
+			return l, false
+		}
+		if !slices.ContainsFunc(l.Among, func(f report.Finding) bool { return f.ID == entries[0].ID }) {
+			l.Among = append(l.Among, entries[0].Finding)
+		}
+	}
+	return l, l.Among != nil
 }
 
 // IsFile reports whether the scan was read from a report file, and so has no folder and no trail.

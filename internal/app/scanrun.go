@@ -71,6 +71,8 @@ func (s *scanJob) openHistory() {
 	var err error
 	if s.options.History, err = history.Open(s.Run.Cache(), s.Repo, branch); err != nil {
 		s.events.notice(fmt.Sprintf("The findings have no states: %v", err))
+	} else if s.options.History.Lost() {
+		s.events.notice("This branch's history is damaged or out of reach, so old findings may count as new.")
 	}
 }
 

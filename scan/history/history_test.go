@@ -97,6 +97,23 @@ func TestPruneKeepsTheDefaultBranchAndRecentOnes(t *testing.T) {
 	}
 }
 
+func TestAFileThatWasOutOfReachIsNotReplaced(t *testing.T) {
+	dir := t.TempDir()
+	store := cache.Open(dir)
+	save(t, store, "trunk", day(1), entry("a", rules.Low, report.StateNew))
+	r := openRepository(store, "app")
+	path := filepath.Join(dir, "v1", kind, r.names[0])
+	away := os.Rename(path, path+".away")
+	h, err := r.load("trunk")
+	h.Origin, h.entries = Origin{Branch: "trunk", Time: day(2)}, []*Entry{entry("b", rules.Low, "", report.StateNew)}
+	if err := errors.Join(away, err, r.save(h), os.Rename(path+".away", path)); err != nil {
+		t.Fatal(err)
+	}
+	if rows := list(t, store, "trunk").Rows; len(rows) != 2 {
+		t.Errorf("%+v", rows)
+	}
+}
+
 func TestANewerHistoryIsRefused(t *testing.T) {
 	store := cache.Open(t.TempDir())
 	if err := store.Documents(kind, "").Put(keyOf("app")+keyOf("trunk")+timeKey(day(1)), []byte(`{"version":2,"rows":"many"}`+"\n")); err != nil {

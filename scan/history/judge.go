@@ -56,7 +56,7 @@ func sightOf(r *review.Review, bounds Bounds) *sight {
 func (s *sight) fixes(e *Entry, at place) bool {
 	_, excluded := s.Scan.Excluded(at.path)
 	switch {
-	case !s.bounds.InPlay(e.Path), at.path != "" && !s.bounds.InPlay(at.path):
+	case at.path != "" && !s.bounds.InPlay(at.path):
 		return false
 	case s.Scan.Imported: // its rules are only those that its tool still raises
 		return (len(s.bounds.Rules) == 0 || slices.Contains(s.bounds.Rules, e.Rule)) && s.bounds.Alerts.Tool(e.Scan).Clears(e.Rule, cmp.Or(at.path, e.Path))

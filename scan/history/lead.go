@@ -96,7 +96,7 @@ func (e *Entry) removalSite(scan *rules.Scan, doc *source.Doc, isKnown bool) *si
 		if e.hasCodeOf(s) {
 			found = s
 			break
-		} else if found == nil && isKnown && block.Function && quoteIn(doc, e) == 0 {
+		} else if found == nil && isKnown && block.Function && flatten(doc).find(e) == 0 {
 			found = s
 		}
 	}

@@ -23,7 +23,8 @@ type place struct {
 func locate(ctx context.Context, tree *source.Tree, entries, all []*Entry) (map[*Entry]place, error) {
 	places := make(map[*Entry]place, len(entries))
 	var lost []*Entry
-	for _, e := range entries {
+	var text flatText
+	for _, e := range slices.SortedStableFunc(slices.Values(entries), func(a, b *Entry) int { return strings.Compare(a.Path, b.Path) }) {
 		_, exists := tree.Lookup(e.Path)
 		doc, _ := tree.Doc(e.Path) // nil for what is no text
 		at := place{within: e.Within}
@@ -31,7 +32,10 @@ func locate(ctx context.Context, tree *source.Tree, entries, all []*Entry) (map[
 			at.path = e.Path
 		}
 		if doc != nil {
-			at.line = quoteIn(doc, e)
+			if text.doc != doc {
+				text = flatten(doc)
+			}
+			at.line = text.find(e)
 		}
 		isLost := !exists || doc != nil && at.line == 0 && e.Within != "" && len(function(doc, e.Within)) == 0
 		if places[e] = at; isLost && !e.isFile() && !e.Removed && needleOf(e) != "" {
@@ -133,30 +137,42 @@ func needleOf(e *Entry) (needle string) {
 	return strings.ToValidUTF8(needle[:min(len(needle), maxNeedle)], "")
 }
 
-// quoteIn finds an entry's quote in code of the name that it had, however it has been
-// wrapped since. Of several copies it takes the nearest, and with none it returns 0.
-func quoteIn(doc *source.Doc, e *Entry) (nearest int) {
-	quote := source.Squeeze(e.Quote)
-	if quote == "" {
-		return 0
-	}
+// flatText is a file without its white space.
+type flatText struct {
+	doc  *source.Doc
+	flat string
+	ends []int // of each line
+}
+
+func flatten(doc *source.Doc) flatText {
 	var flat strings.Builder
 	ends := make([]int, doc.Lines())
 	for i := range ends {
 		flat.WriteString(source.Squeeze(doc.Text(i+1, i+1)))
 		ends[i] = flat.Len()
 	}
+	return flatText{doc, flat.String(), ends}
+}
+
+// find returns the line of an entry's quote in code of the name that it had, however it has
+// been wrapped since. Of several copies it takes the nearest, and with none it returns 0.
+func (t flatText) find(e *Entry) (nearest int) {
+	quote := source.Squeeze(e.Quote)
+	if quote == "" {
+		return 0
+	}
+	inFunction := len(function(t.doc, e.Within)) > 0
 	distance := func(line int) int { return max(line-e.Line, e.Line-line) }
 	for from := 0; ; from += len(quote) {
-		at := strings.Index(flat.String()[from:], quote)
+		at := strings.Index(t.flat[from:], quote)
 		if at < 0 {
 			return nearest
 		}
 		from += at
-		line, _ := slices.BinarySearch(ends, from+1)
+		line, _ := slices.BinarySearch(t.ends, from+1)
 		line++
-		block, _ := doc.BlockAt(line)
-		if named := block.Name == e.Within || !block.Function && len(function(doc, e.Within)) == 0; named && (nearest == 0 || distance(line) < distance(nearest)) {
+		block, _ := t.doc.BlockAt(line)
+		if named := block.Name == e.Within || !block.Function && !inFunction; named && (nearest == 0 || distance(line) < distance(nearest)) {
 			nearest = line
 		}
 	}

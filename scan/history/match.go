@@ -20,7 +20,7 @@ type pairing struct {
 
 // pair goes by ids first. An id changes with its file's name, its function's and its
 // line, so the rest are paired by their code. Earlier findings have the first choice.
-func pair(ctx context.Context, tree *source.Tree, findings []*report.Finding, entries []*Entry) (p pairing, err error) {
+func pair(ctx context.Context, tree *source.Tree, findings []*report.Finding, entries []*Entry, inScope func(*Entry) bool) (p pairing, err error) {
 	p = pairing{entryOf: map[*report.Finding]*Entry{}, seen: map[*Entry]bool{}}
 	byID := index(entries)
 	for _, current := range []bool{true, false} {
@@ -31,7 +31,15 @@ func pair(ctx context.Context, tree *source.Tree, findings []*report.Finding, en
 		}
 	}
 	missing := slices.DeleteFunc(slices.Clone(entries), func(e *Entry) bool { return p.seen[e] || e.State == withdrawn })
-	standing := slices.DeleteFunc(slices.Clone(missing), func(e *Entry) bool { return !e.stands() })
+	unpaired := map[string]bool{} // their names and quotes
+	for _, f := range findings {
+		if p.entryOf[f] == nil {
+			unpaired[f.Within], unpaired[source.Squeeze(f.Quote)] = true, true
+		}
+	}
+	standing := slices.DeleteFunc(slices.Clone(missing), func(e *Entry) bool { // so a narrow scan need not read every file that has a finding
+		return !e.stands() || !inScope(e) && !unpaired[e.Within] && !unpaired[source.Squeeze(e.Quote)]
+	})
 	if p.places, err = locate(ctx, tree, standing, entries); err != nil {
 		return p, err
 	}

@@ -42,8 +42,13 @@ func (t *Tracker) Record(ctx context.Context, r *report.Report, o Outcome) error
 			findings = append(findings, &list[i])
 		}
 	}
+	sights := map[string]*sight{}
+	for _, one := range o.Reviews {
+		sights[one.Scan.Name] = sightOf(one, o.Bounds)
+	}
+	inScope := func(e *Entry) bool { return sights[e.Scan] != nil && o.Bounds.InPlay(e.Path) }
 	t.inherit(findings)
-	p, err := pair(ctx, o.Tree, slices.Concat(findings, refuted), t.entries)
+	p, err := pair(ctx, o.Tree, slices.Concat(findings, refuted), t.entries, inScope)
 	if err != nil {
 		return err
 	}
@@ -53,12 +58,8 @@ func (t *Tracker) Record(ctx context.Context, r *report.Report, o Outcome) error
 			fixed = append(fixed, e)
 		}
 	}
-	sights := map[string]*sight{}
-	for _, one := range o.Reviews {
-		sights[one.Scan.Name] = sightOf(one, o.Bounds)
-	}
 	for _, e := range t.entries {
-		if e.stands() && !p.seen[e] && made[e.ID] == nil && sights[e.Scan] != nil && sights[e.Scan].fixes(e, p.places[e]) {
+		if e.stands() && !p.seen[e] && made[e.ID] == nil && inScope(e) && sights[e.Scan].fixes(e, p.places[e]) {
 			fixed = append(fixed, e)
 		}
 	}

@@ -66,24 +66,29 @@ func (r repository) read(name string) (*file, error) {
 }
 
 // latest visits those of a branch's files that no other replaces, the newest first. If
-// one is damaged, or visit finds it so, what it replaced takes its place.
-func (r repository) latest(branch string, visit func(name string, f *file) error) error {
+// one cannot be read, or visit fails, what it replaced takes its place.
+func (r repository) latest(branch string, visit func(name string, f *file) error) (damaged []string, err error) {
 	replaced := map[string]bool{}
 	for _, name := range slices.Backward(r.namesOf(branch)) {
 		if replaced[shortName(name)] {
 			continue
 		}
 		f, err := r.read(name)
-		if errors.Is(err, errNewer) {
-			return err
+		if err == nil {
+			err = visit(name, f)
 		}
-		if err == nil && visit(name, f) == nil {
+		switch {
+		case err == nil:
 			for _, short := range f.Replaces {
 				replaced[short] = true
 			}
+		case errors.Is(err, errNewer):
+			return nil, err
+		case errors.Is(err, errDamaged):
+			damaged = append(damaged, name)
 		}
 	}
-	return nil
+	return damaged, nil
 }
 
 // branchHistory is all that is known of a branch.
@@ -91,10 +96,12 @@ type branchHistory struct {
 	Origin
 	entries []*Entry
 	from    []string // the files that it was read from
+	covered []string // those, and all that they replace, each by [shortName]
+	damaged []string
 }
 
 func (r repository) load(branch string) (h branchHistory, err error) {
-	err = r.latest(branch, func(name string, f *file) error {
+	damaged, err := r.latest(branch, func(name string, f *file) error {
 		entries, err := Entries(f.rows)
 		if err != nil {
 			return err
@@ -103,16 +110,23 @@ func (r repository) load(branch string) (h branchHistory, err error) {
 			h.Origin = f.Origin
 		}
 		h.entries, h.from = merge(h.entries, entries), append(h.from, name)
+		h.covered = append(append(h.covered, f.Replaces...), shortName(name))
 		return nil
 	})
+	h.damaged = damaged
 	return h, err
 }
 
-// save writes a branch's history. The files that it was read from stay, for whoever
-// is reading them and in case this one is damaged, and those before them go.
+// save writes a branch's history. It replaces only what has been read, so a file that was
+// out of reach is merged later. The files that it was read from stay, for whoever is
+// reading them and in case this one is damaged, and those before them go.
 func (r repository) save(h branchHistory) error {
-	names, head := r.namesOf(h.Branch), header{Origin: h.Origin}
-	stamp := timeKey(h.Time)
+	slices.Sort(h.covered)
+	names := slices.DeleteFunc(r.namesOf(h.Branch), func(name string) bool {
+		_, covered := slices.BinarySearch(h.covered, shortName(name))
+		return !covered
+	})
+	head := header{Origin: h.Origin}
 	for _, name := range names {
 		head.Replaces = append(head.Replaces, shortName(name))
 	}
@@ -120,10 +134,10 @@ func (r repository) save(h branchHistory) error {
 	if err != nil {
 		return err
 	}
-	if err := r.documents.Put(r.key+keyOf(h.Branch)+stamp, data); err != nil {
+	if err := r.documents.Put(r.key+keyOf(h.Branch)+timeKey(h.Time), data); err != nil {
 		return err
 	}
-	for _, name := range names {
+	for _, name := range slices.Concat(names, h.damaged) {
 		if !slices.Contains(h.from, name) {
 			r.documents.Remove(name)
 		}
@@ -140,7 +154,7 @@ type Listing struct {
 // list returns no Origin for a branch that has no history.
 func (r repository) list(branch string) (l Listing, err error) {
 	var files []*file
-	err = r.latest(branch, func(_ string, f *file) error {
+	_, err = r.latest(branch, func(_ string, f *file) error {
 		files = append(files, f)
 		return nil
 	})

@@ -59,11 +59,14 @@ func Open(store *cache.Store, repo *selectq.Repo, branch Branch) (_ *Tracker, er
 		t.entries, t.inherited = t.rewind(base)
 	} else if t.branch.ReadOnly {
 		t.entries, t.inherited = t.rewind(t.branchHistory)
-	} else if len(t.from) == 1 {
+	} else if len(t.from) == 1 && len(t.damaged) == 0 {
 		t.stored, _ = encode(header{}, t.entries) // they were read from JSON
 	}
 	return t, nil
 }
+
+// Lost reports whether the branch has a history of which nothing could be read.
+func (t *Tracker) Lost() bool { return len(t.from) == 0 && len(t.files.namesOf(t.branch.Name)) > 0 }
 
 // base loads the history that the branch starts from. One with no history and no known
 // base, as a default branch that has been renamed, takes what stands for the repository.

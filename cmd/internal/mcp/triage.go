@@ -17,7 +17,7 @@ type lookupInput struct {
 
 func (s *Server) lookup(in lookupInput) (app.Lookup, error) {
 	dir, err := s.dir(in.Cwd)
-	return app.Lookup{Dir: dir, Run: in.RunID, Report: in.Report}, err
+	return app.Lookup{Dir: dir, Run: in.RunID, Report: in.Report, Cache: s.Settings.Cache}, err
 }
 
 type explainInput struct {
@@ -31,12 +31,12 @@ type explainOutput struct {
 	Cursor string `json:"cursor,omitempty"`
 }
 
-func (s *Server) explain(_ context.Context, in explainInput) (out explainOutput, err error) {
+func (s *Server) explain(ctx context.Context, in explainInput) (out explainOutput, err error) {
 	from, err := s.lookup(in.lookupInput)
 	if err != nil {
 		return out, err
 	}
-	explanation, err := app.Explain(from, in.Subject)
+	explanation, err := app.Explain(ctx, from, in.Subject)
 	if err != nil {
 		return out, err
 	}
