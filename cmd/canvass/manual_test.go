@@ -156,6 +156,7 @@ func newManualReader(t *testing.T) manualReader {
 	}
 	w.Write(".git/info/exclude", readDoc(t, ".gitignore"))
 	w.Env = append(w.Env, "PATH="+bin, "CANVASS_MODEL=claude-sonnet-5-5") // A cap in dollars needs a model with a price.
+	w.At(w.Home).Write(".gitconfig", "[user]\nname = test\nemail = test@example.com\n")
 	w.Connect(ct.Exec, manualAgent)
 	return manualReader{w, shell}
 }

@@ -231,7 +231,8 @@ func securityScans(r *Report) map[string]bool {
 func ruleOf(id string, rule Rule, security bool) sarifRule {
 	title := cmp.Or(strings.TrimSpace(rule.Title), rule.ID)
 	text := cmp.Or(strings.TrimSpace(rule.Text), title)
-	help := clip(text, githubMaxDescription) + "\n\nTo see how a finding was reached, run: canvass explain ID. To let one stand, run: canvass dismiss ID --reason TEXT."
+	help := clip(text, githubMaxDescription) + "\n\nTo see how a finding was reached, run: canvass explain ID. To let one stand, run: canvass dismiss ID --reason TEXT." +
+		" On another machine than the one that scanned, add --report FILE with the scan's JSON report."
 	out := sarifRule{
 		ID:               id,
 		ShortDescription: message(title, githubMaxDescription),
