@@ -428,21 +428,24 @@ func BenchmarkFindings(b *testing.B) {
 	if n := len(listed(w, "--all")); n != 20_000 {
 		b.Fatalf("%d findings", n)
 	}
-	timed := func(args ...string) time.Duration {
-		began := time.Now()
-		if err := w.Command(args...).Run(); err != nil {
+	type spent struct{ wall, cpu time.Duration }
+	run := func(total *spent, args ...string) {
+		cmd, began := w.Command(args...), time.Now()
+		if err := cmd.Run(); err != nil {
 			b.Fatal(err)
 		}
-		return time.Since(began)
+		total.wall, total.cpu = total.wall+time.Since(began), total.cpu+cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime()
 	}
 	for _, args := range []string{"--all", "--all --json", "--all --path src/service/part07.py", "--json"} {
 		b.Run(strings.ReplaceAll(args, "/", "_"), func(b *testing.B) {
-			var listing, version time.Duration
+			var listing, version spent
 			for b.Loop() {
-				listing, version = listing+timed(append([]string{"findings"}, strings.Fields(args)...)...), version+timed("--version")
+				run(&listing, append([]string{"findings"}, strings.Fields(args)...)...)
+				run(&version, "--version")
 			}
-			b.ReportMetric(float64(listing)/float64(b.N), "ns/op")
-			b.ReportMetric(float64(listing)/float64(version), "x-version")
+			b.ReportMetric(float64(listing.wall)/float64(b.N), "ns/op")
+			b.ReportMetric(float64(listing.wall)/float64(version.wall), "x-version")
+			b.ReportMetric(float64(listing.cpu)/float64(version.cpu), "x-version-cpu")
 		})
 	}
 }
