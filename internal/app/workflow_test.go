@@ -14,6 +14,7 @@ import (
 	"canvass/internal/gittest"
 	"canvass/journal"
 	"canvass/runtime/agent"
+	"canvass/runtime/workflow/flow"
 )
 
 // scriptRequest is a request for a script in a new repository, by a user with no key.
@@ -143,5 +144,36 @@ func TestADraftStartsOnlyAsItWasSeen(t *testing.T) {
 	}
 	if summary, _ := run.Summary(); summary.Status != journal.Draft || summary.Attempts != 0 {
 		t.Errorf("the draft is %+v", summary)
+	}
+}
+
+func TestAFlowsDraftHoldsTheWorkflowsThatItRuns(t *testing.T) {
+	request, _ := scriptRequest(t, "return workflow({ scriptPath: 'leaf.js' })")
+	script := request.Workflow.Text
+	write := func(name, text string) {
+		if err := os.WriteFile(filepath.Join(request.Cwd, name), []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	write("SKILL.md", "---\nname: outer\nsteps:\n  - do: inner\n---\n")
+	write("tools.yaml", "inner: {workflow: inner.js, readOnly: true}")
+	write("inner.js", script)
+	write("leaf.js", "reviewed")
+	var err error
+	if request.Workflow, err = ResolveWorkflow(WorkflowRef{Path: "SKILL.md"}, request.Cwd); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := NewDraft(t.Context(), request); err != nil {
+		t.Fatal(err)
+	}
+	write("inner.js", "edited")
+	f, err := openWorkflow(t.Context(), request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer f.Close()
+	nested, err := (&flowHost{run: f}).nestedRequest(flow.Nested{Workflow: "inner.js", Dir: request.Cwd})
+	if err != nil || nested.Workflow.Text != script || len(nested.Workflow.Called) != 2 || nested.Workflow.Called[1].Text != "reviewed" {
+		t.Errorf("the tool would run %+v: %v", nested.Workflow, err)
 	}
 }

@@ -1,6 +1,7 @@
 package runreport
 
 import (
+	"bytes"
 	"regexp"
 	"strings"
 
@@ -70,13 +71,13 @@ func (starredWords) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.N
 
 type proseReader struct {
 	source    []byte
-	asWritten bool // it is too deep, or its layout is that of code
+	asWritten bool // it is too deep, or laying it out would lose something
 }
 
 func (r *proseReader) children(parent ast.Node, depth int) (nodes []Node) {
 	r.asWritten = r.asWritten || depth > maxNesting
 	for child := parent.FirstChild(); child != nil && !r.asWritten; child = child.NextSibling() {
-		r.asWritten = depth == 0 && r.isCode(child)
+		r.asWritten = depth == 0 && r.isCode(child) || r.losesCells(child)
 		nodes = append(nodes, r.read(child, r.children(child, depth+1))...)
 	}
 	return nodes
@@ -95,6 +96,15 @@ func (r *proseReader) isCode(block ast.Node) bool {
 		}
 	}
 	return false
+}
+
+// losesCells reports whether a table's row goes on after its last column, as one with a|b in a cell does.
+func (r *proseReader) losesCells(row ast.Node) bool {
+	if row.Kind() != gfm.KindTableRow || row.LastChild().Lines().Len() == 0 {
+		return false
+	}
+	rest, _, _ := bytes.Cut(r.source[row.LastChild().Lines().At(0).Stop:], []byte("\n"))
+	return len(bytes.Trim(rest, "| \t\r")) > 0
 }
 
 func (r *proseReader) read(node ast.Node, inside []Node) []Node {
