@@ -77,7 +77,7 @@ func isJSONReport(text string) bool {
 	switch {
 	case top.IsArray():
 		top.ForEach(func(_, entry gjson.Result) bool {
-			fits = gitlabEntry().MatchString(entry.Get("check_name").Str + " " + entry.Get("fingerprint").Str + " " + entry.Get("description").Str) ||
+			fits = gitlabEntry().MatchString(entry.Get("check_name").Str+" "+entry.Get("fingerprint").Str+" "+entry.Get("description").Str) ||
 				entry.Get("firstSeen").Exists() && entry.Get("events.0.state").Exists() && entry.Get("frame.lines").IsArray() // of `canvass findings`
 			return fits
 		})
