@@ -163,7 +163,7 @@ func decode(file io.Reader) (runs []*sarifRun, err error) {
 		}
 		return d.skip()
 	})
-	if _, after := d.Token(); err == nil && after != io.EOF {
+	if _, after := d.Token(); err == nil && !errors.Is(after, io.EOF) {
 		err = errors.New("more text follows the log; give each log an --import of its own")
 	}
 	var syntax *json.SyntaxError
