@@ -170,12 +170,26 @@ func TestInputsForOtherFlags(t *testing.T) {
 	h.run(pullRequest, change, with{"like": "no-such-commit"}).want(false, broken, "no-such-commit")
 }
 
+func TestAScanThatDidNotRunFixesNothing(t *testing.T) {
+	h := newHub(t)
+	change, files := h.push("a.py", bug), h.At(t.TempDir())
+	h.run(pullRequest, change, nil).want(false, failed)
+	files.Write("one.sarif", `{"version":"2.1.0","runs":[{"tool":{"driver":{"name":"one"}},"results":[]}]}`)
+	h.run(pullRequest, change, with{"import": files.Path("one.sarif")}).want(true, passed)
+	if !slices.Equal(h.shows(), []string{"a.py:2 open"}) {
+		t.Errorf("threads: %q", h.shows())
+	}
+}
+
 func TestAPolicyMayBarReplies(t *testing.T) {
 	h := newHub(t)
 	change, policy := h.push("a.py", bug), h.At(t.TempDir())
 	policy.WriteAll(with{"scans/security.yaml": testScan, "config.yaml": "allow: [none]\n"})
 	inputs := with{"policy": policy.Dir}
 	h.run(pullRequest, change, inputs).want(false, failed)
+	if said := h.comments[0].body + h.threads[0].notes[0].body; strings.Contains(said, "canvass:ignore") || strings.Contains(said, dismiss) {
+		t.Errorf("it suggests what the policy bars:\n%s", said)
+	}
 	h.reply(0, "maintainer", dismiss+"fine")
 	h.run(pullRequest, change, inputs).want(false, failed, "those by reply do not count")
 	h.wantText("the thread", h.threads[0].notes[0].body, "did not apply the reply")

@@ -29,6 +29,7 @@ func (w *work) report(ctx context.Context, findings, fixed []*finding.Finding) *
 		slices.SortFunc(list, finding.ByGravity)
 	}
 	r := &report.Report{Version: report.Version, Scope: w.scope(), Gate: w.gate.decide(slices.Concat(standing, dismissed)), Coverage: w.coverage(standing, false), Rules: w.rules()}
+	r.Gate.NoDismissals, r.Gate.NoComments = w.Barred.Findings, w.Barred.Comments
 	for _, scan := range w.Scans {
 		r.Scans = append(r.Scans, scan.Name)
 	}

@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 
 	"canvass/selectq/internal/disk"
 	"canvass/selectq/internal/gitdir"
@@ -189,6 +190,16 @@ func (r *Repo) Parents(commit ObjectID) ([]ObjectID, error) {
 		parents = append(parents, ObjectID(parent.Hex()))
 	}
 	return parents, err
+}
+
+// Committed returns the committer's time of a commit.
+func (r *Repo) Committed(commit ObjectID) (time.Time, error) {
+	id, err := r.rawID(commit)
+	if err != nil {
+		return time.Time{}, err
+	}
+	parsed, err := r.objects.Commit(id)
+	return time.Unix(parsed.Time, 0).UTC(), err
 }
 
 // Message returns a commit's message, as its author encoded it.

@@ -46,5 +46,8 @@ func runDismiss(c *cli.Context) error {
 		say("The verifier will be told this lesson for %s in %s.", l.Rule, cmp.Or(decision.Glob, "all files"))
 	}
 	say("Commit %s to share this.", strings.Join(done.Files, " and "))
+	if done.Barred {
+		tell("the scan ran under a policy that allows no dismissals, so there the finding stays open")
+	}
 	return nil
 }

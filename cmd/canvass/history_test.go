@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -10,6 +11,8 @@ import (
 	"time"
 
 	ct "canvass/cmd/internal/canvasstest"
+	"canvass/internal/gittest"
+	"canvass/scan/dismissal"
 	"canvass/scan/history"
 	"canvass/scan/report"
 )
@@ -212,6 +215,7 @@ func TestFindingsFilters(t *testing.T) {
 	t.Parallel()
 	w, agent := historyWorld(t)
 	w.Run("findings").Want(0, "no scan of this branch is known yet")
+	w.Run("dismiss", "0123456789ab", "--reason", "from CI").Want(2, "--report FILE")
 	equal(t, "no history", w.Run("findings", "--json").Want(0).Stdout, "[]\n")
 	w.Scan(0)
 	w.Remove("web")
@@ -395,6 +399,94 @@ func TestHistoryFollowsWhatIsNotTheSameText(t *testing.T) {
 	w.Remove("old")
 	w.WriteAll(map[string]string{"two/x.py": "run(debug=True)\n"})
 	equal(t, "the one that did not move", places(w.Scan(0).Fixed), []string{"old/one/x.py:1"})
+}
+
+func TestAFunctionThatIsRenamedAndMovedKeepsItsHistory(t *testing.T) {
+	t.Parallel()
+	long := func(name, calls string) string {
+		return def(name, "x = "+calls+"(x)\n    run(debug=True)\n    return eval(x)")
+	}
+	w := ct.NewWorld(t, map[string]string{scanFile: historyScan, "a.py": long("a", "load") + long("b", "b") + long("c", "parse")})
+	w.Connect(ct.Messages, ct.Reviewer)
+	w.Scan(0)
+	w.Remove("a.py")
+	w.Write("web/new.py", long("unlike", "read")+long("b2", "b2")+long("load", "load"))
+	equal(t, "the report", reported(w.Scan(0)), "b2= b2= c- c- load= load= unlike+ unlike+")
+}
+
+func TestFindingsOfADeletedRuleAreNotOpen(t *testing.T) {
+	t.Parallel()
+	w, _ := historyWorld(t)
+	w.Write("g.py", def("g", "run(debug=True)"))
+	w.Scan(0)
+	w.Write(scanFile, ct.EvalScan)
+	w.Run("scan").Want(0, "lists 2 findings as dismissed")
+	equal(t, "without the rule", states(listed(w)), "a= b= f~ g~")
+	w.Remove("g.py")
+	equal(t, "with a file gone", reported(w.Scan(0)), "a= b= g-")
+	w.Write(scanFile, historyScan)
+	equal(t, "with the rule back", reported(w.Scan(0)), "a= b= f=")
+	equal(t, "the list", states(listed(w)), "a= b= f= g-")
+}
+
+func TestAnOldJobInAShallowCloneLeavesTheHistory(t *testing.T) {
+	t.Parallel()
+	w := ct.NewWorld(t, map[string]string{scanFile: historyScan})
+	commitOn := func(day string) {
+		w.Git("add", "--all")
+		cmd := exec.Command(gittest.Binary, "commit", "--message", day)
+		cmd.Dir, cmd.Env = w.Dir, append(w.Repo.Env(), "GIT_COMMITTER_DATE="+day+"T12:00:00Z")
+		if out, err := cmd.CombinedOutput(); err != nil {
+			t.Fatal(err, string(out))
+		}
+	}
+	job := func() *ct.World {
+		ci := *w
+		ci.Repo, ci.Env = w.Clone("--depth", "1"), []string{"CI_COMMIT_BRANCH=main"}
+		return &ci
+	}
+	w.Write("a.py", def("a", "run(debug=True)"))
+	commitOn("2020-01-01")
+	old := job()
+	old.Scan(0, "--agent", "none")
+	w.Write("a.py", "")
+	w.Write("b.py", def("b", "run(debug=True, port=80)"))
+	commitOn("2020-01-02")
+	equal(t, "the next commit", reported(job().Scan(0, "--agent", "none")), "a- b+")
+	equal(t, "the old job again", reported(old.Scan(0, "--agent", "none")), "a=")
+	equal(t, "the list", states(listed(w)), "a- b+")
+	w.Write("b.py", "")
+	commitOn("2020-01-03")
+	equal(t, "a later commit", reported(job().Scan(0, "--agent", "none")), "b-")
+}
+
+func TestFindingsFollowsTheDismissalsFile(t *testing.T) {
+	t.Parallel()
+	w, _ := historyWorld(t)
+	w.Edit("b.py", "run(debug=True)", "run(debug=True)  # canvass:ignore debug on laptops")
+	w.Commit("a comment")
+	w.Git("branch", "before")
+	found := w.Scan(0).Findings
+	w.Git("switch", "-c", "topic")
+	w.Run("dismiss", found[0].ID, found[1].ID, "--reason", "fine", "--until", "2999-01-01").Want(0)
+	equal(t, "another branch", states(listed(w, "--branch", "main")), "a+ b+ f~")
+	w.Git("switch", "main")
+	w.Git("mv", "web/a.py", "web/z.py")
+	w.Commit("dismiss, and rename")
+	w.Scan(0)
+	equal(t, "after a scan", states(listed(w)), "a~ b~ f~")
+
+	w.Git("switch", "before")
+	equal(t, "in a checkout from before the dismissals", states(listed(w, "--all")), "a~ b~ f~")
+	w.Git("switch", "main")
+	whole := w.Read(dismissal.Path)
+	w.Write(dismissal.Path, whole[:strings.LastIndex(whole, "  - id:")])
+	equal(t, "with one taken out", states(listed(w)), "a= b~ f~")
+	w.Write(dismissal.Path, strings.Replace(whole, "2999-01-01", "2020-01-01", 1))
+	equal(t, "with one cut short", states(listed(w)), "a~ b= f~")
+	w.Remove(dismissal.Path)
+	equal(t, "with no file", states(listed(w)), "a= b= f~")
+	equal(t, "among all repositories", states(listed(w, "--all")), "a= b= f~")
 }
 
 func TestAStoredHistoryOpens(t *testing.T) {

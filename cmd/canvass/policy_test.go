@@ -103,6 +103,8 @@ func TestPolicyAllowsDismissalsUnlessItSaysOtherwise(t *testing.T) {
 		w.Run("scan", "--base", "HEAD", "--accept-dismissals").Want(1, "does not allow dismissals")
 		w.Run("scan", "--pulls", policy.Path("replies.json")).Want(1, "by reply do not count")
 	}
+	w.Run("dismiss", f.ID, "--reason", "really").Want(0, "allows no dismissals")
+	equal(t, "the list", states(listed(w)), "run=")
 }
 
 func TestRepositoryMayAddToAPolicy(t *testing.T) {

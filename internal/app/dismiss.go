@@ -34,6 +34,9 @@ type Dismissed struct {
 	Entries []dismissal.Entry // one for each that was named, in order
 	Lessons lesson.List
 	Files   []string // to be committed, from the root
+
+	// Barred is set if the policy of a finding's scan does not let its dismissal count.
+	Barred bool
 }
 
 // DismissFindings dismisses the findings whose ids start with these: all of them, or with an error none.
@@ -51,14 +54,21 @@ func DismissFindings(ctx context.Context, from Lookup, decision Decision, ids []
 		}
 		checkout = source.New(snapshot, memoDir(), repo.Root())
 	}
-	root, entries, err := findEntries(from, ids, findingEntries(checkout, decision.Lesson != ""))
+	find, barred := findingEntries(checkout, decision.Lesson != ""), false
+	root, entries, err := findEntries(from, ids, func(later laterScans, s StoredScan, id string) (dismissal.Entry, error) {
+		entry, err := find(later, s, id)
+		barred = barred || err == nil && s.Report.Gate.NoDismissals
+		return entry, err
+	})
 	if err != nil {
 		if kept, ok := from.inHistory(ctx, ids...); ok {
 			return DismissFindings(ctx, kept, decision, ids)
 		}
 		return Dismissed{}, err
 	}
-	return decision.record(ctx, root, entries, func(file *dismissal.File) *[]dismissal.Entry { return &file.Findings })
+	done, err := decision.record(ctx, root, entries, func(file *dismissal.File) *[]dismissal.Entry { return &file.Findings })
+	done.Barred = barred
+	return done, err
 }
 
 // WaiveSites is [DismissFindings] for sites, each named as PATH:LINE.

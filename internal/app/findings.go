@@ -76,7 +76,8 @@ func ListFindings(ctx context.Context, q FindingsQuery) (found Findings, err err
 	}
 	kept := make([][]history.Row, len(listings))
 	for i, l := range listings {
-		if err := applyDismissals(l, root); err != nil {
+		tree, err := q.workTreeOf(l)
+		if err := errors.Join(err, l.Decide(tree, time.Now())); err != nil {
 			found.Warnings = append(found.Warnings, fmt.Sprintf("the dismissals of %s are as its last scan had them: %v", l.Repository, err))
 		}
 		found.Origins, kept[i] = append(found.Origins, l.Origin), history.Select(l.Rows, filter)
@@ -125,16 +126,37 @@ func (q FindingsQuery) resolveFilter(root string, listings []history.Listing) (r
 	return filter, nil
 }
 
-// applyDismissals shows the dismissals that the work tree has gained since the last scan.
-// Among many repositories, only a file that is newer than the history is read.
-func applyDismissals(l history.Listing, here string) error {
-	info, err := os.Stat(filepath.Join(l.Root, dismissal.Path))
-	if err != nil || l.Root != here && info.ModTime().Before(l.Time) {
-		return l.Decide(nil, time.Now())
+// workTreeOf reads the dismissals of a listing's checkout. Among many repositories, it
+// reads only those that are newer than the history.
+func (q FindingsQuery) workTreeOf(l history.Listing) (tree history.WorkTree, _ error) {
+	if q.All && !changedSince(l.Root, dismissal.Path, l.Time) {
+		return tree, nil
 	}
 	file, err := Dismissals(l.Root)
 	if err != nil {
-		return errors.Join(err, l.Decide(nil, time.Now()))
+		return tree, err
 	}
-	return l.Decide(file.Findings, time.Now())
+	if q.Branch == "" && !slices.ContainsFunc(l.Rows, func(row history.Row) bool { return row.State == report.StateDismissed }) {
+		return history.WorkTree{Dismissals: file.Findings}, nil // which spares reading git
+	}
+	repo, err := selectq.Open(l.Root, selectq.Options{})
+	if err != nil {
+		return tree, err
+	}
+	defer repo.Close()
+	at := findBranch(repo, "", "")
+	if q.Branch != "" && q.Branch != at.Name {
+		return tree, nil
+	}
+	common, _ := repo.MergeBase(at.Commit, selectq.ObjectID(l.Commit)) // the clone may lack it
+	return history.WorkTree{Dismissals: file.Findings, Current: string(common) == l.Commit}, nil
+}
+
+// changedSince reports whether a file in a folder may have been written or deleted since then.
+func changedSince(root, name string, since time.Time) bool {
+	info, err := os.Stat(filepath.Join(root, name))
+	if err != nil {
+		return name != "." && changedSince(root, path.Dir(name), since)
+	}
+	return !info.ModTime().Before(since)
 }

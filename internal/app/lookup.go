@@ -32,7 +32,11 @@ func (l Lookup) find(suits func(StoredScan) bool) (StoredScan, error) {
 		root, err := RepoRoot(cmp.Or(l.Dir, "."))
 		return StoredScan{Stored: &scan.Stored{Report: report.Report{Findings: l.Among}}, Root: root}, err
 	} else if l.Report == "" {
-		return FindScan(l.Run, l.Dir, suits)
+		s, err := FindScan(l.Run, l.Dir, suits)
+		if errors.Is(err, errNoScan) {
+			err = fmt.Errorf("%w, or for a finding from CI give that job's JSON report with --report FILE", err)
+		}
+		return s, err
 	} else if l.Run != "" {
 		return StoredScan{}, fmt.Errorf("give either the run %s or the report %s", l.Run, l.Report)
 	}

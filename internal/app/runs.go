@@ -85,10 +85,12 @@ func FindScan(id, dir string, suits func(StoredScan) bool) (StoredScan, error) {
 		}
 	}
 	if newest.Stored == nil {
-		return newest, errors.New("no scan of this repository is stored; run `canvass scan` first")
+		return newest, errNoScan
 	}
 	return newest, nil
 }
+
+var errNoScan = errors.New("no scan of this repository is stored; run `canvass scan` first")
 
 func loadScan(folder journal.Folder) (StoredScan, error) {
 	summary, err := folder.Summary()

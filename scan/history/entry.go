@@ -26,14 +26,23 @@ type Entry struct {
 	// Unselected is set if no selector led to it, but a changed hunk or its own history did.
 	Unselected bool `json:"unselected,omitempty"`
 
+	// RuleGone is set if it is dismissed only because its scan no longer has its rule.
+	RuleGone bool `json:"ruleGone,omitempty"`
+
 	lead *lead // set if it is no more than that
 }
 
 // Event is a change of state. A dismissal that ends is [report.StatePersisting].
 type Event struct {
-	State  report.State `json:"state"`
-	Time   time.Time    `json:"time"`
-	Commit string       `json:"commit,omitempty"`
+	State report.State `json:"state"`
+	Time  time.Time    `json:"time"`
+	Revision
+}
+
+// Revision is a scanned commit. Its time orders it in a clone that is too shallow to show more.
+type Revision struct {
+	Commit    string    `json:"commit,omitempty"`
+	Committed time.Time `json:"committed,omitzero"`
 }
 
 // withdrawn is the state of a finding that was refuted before any verifier had confirmed

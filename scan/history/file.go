@@ -44,12 +44,14 @@ var (
 
 // Origin says whose history it is, and which scan changed it last.
 type Origin struct {
-	Repository string    `json:"repository"`
-	Branch     string    `json:"branch"`
-	Default    string    `json:"default,omitempty"` // the repository's default branch
-	Root       string    `json:"root"`              // on the machine that scanned
-	Commit     string    `json:"commit,omitempty"`
-	Time       time.Time `json:"time"`
+	Repository string `json:"repository"`
+	Branch     string `json:"branch"`
+	Default    string `json:"default,omitempty"` // the repository's default branch
+	Root       string `json:"root"`              // on the machine that scanned
+	Revision
+	Time time.Time `json:"time"`
+
+	NoDismissals bool `json:"noDismissals,omitempty"` // as in that scan's report
 }
 
 type header struct {

@@ -71,7 +71,7 @@ func TestAnExpiredDismissalIsOpenWithNoScan(t *testing.T) {
 	over.Dismissal, holding.Dismissal = &report.Dismissal{Until: "2020-01-01"}, &report.Dismissal{Until: "2999-01-01"}
 	save(t, store, "trunk", day(2), over, holding)
 	l := list(t, store, "trunk")
-	err := l.Decide(nil, day(3))
+	err := l.Decide(WorkTree{}, day(3))
 	entries, unread := Entries(l.Rows)
 	if err != nil || unread != nil {
 		t.Fatal(err, unread)

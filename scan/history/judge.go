@@ -61,7 +61,7 @@ func (s *sight) fixes(e *Entry, at place) bool {
 	case s.Scan.Imported: // its rules are only those that its tool still raises
 		return (len(s.bounds.Rules) == 0 || slices.Contains(s.bounds.Rules, e.Rule)) && s.bounds.Alerts.Tool(e.Scan).Clears(e.Rule, cmp.Or(at.path, e.Path))
 	case !asksAbout(s.Scan, s.bounds.Rules, e):
-		return false
+		return at.path == "" && s.lacksRuleOf(e)
 	case at.path != "" && (excluded && !s.Scan.Rule(e.firstRule()).Everywhere || s.skipped[at.path] && !excluded):
 		return false
 	case e.Status == report.Exact: // a rule that follows a change matches only while that is under review
@@ -74,6 +74,11 @@ func (s *sight) fixes(e *Entry, at place) bool {
 		return isGone && len(s.unreviewed) == 0 || s.showsChangeAt(at)
 	}
 	return s.reviewedAgain(e, at)
+}
+
+// lacksRuleOf reports whether the rule of a finding has been taken out of the scan.
+func (s *sight) lacksRuleOf(e *Entry) bool {
+	return !s.Scan.Imported && len(s.bounds.Rules) == 0 && !asksAbout(s.Scan, nil, e)
 }
 
 // showsChangeAt reports whether a site of the place's name was reviewed with a diff.

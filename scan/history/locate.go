@@ -2,20 +2,31 @@ package history
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
+	"canvass/cache"
 	"canvass/runtime/source"
+	"canvass/scan/site"
 	"canvass/selectq"
 )
 
-// maxNeedle bounds what is searched for of a quote.
-const maxNeedle = 200
+const (
+	// maxNeedle bounds what is searched for of a quote.
+	maxNeedle = 200
+
+	// minTellingLines is the least that tells a function from one that is merely written alike.
+	minTellingLines = 3
+)
 
 // place is where a finding's code is now.
 type place struct {
 	path, within string // path is "" if its file is gone
 	line         int    // of its quote, or 0 if that is gone
+
+	renamed bool // its function is as it was, but for its name
 }
 
 // locate finds each entry's code in a snapshot: where it was or, if its function or its
@@ -67,6 +78,9 @@ func locate(ctx context.Context, tree *source.Tree, entries, all []*Entry) (map[
 			seen[claimAt(at)]++
 			return seen[claimAt(at)] <= taken[claimAt(at)]
 		})
+		for i, at := range free {
+			free[i].renamed = isRenamed(tree, e, at)
+		}
 		if at, found := likeliest(e, free); found {
 			places[e] = at
 			taken[claimAt(at)]++
@@ -75,12 +89,40 @@ func locate(ctx context.Context, tree *source.Tree, entries, all []*Entry) (map[
 	return places, err
 }
 
-// likeliest picks the copy in a function of the same name, or else one in the same file.
+// isRenamed reports whether the function at a place, given the old name, has the entry's code.
+func isRenamed(tree *source.Tree, e *Entry, at place) bool {
+	doc, err := tree.Doc(at.path)
+	if err != nil || e.Within == "" || at.within == "" || at.within == e.Within {
+		return false
+	}
+	block, _ := doc.BlockAt(at.line)
+	text, lines := site.Dense(doc.Text(block.Start, block.End)), 0
+	for line := range strings.Lines(text) {
+		if strings.ContainsFunc(line, unicode.IsLetter) {
+			lines++
+		}
+	}
+	own := func(name string) string { return name[strings.LastIndexAny(name, ".:")+1:] }
+	name, err := regexp.Compile(`(^|[^\pL\pN_])` + regexp.QuoteMeta(own(at.within)) + `($|[^\pL\pN_])`)
+	if err != nil || !block.Function || lines < minTellingLines {
+		return false
+	}
+	withOldName := func(text string) string {
+		return name.ReplaceAllString(text, "${1}"+strings.ReplaceAll(own(e.Within), "$", "$$")+"${2}")
+	}
+	// The body may have the new name because it calls itself, or by chance.
+	first := name.FindStringIndex(text)
+	return first != nil && (e.hasCode(cache.Sum(withOldName(text)).String()) || e.hasCode(cache.Sum(withOldName(text[:first[1]])+text[first[1]:]).String()))
+}
+
+// likeliest picks the copy in a function of the same name or text, or else one in the same file.
 // Of several, it takes the one whose path ends most like the old one.
 func likeliest(e *Entry, copies []place) (place, bool) {
 	slices.SortStableFunc(copies, func(a, b place) int { return sharedEnd(b.path, e.Path) - sharedEnd(a.path, e.Path) })
 	for _, suits := range []func(at place) bool{
 		func(at place) bool { return at.within == e.Within },
+		func(at place) bool { return at.renamed && at.path == e.Path },
+		func(at place) bool { return at.renamed },
 		func(at place) bool { return at.path == e.Path },
 		func(place) bool { return len(copies) == 1 },
 	} {
@@ -119,7 +161,7 @@ func copiesOf(ctx context.Context, tree *source.Tree, entries []*Entry) (map[str
 			for _, pattern := range query.Patterns {
 				if err == nil && strings.Contains(hit.Text, pattern.Expr) {
 					block, _ := doc.BlockAt(hit.Line)
-					copies[pattern.Expr] = append(copies[pattern.Expr], place{file.Path, block.Name, hit.Line})
+					copies[pattern.Expr] = append(copies[pattern.Expr], place{path: file.Path, within: block.Name, line: hit.Line})
 				}
 			}
 		}

@@ -47,9 +47,9 @@ func pair(ctx context.Context, tree *source.Tree, findings []*report.Finding, en
 		_, exists := tree.Lookup(path)
 		return !exists
 	}
-	p.by(findings, standing, func(e *Entry, f *report.Finding) bool { // moved or renamed, though not both, or under another rule
+	p.by(findings, standing, func(e *Entry, f *report.Finding) bool { // moved or renamed, or under another rule
 		at := p.places[e]
-		return at.line > 0 && at.path == f.Path && (at.path == e.Path || at.within == e.Within) && sameQuote(e, f) && sameOnLine(e, f)
+		return at.line > 0 && at.path == f.Path && (at.path == e.Path || at.within == e.Within || at.renamed) && sameQuote(e, f) && sameOnLine(e, f)
 	})
 	p.by(findings, standing, func(e *Entry, f *report.Finding) bool { // wrapped anew, and quoted in part
 		at := p.places[e]

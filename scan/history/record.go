@@ -3,9 +3,11 @@ package history
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
+	"canvass/internal/words"
 	"canvass/runtime/source"
 	"canvass/scan/dismissal"
 	"canvass/scan/finding"
@@ -27,7 +29,7 @@ type Outcome struct {
 // With no base, it also lists in the report what was fixed.
 func (t *Tracker) Record(ctx context.Context, r *report.Report, o Outcome) error {
 	now := t.now()
-	event := func(state report.State) Event { return Event{state, now, string(t.branch.Commit)} }
+	event := func(state report.State) Event { return Event{state, now, t.head} }
 	made := map[string]*finding.Finding{}
 	var findings, refuted []*report.Finding
 	for _, f := range o.Findings {
@@ -53,25 +55,35 @@ func (t *Tracker) Record(ctx context.Context, r *report.Report, o Outcome) error
 		return err
 	}
 	var fixed []*Entry
+	retired := 0
 	for _, f := range refuted {
 		if e := p.entryOf[f]; e != nil && e.stands() && made[e.ID] == nil && e.refute(f, o.Findings, event) {
 			fixed = append(fixed, e)
 		}
 	}
 	for _, e := range t.entries {
-		if e.stands() && !p.seen[e] && made[e.ID] == nil && inScope(e) && sights[e.Scan].fixes(e, p.places[e]) {
+		switch {
+		case !e.stands() || p.seen[e] || made[e.ID] != nil || !inScope(e):
+		case sights[e.Scan].fixes(e, p.places[e]):
 			fixed = append(fixed, e)
+		case e.State.IsOpen() && r.Scope.Base == "" && sights[e.Scan].lacksRuleOf(e): // a base may only be older than the rule
+			e.Dismissal, e.Lapsed, e.RuleGone = &report.Dismissal{Reason: "The scan no longer has its rule."}, nil, true
+			e.become(event(report.StateDismissed))
+			retired++
 		}
+	}
+	if retired > 0 {
+		r.Notices = append(r.Notices, fmt.Sprintf("The history now lists %s as dismissed, whose rule the scan no longer has.", words.Count(retired, "finding")))
 	}
 	for _, e := range fixed {
 		e.become(event(report.StateFixed))
-		e.New, e.Dismissal, e.Lapsed = false, nil, nil
+		e.New, e.Dismissal, e.Lapsed, e.RuleGone = false, nil, nil, false
 	}
 	for _, f := range findings {
 		t.see(f, p.entryOf[f], made[f.ID], event)
 	}
 	t.listFixed(r, fixed)
-	return cmp.Or(t.save(now), t.saveLeads(o.Findings, now))
+	return cmp.Or(t.save(now, r.Gate.NoDismissals), t.saveLeads(o.Findings, now))
 }
 
 // inherit takes over those of the base's findings that have come to the branch, as by a merge.
@@ -129,7 +141,7 @@ func (e *Entry) take(f report.Finding) {
 	if f.Status == report.Unverified && e.Status == report.Confirmed {
 		f.Status, f.Reason = e.Status, e.Reason
 	}
-	e.Finding = f
+	e.Finding, e.RuleGone = f, false
 }
 
 // refute notes a verifier's refutation, and reports whether that is of a fix. It is none

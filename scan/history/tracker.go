@@ -31,6 +31,7 @@ type Tracker struct {
 	store  *cache.Store
 	repo   *selectq.Repo
 	branch Branch
+	head   Revision
 	files  repository
 
 	branchHistory
@@ -51,9 +52,13 @@ func Open(store *cache.Store, repo *selectq.Repo, branch Branch) (_ *Tracker, er
 		return nil, err
 	}
 	t.inherited = base.entries
-	if head := string(branch.Commit); !branch.MayRewind && t.Commit != head && !t.reaches(t.Commit) {
-		common, _ := repo.MergeBase(branch.Commit, selectq.ObjectID(t.Commit)) // or a forced push has parted them
-		t.branch.ReadOnly = t.branch.ReadOnly || common == branch.Commit
+	if committed, err := repo.Committed(branch.Commit); err == nil {
+		// A date in the future must not hold the history still until then.
+		t.head = Revision{string(branch.Commit), slices.MinFunc([]time.Time{committed, t.Now().UTC().Truncate(time.Second)}, time.Time.Compare)}
+	}
+	if !branch.MayRewind && !t.reaches(t.Revision) {
+		common, err := repo.MergeBase(branch.Commit, selectq.ObjectID(t.Commit)) // or a forced push has parted them
+		t.branch.ReadOnly = t.branch.ReadOnly || err != nil || common == branch.Commit
 	}
 	if len(t.from) == 0 {
 		t.entries, t.inherited = t.rewind(base)
@@ -91,7 +96,7 @@ func (t *Tracker) base() (h branchHistory, err error) {
 func (t *Tracker) rewind(h branchHistory) (had, later []*Entry) {
 	for _, e := range h.entries {
 		known := len(e.Events)
-		for known > 0 && !t.reaches(h.Commit) && !t.reaches(e.Events[known-1].Commit) {
+		for known > 0 && !t.reaches(h.Revision) && !t.reaches(e.Events[known-1].Revision) {
 			known--
 		}
 		if known == 0 {
@@ -109,13 +114,14 @@ func (t *Tracker) rewind(h branchHistory) (had, later []*Entry) {
 	return had, later
 }
 
-// reaches is false only if the clone shows that the scanned commit does not follow from that one.
-func (t *Tracker) reaches(commit string) bool {
-	reached, known := t.reached[commit]
+// reaches reports whether the scanned commit follows from that one. Where the clone
+// does not show it, it is taken to, unless it is the older of the two.
+func (t *Tracker) reaches(r Revision) bool {
+	reached, known := t.reached[r.Commit]
 	if !known {
-		base, err := t.repo.MergeBase(selectq.ObjectID(commit), t.branch.Commit)
-		reached = err != nil || string(base) == commit
-		t.reached[commit] = reached
+		base, err := t.repo.MergeBase(selectq.ObjectID(r.Commit), t.branch.Commit)
+		reached = string(base) == r.Commit || err != nil && (t.head.Commit == "" || !r.Committed.After(t.head.Committed))
+		t.reached[r.Commit] = reached
 	}
 	return reached
 }
@@ -125,7 +131,7 @@ func (t *Tracker) reaches(commit string) bool {
 func (t *Tracker) Revisit() *Revisit { return &Revisit{known: t.entries, leads: t.readLeads()} }
 
 // save writes the history if the scan has changed it.
-func (t *Tracker) save(now time.Time) error {
+func (t *Tracker) save(now time.Time, noDismissals bool) error {
 	name := t.repo.Identity()
 	if filepath.IsAbs(name) {
 		name = t.repo.Root()
@@ -133,11 +139,12 @@ func (t *Tracker) save(now time.Time) error {
 	for _, e := range t.entries {
 		e.Repository, e.Branch = name, t.branch.Name
 	}
+	origin := Origin{Repository: name, Branch: t.branch.Name, Default: cmp.Or(t.branch.Default, t.Default), Root: t.repo.Root(), Revision: t.head, Time: now, NoDismissals: noDismissals}
 	current, err := encode(header{}, t.entries)
-	if err != nil || t.branch.ReadOnly || t.stored != nil && sameEntries(t.stored, current) && cmp.Or(t.branch.Default, t.Default) == t.Default {
+	if err != nil || t.branch.ReadOnly || t.stored != nil && sameEntries(t.stored, current) && origin.Default == t.Default && origin.NoDismissals == t.NoDismissals {
 		return err
 	}
-	t.Origin = Origin{Repository: name, Branch: t.branch.Name, Default: cmp.Or(t.branch.Default, t.Default), Root: t.repo.Root(), Commit: string(t.branch.Commit), Time: now}
+	t.Origin = origin
 	return t.files.save(t.branchHistory)
 }
 

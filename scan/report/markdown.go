@@ -216,7 +216,7 @@ func mdFacts(r *Report) string {
 		lines = append(lines, "- **"+f.Label+":** "+mdLine(f.Text, roomTitle))
 	}
 	// A comment is read on other machines, where no command knows the finding's id.
-	if len(r.Findings) > 0 {
+	if len(r.Findings) > 0 && !r.Gate.NoComments {
 		commands = append(commands, "a comment `canvass:ignore RULE REASON` on a finding's line to let it stand")
 	}
 	if len(pendingDismissals(r)) > 0 {

@@ -235,9 +235,10 @@ func nextSteps(r *Report) []step {
 	var steps []step
 	if fresh, older := splitByAge(r); len(fresh)+len(older) > 0 {
 		id := append(fresh, older...)[0].ID
-		steps = append(steps,
-			step{"canvass explain " + id, "see how it was found"},
-			step{"canvass dismiss " + id + ` --reason "…"`, "let it stand"})
+		steps = append(steps, step{"canvass explain " + id, "see how it was found"})
+		if !r.Gate.NoDismissals {
+			steps = append(steps, step{"canvass dismiss " + id + ` --reason "…"`, "let it stand"})
+		}
 	}
 	if len(pendingDismissals(r)) > 0 {
 		steps = append(steps, approveStep)

@@ -249,6 +249,10 @@ func (u Spending) Plus(other Spending) Spending {
 type Gate struct {
 	FailOn  rules.Severity `json:"failOn"`
 	Failing []string       `json:"failing"` // ids of the findings that fail it
+
+	// These say what a policy does not let count.
+	NoDismissals bool `json:"noDismissals,omitempty"` // the dismissals file, and replies
+	NoComments   bool `json:"noComments,omitempty"`   // canvass:ignore
 }
 
 // Rule describes a rule to readers of the report.

@@ -113,16 +113,19 @@ func (d *discussion) update(ctx context.Context) (notes []string, err error) {
 			inThreads += len(drafts)
 		}
 	}
+	last := err
 	for i, t := range threads {
-		if _, limited := rateLimit(nil, err); !limited { // a platform bans a token that goes on
-			err = errors.Join(err, d.revise(ctx, t, paired[i]))
+		if _, limited := rateLimit(nil, last); limited { // a platform bans a token that goes on
+			break
 		}
+		last = d.revise(ctx, t, paired[i])
+		err = errors.Join(err, last)
 	}
-	return threadNotes(inThreads, left), err
+	return d.threadNotes(inThreads, left), err
 }
 
-func threadNotes(inThreads, left int) (notes []string) {
-	if inThreads > 0 {
+func (d *discussion) threadNotes(inThreads, left int) (notes []string) {
+	if inThreads > 0 && !d.report.Gate.NoDismissals {
 		notes = append(notes, "Someone who can push may dismiss a finding by replying `"+command+" REASON` in its thread.")
 	}
 	if left > 0 {
@@ -192,7 +195,7 @@ func (d *discussion) describe(t *thread, f *report.Finding) {
 	if t.Elsewhere {
 		text = "This line leads to a finding outside the diff.\n\n" + text
 	}
-	if t.current().Code != "" {
+	if t.current().Code != "" && !d.report.Gate.NoDismissals {
 		text += "\n\n" + howTo
 	}
 	t.finding = text
@@ -214,7 +217,7 @@ func (d *discussion) revise(ctx context.Context, t *thread, f *report.Finding) e
 		t.State, t.status = open, whyOpen(t, replied)
 	case f != nil:
 		t.State, t.status = settled, whySettled(f)
-	case was != fixed && d.wouldHaveFound(t.current().Grant):
+	case was != fixed && d.wouldHaveFound(t):
 		t.State, t.status = fixed, fmt.Sprintf("**Fixed.** The review of %.12s no longer finds this.", d.Head)
 	}
 	if resolved := t.State != open; resolved != (was != open) && resolved != t.Resolved && !d.cannotResolve {
@@ -263,8 +266,11 @@ func whySettled(f *report.Finding) string {
 }
 
 // wouldHaveFound reports whether a finding that the report lacks is gone, and not merely unreviewed.
-func (d *discussion) wouldHaveFound(was dismissal.Grant) bool {
-	r := d.report
+func (d *discussion) wouldHaveFound(t *thread) bool {
+	r, was := d.report, t.current()
+	if t.Scan != "" && !slices.Contains(r.Scans, t.Scan) || r.Coverage.Alerts != nil && !r.Complete { // as when a scanner has failed
+		return false
+	}
 	if r.Scope.Partial() != "" || r.Scope.Path != "" && !strings.HasPrefix(was.Path+"/", r.Scope.Path+"/") {
 		return false
 	}

@@ -122,7 +122,7 @@ func (l *List) readRun(context.Context) error {
 	var dismissals []dismissal.Entry
 	if file, err := app.Dismissals(summary.Repo); err != nil {
 		l.Notices = append(l.Notices, fmt.Sprintf("The dismissals are as the scan had them: %v", err))
-	} else {
+	} else if !stored.Report.Gate.NoDismissals {
 		dismissals = file.Findings
 	}
 	since := dismissal.NewIndex(dismissals, func(string, string) bool { return false })
