@@ -412,6 +412,11 @@ func TestAFunctionThatIsRenamedAndMovedKeepsItsHistory(t *testing.T) {
 	w.Remove("a.py")
 	w.Write("web/new.py", long("unlike", "read")+long("b2", "b2")+long("load", "load"))
 	equal(t, "the report", reported(w.Scan(0)), "b2= b2= c- c- load= load= unlike+ unlike+")
+	w.Write("old.py", "class Old:\n    def get(x):\n        return eval(x.query)\n")
+	w.Scan(0)
+	w.Remove("old.py")
+	w.Write("view.py", "class View:\n    def get(x):\n        log(x)\n        return eval(x.query)\n")
+	equal(t, "a method whose class is renamed", reported(w.Scan(0, "--exclude", "web/**")), "View.get=")
 }
 
 func TestFindingsOfADeletedRuleAreNotOpen(t *testing.T) {

@@ -26,7 +26,7 @@ type place struct {
 	path, within string // path is "" if its file is gone
 	line         int    // of its quote, or 0 if that is gone
 
-	renamed bool // its function is as it was, but for its name
+	renamed bool // it is the same function, under another name
 }
 
 // locate finds each entry's code in a snapshot: where it was or, if its function or its
@@ -89,11 +89,16 @@ func locate(ctx context.Context, tree *source.Tree, entries, all []*Entry) (map[
 	return places, err
 }
 
-// isRenamed reports whether the function at a place, given the old name, has the entry's code.
+// isRenamed reports whether the function at a place is the entry's: its name differs only in its
+// class or its capitals or, given the old name, it has the entry's code.
 func isRenamed(tree *source.Tree, e *Entry, at place) bool {
 	doc, err := tree.Doc(at.path)
 	if err != nil || e.Within == "" || at.within == "" || at.within == e.Within {
 		return false
+	}
+	own := func(name string) string { return name[strings.LastIndexAny(name, ".:")+1:] }
+	if strings.EqualFold(own(at.within), own(e.Within)) {
+		return true
 	}
 	block, _ := doc.BlockAt(at.line)
 	text, lines := site.Dense(doc.Text(block.Start, block.End)), 0
@@ -102,7 +107,6 @@ func isRenamed(tree *source.Tree, e *Entry, at place) bool {
 			lines++
 		}
 	}
-	own := func(name string) string { return name[strings.LastIndexAny(name, ".:")+1:] }
 	name, err := regexp.Compile(`(^|[^\pL\pN_])` + regexp.QuoteMeta(own(at.within)) + `($|[^\pL\pN_])`)
 	if err != nil || !block.Function || lines < minTellingLines {
 		return false
