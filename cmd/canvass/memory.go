@@ -14,6 +14,8 @@ const (
 	firstCollectionAt = 72 << 20
 	// softLimit leaves room under 200 MB for the program's code.
 	softLimit = 135 << 20
+	// runtimeOverhead is what a limit counts besides the heap: stacks, the collector's tables and part-filled spans.
+	runtimeOverhead = 24 << 20
 )
 
 // holdsLargeTables is set by a command whose heap is quick to mark, and that reads
@@ -44,7 +46,7 @@ func tuneCollector() {
 func keepUnderLimit() {
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	debug.SetMemoryLimit(max(softLimit, int64(live[0].Value.Uint64())/4*5))
+	debug.SetMemoryLimit(max(softLimit, int64(live[0].Value.Uint64())/4*5+runtimeOverhead))
 	afterCollection(keepUnderLimit)
 }
 
