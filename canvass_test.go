@@ -1,11 +1,13 @@
 package canvass_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"log"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -55,6 +57,54 @@ func TestEventsComeInOrderAndCanRefuseAScan(t *testing.T) {
 	kinds, refusal = nil, errors.New("too dear")
 	if _, err := canvass.Scan(t.Context(), options); !errors.Is(err, refusal) || !slices.Equal(kinds, all[:2]) {
 		t.Errorf("after the events %v, a refused scan ends with %v", kinds, err)
+	}
+}
+
+func TestAScanCanBeNarrowed(t *testing.T) {
+	const evals, unpickles = "def f(x):\n    return eval(x)\n", "def g(x):\n    return pickle.loads(x)\n"
+	files := map[string]string{"a/x.py": evals, "a/y.py": unpickles, "b/x.py": evals, "c/x.py": evals}
+	repo, folder := gittest.New(t), gittest.Folder(t)
+	folder.WriteAll(files)
+	repo.WriteAll(files)
+	repo.Write("old/x.py", evals)
+	repo.Commit("first")
+	repo.Remove("old/x.py")
+	_ = os.Remove(repo.Path("old")) // if it is still there
+	repo.Write("new.py", evals)
+	t.Chdir(filepath.Dir(repo.Dir))
+	relative := filepath.Base(repo.Dir)
+	for _, c := range []struct {
+		options canvass.ScanOptions
+		want    string
+	}{
+		{canvass.ScanOptions{Paths: []string{"b", "a/y.py"}}, "[a/y.py b/x.py]"},
+		{canvass.ScanOptions{Path: repo.Path("a"), Paths: []string{"y.py", "../c", repo.Path("b")}}, "[a/y.py b/x.py c/x.py]"},
+		{canvass.ScanOptions{Path: relative, Paths: []string{"b", "c"}}, "[b/x.py c/x.py]"},
+		{canvass.ScanOptions{Path: folder.Dir, Paths: []string{"b", "c"}}, "[b/x.py c/x.py]"},
+		{canvass.ScanOptions{Exclude: []string{"a/**", "new.py"}}, "[b/x.py c/x.py]"},
+		{canvass.ScanOptions{Rules: []string{"deserialization"}}, "[a/y.py]"},
+		{canvass.ScanOptions{Rev: "HEAD", Exclude: []string{"{a,b}/**"}}, "[c/x.py old/x.py]"},
+		{canvass.ScanOptions{Rev: "HEAD", Paths: []string{"old", "b"}}, "[b/x.py old/x.py]"},
+		{canvass.ScanOptions{Rev: "HEAD", Path: filepath.Join(relative, "old")}, "[old/x.py]"},
+		{canvass.ScanOptions{Paths: []string{"b", "old"}}, "there is nothing at"},
+		{canvass.ScanOptions{Paths: []string{"b", folder.Dir}}, "outside"},
+		{canvass.ScanOptions{Rules: []string{"deserialisation"}}, "deserialization"},
+		{canvass.ScanOptions{Exclude: []string{"*.py"}}, "leaves no file"},
+		{canvass.ScanOptions{Rev: "nowhere"}, "nowhere"},
+	} {
+		c.options.Path, c.options.Agent = cmp.Or(c.options.Path, repo.Dir), "none"
+		r, err := canvass.Scan(t.Context(), c.options)
+		got := fmt.Sprint(err)
+		if err == nil {
+			var paths []string
+			for _, place := range r.Coverage.Unreviewed {
+				paths = append(paths, place.Path)
+			}
+			got = fmt.Sprint(slices.Sorted(slices.Values(paths)))
+		}
+		if !strings.Contains(got, c.want) {
+			t.Errorf("%+v: got %s, want %s", c.options, got, c.want)
+		}
 	}
 }
 

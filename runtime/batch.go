@@ -176,7 +176,7 @@ func worthDividing(failure *agent.Error) bool {
 // ask puts some items to one agent. If any is left with no verdict, it says why.
 func (b Batch[V]) ask(ctx context.Context, r *Run, ids []string, askedAgain bool) (*Answer[V], *agent.Error) {
 	part := &Answer[V]{}
-	if failure := r.queue.refusal(""); failure != nil {
+	if failure := r.Halted(); failure != nil {
 		return part, failure // spares wording a prompt that nobody will read
 	}
 	call, err := b.Call(ids)

@@ -98,7 +98,7 @@ func (r *Run) Model(call Call) agent.Model {
 // [*agent.Error].
 func (r *Run) Ask(ctx context.Context, call Call) (Result, error) {
 	model := r.Model(call)
-	if failure := r.refusal(ctx, model); failure != nil {
+	if failure := r.refusal(ctx, call.Role, model); failure != nil {
 		return Result{}, failure
 	}
 	s, err := r.newSession(call, model)
@@ -112,7 +112,7 @@ func (r *Run) Ask(ctx context.Context, call Call) (Result, error) {
 		r.Emit(journal.Event{Type: journal.CallStarted, Call: s.number})
 		result, failure = s.runOrFallBack(ctx)
 		defer r.queue.leave(s.ticket, failure, call)
-		if failure != nil && failure.Kind == agent.NoModel {
+		if failure != nil && failure.Kind == agent.NoModel && call.Role != agent.Skim {
 			r.lackedModel.Do(func() { r.Warn(failure.Message) })
 		}
 	}
@@ -124,14 +124,14 @@ func (r *Run) Ask(ctx context.Context, call Call) (Result, error) {
 }
 
 // refusal is why a call need not even queue.
-func (r *Run) refusal(ctx context.Context, model agent.Model) *agent.Error {
+func (r *Run) refusal(ctx context.Context, role agent.Role, model agent.Model) *agent.Error {
 	switch {
 	case !r.HasAgent() || r.journal == nil:
 		return agent.Errorf(agent.Other, "no agent")
 	case ctx.Err() != nil:
 		return stopped()
 	}
-	return cmp.Or(r.queue.refusal(model.Name), r.unfit(model))
+	return cmp.Or(r.queue.refusal(role, model.Name), r.unfit(model))
 }
 
 func stopped() *agent.Error {

@@ -7,7 +7,7 @@ import (
 )
 
 // overflowsAtStart is how many calls that cannot be divided may overflow a model's
-// context, with none answered, before the run stops.
+// context, with none answered, before the run or its skim stops.
 const overflowsAtStart = 3
 
 // contexts is what a run has learnt of its models' contexts, so that not every
@@ -67,6 +67,7 @@ func (s *session) noteOverflow(failure *agent.Error) {
 		return
 	}
 	if known.overflows++; known.overflows >= overflowsAtStart && !known.answered {
-		r.Halt(agent.Errorf(agent.Stopped, "even the smallest tasks do not fit: %s", failure.Message))
+		why := agent.Errorf(agent.Stopped, "even the smallest tasks do not fit: %s", failure.Message)
+		r.queue.update(func() { r.queue.giveUpLocked(s.call.Role, why) })
 	}
 }

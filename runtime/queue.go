@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -17,7 +18,7 @@ const (
 	scanScoutWait     = 8 * time.Second
 	workflowScoutWait = 2 * time.Second
 
-	// A run gives up after this many calls in a row have failed for good: sooner
+	// A run, or its skim, gives up after this many calls in a row have failed for good: sooner
 	// if none has ever succeeded, since then the set-up is the likely cause.
 	failuresAtStart = 20
 	failuresLater   = 60
@@ -45,17 +46,25 @@ type queue struct {
 	stop    *agent.Error
 	noModel map[string]*agent.Error
 
-	spent     Spent
-	output    int64 // tokens since this start
-	succeeded bool
+	spent  Spent
+	output int64 // tokens since this start
 
-	// Since the last answer.
+	// The skim has a model of its own, and sites can be reviewed without it. So
+	// its failures are counted apart, and stop nothing else.
+	streak, skimStreak streak
+	skimStop           *agent.Error
+}
+
+// streak counts the failures since the last answer.
+type streak struct {
+	succeeded                            bool // ever
 	failures, refusals, questionsRefused int
 }
 
 // ticket is one agent's place in the queue.
 type ticket struct {
 	*account
+	role      agent.Role
 	model     string
 	admitted  bool
 	reported  bool
@@ -81,7 +90,7 @@ func (q *queue) update(change func()) {
 	q.changed = make(chan struct{})
 	for len(q.waiting) > 0 {
 		next := q.waiting[0]
-		refusal := q.refusalLocked(next.model)
+		refusal := q.refusalLocked(next.role, next.model)
 		if refusal == nil {
 			if q.paused || !q.hasRoom(next) {
 				return
@@ -125,7 +134,7 @@ func (q *queue) open() {
 
 // enter takes the last place in the queue.
 func (q *queue) enter(role agent.Role, model string, guess journal.Usage) *ticket {
-	t := &ticket{model: model, scoutWait: scanScoutWait, admission: make(chan *agent.Error, 1)}
+	t := &ticket{role: role, model: model, scoutWait: scanScoutWait, admission: make(chan *agent.Error, 1)}
 	if role == agent.Workflow {
 		t.scoutWait = workflowScoutWait
 	}
@@ -173,50 +182,79 @@ func (q *queue) spend(t *ticket, usage journal.Usage) {
 	})
 }
 
-// leave gives up a place. A divisible call will be tried again in halves, so its
-// failure says nothing yet about the agent, unless the agent was out of reach.
+// leave gives up a place.
 func (q *queue) leave(t *ticket, failure *agent.Error, call Call) {
 	q.update(func() {
 		q.purse.close(t.account, failure == nil)
 		q.scouted = true
-		if failure == nil {
-			q.succeeded, q.failures, q.refusals, q.questionsRefused = true, 0, 0, 0
-			return
+		streak := &q.streak
+		if t.role == agent.Skim {
+			streak = &q.skimStreak
 		}
-		switch failure.Kind {
-		case agent.Auth, agent.Quota, agent.Capped:
-			q.haltLocked(failure)
-		case agent.NoModel:
-			q.noModel[t.model] = failure
-		case agent.Stopped:
-		case agent.Refusal:
-			q.countRefusal(failure, call.askedAgain)
-		case agent.Transient, agent.RateLimited:
-			q.countFailure(failure)
+		switch why := streak.add(failure, call); {
+		case why == nil:
+		case why.Kind == agent.Capped:
+			q.haltLocked(why)
+		case why.Kind == agent.NoModel && t.role != agent.Skim:
+			q.noModel[t.model] = why
 		default:
-			if !call.divisible {
-				q.countFailure(failure)
-			}
+			q.giveUpLocked(t.role, why)
+		}
+		if t.role == agent.Skim && failure != nil && (failure.Kind == agent.Auth || failure.Kind == agent.Quota) {
+			q.scouted = q.streak.succeeded // a new scout finds out whether the next model fares the same
 		}
 	})
 }
 
-func (q *queue) tooMany(inARow int) bool {
-	return inARow >= failuresLater || inARow >= failuresAtStart && !q.succeeded
+// add counts the end of a call, and returns why no more like it should be made, if so.
+func (s *streak) add(failure *agent.Error, call Call) *agent.Error {
+	if failure == nil {
+		*s = streak{succeeded: true}
+		return nil
+	}
+	switch failure.Kind {
+	case agent.Auth, agent.Quota, agent.Capped, agent.NoModel:
+		return failure
+	case agent.Stopped:
+		return nil
+	case agent.Refusal:
+		return s.addRefusal(failure, call.askedAgain)
+	case agent.Transient, agent.RateLimited:
+	case agent.Other, agent.TimedOut:
+		if call.divisible && call.Role != agent.Skim { // no site should wait for all of a skim's halves to fail
+			return nil
+		}
+	default:
+		if call.divisible { // its halves may fare better
+			return nil
+		}
+	}
+	if s.failures++; s.tooMany(s.failures) {
+		return agent.Errorf(agent.Stopped, "%d agents in a row failed, the last with: %v", s.failures, failure)
+	}
+	return nil
 }
 
-func (q *queue) countRefusal(refusal *agent.Error, askedAgain bool) {
+func (s *streak) addRefusal(refusal *agent.Error, askedAgain bool) *agent.Error {
 	if !askedAgain {
-		q.questionsRefused++
+		s.questionsRefused++
 	}
-	if q.refusals++; q.tooMany(q.refusals) && q.questionsRefused >= refusedQuestions {
-		q.haltLocked(agent.Errorf(agent.Stopped, "%d requests in a row were refused, the last with: %s; try another --model, or name a --fallback-model", q.refusals, refusal.Message))
+	if s.refusals++; s.tooMany(s.refusals) && s.questionsRefused >= refusedQuestions {
+		return agent.Errorf(agent.Stopped, "%d requests in a row were refused, the last with: %s; try another --model, or name a --fallback-model", s.refusals, refusal.Message)
 	}
+	return nil
 }
 
-func (q *queue) countFailure(failure *agent.Error) {
-	if q.failures++; q.tooMany(q.failures) {
-		q.haltLocked(agent.Errorf(agent.Stopped, "%d agents in a row failed, the last with: %v", q.failures, failure))
+func (s *streak) tooMany(inARow int) bool {
+	return inARow >= failuresLater || inARow >= failuresAtStart && !s.succeeded
+}
+
+// giveUpLocked halts the run for a role's failure, or only the skim for its own.
+func (q *queue) giveUpLocked(role agent.Role, why *agent.Error) {
+	if role != agent.Skim {
+		q.haltLocked(why)
+	} else if q.skimStop == nil {
+		q.skimStop = &agent.Error{Kind: agent.NoModel, Message: strings.ReplaceAll(why.Message, " --model", " --skim-model")}
 	}
 }
 
@@ -231,24 +269,30 @@ func (q *queue) haltLocked(why *agent.Error) {
 	}
 }
 
+func (q *queue) skimStopped() *agent.Error {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.skimStop
+}
+
 func (q *queue) halted() *agent.Error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	return q.stop
 }
 
-// refusal is why no agent for that model will be started, if so.
-func (q *queue) refusal(model string) *agent.Error {
+// refusal is why no agent for that role and model will be started, if so.
+func (q *queue) refusal(role agent.Role, model string) *agent.Error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return q.refusalLocked(model)
+	return q.refusalLocked(role, model)
 }
 
-func (q *queue) refusalLocked(model string) *agent.Error {
-	if q.stop != nil {
-		return q.stop
+func (q *queue) refusalLocked(role agent.Role, model string) *agent.Error {
+	if role == agent.Skim {
+		return cmp.Or(q.skimStop, q.stop, q.noModel[model])
 	}
-	return q.noModel[model]
+	return cmp.Or(q.stop, q.noModel[model])
 }
 
 // mayRequest is why a working agent may send no further request, if so. If it must

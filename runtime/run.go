@@ -152,6 +152,9 @@ func (r *Run) Halt(why *agent.Error) { r.queue.halt(why) }
 // Halted is why the run starts no more agents, or nil.
 func (r *Run) Halted() *agent.Error { return r.queue.halted() }
 
+// SkimStopped is why the run, though it may go on, starts no more agents for the skim, or nil.
+func (r *Run) SkimStopped() *agent.Error { return r.queue.skimStopped() }
+
 // Warn journals a line, and shows it to the user.
 func (r *Run) Warn(warning string) {
 	r.Logf("%s", warning)

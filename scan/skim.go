@@ -7,7 +7,6 @@ import (
 	"canvass/internal/words"
 	"canvass/scan/report"
 	"canvass/scan/review"
-	"canvass/scan/rules"
 	"canvass/scan/site"
 	"canvass/scan/skim"
 )
@@ -103,16 +102,27 @@ func (w *work) source(reviewed map[string][]*site.Site, skipped []report.Place) 
 		read := min(max(all, rated[file.Path]+unrated), file.Size)
 		total.Bytes, total.Reviewed, total.Skimmed, total.Unread = total.Bytes+file.Size, total.Reviewed+all, total.Skimmed+read-all, total.Unread+file.Size-read
 	}
-	switch {
-	case len(w.activeSkims()) > 0:
-		total.Skim = report.SkimOn
-	case w.All, len(w.Rules) > 0:
-	case slices.ContainsFunc(w.Scans, func(scan *rules.Scan) bool { return scan.Skim != "" }):
-		total.Skim = report.SkimOff
-	default:
-		total.Skim = report.SkimNone
-	}
+	total.Skim, total.Security = w.skimState()
 	return total
+}
+
+// skimState says whether a skim ran, or else whether one would add sites, and to the security scan.
+func (w *work) skimState() (state report.SkimState, security bool) {
+	if len(w.activeSkims()) > 0 {
+		return report.SkimOn, false
+	}
+	for _, scan := range w.Scans {
+		switch {
+		case w.All, len(w.Rules) > 0, w.change != nil && scan.Changes:
+			continue
+		case scan.Skim != "":
+			state = report.SkimOff
+		case scan.AsksByPattern():
+			state = cmp.Or(state, report.SkimNone)
+		}
+		security = security || scan.Security
+	}
+	return state, security
 }
 
 // bytesOf adds up one file's sites, and those of them that have no rating. Code that two sites show counts once.

@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -220,5 +221,75 @@ func TestLaterPassesRepeatTheHighestAndUniteTheirFindings(t *testing.T) {
 	}
 	if _, model = w.scan(); len(model.Asked(agent.Map)) != 0 {
 		t.Error("the passes were not cached")
+	}
+}
+
+// brokenSkim fails every task of the skim, and with everywhere the others too.
+type brokenSkim struct {
+	*scantest.Agent
+	failure    *agent.Error
+	everywhere bool
+}
+
+func (b *brokenSkim) Run(ctx context.Context, task agent.Task, session agent.Session) error {
+	if task.Role != agent.Skim && !b.everywhere {
+		return b.Agent.Run(ctx, task, session)
+	}
+	return b.failure
+}
+
+func TestASkimThatFailsStopsOnlyItself(t *testing.T) {
+	files := map[string]string{}
+	for i := range 30 {
+		files[fmt.Sprintf("m%02d/a.py", i)] = bulky(fmt.Sprint("m", i), "return 0") + function("run", fmt.Sprintf("return eval(bug(%d))", i))
+	}
+	for _, failure := range []agent.Error{
+		{Kind: agent.Other}, {Kind: agent.Transient}, {Kind: agent.RateLimited}, {Kind: agent.TimedOut}, {Kind: agent.Invalid}, {Kind: agent.Refusal},
+		{Kind: agent.TooLong, Overflow: true}, {Kind: agent.NoModel}, {Kind: agent.Auth}, {Kind: agent.Quota},
+	} {
+		t.Run(string(failure.Kind), func(t *testing.T) {
+			failure.Message = "it broke; check --model"
+			w, model := newSkimWorld(t, files), &brokenSkim{Agent: rater(), failure: &failure}
+			r := scantest.Must(Run(t.Context(), w.RunWith(runtime.Config{Backend: model}), w.Options))(t)
+			if c := r.Coverage; r.Complete || c.Reviewed != 30 || len(r.Findings) != 30 || len(c.Unrated) != 30 {
+				t.Fatalf("complete is %t, with %d sites reviewed, %d files unrated and the notices %q", r.Complete, c.Reviewed, len(c.Unrated), r.Notices)
+			}
+			if reason := r.Coverage.Unrated[0].Reason; !strings.Contains(reason, "it broke; check --skim-model") || len(r.Notices) != 1 || !strings.Contains(r.Notices[0], "--skim off") {
+				t.Errorf("the reason is %q, and the notices are %q", reason, r.Notices)
+			}
+			if r, model := w.scan(); !r.Whole || len(model.Asked(agent.Map)) != 0 {
+				t.Errorf("a skim that works left the coverage %+v", r.Coverage)
+			}
+		})
+	}
+	w, model := newSkimWorld(t, files), &brokenSkim{Agent: rater(), failure: agent.Errorf(agent.Auth, "wrong key"), everywhere: true}
+	r := scantest.Must(Run(t.Context(), w.RunWith(runtime.Config{Backend: model}), w.Options))(t)
+	if len(r.Notices) != 1 || !strings.Contains(r.Notices[0], "stopped early") {
+		t.Errorf("a wrong key gave the notices %q", r.Notices)
+	}
+}
+
+func TestOnlyASecurityScanSpeaksOfVulnerabilities(t *testing.T) {
+	w := newSkimWorld(t, map[string]string{"a.py": function("run", "return eval(x)") + function("other", "return 1")})
+	w.Skim = false
+	note := func(yaml string) string {
+		w.Scans = []*rules.Scan{scantest.Scan(t, yaml)}
+		return scantest.Must(DryRun(t.Context(), w.Run(rater()), w.Options))(t).Coverage.Source.Warning()
+	}
+	for yaml, want := range map[string]string{
+		"extend: security":   "No skim ran. In real projects, about half",
+		skimming:             "No skim ran. Give --skim on",
+		scantest.Evals:       "No skim ran. Say in the scan's file",
+		"extend: deprecated": "",
+		"{goal: g, rules: [{id: no-eval, exact: No., select: [{grep: eval}]}]}": "",
+	} {
+		if got := note(yaml); !strings.HasPrefix(got, want) || want == "" && got != "" {
+			t.Errorf("%s: got %q", yaml, got)
+		}
+	}
+	w.Base = w.Head
+	w.commit(map[string]string{"b.py": function("added", "return 2")})
+	if got := note("extend: security"); got != "" {
+		t.Errorf("a change, all of which is reviewed, got %q", got)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -15,6 +16,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	ct "canvass/cmd/internal/canvasstest"
+	"canvass/internal/gittest"
 	"canvass/journal"
 	"canvass/runtime"
 )
@@ -191,6 +193,30 @@ func TestServeScansAnotherFolder(t *testing.T) {
 
 	w.Env = append(w.Env, "PLUGIN_ROOT="+w.Dir)
 	connectMCP(w).refused("scan", ct.Args{}, "give cwd")
+}
+
+func TestServeNarrowsAScan(t *testing.T) {
+	t.Parallel()
+	files := map[string]string{"mine.yaml": ct.EvalScan, "a/x.py": bug, "a/y.py": bug, "b/x.py": bug, "c/x.py": bug}
+	project, plain, w := ct.NewWorld(t, files), gittest.Folder(t), ct.NewWorld(t, nil)
+	plain.WriteAll(files)
+	if err := os.RemoveAll(project.Path("c")); err != nil {
+		t.Fatal(err)
+	}
+	w.Connect(ct.Exec, ct.Reviewer)
+	c := connectMCP(w)
+	found := func(args ct.Args) (paths []string) {
+		args["scan"] = "mine.yaml"
+		for _, f := range c.call("workflow_results", ct.Args{"runId": c.finish("scan", args).RunID}).Findings {
+			paths = append(paths, f.Path)
+		}
+		return slices.Sorted(slices.Values(paths))
+	}
+	equal(t, "two paths", found(ct.Args{"cwd": project.Dir, "path": []string{"a", "b"}, "exclude": "y.py", "rule": "eval"}), []string{"a/x.py", "b/x.py"})
+	equal(t, "a commit", found(ct.Args{"cwd": project.Dir, "path": []string{"c", "b"}, "rev": "HEAD"}), []string{"b/x.py", "c/x.py"})
+	equal(t, "two paths with no git", found(ct.Args{"cwd": plain.Dir, "path": []string{"a/y.py", "b"}}), []string{"a/y.py", "b/x.py"})
+	c.refused("scan", ct.Args{"cwd": project.Dir, "path": []string{"a", "c"}}, "nothing at")
+	c.refused("scan", ct.Args{"cwd": project.Dir, "rule": "nonesuch"}, "unknown rule")
 }
 
 func TestServeMakesTheClientTheAgent(t *testing.T) {

@@ -53,7 +53,7 @@ type scanJob struct {
 }
 
 func openScan(ctx context.Context, request Request) (*scanJob, error) {
-	request = request.anchored().aroundPaths()
+	request = request.anchored().AroundPaths("")
 	w, err := openWorkspace(ctx, request, slices.Concat(request.Scan.Outputs, request.Scan.Imports))
 	if err != nil {
 		return nil, err

@@ -29,9 +29,9 @@ func (r Request) anchored() Request {
 	return r
 }
 
-// aroundPaths moves Path up to the folder that holds all the paths, where there is
-// no git to say what the root is. It goes no higher than the current folder.
-func (r Request) aroundPaths() Request {
+// AroundPaths moves Path up to the folder that holds all the paths, where there is
+// no git to say what the root is. It goes no higher than top; "" is the current folder.
+func (r Request) AroundPaths(top string) Request {
 	if len(r.Scan.Paths) < 2 {
 		return r
 	}
@@ -50,7 +50,7 @@ func (r Request) aroundPaths() Request {
 	}
 	asked, folder := *r.Scan, Absolute(here, r.Path)
 	asked.Paths = asked.places(folder)
-	for ; within(here, folder) && folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+	for ; within(Absolute(here, top), folder) && folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
 		if !slices.ContainsFunc(asked.Paths, func(path string) bool { return !within(folder, path) }) {
 			r.Path, r.Scan = folder, &asked
 			break

@@ -214,7 +214,7 @@ func remedy(r *Report) string {
 		return connectModel
 	case r.Coverage.Alerts.unplaced() > 0:
 		return scanAgain
-	case slices.ContainsFunc(r.Coverage.Unreviewed, wouldFailAgain):
+	case slices.ContainsFunc(r.Coverage.Unreviewed, wouldFailAgain), slices.ContainsFunc(r.Coverage.Unrated, wouldFailAgain):
 		return "Fix what the error names, then run the command again: it pays only for what is missing."
 	}
 	return "Run the same command again: it pays only for what is missing."

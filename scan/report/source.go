@@ -1,10 +1,6 @@
 package report
 
-import (
-	"fmt"
-
-	"canvass/internal/words"
-)
+import "canvass/internal/words"
 
 // Source counts the bytes of the source that is not excluded: Bytes = Reviewed + Skimmed + Unread.
 type Source struct {
@@ -13,8 +9,12 @@ type Source struct {
 	Skimmed  int64 `json:"skimmed"`
 	Unread   int64 `json:"unread"`
 
-	// Skim is empty if none would serve: every block is a site, or only some rules were asked for.
+	// Skim is empty if none would serve: all that it would read is a site, no pattern picks
+	// what agents review, or only some rules were asked for.
 	Skim SkimState `json:"skim,omitempty"`
+
+	// Security is set if the scan that lacks a skim looks for vulnerabilities.
+	Security bool `json:"security,omitempty"`
 
 	// Note is what the other formats say of a missing skim. It is filled in when JSON is written.
 	Note string `json:"note,omitempty"`
@@ -49,13 +49,16 @@ func (s Source) Text() string {
 
 // Warning says what a scan with no skim leaves out, and how to get one.
 func (s Source) Warning() string {
-	const warning = "No skim ran. In real projects, about half of the known vulnerabilities lie outside the sites that selectors pick. %s to have a small model read the rest."
+	warning := "No skim ran. "
+	if s.Security {
+		warning += "In real projects, about half of the known vulnerabilities lie outside the sites that selectors pick. "
+	}
 	switch {
 	case s.Unread == 0:
 	case s.Skim == SkimOff:
-		return fmt.Sprintf(warning, "Give --skim on")
+		return warning + "Give --skim on to have a small model read the rest."
 	case s.Skim == SkimNone:
-		return fmt.Sprintf(warning, `Say in the scan's file, under "skim", what deserves a review, and give --skim on`)
+		return warning + `Say in the scan's file, under "skim", what deserves a review, and give --skim on to have a small model read the rest.`
 	}
 	return ""
 }

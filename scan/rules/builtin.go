@@ -66,7 +66,7 @@ func loadBuiltin(name string) (*Scan, error) {
 	if err := json.Unmarshal(parsedBuiltins, &parsed); err != nil {
 		return nil, err
 	}
-	s := &Scan{Name: name}
+	s := &Scan{Name: name, Security: name == "security"}
 	for _, file := range builtinFiles(name) {
 		data, err := builtin.ReadFile(file)
 		if err != nil {

@@ -40,6 +40,9 @@ type Scan struct {
 	// are only those with an alert today, and have that scanner's words.
 	Imported bool `json:"-"`
 
+	// Security marks the built-in scan of that name, and those that extend it.
+	Security bool `json:"-"`
+
 	exclusions *exclusions
 	guesses    int             // how many of Exclude, from the first, are a built-in scan's
 	included   map[string]bool // paths that no glob excludes
@@ -121,6 +124,13 @@ func (s *Scan) FollowsChange() bool {
 // NeedsBase reports whether the scan selects nothing unless it is given a change.
 func (s *Scan) NeedsBase() bool {
 	return !s.Imported && s.Skim == "" && !s.hasSelector(func(selector Selector) bool { return !selector.UsesOfChanged })
+}
+
+// AsksByPattern reports whether patterns pick what an agent is asked about, so that a skim could add to it.
+func (s *Scan) AsksByPattern() bool {
+	return slices.ContainsFunc(s.Rules, func(rule Rule) bool {
+		return rule.Exact == "" && slices.ContainsFunc(rule.Select, func(selector Selector) bool { return selector.Grep != "" })
+	})
 }
 
 func (s *Scan) hasSelector(suits func(Selector) bool) bool {

@@ -5,6 +5,7 @@ import (
 	"iter"
 	"slices"
 
+	"canvass/runtime/agent"
 	"canvass/scan/change"
 	"canvass/scan/rules"
 )
@@ -93,11 +94,15 @@ func (s *Source) touched(f *File) func(*block) bool {
 }
 
 // noteGaps tells each file why a piece left blocks of it unrated, and returns their bytes.
-func (s *Source) noteGaps(p *piece) (missing int) {
+func (s *Source) noteGaps(p *piece, stop *agent.Error) (missing int) {
+	stopped := ""
+	if stop != nil {
+		stopped = stop.Error()
+	}
 	for i, it := range p.items {
 		if _, rated := s.ratings.get(it.Key); !rated {
 			missing += int(it.Bytes)
-			it.file.Gap = cmp.Or(it.file.Gap, p.failures[p.id(i)], notAsked)
+			it.file.Gap = cmp.Or(it.file.Gap, stopped, p.failures[p.id(i)], notAsked)
 		}
 	}
 	return missing

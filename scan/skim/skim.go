@@ -168,7 +168,7 @@ func (s *Source) rate(ctx context.Context, in site.Input) {
 	}
 	var calls, promptBytes, text int
 	for _, p := range pieces {
-		if missing := s.noteGaps(p); missing > 0 {
+		if missing := s.noteGaps(p, in.Run.SkimStopped()); missing > 0 {
 			calls, promptBytes, text = calls+1, promptBytes+len(s.ratings.system)+p.bytes, text+missing
 		}
 	}

@@ -82,7 +82,7 @@ func (s *Server) scanRequest(in scanInput) (app.Request, error) {
 	if len(asked.Paths) > 0 {
 		first = asked.Paths[0]
 	}
-	request, err := g.adopt(app.Request{Path: first, Scan: asked}, in.choices)
+	request, err := g.adopt(app.Request{Path: first, Scan: asked}.AroundPaths(dir), in.choices)
 	for _, name := range in.Scan {
 		request.Settings.Scans = append(request.Settings.Scans, app.ScanFrom(dir, name)) // the run stands where the server does
 	}

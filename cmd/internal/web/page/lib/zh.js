@@ -104,6 +104,7 @@ export default {
   'Not fully skimmed': '未完全略读',
   'Skimmed': '已略读',
   'Unread': '未读',
+  'No skim ran. Give --skim on to read the rest.': '未进行略读。使用 --skim on 阅读其余代码。',
   'No skim ran. In real projects, about half of the known vulnerabilities lie outside the sites. Give --skim on to read the rest.': '未进行略读。在真实项目中，约一半的已知漏洞位于所选代码之外。使用 --skim on 可略读其余代码。',
   'Waived': '已豁免',
   'Skipped files': '跳过的文件',

@@ -25,8 +25,10 @@ function coverage({ coverage: c, map }) {
   ]
 }
 
-function source({ reviewed, skimmed, unread, skim }) {
-  const warning = skim === 'off' && unread > 0 && t('No skim ran. In real projects, about half of the known vulnerabilities lie outside the sites. Give --skim on to read the rest.')
+function source({ reviewed, skimmed, unread, skim, security }) {
+  const warning = skim === 'off' && unread > 0 && (security
+    ? t('No skim ran. In real projects, about half of the known vulnerabilities lie outside the sites. Give --skim on to read the rest.')
+    : t('No skim ran. Give --skim on to read the rest.'))
   const figures = [[t('Reviewed'), reviewed], [t('Skimmed'), skimmed], [t('Unread'), unread]]
   return card(t('Source, by size'), h('span', { class: 'quiet' }, warning), h('dl', { class: 'stats plain' }, figures.map(([label, n]) => stat(label, size(n)))))
 }
