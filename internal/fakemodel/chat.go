@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 // chatFormat is Chat Completions, with the reasoning_content that DeepSeek and
@@ -16,6 +18,7 @@ type chatRequest struct {
 	Model         string
 	Stream        bool
 	Effort        string          `json:"reasoning_effort"`
+	Tier          string          `json:"service_tier"`
 	MaxTokens     int             `json:"max_completion_tokens"`
 	OldMaxTokens  int             `json:"max_tokens"`
 	ToolChoice    json.RawMessage `json:"tool_choice"`
@@ -88,6 +91,7 @@ func (f chatFormat) parse(x *exchange) error {
 		check{!request.Stream, "stream: this server only streams"},
 		check{forced(request.ToolChoice), "tool_choice: forced tool use is not supported for this model"},
 		check{recent && len(x.Tools) > 0 && request.Effort != "none", "Function tools with reasoning_effort are not supported for " + x.Model + " in /v1/chat/completions."},
+		check{!oneOf(request.Tier, "", "auto", "default", "flex", "priority"), "Invalid service_tier argument"},
 		f.checkEffort(request.Effort),
 	))
 }
@@ -111,9 +115,13 @@ func (chatFormat) parseAssistant(x *exchange, message chatMessage) error {
 }
 
 func (f chatFormat) stream(x *exchange, response Response) {
-	id := x.newID("chatcmpl")
+	id, tier := x.newID("chatcmpl"), cmp.Or(gjson.GetBytes(x.Body, "service_tier").Str, "default")
 	chunk := func(choices []object, usage object) {
-		x.send(object{"id": id, "object": "chat.completion.chunk", "model": x.Model, "choices": choices, "usage": usage})
+		data := object{"id": id, "object": "chat.completion.chunk", "model": x.Model, "choices": choices, "usage": usage}
+		if usage == nil { // A gateway may make up the last chunk itself, without the tier.
+			data["service_tier"] = tier
+		}
+		x.send(data)
 	}
 	delta := func(delta object) { chunk([]object{{"index": 0, "delta": delta, "finish_reason": nil}}, nil) }
 	text := func(field, text string) {

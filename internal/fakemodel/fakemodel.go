@@ -108,6 +108,7 @@ type Server struct {
 
 	slot          chan struct{} // see Local
 	contextTokens int
+	fillsContext  bool
 
 	open, connections, serial atomic.Int64
 	cached                    sync.Map // the prefixes that the prompt cache has seen

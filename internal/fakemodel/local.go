@@ -12,6 +12,13 @@ func (s *Server) Local(contextTokens int) {
 	s.slot, s.contextTokens = make(chan struct{}, 1), contextTokens
 }
 
+// OlderLocal is like Local, but fills the whole context with what it cuts, as earlier
+// versions of Ollama do. A small cut then leaves a count that could be true.
+func (s *Server) OlderLocal(contextTokens int) {
+	s.Local(contextTokens)
+	s.fillsContext = true
+}
+
 // awaitSlot returns when it is a request's turn, or its client has gone.
 func (s *Server) awaitSlot(ctx context.Context) (release func()) {
 	if s.slot != nil {
@@ -36,6 +43,9 @@ func (x *exchange) seen() Request {
 	}
 	if x.Bytes > room {
 		x.Bytes = room/2 + 8
+		if x.server.fillsContext {
+			x.Bytes = room
+		}
 		seen.System, seen.Prompt = "", seen.Prompt[max(len(seen.Prompt)-x.Bytes, 0):]
 	}
 	x.cachesPrefix = false

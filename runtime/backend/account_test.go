@@ -83,12 +83,14 @@ func TestSiblingsReadTheirPrefixFromOpenAIsCache(t *testing.T) {
 }
 
 func TestFlexIsChargedAsServed(t *testing.T) {
-	for _, tier := range []string{"", "flex"} {
-		s, task := &session{}, newTask()
-		task.Model.Tier = tier
-		_, err := play(t, fakemodel.Responses, task, s, good())
-		equal(t, "error", err, nil)
-		equal(t, "flex", s.spent[0].Flex, tier == "flex")
+	for _, wire := range []fakemodel.Wire{fakemodel.Responses, fakemodel.Chat} {
+		for _, tier := range []string{"", "flex"} {
+			s, task := &session{}, newTask()
+			task.Model.Tier = tier
+			_, err := play(t, wire, task, s, good())
+			equal(t, "error", err, nil)
+			equal(t, "flex over "+string(wire), s.spent[0].Flex, tier == "flex")
+		}
 	}
 }
 

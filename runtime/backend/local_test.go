@@ -40,6 +40,45 @@ func TestACutPromptGivesNoAnswer(t *testing.T) {
 	}
 }
 
+func TestASmallCutIsFoundBySendingMore(t *testing.T) {
+	onEachWire(t, func(t *testing.T, wire fakemodel.Wire) {
+		for _, tokens := range []int{2048, 3000, 4096} {
+			s, task := &session{}, newTask()
+			task.Prompt = strings.Repeat("compute(request)\n", tokens/4)
+			backend, server := serve(t, wire, (&script{responses: []response{good()}}).model)
+			server.OlderLocal(tokens)
+			failure := wantFailure(t, backend.Run(t.Context(), task, s), agent.TooLong, "no more of a longer prompt")
+			equal(t, "overflow", failure.Overflow, true)
+			equal(t, "submitted", s.submitted, nil)
+		}
+	})
+}
+
+func TestARoundCountMayBeTrue(t *testing.T) {
+	onEachWire(t, func(t *testing.T, wire fakemodel.Wire) {
+		backend, _ := serve(t, wire, (&script{responses: []response{good()}}).model)
+		s, task := &session{}, newTask()
+		equal(t, "error", backend.Run(t.Context(), task, s), nil)
+		first := s.spent[0]
+
+		s = &session{}
+		task.Prompt += strings.Repeat("x", 4*int(4096-first.Input-first.CacheRead-first.CacheWrite))
+		equal(t, "error", backend.Run(t.Context(), task, s), nil)
+		equal(t, "charges and answers", []int{len(s.spent), len(s.submitted)}, []int{2, 1})
+	})
+}
+
+func TestAModelThatCannotBeLoadedStopsItsTasks(t *testing.T) {
+	for _, message := range []string{
+		"model requires more system memory (20.1 GiB) than is available (7.6 GiB)",
+		"llama runner process has terminated: error loading model: unknown model architecture",
+		"unable to load model: /models/blobs/sha256-0",
+	} {
+		_, err := play(t, fakemodel.Chat, newTask(), &session{}, response{Status: 500, Text: message})
+		wantFailure(t, err, agent.NoModel, message)
+	}
+}
+
 func TestPingsInAThoughtAreNoSilence(t *testing.T) {
 	onEachWire(t, func(t *testing.T, wire fakemodel.Wire) {
 		t.Parallel()
@@ -57,6 +96,10 @@ func TestSloppyCallsAreRun(t *testing.T) {
 	equal(t, "error", err, nil)
 	equal(t, "calls", s.calls, []string{"read a", "read b"})
 	equal(t, "the result reached the model", strings.Contains(last.Turns[0].Reply, "text of a"), true)
+
+	s = &session{}
+	_, err = play(t, fakemodel.Responses, task, s, calls("submit<|channel|>commentary", `{"ok":true}`))
+	equal(t, "error over Responses", err, nil)
 
 	s, task.Permission = &session{}, agent.Edit
 	_, _ = play(t, fakemodel.Chat, task, s, written, good())

@@ -115,6 +115,10 @@ var (
 	endOfThought   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(closer) })
 	landmark       = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(` + closer + `)|(` + callStart + `)|[{\[]`) })
 
+	// What stands on either side of an answer that is given within a line.
+	announces    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(?:^|\b(?:my|the|final) )answer(?: is:?|:)$`) })
+	endsSentence = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^[`*]*(?:\\.(?:\\s|$)|\\s*$|\\s+\\p{Lu})") })
+
 	// markup is a fence, a control token, or what surrounds a call.
 	markup = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile("```\\w*|\uFEFF|" + `<[|｜][^<>\s]{1,40}[|｜]>|</?(?:s|eos|end_of_turn|tool_calls?|tools|function|function_calls?|answer|json)>|\[TOOL_CALLS\]`)
@@ -154,6 +158,11 @@ func parse(text string) message {
 			next = jsonAt(m.text, start)
 		}
 		at = max(next.end, end)
+		if next.broken && m.closer == "" && startsThinking().MatchString(text) { // A quote left open in a thought must not hide its end.
+			if inside := endOfThought().FindStringIndex(m.text[end:at]); inside != nil {
+				at = end + inside[0]
+			}
+		}
 		// An index, as in args["x"], and a bracket in prose are no JSON.
 		isIndex := m.text[start] == '[' && found[4] < 0 && start > 0 && isNamePart(m.text[start-1]) && !strings.HasSuffix(m.text[:start], "[TOOL_CALLS]")
 		if !isIndex && (!next.broken || strings.ContainsAny(m.text[start:next.end], `",=`)) {
@@ -188,8 +197,11 @@ func (m message) hasProse() bool {
 
 // standsOut tells a piece that is put forward from one that a sentence speaks of.
 func (m message) standsOut(p piece) bool {
-	before := strings.TrimSpace(withoutMarkup(m.text[strings.LastIndexByte(m.text[:p.start], '\n')+1 : p.start]))
+	before := strings.Trim(withoutMarkup(m.text[strings.LastIndexByte(m.text[:p.start], '\n')+1:p.start]), " \t\r`*")
 	rest := withoutMarkup(m.text[p.end:])
+	if announces().MatchString(before) && !strings.HasPrefix(before, ">") && endsSentence().MatchString(rest) {
+		return true
+	}
 	after, _, _ := strings.Cut(rest, "\n")
 	if strings.TrimSpace(after) != "" || strings.HasPrefix(before, ">") {
 		return false

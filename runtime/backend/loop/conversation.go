@@ -45,6 +45,13 @@ type Response struct {
 	Taken int64
 }
 
+func (r Response) promptTokens() int64 {
+	if r.Usage == nil {
+		return 0
+	}
+	return r.Usage.Input + r.Usage.CacheRead + r.Usage.CacheWrite
+}
+
 // Call is a model's request for a tool.
 type Call struct {
 	ID   string

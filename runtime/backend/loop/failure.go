@@ -119,6 +119,8 @@ func classify(status int, message string) agent.Failure {
 		return agent.Refusal
 	case says("--enable-auto-tool-choice", "requires --jinja"): // vLLM and llama.cpp, if started without tools
 		return agent.NoModel
+	case says("requires more system memory", "error loading model", "unable to load model", "failed to load model"): // Ollama and llama.cpp, with a 500
+		return agent.NoModel
 	case says("server busy", "loading model"): // Ollama and llama.cpp, with a 503
 		return agent.RateLimited
 	case status == http.StatusNotFound, status/100 == 3, says("model_not_found", "not_found_error"):

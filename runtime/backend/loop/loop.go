@@ -35,7 +35,8 @@ func Run(ctx context.Context, task agent.Task, session agent.Session, open func(
 		setup.System += "\n\n" + UseSubmit
 		setup.Tools = append(slices.Clip(setup.Tools), work.form.Tool)
 	}
-	work.conversation, work.gauge = open(setup), newGauge(setup)
+	work.open, work.gauge = func() Conversation { return open(setup) }, newGauge(setup)
+	conversation := work.open()
 
 	next := reply{text: task.Prompt}
 	for turn := range task.MaxTurns {
@@ -43,12 +44,12 @@ func Run(ctx context.Context, task agent.Task, session agent.Session, open func(
 			next.text = strings.TrimLeft(next.text+"\n\n"+lastTurn, "\n")
 		}
 		if next.text != "" || len(next.results) > 0 {
-			work.conversation.Add(next.results, next.text)
+			conversation.Add(next.results, next.text)
 			work.gauge.add(next.results, next.text)
 		}
-		response, err := work.request(ctx)
+		response, err := work.request(ctx, conversation)
 		if err == nil || agent.AsError(err).Kind == agent.TooLong {
-			err = cmp.Or(work.gauge.check(response.Usage), err)
+			err = cmp.Or(work.checkWhole(ctx, response), err)
 		}
 		if err != nil {
 			return err
@@ -63,7 +64,7 @@ func Run(ctx context.Context, task agent.Task, session agent.Session, open func(
 // work is one task under way.
 type work struct {
 	session      agent.Session
-	conversation Conversation
+	open         func() Conversation
 	gauge        *gauge
 	silence      time.Duration
 	readOnly     bool
@@ -79,12 +80,12 @@ type reply struct {
 }
 
 // request gets the model's next turn, with whatever retries the session allows.
-func (w *work) request(ctx context.Context) (response Response, err error) {
+func (w *work) request(ctx context.Context, conversation Conversation) (response Response, err error) {
 	err = w.session.Request(ctx, func(ctx context.Context) (err error) {
 		sending, pulse := Watch(ctx, w.silence)
 		defer pulse.Stop()
 		var streamed int64
-		response, err = w.conversation.Send(sending, func(bytes int) {
+		response, err = conversation.Send(sending, func(bytes int) {
 			streamed += int64(bytes)
 			pulse.Beat()
 		})
@@ -132,6 +133,7 @@ func (w *work) answerCalls(ctx context.Context, calls []Call) (reply, error) {
 	results := make([]Result, len(calls))
 	var answers []int
 	for i, call := range calls {
+		call.Tool = salvage.ToolName(call.Tool)
 		if w.form != nil && call.Tool == w.form.Tool.Name {
 			answers = append(answers, i)
 			continue

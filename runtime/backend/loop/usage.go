@@ -27,7 +27,7 @@ func billed(response Response, streamed int64, err error) agent.Charge {
 	if err != nil && !cut && streamed == 0 {
 		return used
 	}
-	if used.Input+used.CacheRead+used.CacheWrite <= 0 {
+	if response.promptTokens() <= 0 {
 		used.Input = Tokens(response.Taken)
 	}
 	if written := Tokens(streamed); written > used.Output && (cut || used.Output <= 1) { // Messages starts its count at 1.

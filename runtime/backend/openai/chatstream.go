@@ -118,6 +118,7 @@ type chatStream struct {
 	details []reasoningDetail
 	calls   []*growingCall
 	usage   *agent.Charge
+	tier    string
 	finish  string
 	failed  bool
 
@@ -138,7 +139,9 @@ func (s *chatStream) read(data []byte) (last bool, err error) {
 	if usage := chunk.Usage; usage != nil {
 		// Gemini counts its thoughts only in the total.
 		s.usage = usage.Cache.usage(usage.Input, max(usage.Output, usage.Total-usage.Input), usage.usd())
-		s.usage.Flex = chunk.Tier == "flex"
+	}
+	if s.tier = cmp.Or(chunk.Tier, s.tier); s.usage != nil {
+		s.usage.Flex = s.tier == "flex"
 	}
 	for _, choice := range chunk.Choices {
 		s.add(choice.Delta.message())
