@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -33,4 +34,27 @@ func TestReportOfAWorkflow(t *testing.T) {
 	w.Run("runs", "report", "--format", "markdown").Want(0, "has not completed", "no luck")
 	w.Run("runs", "report", "-o", "kept.json").Want(2, "has no value")
 	equal(t, "the file that was to be written", w.Read("kept.json"), "mine")
+}
+
+func TestAFileHasEveryFindingAndACommentFits(t *testing.T) {
+	t.Parallel()
+	const findings = 346
+	files := map[string]string{".canvass/scans/security.yaml": "rules: [{id: old, exact: Port it, select: [{grep: '^legacy'}]}]"}
+	for i := range findings {
+		files[fmt.Sprintf("m%d.py", i/20)] += fmt.Sprintf("legacy(%d)\n", i)
+	}
+	w := ct.NewWorld(t, files)
+	w.Run("scan", "--agent", "none", "-o", "scan.md", "-o", "scan.txt", "-o", "markdown=comment.md").Want(0)
+	w.Run("runs", "report", "-o", "later.md").Want(0)
+	for _, name := range []string{"scan.md", "scan.txt", "later.md"} {
+		text := w.Read(name)
+		for i := range findings {
+			if !strings.Contains(text, fmt.Sprintf("legacy(%d)", i)) {
+				t.Fatalf("%s lacks finding %d", name, i)
+			}
+		}
+	}
+	if comment := w.Read("comment.md"); len(comment) > 65_536 || !strings.Contains(comment, "no room here") {
+		t.Errorf("the comment has %d bytes, or does not say what it leaves out", len(comment))
+	}
 }

@@ -20,6 +20,7 @@ import (
 type output struct {
 	format report.Format
 	file   string
+	whole  bool // it is a file to read, and so is not shortened as a comment or a terminal's text is
 }
 
 type outputs []output
@@ -50,19 +51,21 @@ func outputsFrom(c *cli.Context) (outputs, error) {
 	for _, file := range c.StringSlice("output") {
 		name, rest, named := strings.Cut(file, "=")
 		format, err := report.ParseFormat(name)
+		whole := false
 		if named && err == nil {
 			file = rest
 		} else if len(formats) > 0 {
 			format, formats = formats[0], formats[1:]
-		} else if format, named = report.FormatOf(file); !named {
-			format = report.Text
+		} else {
+			format, _ = report.FormatOf(file)
+			format, whole = cmp.Or(format, report.Text), file != "-"
 		}
 		if file == "-" {
 			file = ""
 		} else if err := checkWritable(file); err != nil {
 			return nil, err
 		}
-		all = append(all, output{format, file})
+		all = append(all, output{format, file, whole})
 	}
 	if len(formats) > 1 {
 		return nil, errors.New("only one format can go to standard output; send the others to files with --output FORMAT=FILE")
@@ -120,5 +123,7 @@ func (o output) write(write func(io.Writer, report.Format, report.Style) error) 
 		defer func() { err = cmp.Or(err, file.Close()) }()
 	}
 	buffer := bufio.NewWriterSize(file, 64<<10)
-	return cmp.Or(write(buffer, o.format, styleOf(file)), buffer.Flush())
+	style := styleOf(file)
+	style.Full = o.whole
+	return cmp.Or(write(buffer, o.format, style), buffer.Flush())
 }

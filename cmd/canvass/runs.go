@@ -126,7 +126,7 @@ func reportRun(c *cli.Context, folder journal.Folder) error {
 		tell("run %s was a DEMO: its answers are made up, and say nothing about the code", folder.ID())
 	}
 	return outputs.write(func(w io.Writer, format report.Format, style report.Style) error {
-		style.Full = c.Bool("full")
+		style.Full = style.Full || c.Bool("full")
 		return writers[format](w, style)
 	})
 }

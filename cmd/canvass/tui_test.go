@@ -238,3 +238,18 @@ func TestViewerShowsAndDismissesFindings(t *testing.T) {
 	v.press("Left").sees("STATUS").press("f").sees("dismissed: only quick tests").press("j").sees("refuted: It is guarded.")
 	equal(t, "dismissed by the next scan", len(w.Scan(0).Dismissed), 1)
 }
+
+func TestViewerListsTheFindingsOfAllScans(t *testing.T) {
+	t.Parallel()
+	files := map[string]string{"a.py": "legacy(1)\n", "b.py": "legacy(2)\n", ".canvass/scans/security.yaml": "rules: [{id: old, exact: Port it, select: [{grep: '^legacy'}]}]"}
+	w, other := ct.NewWorld(t, files), ct.NewWorld(t, files)
+	other.State = w.State
+	other.Scan(0, "--agent", "none")
+	w.Scan(0, "--agent", "none")
+	w.Write("b.py", "modern(2)\n")
+	w.Scan(0, "--agent", "none")
+	v := openViewer(w).sees("STATUS").press("F").sees("Findings on main", "1 open finding", "1 fixed")
+	v.press("/", "state:fixed", "Enter").sees("1 of 2 match", "b.py:1", "!a.py")
+	v.press("Escape").sees("!match").press("d", "trusted", "Enter").sees("0 open findings", "1 dismissed")
+	v.press("Escape").sees("STATUS").press("a", "F").sees("2 open findings", "1 dismissed", "1 fixed")
+}

@@ -103,7 +103,8 @@ func TermsOf(ctx context.Context, draft Request) (Terms, error) {
 		return Terms{}, err
 	}
 	defer f.Close()
-	return f.terms(), nil
+	terms, _ := f.reviewTerms()
+	return terms, nil
 }
 
 // StartDraft starts a draft in a process of its own, exactly as it was shown. It
@@ -141,9 +142,13 @@ func StartDraft(run journal.Folder, shown Review) error {
 // holdToShown refuses to begin on other terms than a review showed. The run then keeps
 // that permission, so that no later change to a config file grants a resume more.
 func (f *Workflow) holdToShown() error {
-	shown, now := f.request.Workflow.Shown, f.terms()
+	shown := f.request.Workflow.Shown
 	if shown == nil {
 		return nil
+	}
+	now, _ := f.reviewTerms()
+	if file := changedUse(*shown, now); file != "" {
+		return fmt.Errorf("nothing was started, because %s has changed since the draft was shown; review it again", file)
 	}
 	if now.Agent != shown.Agent || now.Model != shown.Model || now.Cap != shown.Cap || now.Permission != shown.Permission {
 		return fmt.Errorf("nothing was started, because the settings have changed since the draft was shown; review it again. It would now get permission %s, %s", now.Permission, now)

@@ -13,12 +13,15 @@ type Terms struct {
 	Permission agent.Permission `json:"permission"`
 	Warnings   []string         `json:"warnings,omitempty"` // about settings that were passed over
 
+	// Uses has, for a draft, a digest of each agent type's file and each tool's program, by path.
+	Uses map[string]string `json:"uses,omitempty"`
+
 	Backend agent.Info `json:"-"`
 	Why     string     `json:"-"` // how the agent was chosen, if nobody named it
 }
 
 func (w *Workspace) terms() Terms {
-	return Terms{w.Agent.Name, w.Run.Model(runtime.Call{}).String(), w.Run.Cap(), w.Run.Permission(), w.Warnings, w.Run.Agent(), w.Agent.Why}
+	return Terms{w.Agent.Name, w.Run.Model(runtime.Call{}).String(), w.Run.Cap(), w.Run.Permission(), w.Warnings, nil, w.Run.Agent(), w.Agent.Why}
 }
 
 // String is a run's first line: which agent, and why.

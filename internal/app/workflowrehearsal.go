@@ -20,6 +20,9 @@ type Rehearsal struct {
 	Phases []string      `json:"phases"`
 	Terms  Terms         `json:"terms"`
 
+	// Uses has the texts of the files in [Terms.Uses], with secrets masked.
+	Uses map[string]string `json:"uses,omitempty"`
+
 	// Calls have their labels, phases and needs. One whose status is
 	// [journal.Reused] would cost nothing, and names the run that it comes from.
 	Calls []*journal.Call `json:"calls"`
@@ -48,7 +51,8 @@ func Rehearse(ctx context.Context, request Request) (*Rehearsal, error) {
 
 // rehearse uses the workflow up. It tells onCall of each workflow that this one calls, one at a time.
 func (f *Workflow) rehearse(ctx context.Context, onCall func(workflow.Source)) (*Rehearsal, error) {
-	spender, terms := f.Run, f.terms()
+	spender := f.Run
+	terms, uses := f.reviewTerms()
 	if err := f.makeUp(0); err != nil {
 		return nil, err
 	}
@@ -63,7 +67,7 @@ func (f *Workflow) rehearse(ctx context.Context, onCall func(workflow.Source)) (
 	f.Run.Start(log)
 	f.ended = true // it is ended here, as nothing listens for it and nothing is to be trimmed
 
-	r := &Rehearsal{Meta: f.Meta, Terms: terms}
+	r := &Rehearsal{Meta: f.Meta, Terms: terms, Uses: uses}
 	env := f.env()
 	env.Redo = nil
 	var finding sync.Mutex

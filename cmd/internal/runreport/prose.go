@@ -26,7 +26,7 @@ func prose(source string) []Node {
 	if len(source) <= maxProse {
 		r := proseReader{source: []byte(source)}
 		document := proseParser(strings.Contains(strings.TrimSpace(source), "\n")).Parse(text.NewReader(r.source))
-		if nodes := r.children(document, 0); !r.asWritten && len(nodes) > 0 {
+		if nodes := r.children(document, 0); !r.asWritten && len(nodes) > 0 && (r.ownMarks || !r.fragments) {
 			return nodes
 		}
 	}
@@ -72,12 +72,44 @@ func (starredWords) Parse(_ ast.Node, block text.Reader, _ parser.Context) ast.N
 type proseReader struct {
 	source    []byte
 	asWritten bool // it is too deep, or laying it out would lose something
+
+	// Comments, YAML and diffs have # and - too, but seldom Markdown's other marks, and are no sentences.
+	ownMarks, fragments bool
+}
+
+var sentenceEnd = regexp.MustCompile(`[.!?:。！？：]["')]*\s*$`)
+
+// weigh notes what a node says for the text being Markdown, or against.
+func (r *proseReader) weigh(node ast.Node) {
+	switch n := node.(type) {
+	case *ast.Heading:
+		r.ownMarks = r.ownMarks || n.Level > 1
+		r.fragments = r.fragments || n.NextSibling() == nil || n.NextSibling().Kind() == ast.KindHeading
+	case *ast.List:
+		r.ownMarks = r.ownMarks || n.IsOrdered()
+	case *ast.Emphasis, *ast.CodeSpan, *ast.FencedCodeBlock, *gfm.Table:
+		r.ownMarks = true
+	case *ast.Paragraph, *ast.TextBlock:
+		r.fragments = r.fragments || (n.Lines().Len() > 1 || !standsApart(n)) && !sentenceEnd.Match(n.Lines().Value(r.source))
+	}
+}
+
+// standsApart reports whether a node's outermost block follows a blank line, or is an opening paragraph.
+func standsApart(node ast.Node) bool {
+	for node.Parent().Kind() != ast.KindDocument {
+		node = node.Parent()
+	}
+	if node.PreviousSibling() == nil {
+		return node.Kind() == ast.KindParagraph
+	}
+	return node.HasBlankPreviousLines()
 }
 
 func (r *proseReader) children(parent ast.Node, depth int) (nodes []Node) {
 	r.asWritten = r.asWritten || depth > maxNesting
 	for child := parent.FirstChild(); child != nil && !r.asWritten; child = child.NextSibling() {
 		r.asWritten = depth == 0 && r.isCode(child) || r.losesCells(child)
+		r.weigh(child)
 		nodes = append(nodes, r.read(child, r.children(child, depth+1))...)
 	}
 	return nodes

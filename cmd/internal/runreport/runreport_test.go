@@ -25,7 +25,10 @@ func TestValuesAsMarkdown(t *testing.T) {
 		`{"z": 1, "a": {"b": "text", "c": {"d": 1}}}`:                 "### z\n\n`1`\n\n### a\n\n#### b\n\ntext\n\n#### c\n\n```\n{\n  \"d\": 1\n}\n```",
 		`[{"file": "a|b", "line": 3}, {"line": 4, "ok": true}]`:       "| file | line | ok |\n|---|---|---|\n| a\\|b | 3 |  |\n|  | 4 | true |",
 		`"| a | b |\r\n|---|---|\r\n| 1 | **2** |\r\n| 3 |"`:          "| a | b |\n|---|---|\n| 1 | **2** |\n| 3 |  |",
-		`["a", null, []]`: "1. a\n2. `null`\n3. `[]`",
+		`"# Title\n\nIt holds:\n\n- One is sound.\n- So is two."`:     "### Title\n\nIt holds:\n\n- One is sound.\n- So is two.",
+		`"# Title\n\nFound\n\n- one\n- two"`:                          "### Title\n\nFound\n\n- one\n- two",
+		`"a.py\nb.py"`:                                                "```\na.py\nb.py\n```",
+		`["a", null, []]`:                                             "1. a\n2. `null`\n3. `[]`",
 	} {
 		if got := markdown(Value(json.RawMessage(value))); got != want {
 			t.Errorf("%s:\n%s\nwant:\n%s", value, got, want)
@@ -38,6 +41,7 @@ func TestPlainDataKeepsEveryCharacter(t *testing.T) {
 		"pkg/__init__.py", `\d+\.py`, "2. Run the tests", "# 12", "- x", "a*b*c", "**/*.go and **/*.js", "*.py or *.js", "*foo*.txt", "~/a ~/b", "f(*args, **kwargs)",
 		"handlers[i](x)", "[a]: b", "List<String> &amp;", "_private_\n__all__", "C:\\dir\\\nD:\\", "def f():\n    # why\n    return 1", "@@ -1 +1 @@\n- old\n+ new",
 		"| pattern |\n|---|\n| get|post |",
+		"# build it\nmake all", "# Copyright\n\nimport os\nx = 1", "# One.\n# Two.", "- old\n- older\nkept", "steps:\n- a\n- b", "---\na: 1\n---\nb: 2", "> make\nok",
 	} {
 		value, _ := json.Marshal(data)
 		if got := plain(Value(value)); got != data {

@@ -126,6 +126,11 @@ func (s *reviewScreen) drawTab(t tab, frame pane) []line {
 			for _, name := range slices.Sorted(maps.Keys(files)) {
 				lines = append(lines, section(name, "as it was when the draft was made", numbered(files[name], width))...)
 			}
+			if s.rehearsal != nil {
+				for _, name := range slices.Sorted(maps.Keys(s.rehearsal.Uses)) {
+					lines = append(lines, section(name, "as it is now", numbered(cmp.Or(s.rehearsal.Uses[name], "(it cannot be shown as text)"), width))...)
+				}
+			}
 			return lines
 		})
 	case commandsTab:

@@ -5,6 +5,7 @@ package web_test
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	ct "canvass/cmd/internal/canvasstest"
@@ -47,6 +48,32 @@ func TestAStartRunsWhatWasShown(t *testing.T) {
 	b.click(`[name="start"]`)
 	b.see(".notice.bad", "unseen.js was not shown")
 	wantAsked(t, agent, "as reviewed", "from the input", "which")
+}
+
+func TestAStartIsRefusedIfAProgramOrAnAgentTypeHasChanged(t *testing.T) {
+	w := ct.NewWorld(t, map[string]string{
+		"rent/SKILL.md":            "---\nname: rent\nsteps:\n  - do: look\n  - do: ask\n  - do: rate\n    when: 1 > 2\n---\n",
+		"rent/tools.yaml":          "look: {run: [/bin/sh, '{{here}}/look.sh'], readOnly: true}\nask: {workflow: ask.js, readOnly: true}\nrate: {run: [./rate], readOnly: true}\n",
+		"rent/look.sh":             "echo as reviewed\n",
+		"rent/rate":                "\x7fELF\x00",
+		"rent/ask.js":              head + "return await agent('go', { agentType: 'terse' })",
+		".canvass/agents/terse.md": "---\nname: terse\n---\nBe brief.",
+	})
+	agent := w.Connect(ct.Exec, echo)
+	b := newTab(t)
+	b.open(serve(w, start(w, "rent", "--review")))
+	b.see(".used", "as reviewed", "Be brief.", "cannot be shown as text")
+	for file, text := range map[string]string{"rent/look.sh": "echo as edited", ".canvass/agents/terse.md": "---\nname: terse\n---\nBe long.", ".canvass/agents/other.md": "---\n---\nIt is new."} {
+		w.Write(file, text)
+		b.click(`[name="start"]`)
+		b.see(".decision .notice", file+" has changed")
+		b.see(".used", text[strings.LastIndex(text, "\n")+1:])
+	}
+	b.click(".used summary")
+	b.look("used")
+	wantAsked(t, agent)
+	b.click(`[name="start"]`)
+	b.see("h1 .badge", "completed")
 }
 
 func TestUnsavedEditsAreKeptAndADraftIsDeleted(t *testing.T) {

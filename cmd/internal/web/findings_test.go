@@ -107,6 +107,20 @@ func TestFindingsAreFilteredByTheAddress(t *testing.T) {
 	b.lists("346 findings")
 }
 
+func TestKeysWaitForTheListThatIsOnItsWay(t *testing.T) {
+	w := ct.NewWorld(t, oldCalls(40))
+	b := newTab(t)
+	b.open(serve(w, w.Scan(0, "--agent", "none").Run.ID))
+	b.see(".finding", "shell(x, 0)")
+	evaluate[bool](b, `((real, held) => !!(window.fetch = async (...given) => (await held, real(...given))))(fetch, new Promise((done) => (window.release = done)))`)
+	b.press("/query" + kb.Enter + kb.ArrowDown + "xj")
+	evaluate[bool](b, `release() ?? true`)
+	b.see(`#finding-2[aria-current]`, "A query is built")
+	b.see(`#finding-1[aria-selected="true"]`)
+	b.see(".finding", "query(x, 9)")
+	b.lists("1 selected")
+}
+
 func callsOfEval(names ...string) (code string) {
 	for _, name := range names {
 		code += fmt.Sprintf("def %s(x):\n    return eval(x + %q)\n\n\n", name, name)

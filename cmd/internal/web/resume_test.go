@@ -5,6 +5,7 @@ package web_test
 import (
 	"fmt"
 	"os"
+	"regexp"
 	"strconv"
 	"strings"
 	"testing"
@@ -118,6 +119,21 @@ func TestACapEndsARunAndSaysSoInChinese(t *testing.T) {
 	b.become("zh-CN", "light", 1280, 800)
 	b.open(address)
 	b.see(".notice", "已达到本次运行的上限（$1.00）", "个没有回答")
+}
+
+func TestAnIncompleteScanSaysWhyInChinese(t *testing.T) {
+	w := twoShards(t)
+	w.Connect(ct.Exec, ct.Reviewer)
+	id := w.Scan(3, "--max-agents", "1", "--jobs", "1", "--exclude", "*.yaml").Run.ID
+	b, address := newTab(t), serve(w)
+	b.become("zh-CN", "light", 1280, 800)
+	b.open(at(address, "/runs/"+id))
+	b.see(".outcome", "已达到本次运行的上限", "缩小了范围")
+	if said := b.text(".outcome :is(h2, dt, dd)"); regexp.MustCompile(`[a-z]+ [a-z]+ `).MatchString(said) {
+		t.Errorf("some of this is in English:\n%s", said)
+	}
+	b.openTab("graph")
+	b.see(".group", "审查")
 }
 
 // twoShards is a world whose scan has a shard, and a finding, in each of two files.

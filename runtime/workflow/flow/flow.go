@@ -183,6 +183,18 @@ func (p *Program) Workflows() (tools []Nested) {
 	return tools
 }
 
+// Programs lists the files that the tools' commands would run, from a repository with that root.
+func (p *Program) Programs(root string) (files []string) {
+	for _, s := range p.skills {
+		for _, st := range s.all {
+			if st.tool != nil && st.tool.Run != nil {
+				files = append(files, st.tool.programs(root)...)
+			}
+		}
+	}
+	return files
+}
+
 // ParseArgs reads a flow's args, which are the user's opening message or nil.
 func ParseArgs(args json.RawMessage) (message string, err error) {
 	if args != nil && json.Unmarshal(args, &message) != nil {

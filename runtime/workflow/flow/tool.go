@@ -154,6 +154,29 @@ func (t *tool) checkCommand(at yamlfile.Place) error {
 	return nil
 }
 
+// programs are the command's own program, unless that is the system's, and the script that it hands to an interpreter.
+func (t *tool) programs(root string) (files []string) {
+	var run []string
+	for _, arg := range t.Run {
+		run = append(run, strings.ReplaceAll(string(arg), "{{"+here+"}}", t.dir))
+	}
+	add := func(dir, file string) {
+		if !filepath.IsAbs(file) {
+			file = filepath.Join(dir, file)
+		}
+		files = append(files, filepath.Clean(file))
+	}
+	if filepath.Base(run[0]) != run[0] && !filepath.IsAbs(string(t.Run[0])) {
+		add(t.dir, run[0])
+	}
+	for at, arg := range run {
+		if code, inline := codeOf(run, at); codeFlags(arg) != "" && !inline && code < len(run) {
+			add(root, run[code])
+		}
+	}
+	return files
+}
+
 // commandLine is the tool as the user must see it before it may run.
 func (t *tool) commandLine() string {
 	if t.Scan != "" {

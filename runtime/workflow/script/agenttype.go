@@ -31,6 +31,7 @@ import (
 // Also read are disallowedTools, effort, isolation, maxTurns and permissionMode. The front
 // matter is read line by line, since its descriptions are often not valid YAML.
 type agentType struct {
+	file                     string // "" if it is built in
 	instructions             string
 	model, effort, isolation string
 	tools, disallowed        []string // no tools means all
@@ -72,6 +73,16 @@ func (a *attempt) agentType(name string) (agentType, error) {
 		name, yamlfile.Suggest(name, slices.Sorted(maps.Keys(types))))
 }
 
+// AgentTypeFiles lists the files that define the agent types which a script can ask for.
+func AgentTypeFiles(dirs []string) (files []string) {
+	for _, kind := range readAgentTypes(dirs) {
+		if kind.file != "" {
+			files = append(files, kind.file)
+		}
+	}
+	return files
+}
+
 // readAgentTypes reads the folders, of which the first is the strongest.
 func readAgentTypes(dirs []string) map[string]agentType {
 	types := builtinAgentTypes()
@@ -90,7 +101,7 @@ func readAgentTypes(dirs []string) map[string]agentType {
 				if kind.unreadable != nil {
 					kind.unreadable = fmt.Errorf("%s: %w", path, kind.unreadable)
 				}
-				kind.unreadable = cmp.Or(unreadable, kind.unreadable)
+				kind.file, kind.unreadable = path, cmp.Or(unreadable, kind.unreadable)
 				types[cmp.Or(name, strings.TrimSuffix(filepath.Base(path), ".md"))] = kind
 			}
 			return nil

@@ -3,7 +3,7 @@ import { follow, session } from './lib/api.js'
 import { fill, h, reusing, set } from './lib/dom.js'
 import { list, runAddress } from './lib/route.js'
 import { baseName, demoTag, empty, meter, moreButton, notice, prose, runBadge, runTime, total } from './lib/widgets.js'
-import { cost, moment, number, said, t, told } from './lib/words.js'
+import { cost, moment, number, phase, said, t, told } from './lib/words.js'
 
 const PAGE = 50
 
@@ -22,7 +22,7 @@ export function listScreen(signal) {
     stream?.abort()
     stream = new AbortController()
     const path = `runs?${new URLSearchParams(query)}${all ? '&all' : ''}`
-    follow(path, AbortSignal.any([signal, stream.signal]), show, (error) => fill(body, notice('bad', prose(error.message))))
+    follow(path, AbortSignal.any([signal, stream.signal]), show, (error) => fill(body, notice('bad', prose(told(error.message)))))
   }
 
   function show({ open, ended, more }) {
@@ -46,7 +46,7 @@ function section(title, wanted) {
 
 function row(run, withRepo) {
   const begun = run.status !== 'draft'
-  const about = [withRepo && baseName(run.repo), said(run.kind), run.status === 'running' ? told(run.phase) : begun ? told(run.message) : t('waits for review')]
+  const about = [withRepo && baseName(run.repo), said(run.kind), run.status === 'running' ? (run.waiting ? told : phase)(run.phase) : begun ? told(run.message) : t('waits for review')]
   return h('a', { class: 'run', href: runAddress(run.id) },
     h('span', { class: 'what' }, h('span', {}, h('b', {}, run.title), demoTag(run)), h('small', {}, about.filter(Boolean).join(' · '))),
     h('span', {}, runBadge(run)),

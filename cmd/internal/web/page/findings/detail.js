@@ -2,10 +2,11 @@
 import { get } from '../lib/api.js'
 import { fill, h } from '../lib/dom.js'
 import { action, baseName, notice, prose } from '../lib/widgets.js'
-import { moment, said, t } from '../lib/words.js'
+import { moment, said, t, told } from '../lib/words.js'
 import { marks, severity } from './parts.js'
 
 const EVENTS = { new: t('First seen'), reopened: t('Reopened'), persisting: t('Open again'), dismissed: t('Dismissed'), fixed: t('Fixed') }
+const WORDED = ['Worse', 'Removed', 'Unverified', 'Dismissal lapsed'] // remarks in canvass's words, and not a person's or a model's
 
 export function detailPanel(source, signal, { dismiss, close }) {
   const element = h('aside', { class: 'card finding', tabindex: -1, 'aria-label': t('The chosen finding') })
@@ -35,7 +36,7 @@ export function detailPanel(source, signal, { dismiss, close }) {
     } catch (error) {
       if (error.name === 'AbortError') return
       drawn = panel.dismissible = null
-      fill(element, h('header', {}, notice('bad', prose(error.message)), closer))
+      fill(element, h('header', {}, notice('bad', prose(told(error.message))), closer))
     }
   }
   return panel
@@ -62,7 +63,7 @@ function body(f) {
   return [
     listing(f.code),
     f.prose && h('p', {}, prose(f.prose)),
-    f.remarks?.map(({ label, text, tone }) => h('p', { class: 'remark' }, h('b', { class: tone }, said(label)), ' ', prose(text))),
+    f.remarks?.map(({ label, text, tone }) => h('p', { class: 'remark' }, h('b', { class: tone }, said(label)), ' ', prose(WORDED.includes(label) ? told(text) : text))),
     part(t('Trace'), f.steps && h('ol', { class: 'trace' }, f.steps.map(step))),
     part(t('Ways in'), f.ways && h('ul', {}, f.ways.map(wayIn))),
     part(t('Suggested fix'), f.diff && h('div', { class: 'suggested' }, listing(f.diff))),

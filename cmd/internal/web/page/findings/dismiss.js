@@ -1,7 +1,7 @@
 // Asks why findings may stand. What was typed is kept until it has been saved.
 import { fill, h } from '../lib/dom.js'
 import { notice, prose } from '../lib/widgets.js'
-import { t } from '../lib/words.js'
+import { t, told } from '../lib/words.js'
 
 const KINDS = { 'false-positive': t('False positive'), 'accepted-risk': t('Accepted risk'), 'test-code': t('Test code') }
 
@@ -35,7 +35,7 @@ export function dismissDialog(save) {
       glob.disabled = true
       next()
     } catch (error) {
-      fill(failure, notice('bad', prose(error.message)))
+      fill(failure, notice('bad', prose(told(error.message))))
     }
     confirm.disabled = false
   }

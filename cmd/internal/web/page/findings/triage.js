@@ -4,7 +4,7 @@ import { follow, get, send, session } from '../lib/api.js'
 import { fill, h, set } from '../lib/dom.js'
 import { currentRoute } from '../lib/route.js'
 import { action, empty, notice, prose } from '../lib/widgets.js'
-import { t } from '../lib/words.js'
+import { t, told } from '../lib/words.js'
 import { detailPanel } from './detail.js'
 import { dismissDialog } from './dismiss.js'
 import { FILTERS, filterBar } from './filters.js'
@@ -22,7 +22,8 @@ export function triage(source, signal, { onAnswer, onNews }) {
   const [notes, status, bar, none] = [h('div'), h('div', { class: 'told', role: 'status' }), h('header'), h('div')]
   const body = h('div', { class: 'beside', hidden: true }, h('section', { class: 'card found' }, bar, list.element, none), detail.element)
   const element = h('div', { class: 'triage' }, notes, filters.element, status, body, dialog.element, help)
-  let filter, asking, listed, lastTicked
+  let filter, asking, loading, listed, lastTicked
+  let lastKey = Promise.resolve()
 
   const wanted = () => currentRoute().query.get('finding')
   const showAll = () => h('button', { type: 'button', name: 'clear', onclick: filters.clear }, t('Show all'))
@@ -51,12 +52,17 @@ export function triage(source, signal, { onAnswer, onNews }) {
   }
 
   // load puts the cursor on a finding or, if that is not listed, on the row at an index.
-  async function load(key, index, reveal) {
+  function load(key, index, reveal) {
     asking?.abort()
     asking = new AbortController()
-    const either = AbortSignal.any([signal, asking.signal])
+    return (loading = relist(key, index, reveal, AbortSignal.any([signal, asking.signal])))
+  }
+
+  async function relist(key, index, reveal, either) {
     try {
+      const before = wanted()
       const answer = await get(path({ finding: key ?? '' }), either)
+      if (wanted() !== before) return load(wanted(), index, reveal) // a row was clicked meanwhile
       if (status.querySelector('.bad')) fill(status)
       listed = answer.version
       filters.count(answer)
@@ -69,12 +75,12 @@ export function triage(source, signal, { onAnswer, onNews }) {
     } catch (error) {
       if (either.aborted) return
       body.hidden = true
-      fill(status, notice('bad', prose(error.message), ' ', filter && showAll()))
+      fill(status, notice('bad', prose(told(error.message)), ' ', filter && showAll()))
     }
   }
 
   function fail(error) {
-    if (error.name !== 'AbortError') fill(status, notice('bad', prose(error.message)))
+    if (error.name !== 'AbortError') fill(status, notice('bad', prose(told(error.message))))
   }
 
   function show(key, afresh) {
@@ -143,12 +149,20 @@ export function triage(source, signal, { onAnswer, onNews }) {
     drawBar()
   }
 
+  // A key waits for the keys before it and for the list that is on its way, so it never acts on an earlier filter's rows.
+  const inTurn = (act) => (step) => {
+    lastKey = lastKey.then(async () => {
+      for (let awaited; awaited !== loading; ) await (awaited = loading)
+      if (!signal.aborted && !dialog.element.open && !body.hidden) await act(step)
+    }).catch(fail)
+  }
+
   listen(signal, list.element, {
-    move: (step) => choose(Math.max(list.cursor + step, 0)),
-    tick: () => session.mayAct && list.cursor >= 0 && tick(list.cursor),
-    tickAll: () => session.mayAct && tickAll().catch(fail),
-    dismiss: () => dismiss(ticked.size > 0 ? [...ticked] : detail.dismissible ? [detail.key] : []),
-    read: () => choose(Math.max(list.cursor, 0)).then(detail.focus),
+    move: inTurn((step) => choose(Math.max(list.cursor + step, 0))),
+    tick: inTurn(() => session.mayAct && list.cursor >= 0 && tick(list.cursor)),
+    tickAll: inTurn(() => session.mayAct && tickAll()),
+    dismiss: inTurn(() => dismiss(ticked.size > 0 ? [...ticked] : detail.dismissible ? [detail.key] : [])),
+    read: inTurn(() => choose(Math.max(list.cursor, 0)).then(detail.focus)),
     search: filters.focus,
     help: () => help.togglePopover(),
     back: () => (ticked.size > 0 ? tickAll() : close()),
@@ -156,7 +170,7 @@ export function triage(source, signal, { onAnswer, onNews }) {
 
   follow(`${source}/news`, signal, (news) => {
     onNews?.(news)
-    fill(notes, news.notices?.map((text) => notice('caution', prose(text))))
+    fill(notes, news.notices?.map((text) => notice('caution', prose(told(text)))))
     if (listed !== news.version) refresh().catch(fail)
   }, fail)
   update()

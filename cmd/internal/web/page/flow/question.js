@@ -20,7 +20,7 @@ export function pending(run, signal) {
     stream?.abort()
     stream = asks ? new AbortController() : null
     fill(element)
-    if (asks) follow(`${run.path}/question`, AbortSignal.any([signal, stream.signal]), show, (error) => fill(element, notice('bad', prose(error.message))))
+    if (asks) follow(`${run.path}/question`, AbortSignal.any([signal, stream.signal]), show, (error) => fill(element, notice('bad', prose(told(error.message)))))
   }
   let shown
   function show(q) {
@@ -34,7 +34,7 @@ export function pending(run, signal) {
 
 function question(path, q) {
   const failure = h('div')
-  const fail = (error) => fill(failure, notice('bad', prose(said(error.message))))
+  const fail = (error) => fill(failure, notice('bad', prose(told(error.message))))
   const answer = (words) => send('POST', `${path}/answer`, { question: q.id, words })
   const correctable = ['confirmation', 'approval'].includes(q.kind) && q.answers
   return card(q.kind === 'approval' ? t('Waits for {role}', { role: q.role }) : t('Waits for you'), null,

@@ -1,7 +1,7 @@
 // Draws agents and their dependencies. Choosing an agent picks out what it builds on and what needs it.
 import { fill, h, reusing, set, svg } from '../lib/dom.js'
 import { agentTime, empty, toolCall } from '../lib/widgets.js'
-import { brief, number, said, t } from '../lib/words.js'
+import { brief, number, phase, said, t } from '../lib/words.js'
 import { cells } from './cells.js'
 import { CARD_LETTERS, layOut } from './layout.js'
 import { dependentsOf, needsOf } from './needs.js'
@@ -92,6 +92,6 @@ function doing(text) {
 }
 
 function frame(group) {
-  const title = group.phases ? t('{n} phases', { n: group.phases }) : group.phase || t('Agents')
+  const title = group.phases ? t('{n} phases', { n: group.phases }) : phase(group.phase) || t('Agents')
   return h('div', { class: 'group', ...at(group) }, h('b', {}, title), h('span', {}, number(group.agents.length)))
 }

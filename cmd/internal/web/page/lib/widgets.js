@@ -1,7 +1,7 @@
 // Small parts that several screens use.
 import { session } from './api.js'
 import { fill, h } from './dom.js'
-import { duration, said, t } from './words.js'
+import { duration, said, t, told } from './words.js'
 
 const READING_TIME = 800
 
@@ -68,7 +68,7 @@ export function loading(promise, build, waiting = t('Loading…')) {
   const element = h('div', {}, h('p', { class: 'empty waiting' }, waiting))
   promise.then(
     (value) => fill(element, build(value)),
-    (error) => error.name === 'AbortError' || fill(element, notice('bad', prose(error.message))),
+    (error) => error.name === 'AbortError' || fill(element, notice('bad', prose(told(error.message)))),
   )
   return element
 }

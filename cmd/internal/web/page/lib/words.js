@@ -16,6 +16,9 @@ export function t(text, values = {}) {
 // said translates what the server said, if it is a word or a sentence that is known here.
 export const said = (text) => translations.get(text) ?? text
 
+// phase translates the name of a phase, if canvass itself has one of that name.
+export const phase = (name) => translations.get(`phase: ${name}`) ?? name
+
 // told translates the known phrases of a message that canvass has put together. The rest, such as a script's own error, stays.
 export const told = (message) => translations.get(message) ?? replaced(message ?? '', phrases)
 

@@ -6,7 +6,7 @@ import { action, baseName, card, empty, notice } from '../lib/widgets.js'
 import { said, t } from '../lib/words.js'
 
 const linesOf = (text) => text.replace(/\r?\n$/, '').split(/\r?\n/)
-const listing = (text) => h('div', { class: 'listing' }, linesOf(text).map((line, i) => h('div', {}, h('i', {}, i + 1), h('code', {}, line))))
+export const listing = (text) => h('div', { class: 'listing' }, linesOf(text).map((line, i) => h('div', {}, h('i', {}, i + 1), h('code', {}, line))))
 
 // The editor shows the edits over the draft, and keeps them up to date.
 export function editor({ form, file, includes = {} }, kind, edits, onEdit) {

@@ -3,13 +3,15 @@ import { graph } from '../graph/graph.js'
 import { session } from '../lib/api.js'
 import { h } from '../lib/dom.js'
 import { runAddress } from '../lib/route.js'
-import { card, notice, paged, prose, stat } from '../lib/widgets.js'
+import { card, empty, notice, paged, prose, stat } from '../lib/widgets.js'
 import { said, t, told } from '../lib/words.js'
+import { listing } from './editor.js'
 
 export function rehearsal(found, draft, isDemo, signal, untick) {
   return [
     found.meta.description && h('p', { class: 'lead' }, found.meta.description),
     !isDemo && granted(found),
+    !isDemo && found.uses && used(found.uses),
     path(found, signal),
     draft.repairs && reuse(found.fates ?? [], draft, untick),
   ]
@@ -25,6 +27,11 @@ function granted({ terms, commands, meta }) {
       stat(t('Runs on'), terms.agent, terms.model)),
     commands && h('div', { class: 'notice caution commands' }, h('b', {}, t('Starting this run lets it run these commands on your machine:')), commands.map((command) => h('pre', {}, command))),
   ]
+}
+
+function used(texts) {
+  const file = ([name, text]) => h('details', { class: 'used' }, h('summary', {}, name), text ? listing(text) : empty(t('It cannot be shown as text.')))
+  return card(t('Programs and agent types'), h('span', { class: 'quiet' }, t('The run does not start if one has changed since.')), Object.entries(texts).map(file))
 }
 
 function path({ calls, outcome }, signal) {

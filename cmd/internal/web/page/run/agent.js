@@ -4,7 +4,7 @@ import { get } from '../lib/api.js'
 import { fill, h } from '../lib/dom.js'
 import { runAddress } from '../lib/route.js'
 import { agentTime, badge, demoTag, longText, notice, paged, prose, toolCall } from '../lib/widgets.js'
-import { cost, number, said, t, told } from '../lib/words.js'
+import { cost, number, phase, said, t, told } from '../lib/words.js'
 
 export function agentPanel(run, signal, choose) {
   const head = h('header')
@@ -17,7 +17,7 @@ export function agentPanel(run, signal, choose) {
   async function load(agent) {
     if (shown?.number !== agent.number) kept = keeper()
     shown = agent
-    fill(head, h('div', {}, h('h2', {}, agent.label), h('p', {}, badge(agent.status), demoTag(run.summary), [`#${agent.number}`, agent.phase].filter(Boolean).join(' · '))), close)
+    fill(head, h('div', {}, h('h2', {}, agent.label), h('p', {}, badge(agent.status), demoTag(run.summary), [`#${agent.number}`, phase(agent.phase)].filter(Boolean).join(' · '))), close)
     const detail = await get(`${run.path}/agents/${agent.number}`, signal).catch((error) => error)
     if (shown !== agent) return
     fill(body, detail instanceof Error ? notice('bad', prose(detail.message)) : parts(run, agent, detail, choose, kept))

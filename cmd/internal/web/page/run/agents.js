@@ -1,7 +1,7 @@
 // A run's agents as a table that can be searched.
 import { fill, h, reusing, set } from '../lib/dom.js'
 import { agentTime, badge, empty, moreButton } from '../lib/widgets.js'
-import { number, said, t } from '../lib/words.js'
+import { number, phase, said, t } from '../lib/words.js'
 
 const PAGE = 100
 
@@ -13,7 +13,7 @@ export function open(run, signal, choose) {
   const table = h('div', { class: 'lines' })
   const rows = reusing((agent) => agent, (agent) =>
     h('button', { type: 'button', class: 'line', 'data-agent': agent.number, 'data-focus': `agent-${agent.number}`, onclick: () => choose(agent.number) },
-      [number(agent.number), agent.label, agent.phase, badge(agent.status), agent.tools, agent.tokens && number(agent.tokens), agentTime(agent)].map((cell) => h('span', {}, cell))))
+      [number(agent.number), agent.label, phase(agent.phase), badge(agent.status), agent.tools, agent.tokens && number(agent.tokens), agentTime(agent)].map((cell) => h('span', {}, cell))))
 
   function update(number) {
     chosen = number
@@ -25,7 +25,7 @@ export function open(run, signal, choose) {
     const words = search.value.trim().toLowerCase()
     const earlier = calls.earlier ?? 0
     const listed = status === 'earlier' ? run.agents.slice(0, earlier) : run.agents.slice(earlier).filter((agent) => !status || agent.status === status)
-    const found = listed.filter((agent) => !words || `${agent.label} ${agent.phase ?? ''}`.toLowerCase().includes(words))
+    const found = listed.filter((agent) => !words || `${agent.label} ${phase(agent.phase) ?? ''}`.toLowerCase().includes(words))
     const lines = rows(found.slice(0, limit)).map((line, i) => set(line, { 'aria-current': found[i].number === chosen && 'true' }))
     fill(table, found.length ? head : empty(t('No agent matches.')), lines, moreButton(found.length - limit, () => ((limit += PAGE), update(chosen))))
   }

@@ -3,6 +3,7 @@ import { pending } from '../flow/question.js'
 import { follow } from '../lib/api.js'
 import { fill, h } from '../lib/dom.js'
 import { notice, prose } from '../lib/widgets.js'
+import { told } from '../lib/words.js'
 import { leftOver } from '../review/unsaved.js'
 import { heading } from './heading.js'
 import { tabs } from './tabs.js'
@@ -37,6 +38,6 @@ export function runScreen(signal, id) {
     } else body?.update()
   }
 
-  follow(run.path, signal, show, (error) => fill(element, notice('bad', prose(error.message))))
+  follow(run.path, signal, show, (error) => fill(element, notice('bad', prose(told(error.message)))))
   return { element, go: (to) => ((route = to), body?.go?.(to)) }
 }

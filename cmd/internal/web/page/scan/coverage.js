@@ -2,7 +2,7 @@
 import { get } from '../lib/api.js'
 import { h } from '../lib/dom.js'
 import { card, loading, paged, stat } from '../lib/widgets.js'
-import { number, said, size, t } from '../lib/words.js'
+import { number, size, t, told } from '../lib/words.js'
 
 export function open(run, signal) {
   return { element: loading(get(`${run.path}/scan`, signal), coverage) }
@@ -56,6 +56,6 @@ function shares(title, all) {
 
 function gaps(title, places) {
   const line = (place) => h('li', {}, place.line ? `${place.path}:${place.line}` : place.path)
-  const reason = ([why, all]) => h('details', { class: 'gaps' }, h('summary', {}, h('b', {}, number(all.length)), said(why)), paged(h('ul'), all, line))
+  const reason = ([why, all]) => h('details', { class: 'gaps' }, h('summary', {}, h('b', {}, number(all.length)), told(why)), paged(h('ul'), all, line))
   return places?.length > 0 && card(title, null, paged(h('div'), [...Map.groupBy(places, (place) => place.reason)], reason, 20))
 }
