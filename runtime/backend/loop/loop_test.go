@@ -117,7 +117,7 @@ func (queued) Request(ctx context.Context, send func(context.Context) error) err
 func TestOnlySilenceStalls(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		request := func(pauses ...time.Duration) error {
-			_, err := (&work{session: queued{}, conversation: trickle(pauses), silence: 10}).request(t.Context())
+			_, err := (&work{session: queued{}, silence: 10}).request(t.Context(), trickle(pauses))
 			return err
 		}
 		if err := request(9, 9, 9); err != nil {
