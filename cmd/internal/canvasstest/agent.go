@@ -184,6 +184,7 @@ func (a *Agent) Traffic() []string {
 
 // receive notes a message, and a task if it starts one, and returns the brain.
 func (a *Agent) receive(message []byte, task *Task) Brain {
+	commands.Load()
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.traffic = append(a.traffic, string(message))

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -85,9 +86,14 @@ func (w *World) Stored() map[string]string {
 	return files
 }
 
+// commands is written before each command and read before each task. So a brain sees what its test
+// set up before the command, by an order that the race detector can follow, as it cannot through a process.
+var commands atomic.Int64
+
 // Command returns canvass, ready to start in the repository.
 func (w *World) Command(args ...string) *exec.Cmd {
 	w.T.Helper()
+	commands.Add(1)
 	cmd := exec.Command(Binary(w.T), args...)
 	cmd.Dir = w.Dir
 	cmd.Env = append([]string{"PATH=", "HOME=" + w.Home, "CANVASS_HOME=" + w.State, "GIT_CONFIG_NOSYSTEM=1", "GORACE=atexit_sleep_ms=0"}, w.Env...)
