@@ -17,6 +17,9 @@ import (
 func slowModel(delay time.Duration) ct.Brain {
 	return func(task *ct.Task) ct.Answer {
 		time.Sleep(delay)
+		if task.Role == "skim" {
+			return ct.Reviewer(task)
+		}
 		verdicts := []ct.Args{}
 		for _, site := range task.Sites {
 			verdicts = append(verdicts, ct.Args{"site": site.ID, "findings": []ct.Args{}})
@@ -45,26 +48,30 @@ func waitAndWeigh(p *ct.Process) (ct.Result, int) {
 	return result.Want(0), megabytes
 }
 
-// BenchmarkFanOut is a whole cold scan of 2,000 shards, against the time that its
-// rounds of agents alone would need.
+// BenchmarkFanOut is a whole cold scan of 2,000 shards and their skim, against the time
+// that its rounds of agents alone would need.
 func BenchmarkFanOut(b *testing.B) {
 	const shards, jobs, delay = 2000, 64, 200 * time.Millisecond
 	files := ct.Project(shards, nil)
+	files[".canvass/scans/security.yaml"] += "skim: Code that runs text.\n"
 	for _, wire := range []ct.Wire{ct.Messages, ct.Responses, ct.Chat} {
 		b.Run(string(wire), func(b *testing.B) {
 			w := ct.NewWorld(b, files)
 			agent := w.Connect(wire, slowModel(delay))
 			ct.Binary(b)
-			var peak int
+			var peak, rounds int
 			for b.Loop() {
-				scan := w.Cold().Start("scan", "--jobs", fmt.Sprint(jobs), "--max-usd", "1000", "--max-tokens", "100000000")
+				scan := w.Cold().Start("scan", "--skim", "on", "--jobs", fmt.Sprint(jobs), "--max-usd", "1000", "--max-tokens", "100000000")
 				_, megabytes := waitAndWeigh(scan)
 				peak = max(peak, megabytes)
-				if calls := len(agent.Take()); calls != shards {
-					b.Fatalf("%d calls", calls)
+				tasks := agent.Take()
+				skims, reviews := len(tasks.Of("skim")), len(tasks.Of("map"))
+				if skims == 0 || reviews != shards {
+					b.Fatalf("%d skims and %d reviews", skims, reviews)
 				}
+				rounds += (skims+jobs-1)/jobs + (reviews+jobs-1)/jobs
 			}
-			b.ReportMetric(b.Elapsed().Seconds()/float64(b.N)/(delay*((shards+jobs-1)/jobs)).Seconds(), "x-ideal")
+			b.ReportMetric(b.Elapsed().Seconds()/delay.Seconds()/float64(rounds), "x-ideal")
 			b.ReportMetric(float64(peak), "peak-MB")
 		})
 	}

@@ -26,7 +26,7 @@ func BenchmarkCommands(b *testing.B) {
 		s := &stopwatch{cells: map[string][]string{}}
 		for _, size := range []int{200, 2000} {
 			s.World = grownWorld(b, size)
-			s.client = connectMCP(s.World, "serve")
+			s.client = connectMCP(s.World, "serve", "--permission", "edit")
 			s.timeScans()
 			s.timeWorkflows()
 			s.timeHostedRuns()
@@ -137,6 +137,7 @@ func (s *stopwatch) timeScans() {
 	s.command("select grep eval")
 	s.command("select changed HEAD")
 	s.command("plan", "Find input in eval")
+	s.command("profile", "--output", filepath.Join(s.T.TempDir(), "profile.yaml"))
 	s.command("scan --dry-run")
 	first := s.command("scan, cold", "--format", "json").Report()
 	s.command("scan, again")
@@ -150,6 +151,10 @@ func (s *stopwatch) timeScans() {
 	s.command("explain, a finding", finding)
 	s.command("explain ., every site", "--run", scan)
 	s.command("eval labels.csv")
+	s.command("findings")
+	s.tool("findings", ct.Args{})
+	s.tool("explain", ct.Args{"subject": finding})
+	s.tool("dismiss", ct.Args{"id": finding, "reason": "timed"})
 	var all []string
 	for _, f := range first.Findings {
 		all = append(all, f.ID)
