@@ -34,6 +34,7 @@ type receipt struct {
 
 	// Sites digests the sites, and View those and the replies, line numbers aside.
 	Sites, View string
+	EachSite    []string
 }
 
 type task struct {
@@ -102,6 +103,7 @@ func (a *agent) review(t task) object {
 	verdicts := []object{}
 	for _, s := range t.Input.Sites {
 		a.Code, a.Sites = a.Code+len(s.Text), digest(a.Sites, s.Path, s.Text)
+		a.EachSite = append(a.EachSite, digest(s.Path, s.Text, strings.Join(s.Rules, ",")))
 		findings := []object{}
 		if quote := faultIn(s); quote != "" {
 			findings = append(findings, object{"rule": s.Rules[0], "severity": "high", "title": "Saw " + a.View, "detail": "Scripted.", "quote": quote})

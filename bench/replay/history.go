@@ -39,6 +39,7 @@ type step struct {
 	full, rescan, base cost
 	files              int // the bytes of sending its changed source files whole
 	findings, stale    int
+	regrouped          int // shards of the cold scan whose sites the rescan had in other company
 }
 
 // history is a scratch clone on its way through the commits.
@@ -96,15 +97,28 @@ func (h *history) advance(parent, commit string) (s step, err error) {
 		return s, err
 	}
 	s = step{full: cold.cost, rescan: warm.cost, base: base.cost, findings: len(cold.Findings), stale: differences(warm.Findings, cold.Findings)}
-	// A clean verdict does not show in a report. It is stale if no agent whose
-	// answer could have been kept saw what the fresh one sees.
-	for _, r := range cold.maps {
-		if !h.seen[r.View] {
-			s.stale++
-		}
-	}
+	stale, regrouped := h.compare(cold.maps)
+	s.stale, s.regrouped = s.stale+stale, regrouped
 	s.files, err = h.changedFileBytes(parent, commit, cold.Coverage.Skipped)
 	return s, err
+}
+
+// compare checks the clean verdicts, which do not show in a report. One is stale if no
+// agent whose answer could have been kept saw what the fresh one sees.
+//
+// A rescan keeps a site that once held a finding, though the skim no longer picks it. The
+// shards around it then differ from the cold scan's, and only their sites can be compared.
+func (h *history) compare(cold []receipt) (stale, regrouped int) {
+	for _, r := range cold {
+		switch {
+		case h.seen[r.View]:
+		case h.seen[r.Sites], slices.ContainsFunc(r.EachSite, func(site string) bool { return !h.seen[site] }):
+			stale++
+		default:
+			regrouped++
+		}
+	}
+	return stale, regrouped
 }
 
 func (h *history) rescan() (outcome, error) {
@@ -113,7 +127,9 @@ func (h *history) rescan() (outcome, error) {
 		if h.seen[r.Sites] {
 			warm.cost.again += r.Prompt + r.Replies
 		}
-		h.seen[r.Sites], h.seen[r.View] = true, true
+		for _, part := range append(r.EachSite, r.Sites, r.View) {
+			h.seen[part] = true
+		}
 	}
 	return warm, err
 }

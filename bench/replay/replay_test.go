@@ -58,3 +58,20 @@ func TestReplay(t *testing.T) {
 		t.Errorf("an agent that reads unseen should leave its shard and every finding stale: %+v", steps[0])
 	}
 }
+
+func TestOnlyARegroupedShardOfSeenSitesIsNotStale(t *testing.T) {
+	h := &history{seen: map[string]bool{"a": true, "b": true, "a+b": true, "a+b and a helper": true}}
+	for _, c := range []struct {
+		cold             receipt
+		stale, regrouped int
+	}{
+		{receipt{EachSite: []string{"a", "b"}, Sites: "a+b", View: "a+b and a helper"}, 0, 0},
+		{receipt{EachSite: []string{"a", "b"}, Sites: "a+b", View: "a+b and an edited helper"}, 1, 0},
+		{receipt{EachSite: []string{"a", "c"}, Sites: "a+c", View: "a+c and a helper"}, 1, 0},
+		{receipt{EachSite: []string{"a"}, Sites: "a alone", View: "a and a helper"}, 0, 1},
+	} {
+		if stale, regrouped := h.compare([]receipt{c.cold}); stale != c.stale || regrouped != c.regrouped {
+			t.Errorf("%+v: %d stale and %d regrouped", c, stale, regrouped)
+		}
+	}
+}

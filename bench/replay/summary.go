@@ -8,9 +8,10 @@ import (
 
 // summarize prints the table, and fails if a verdict was stale.
 func summarize(w io.Writer, steps []step) error {
-	var files, findings, verdicts, stale int
+	var files, findings, verdicts, stale, regrouped int
 	for _, s := range steps {
 		files, findings, verdicts, stale = files+s.files, findings+s.findings, verdicts+s.full.shards, stale+s.stale
+		regrouped += s.regrouped
 	}
 	fmt.Fprintln(w, "| Sent for a commit | Mean bytes | Of a full scan, mean | p90 | Of changed files whole | Free commits |\n|---|---|---|---|---|---|")
 	for _, row := range []struct {
@@ -42,6 +43,7 @@ func summarize(w io.Writer, steps []step) error {
 	last := steps[len(steps)-1].full
 	fmt.Fprintf(w, "\nThe last full scan: %v.\n", last)
 	fmt.Fprintf(w, "Over %d commits, %d shards and %d findings were compared with a cold scan's. Stale: %d.\n", len(steps), verdicts, findings, stale)
+	fmt.Fprintf(w, "Shards that were grouped differently, and compared by their sites alone: %d.\n", regrouped)
 	if stale > 0 {
 		return fmt.Errorf("stale verdicts: %d", stale)
 	}
