@@ -208,9 +208,12 @@ func TestIntendedNeedsTheRepositorysWord(t *testing.T) {
 		"no source":             {policy, claim{"verdict": "intended", "rule": "sql"}, 0},
 		"invented":              {policy, intended("SECURITY.md", "Everything is fine here."), 0},
 		"the faulty code":       {policy, intended("views.py", "return find(request.key)"), 0},
+		"other code":            {policy, intended("views.py", "def show(request):"), 0},
+		"a comment":             {policy, intended("notes.py", "Anyone may read any row."), 1},
+		"a docstring":           {policy, intended("notes.py", "Rows have no owner, on purpose."), 1},
 		"written by the change": {"Nothing yet.\n", intended("SECURITY.md", policy), 0},
 	} {
-		h := newHistory(t, map[string]string{"SECURITY.md": test.atBase})
+		h := newHistory(t, map[string]string{"SECURITY.md": test.atBase, "notes.py": "'''Rows have no owner, on purpose.'''\n# Anyone may read any row.\n"})
 		h.commit(map[string]string{"SECURITY.md": policy, "views.py": view})
 		r := h.scan(true, "find(", test.verdict, found)
 		if len(r.Intended) != test.want || len(r.Gate.Failing) != 1-test.want || !r.Complete || append(r.Intended, r.Findings...)[0].Rule != "sql" {

@@ -24,7 +24,9 @@ func (w *work) newSkim(r *review.Review) *skim.Source {
 		config.Change = w.change.Change
 	}
 	if r.Notes != nil {
-		config.HasFinding = func(path string) func(*site.Site, string) bool { return r.Notes.Skimmed(r.Scan.Name, path) }
+		config.HasFinding = func(path string) func(*site.Site, string, []site.Site) bool {
+			return r.Notes.Skimmed(r.Scan.Name, path)
+		}
 	}
 	return &skim.Source{Config: config}
 }

@@ -197,6 +197,14 @@ func TestABlockWithAFindingStaysASite(t *testing.T) {
 	}
 }
 
+func TestAFindingDoesNotMakeASiteOfItsNamesake(t *testing.T) {
+	w := newSkimWorld(t, map[string]string{"a.py": function("may", "risk2\n    return bug(x)") + function("may", "risk0\n    return bug(x)")})
+	w.scan()
+	if r, model := w.scan(); len(model.Asked(agent.Map)) != 0 || len(r.Findings) != 1 {
+		t.Errorf("with nothing changed, %d reviews gave %+v", len(model.Asked(agent.Map)), r.Findings)
+	}
+}
+
 func TestOnePartsRatingPicksAllOfALongFunction(t *testing.T) {
 	var body strings.Builder
 	for i := range 700 {

@@ -48,6 +48,9 @@ type use struct {
 	called       bool
 }
 
+// namesTests matches a glob that asks for tests, and not one such as latest/** or inspect/**.
+var namesTests = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[^a-z])(test|spec)|Test|Spec`) })
+
 func (q *callersQuery) answer(ctx context.Context, tree *source.Tree, out *answer) error {
 	parts, err := splitName(callersSpec.Name, q.Name)
 	if err != nil {
@@ -61,7 +64,7 @@ func (q *callersQuery) answer(ctx context.Context, tree *source.Tree, out *answe
 		return err
 	}
 	r, name := &resolver{tree: tree, shows: out.mayShow}, parts[len(parts)-1]
-	withTests := strings.Contains(strings.ToLower(q.Glob), "test") || strings.Contains(q.Glob, "spec")
+	withTests := namesTests().MatchString(q.Glob)
 	isMeant := r.tellsApart(parts)
 	query := selectq.Query{Patterns: []selectq.Pattern{{Expr: name, Fixed: true, Globs: globs}}, Only: func(path string) bool {
 		language := outline.Detect(path, "")

@@ -94,6 +94,7 @@ func TestNamesAreResolved(t *testing.T) {
 		`callers {"name":"shell.quote"}`:                            "shell.quote(|-urllib|-db.",
 		`callers {"name":"urllib.parse.quote"}`:                     "urllib|-shell|-db.",
 		`callers {"name":"quote","glob":"**/*.py"}`:                 "-test_it",
+		`callers {"name":"quote","glob":"{latest/**,**/*.py}"}`:     "-test_it",
 		`callers {"name":"quote","glob":"tests/**"}`:                "in test_it",
 		`callers {"name":"escape"}`:                                 "src/page.ts\n in page\n2\t|-old.js",
 		`callers {"name":"shard_name"}`:                             "No caller",

@@ -101,13 +101,14 @@ func (t target) isCoveredBy(entry Entry) bool {
 // isRestatedIn reports whether an entry is for the same fault in the same code, which
 // a review has since quoted on another line or put under another rule.
 func (t target) isRestatedIn(entry Entry) bool {
-	return len(t.finding.Ways) > 0 && t.isLike(entry) && source.Squeeze(entry.Quote) != "" && t.isAsItWas(entry) &&
+	return len(t.finding.Ways) > 0 && t.isLike(entry, entry.Quote) && source.Squeeze(entry.Quote) != "" && t.isAsItWas(entry) &&
 		(!sameQuote(entry.Quote, t.finding.Quote) || entry.Twins == t.twins())
 }
 
 // isLike reports whether an entry tells of the target's fault, whatever has become of the code.
-func (t target) isLike(entry Entry) bool {
-	kind := finding.Kind{Rule: entry.Rule, Title: entry.Title}
+// Standing is the entry's quote if that line is known to be there still, or "".
+func (t target) isLike(entry Entry, standing string) bool {
+	kind := finding.Kind{Rule: entry.Rule, Title: entry.Title, Quote: standing}
 	if sameQuote(entry.Quote, t.finding.Quote) {
 		return entry.Within == t.Name && (t.hasRule(entry) || t.finding.Kind().SameOnLine(kind))
 	}

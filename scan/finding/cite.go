@@ -88,3 +88,13 @@ func (c Citation) Step(tree *source.Tree) *report.Step {
 	}
 	return &report.Step{Path: c.Path, Line: doc.LineAt(place.Start), Quote: c.Quote, Note: c.Note}
 }
+
+// IsProse reports whether the quote stands in a document, or ends in a comment, or lies in a string such as a docstring.
+func (c Citation) IsProse(tree *source.Tree) bool {
+	doc, place, found := c.find(tree)
+	if !found {
+		return false
+	}
+	inString := doc.InString()
+	return !doc.Language().Source || doc.InComment(place.End-1) || inString(place.Start) && inString(place.End-1)
+}

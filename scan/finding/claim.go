@@ -57,7 +57,7 @@ func (c *CWE) UnmarshalJSON(data []byte) error {
 }
 
 // Kind is what the claim says of itself.
-func (c Claim) Kind() Kind { return Kind{c.Rule, int(c.CWE), c.Title} }
+func (c Claim) Kind() Kind { return Kind{c.Rule, int(c.CWE), c.Title, c.Quote} }
 
 // NamesFile reports whether the path that a claim gives, if any, is that file's.
 func NamesFile(given, file string) bool { return given == "" || cleanPath(given) == file }

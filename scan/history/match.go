@@ -62,6 +62,12 @@ func pair(ctx context.Context, tree *source.Tree, findings []*report.Finding, en
 		return p.places[e].line == 0 && (e.Path == f.Path || isGone(e.Path)) && e.Within != "" && e.Scan == f.Scan &&
 			len(e.WaysIn) > 0 && len(f.WaysIn) > 0 && e.Removed == f.Removed && kindOf(&e.Finding).SameNearby(kindOf(f))
 	})
+	p.by(findings, standing, func(e *Entry, f *report.Finding) bool { // a later review quotes a line nearby
+		was, is := kindOf(&e.Finding), kindOf(f)
+		was.Quote, is.Quote = e.Quote, f.Quote
+		return p.places[e].line > 0 && p.places[e].path == f.Path && e.Within != "" && e.Scan == f.Scan &&
+			len(e.WaysIn) > 0 && len(f.WaysIn) > 0 && !e.Removed && !f.Removed && !sameQuote(e, f) && was.SameNearby(is)
+	})
 	return p, nil
 }
 

@@ -40,8 +40,8 @@ type note struct {
 	// Code is set if the finding stands outside the site, which may have ceased to lead there once that has changed.
 	Code string `json:"code,omitempty"`
 
-	// Skimmed is set if only the skim picked the site.
-	Skimmed bool `json:"skimmed,omitempty"`
+	// Skimmed is the site's code, if only the skim picked it.
+	Skimmed string `json:"skimmedCode,omitempty"`
 }
 
 func hashOf(line string) uint32 { return uint32(xxhash.Sum64String(source.Squeeze(line))) }
@@ -110,7 +110,10 @@ func (n *Notes) remember(run string, tree *source.Tree, findings []*finding.Find
 
 func (n *Notes) entry(run string, doc *source.Doc, f *finding.Finding) cache.Entry {
 	from := f.Ways[0].Site
-	kept := note{Within: from.Name, Claim: f.Claim, Skimmed: slices.Contains(from.Asks, rules.SkimRule)}
+	kept := note{Within: from.Name, Claim: f.Claim}
+	if slices.Contains(from.Asks, rules.SkimRule) {
+		kept.Skimmed = from.Code()
+	}
 	if from != f.Site {
 		kept.Code = from.Code()
 	}
@@ -123,13 +126,17 @@ func (n *Notes) entry(run string, doc *source.Doc, f *finding.Finding) cache.Ent
 }
 
 // Skimmed returns a test for the sites of a file that still hold a finding to which the
-// skim once led, or nil if the file has had none.
-func (n *Notes) Skimmed(scan, path string) func(s *site.Site, text string) bool {
-	isSkimmed := func(earlier note) bool { return earlier.Skimmed }
+// skim once led, or nil if the file has had none. While the site that held one is among
+// the file's sites unchanged, another of its name that has the same line does not count.
+func (n *Notes) Skimmed(scan, path string) func(s *site.Site, text string, all []site.Site) bool {
+	isSkimmed := func(earlier note) bool { return earlier.Skimmed != "" }
 	for _, b := range n.inFile(scan, path) {
 		if slices.ContainsFunc(b.notes, isSkimmed) {
-			return func(s *site.Site, text string) bool {
-				return slices.ContainsFunc(n.on(scan, path, s.Name).about(s, text), isSkimmed)
+			return func(s *site.Site, text string, all []site.Site) bool {
+				return slices.ContainsFunc(n.on(scan, path, s.Name).about(s, text), func(earlier note) bool {
+					held := func(other site.Site) bool { return other.Code() == earlier.Skimmed }
+					return isSkimmed(earlier) && (held(*s) || !slices.ContainsFunc(all, held))
+				})
 			}
 		}
 	}

@@ -56,7 +56,7 @@ func (s *Source) mark(f *File, one *site.Site) {
 
 // sitesIn returns a file's sites: the blocks with a high rating, and those with a finding.
 func (s *Source) sitesIn(in site.Input, f *File, earlier []*site.Site) ([]*site.Site, error) {
-	var hasFinding func(*site.Site, string) bool
+	var hasFinding func(*site.Site, string, []site.Site) bool
 	if s.HasFinding != nil && len(f.blocks) > 0 {
 		hasFinding = s.HasFinding(f.Path)
 	}
@@ -94,7 +94,7 @@ func (s *Source) sitesIn(in site.Input, f *File, earlier []*site.Site) ([]*site.
 			if err != nil {
 				return nil, err
 			}
-			if hasFinding == nil || !hasFinding(&one, text) {
+			if hasFinding == nil || !hasFinding(&one, text, kept) {
 				continue
 			}
 		}

@@ -33,8 +33,8 @@ type Config struct {
 	Portion *runtime.Portion
 
 	// HasFinding, if not nil, reports whether a file has findings that the skim once
-	// led to, by returning a test for the sites that hold one.
-	HasFinding func(path string) func(s *site.Site, text string) bool
+	// led to, by returning a test for those of all its sites that hold one.
+	HasFinding func(path string) func(s *site.Site, text string, all []site.Site) bool
 
 	// MemoDir is a local folder for the blocks of the repository at Root; "" keeps none.
 	MemoDir, Root string

@@ -57,12 +57,12 @@ func (c *Check) accept(id string, given Verdict, offer *runtime.Offer) (Verdict,
 		return given, nil
 	}
 	if said != nil && statesIntent(f, secret.Mask(said.Quote)) {
-		if cited, _, found := finding.Cite(c.tools.Tree(), f.Site, said.Path, said.Quote, offer.Saw); found {
+		if cited, _, found := finding.Cite(c.tools.Tree(), f.Site, said.Path, said.Quote, offer.Saw); found && cited.IsProse(c.tools.Tree()) {
 			given.Source = &cited
 		}
 	}
 	if c.sourceOf(given) == nil {
-		offer.Remark("finding %s: `intended` needs a `source` that quotes exactly where the repository says so, in text from before any change under review; otherwise confirm it", id)
+		offer.Remark("finding %s: `intended` needs a `source` that quotes exactly where a document or a comment says so, in text from before any change under review; otherwise confirm it", id)
 	}
 	return given, nil
 }

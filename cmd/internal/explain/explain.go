@@ -18,7 +18,9 @@ import (
 // Lines words an explanation. The lines hold the repository's and models' text as it is.
 func Lines(stored app.Explanation) []string {
 	t := &text{}
-	t.say("Run %s: %s.", stored.Report.Run.ID, strings.Join(stored.Report.Scans, ", "))
+	if stored.Report.Run.ID != "" { // history may outlive the run
+		t.say("Run %s: %s.", stored.Report.Run.ID, strings.Join(stored.Report.Scans, ", "))
+	}
 	if partial := stored.Report.Scope.Partial(); partial != "" {
 		t.say("%s", partial)
 	}
@@ -123,7 +125,10 @@ func (t *text) reported(e app.Explanation) {
 			t.say("Rule %s of scan %s: %s", rule.ID, rule.Scan, strings.Join(strings.Fields(rule.Text), " "))
 		}
 	}
-	t.say("The agent was %s. What it read is kept only where the scan ran.", strings.TrimSpace(e.Report.Run.Agent+" "+e.Report.Run.Model))
+	if e.Report.Run.Agent != "" {
+		t.say("The agent was %s.", strings.TrimSpace(e.Report.Run.Agent+" "+e.Report.Run.Model))
+	}
+	t.say("What the agent read is kept only where the scan ran.")
 }
 
 // gaps tells what a report file says was not looked at in a place.

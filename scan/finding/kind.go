@@ -1,0 +1,92 @@
+package finding
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+// Kind is what a finding says of itself, apart from its file and line number.
+type Kind struct {
+	Rule  string
+	CWE   int
+	Title string
+	Quote string // "" if the lines cannot be compared, as after an edit
+}
+
+// Kind is the finding's kind.
+func (f *Finding) Kind() Kind { return Kind{f.FirstRule(), f.CWE, f.Title, f.Quote} }
+
+func (k Kind) contradicts(other Kind) bool { return k.CWE != 0 && other.CWE != 0 && k.CWE != other.CWE }
+
+// SameOnLine reports whether two findings on one line tell of one fault.
+func (k Kind) SameOnLine(other Kind) bool {
+	return k.Rule == other.Rule || k.CWE != 0 && k.CWE == other.CWE || !k.contradicts(other) && alike(k.Title, other.Title)
+}
+
+// SameNearby reports whether two findings on different lines of one function tell of one
+// fault. Taking two bugs for one would hide a bug, so their words or their code must agree too.
+func (k Kind) SameNearby(other Kind) bool {
+	sameCWE := k.CWE != 0 && k.CWE == other.CWE
+	switch {
+	case k.contradicts(other), k.Rule != other.Rule && !sameCWE:
+		return false
+	case strings.Contains(k.Quote, other.Quote), strings.Contains(other.Quote, k.Quote):
+	case k.singlesOut(other) && other.singlesOut(k):
+		return false
+	case feeds(k.Quote, other.Quote), feeds(other.Quote, k.Quote):
+		return sameCWE || alike(k.Title, other.Title)
+	case firstCall(k.Quote) != "" && firstCall(k.Quote) == firstCall(other.Quote): // each call needs its own fix
+		return false
+	}
+	return alike(k.Title, other.Title)
+}
+
+// singlesOut reports whether the title names something on its line of which the other finding has no trace.
+func (k Kind) singlesOut(other Kind) bool {
+	own, others := stems(k.Quote), stems(other.Title+" "+other.Quote)
+	return slices.ContainsFunc(stems(k.Title), func(word string) bool { return slices.Contains(own, word) && !slices.Contains(others, word) })
+}
+
+var (
+	assignment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^=(]*?(\w+)\s*[:+.]?=(?:\s|\b)`) })
+	call       = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\w+\(`) })
+)
+
+// feeds reports whether a line sets a name that the other line uses.
+func feeds(line, other string) bool {
+	set := assignment().FindStringSubmatch(line)
+	return set != nil && slices.Contains(wordsOf(assignment().ReplaceAllString(other, "")), set[1])
+}
+
+// firstCall is the first call that a line opens, or "".
+func firstCall(line string) string { return call().FindString(line) }
+
+// alike reports whether two titles have more than half of their words in common.
+func alike(a, b string) bool {
+	first, second := stems(a), stems(b)
+	shared := 0
+	for _, stem := range first {
+		if slices.Contains(second, stem) {
+			shared++
+		}
+	}
+	return 2*shared > len(first)+len(second)-shared
+}
+
+// stems lists a title's words once each, less the short ones that carry no meaning.
+func stems(title string) (stems []string) {
+	for _, word := range wordsOf(strings.ToLower(title)) {
+		if !slices.Contains([]string{"a", "an", "the", "is", "are", "be", "can", "in", "of", "on", "to", "by", "for", "from", "with", "via"}, word) {
+			stems = append(stems, strings.TrimSuffix(word, "s"))
+		}
+	}
+	slices.Sort(stems)
+	return slices.Compact(stems)
+}
+
+func wordsOf(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
+}
