@@ -112,9 +112,9 @@ func TestImportedAlertsAreVerifiedOnceAndShownInEveryFormat(t *testing.T) {
 func TestAnAlertWithNoPlaceMakesTheReportIncomplete(t *testing.T) {
 	t.Parallel()
 	w, agent := alertWorld(t)
-	file := sarifOf(w, "lint", "lint-eval app.py 2 reviewed", "lint-eval dist/app.js 1")
+	file := sarifOf(w, "lint", "lint-eval app.py 2 reviewed", "lint-eval file://"+strings.TrimSpace(w.Git("rev-parse", "--show-toplevel"))+"/dist/app.py 1")
 	r := w.Scan(3, "--import", file)
-	equal(t, "unplaced", r.Coverage.Unreviewed, []report.Place{{Path: "dist/app.js", Line: 1, Reason: "lint's alert lint-eval cannot be placed: its file is not in the snapshot"}})
+	equal(t, "unplaced", r.Coverage.Unreviewed, []report.Place{{Path: "dist/app.py", Line: 1, Reason: "lint's alert lint-eval cannot be placed: its file is not in the snapshot"}})
 	equal(t, "suppressed", r.Dismissed[0].Dismissal.Reason, "Suppressed in lint: reviewed")
 	equal(t, "paid for", len(verified(agent)), 0)
 	w.Run("scan", "--import", file, "--exclude", "dist/**").Want(0, "No findings in 1 alert", "1 imported: 1 dismissed")

@@ -68,6 +68,7 @@ func TestAlertsArePlacedHoweverAToolNamesThePlace(t *testing.T) {
 		{"encoded or not", "", []string{uri("my dir/100%.py", line1), uri("my%20dir/100%25.py", line1)}, "my dir/100%.py:1, my dir/100%.py:1"},
 		{"a dependency's namesake", "", []string{uri("file:///ci/r/app.py", line4), uri("file:///ci/r/svc/db.go", line1), uri("file:///lib/util.py", line1)}, "app.py:4, svc/db.go:1, " + errNoFile.Error()},
 		{"this machine's root", "", []string{uri("/a/util.py", line1), uri("/here/repo/app.py", line4)}, errNoFile.Error() + ", app.py:4"},
+		{"an ignored namesake", "", []string{uri("file:///here/repo/dist/app.py", line4), uri("/lib/util.py", line1)}, errNoFile.Error() + ", " + errNoFile.Error()},
 		{"out of the snapshot", "", []string{uri("../app.py", line1), uri("file:///etc/hosts", line1), uri("https://example.com/app.py", line1)}, strings.Repeat(errNoFile.Error()+", ", 2) + errNoFile.Error()},
 		{"a subfolder", "", []string{uri("db.go", line1), uri("main.go", line1)}, "svc/db.go:1, svc/main.go:1"},
 		{"a subfolder, by the snippet", "", []string{uri("main.go", snippet(2, "run(2)"))}, "tool/main.go:2"},

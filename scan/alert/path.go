@@ -40,12 +40,15 @@ type paths struct {
 }
 
 // newPaths takes for each folder the one that explains the most of the run's paths. So a
-// dependency's util.py is not taken for the repository's. Here is the root on this machine.
+// dependency's util.py is not taken for the repository's. Here is the root on this machine:
+// any path under it settles the root, even that of a file which git ignores.
 func newPaths(run *sarifRun, tree *source.Tree, here string, byName map[string][]string) *paths {
 	p := &paths{run: run, placer: placer{tree: tree}, byName: byName, known: map[fileRef][]string{}}
 	here = strings.TrimSuffix(clean(filepath.ToSlash(here)), "/") + "/"
 	roots, folders := map[string]int{}, map[string]int{}
-	relative := slices.DeleteFunc(p.names(), func(name string) bool {
+	names := p.names()
+	ranHere := slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name, here) })
+	relative := slices.DeleteFunc(names, func(name string) bool {
 		for at := 0; path.IsAbs(name) && at < min(len(name), maxPathBytes); at++ {
 			if name[at] == '/' && p.exact(name[at+1:]) != nil {
 				roots[name[:at+1]]++
@@ -53,7 +56,7 @@ func newPaths(run *sarifRun, tree *source.Tree, here string, byName map[string][
 		}
 		return path.IsAbs(name)
 	})
-	if p.root = here; roots[here] == 0 && len(roots) > 0 {
+	if p.root = here; !ranHere && len(roots) > 0 {
 		p.root = leaders(roots)[0]
 	}
 	if 2*len(slices.DeleteFunc(slices.Clone(relative), func(name string) bool { return p.exact(name) == nil })) > len(relative) {

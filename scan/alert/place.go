@@ -49,7 +49,7 @@ type placer struct {
 // place finds a spot among the files that its path may mean.
 func (p *paths) place(s spot) (found Place, err error) {
 	name := p.name(s.file.Value())
-	said := Place{Path: name, Line: max(s.line, 0)}
+	said := Place{Path: strings.TrimPrefix(name, p.root), Line: max(s.line, 0)} // as --exclude would name it
 	if err = errNoFile; name == "" {
 		return Place{Path: "."}, errNoPlace
 	}
