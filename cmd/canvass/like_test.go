@@ -211,6 +211,9 @@ func TestLikeCountsOnTheSkimOnlyIfItIsOn(t *testing.T) {
 	})
 	w.Run("scan", "--like", "HEAD").Want(3, "nothing that the fix changed is selected")
 	equal(t, "findings", places(w.Scan(0, "--like", "HEAD", "--skim", "on").Findings), []string{"sub.py:2"})
+	w.Run("scan", "--like", "HEAD").Want(3, "nothing that the fix changed is selected")
+	w.Run("scan", "--like", "HEAD", "--skim", "on", "--dry-run").Want(0)
+	w.Run("plan", "--like", "HEAD", "--skim", "on").Want(0, "Code that runs text.")
 }
 
 func TestLikeReadsMergesAndRanges(t *testing.T) {
@@ -243,6 +246,8 @@ func TestLikeRefusesWhatIsNoFix(t *testing.T) {
 	for rev, message := range map[string]string{"": "is empty", "nowhere": "name a commit", "HEAD~1": "first commit", "HEAD..HEAD~1": "holds no commit"} {
 		w.Run("scan", "--like", rev).Want(2, message)
 	}
+	w.Run("scan", "--like", "HEAD~1", "--like", "HEAD").Want(2, "once for each fix")
+	w.Run("plan", "--like", "HEAD~1", "--like", "HEAD").Want(2, "once for each fix")
 	w.Git("mv", "sub.py", "minus.py")
 	w.Write("new.py", "x = 1\n")
 	w.Commit("Move and add")

@@ -22,6 +22,7 @@ func planCommand() *cli.Command {
 		Description: "The scan goes to standard output, and its sites and likely cost to standard error.\nRead it, edit it, and commit it under " + rules.Folder + ".",
 		Flags: append([]cli.Flag{
 			likeFlag(),
+			skimFlag(),
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the scan to `FILE`"},
 			toggle("force", "replace FILE if it exists"),
 		}, agentFlags()...),
@@ -29,9 +30,25 @@ func planCommand() *cli.Command {
 	}
 }
 
+// likeValue counts how often it is set, since the parser would keep only the last value.
+type likeValue struct {
+	rev   string
+	times int
+}
+
+func (v *likeValue) String() string { return v.rev }
+
+func (v *likeValue) Set(rev string) error {
+	v.rev, v.times = rev, v.times+1
+	return nil
+}
+
 func likeFlag() cli.Flag {
-	return &cli.StringFlag{Name: "like", Usage: "look for the mistake that `COMMIT`, or a range A..B, fixed", Action: func(_ *cli.Context, rev string) error {
-		if rev == "" {
+	like := &likeValue{}
+	return &cli.GenericFlag{Name: "like", Value: like, Usage: "look for the mistake that `COMMIT`, or a range A..B, fixed", Action: func(*cli.Context, any) error {
+		if like.times > 1 {
+			return errors.New("--like takes one fix; run canvass once for each fix, or name the commits of one as a range A..B")
+		} else if like.rev == "" {
 			return errors.New("--like is empty; name the commit that made the fix")
 		}
 		return nil

@@ -45,13 +45,17 @@ func scanNameFlag() cli.Flag {
 	return &cli.StringSliceFlag{Name: "scan", Usage: "run the scan `NAME` or file; may be repeated", DefaultText: app.DefaultScan, EnvVars: variable("scan")}
 }
 
+func skimFlag() cli.Flag {
+	return setting("", "skim", "`on|off`: have a small model rate all the source, and review what it flags (default: on if the agent has one)")
+}
+
 // scanFlags are the flags of every command that runs scans.
 func scanFlags() []cli.Flag {
 	return []cli.Flag{
 		scanNameFlag(),
 		setting("", "profile", "make a profile where none is committed: `on|off` (default: on for security, with a provider's own models)"),
 		toggle("all", "make every block of source a site"),
-		setting("", "skim", "`on|off`: have a small model rate all the source, and review what it flags (default: on if the agent has one)"),
+		skimFlag(),
 		&cli.IntFlag{Name: "passes", Usage: "review the sites that the skim rates 3 `N` times, and unite the findings", DefaultText: "1", EnvVars: variable("passes")},
 		setting("Agents", "skim-model", "the `MODEL` that skims (default: the agent's small one)"),
 		setting("Agents", "map-model", "the `MODEL` that reviews sites"),

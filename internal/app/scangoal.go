@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"canvass/runtime/agent"
 	"canvass/scan/planner"
 )
 
@@ -20,6 +21,8 @@ func (s *scanJob) readGoal(ctx context.Context, request ScanRequest) error {
 		if err := s.pinLike(asked.Like.Rev); err != nil {
 			return err
 		}
+		skims, _ := s.settings.skims(s.Run.Agent().HasSmallModel)
+		asked.Skim = skims && s.Run.HasAgent() && s.Run.CheckPrices(agent.Skim) == nil
 		what, command = "fix", "`canvass plan --like COMMIT`"
 	}
 	kept, ok := planner.Kept(s.Run.Cache(), s.Head, asked)

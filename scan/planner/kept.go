@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"iter"
 	"slices"
+	"strconv"
 	"sync"
 	"time"
 
@@ -36,7 +37,7 @@ type keptPlan struct {
 // key leaves the agent out: a plan is data, and any model can follow it.
 func (r Request) key() cache.Key {
 	if r.Like != nil {
-		return cache.Key{Subject: cache.Sum("plan", r.Goal, r.Like.Rev)}
+		return cache.Key{Subject: cache.Sum("plan", r.Goal, r.Like.Rev, strconv.FormatBool(r.Skim))}
 	}
 	return cache.Key{Subject: cache.Sum("plan", r.Goal)}
 }

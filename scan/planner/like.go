@@ -58,12 +58,23 @@ func planLike(ctx context.Context, run *runtime.Run, tree *source.Tree, r Reques
 		if err != nil {
 			return nil, fmt.Errorf("the plan could not be tested: %w", cmp.Or(ctx.Err(), err))
 		} else if problem == "" {
-			return planned, keepScan(run.Cache(), r.key(), tree, planned, result)
+			return planned, r.keepPassed(run.Cache(), tree, planned, result)
 		}
 		run.Logf("The plan failed its test: %s.", problem)
 		written, _ := planned.YAML() // it has been stored so
 		failed = append(failed, failedPlan{string(written), problem})
 	}
+}
+
+// keepPassed keeps a plan for runs with a skim, and for those with none unless its test had one.
+func (r Request) keepPassed(store *cache.Store, tree *source.Tree, scan *rules.Scan, made runtime.Result) error {
+	skimmed := r.Skim && scan.Skim != ""
+	r.Skim = true
+	if err := keepScan(store, r.key(), tree, scan, made); err != nil || skimmed {
+		return err
+	}
+	r.Skim = false
+	return keepScan(store, r.key(), tree, scan, made)
 }
 
 func (r Request) draftKey() cache.Key {
