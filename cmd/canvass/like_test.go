@@ -276,3 +276,16 @@ func TestLikeCutsALongDiffAfterTheCode(t *testing.T) {
 	}))
 	w.Run("plan", "--like", "HEAD~2..HEAD").Want(0)
 }
+
+func TestLikeMasksInTheMessageWhatTheDiffMasks(t *testing.T) {
+	t.Parallel()
+	const password = "f9Xk2LqPz81mWv0aTy"
+	w := ct.NewWorld(t, map[string]string{"add.py": "password = '" + password + "'\n" + faulty})
+	w.Write("add.py", "def add(x):\n    return float(x)\n")
+	w.Commit("Drop " + password + " from add")
+	agent := w.Connect(ct.Exec, plansEvals)
+	w.Scan(0, "--like", "HEAD")
+	if traffic := strings.Join(agent.Traffic(), ""); strings.Contains(traffic, password) || !strings.Contains(traffic, "* from add") {
+		t.Errorf("the agents saw the password, or not the message: %s", traffic)
+	}
+}

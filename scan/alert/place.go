@@ -205,16 +205,5 @@ func unquote(text string, tree *source.Tree, at Place) string {
 	if err != nil || at.Line < 1 || at.Line > doc.Lines() {
 		return secret.Mask(text)
 	}
-	masked, unmasked := doc.Text(at.Line, at.Line), doc.UnmaskedLine(at.Line)
-	for start := 0; masked != unmasked && start < len(masked); start++ {
-		end := start
-		for end < len(masked) && masked[end] == '*' {
-			end++
-		}
-		if masked[start:end] != unmasked[start:end] {
-			text = strings.ReplaceAll(text, unmasked[start:end], masked[start:end])
-		}
-		start = end
-	}
-	return secret.Mask(text)
+	return secret.MaskWith(text, secret.Values(doc.Text(at.Line, at.Line), doc.UnmaskedLine(at.Line)))
 }

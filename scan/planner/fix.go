@@ -16,6 +16,7 @@ import (
 	"canvass/runtime/tools"
 	"canvass/scan/change"
 	"canvass/scan/finding"
+	"canvass/secret"
 	"canvass/selectq"
 	"canvass/shard/outline"
 )
@@ -71,7 +72,7 @@ func ReadFix(ctx context.Context, repo *selectq.Repo, rev string, open OpenTree)
 	if err := f.compare(ctx); err != nil {
 		return nil, err
 	}
-	f.shown.Message, err = messages(repo, from, to)
+	f.shown.Message, err = messages(repo, from, to, secretsIn(f.after.change))
 	return f, err
 }
 
@@ -150,8 +151,20 @@ func diffOf(c *change.Change) string {
 	return (&change.Change{Files: files}).Diff(nil, maxDiffBytes)
 }
 
+// secretsIn lists the masked values of a change's files, on both sides.
+func secretsIn(c *change.Change) (values []string) {
+	for _, f := range c.Files {
+		for _, doc := range []*source.Doc{f.Before, f.After} {
+			if doc != nil {
+				values = append(values, secret.Values(doc.Source(), doc.Unmasked)...)
+			}
+		}
+	}
+	return values
+}
+
 // messages joins those of the newest commits that lead to one commit and not to the other.
-func messages(repo *selectq.Repo, from, to selectq.ObjectID) (string, error) {
+func messages(repo *selectq.Repo, from, to selectq.ObjectID, secrets []string) (string, error) {
 	var all []string
 	commits := []selectq.ObjectID{to}
 	for i := 0; i < min(len(commits), maxMessages); i++ {
@@ -159,7 +172,7 @@ func messages(repo *selectq.Repo, from, to selectq.ObjectID) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		all = append(all, finding.Prose(source.Clean([]byte(message)), maxMessageBytes))
+		all = append(all, finding.Prose(secret.MaskWith(source.Clean([]byte(message)), secrets), maxMessageBytes))
 		parents, _ := repo.Parents(commits[i]) // the commit has just been read
 		for _, parent := range parents {
 			if base, err := repo.MergeBase(parent, from); err == nil && base != parent && !slices.Contains(commits, parent) {
