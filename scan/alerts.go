@@ -29,7 +29,7 @@ func (w *work) countAlerts(c *report.Coverage) {
 			continue
 		}
 		for _, a := range tool.Alerts {
-			if !w.wantsAlert(a) {
+			if len(w.Rules) > 0 && !slices.Contains(w.Rules, a.Rule) || !w.wantsImported(a.Path) {
 				continue
 			}
 			if c.Alerts.Imported++; a.Unplaced != "" {
@@ -43,13 +43,10 @@ func (w *work) countAlerts(c *report.Coverage) {
 	}
 }
 
-// wantsAlert is true of one whose file is unknown, wherever that may be, unless a glob excludes it.
-func (w *work) wantsAlert(a alert.Alert) bool {
-	if len(w.Rules) > 0 && !slices.Contains(w.Rules, a.Rule) {
-		return false
+// wantsImported is true of a scanner's path that is unknown, wherever that may be, unless a glob excludes it.
+func (w *work) wantsImported(path string) bool {
+	if _, known := w.Head.Lookup(path); known {
+		return w.inPlay(path)
 	}
-	if _, known := w.Head.Lookup(a.Path); known {
-		return w.inPlay(a.Path)
-	}
-	return w.bounds.excluded == nil || !w.bounds.excluded.Match(a.Path)
+	return w.bounds.excluded == nil || !w.bounds.excluded.Match(path)
 }

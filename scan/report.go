@@ -38,7 +38,7 @@ func (w *work) report(ctx context.Context, findings, fixed []*finding.Finding) *
 	if w.change != nil {
 		undone = w.change.Undone
 	}
-	undone = slices.Concat(undone, w.Alerts.Failures(), w.passesLeft())
+	undone = slices.Concat(undone, w.Alerts.Failures(w.wantsImported), w.passesLeft())
 	if w.Part.N == 0 && !w.SkipReduce {
 		overview, err := w.arrange(ctx, standing, dismissed)
 		if err != nil {

@@ -197,3 +197,16 @@ func TestServeImportsAlerts(t *testing.T) {
 		equal(t, part, c.call("workflow_results", ct.Args{"runId": run.RunID, "part": part}).Findings, []struct{ Path, Status string }{{"app.py", status}})
 	}
 }
+
+func TestAnImportFixesOnlyAlertsOfItsCategory(t *testing.T) {
+	t.Parallel()
+	w, _ := alertWorld(t)
+	fixedBy := func(id string, alerts ...string) []string {
+		file := sarifOf(w, "lint", alerts...)
+		w.Edit(file, `"results"`, `"automationDetails":{"id":"`+id+`"},"results"`)
+		return places(w.Scan(0, "--import", file).Fixed)
+	}
+	fixedBy("/language:python/monday", "lint-eval app.py 2")
+	equal(t, "by another category", len(fixedBy("/language:go/")), 0)
+	equal(t, "by its own", fixedBy("/language:python/tuesday"), []string{"app.py:2"})
+}

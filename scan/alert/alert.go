@@ -1,5 +1,5 @@
 // Package alert reads other scanners' alerts from SARIF, and makes them findings for
-// the verifier. Each scanner becomes a scan, whose rules are those that it raised.
+// the verifier. Each category of a scanner becomes a scan, whose rules are those that it raised.
 //
 // A run keeps its [List] as JSON, so that it resumes with the same alerts. That has the
 // snapshot's masked code in place of the scanners' snippets.
@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 
+	"canvass/internal/words"
 	"canvass/journal"
 	"canvass/runtime/source"
 	"canvass/scan/finding"
@@ -37,21 +38,26 @@ type List struct {
 	Tools   []*Tool `json:"tools"`
 }
 
-// Tool is one scanner with its alerts.
+// Tool is one scanner with its alerts of one category.
 type Tool struct {
-	Name   string       `json:"name"`
-	Rules  []rules.Rule `json:"rules"`
-	Alerts []Alert      `json:"alerts"`
+	Name     string       `json:"name"`
+	Category string       `json:"category,omitempty"`
+	Rules    []rules.Rule `json:"rules"`
+	Alerts   []Alert      `json:"alerts"`
 
 	// Failed is set if it says that it could not do all its work.
 	Failed bool `json:"failed,omitempty"`
+
+	// Unread are the files that it says it failed on. One that is not in the snapshot is only text.
+	Unread []string `json:"unread,omitempty"`
 }
 
 // Clears reports whether the lack of an alert in a file means that the scanner has none
 // there. It does not if the scanner failed, or if that alert may be one with no place.
 func (t *Tool) Clears(rule, file string) bool {
-	return !t.Failed && !slices.ContainsFunc(t.Alerts, func(a Alert) bool {
-		return a.Unplaced != "" && a.Rule == rule && path.Base(a.Path) == path.Base(file)
+	mayBe := func(name string) bool { return path.Base(name) == path.Base(file) }
+	return !t.Failed && !slices.ContainsFunc(t.Unread, mayBe) && !slices.ContainsFunc(t.Alerts, func(a Alert) bool {
+		return a.Unplaced != "" && a.Rule == rule && mayBe(a.Path)
 	})
 }
 
@@ -83,7 +89,7 @@ func Read(files []string, tree *source.Tree, root string) (*List, error) {
 		}
 		for _, run := range runs {
 			if l.add(run, newPaths(run, tree, root, byName)); len(l.Tools) > maxTools {
-				return nil, fmt.Errorf("%s cannot be imported: that makes more than %d scanners", file, maxTools)
+				return nil, fmt.Errorf("%s cannot be imported: that makes more than %d scanners or categories", file, maxTools)
 			}
 		}
 	}
@@ -103,8 +109,8 @@ func decodeFile(name string) ([]*sarifRun, error) {
 }
 
 func (l *List) add(run *sarifRun, p *paths) {
-	tool := l.tool(cmp.Or(oneLine(run.Tool.Driver.Name, 60), "unnamed"))
-	tool.Failed = tool.Failed || run.failed()
+	tool := l.tool(cmp.Or(oneLine(run.Tool.Driver.Name, 60), "unnamed"), run.category())
+	tool.noteFailures(run, p)
 	descriptors, ids, listed := run.descriptors(), map[string]string{}, map[string]bool{}
 	for _, rule := range tool.Rules {
 		listed[rule.ID] = true
@@ -132,6 +138,22 @@ func (l *List) add(run *sarifRun, p *paths) {
 	}
 }
 
+// noteFailures takes an error that is about no file for a failure of the whole run.
+func (t *Tool) noteFailures(run *sarifRun, p *paths) {
+	t.Failed = t.Failed || run.failed()
+	for _, ref := range run.troubles() {
+		if name := p.name(ref); name == "" {
+			t.Failed = true
+		} else if files := p.candidates(ref); len(files) > 0 {
+			t.Unread = append(t.Unread, files...)
+		} else {
+			t.Unread = append(t.Unread, oneLine(strings.TrimPrefix(name, p.root), maxPathBytes))
+		}
+	}
+	slices.Sort(t.Unread)
+	t.Unread = slices.Compact(t.Unread)
+}
+
 // place leaves out the steps of the flow that are not in the snapshot, such as a library's.
 func (a *Alert) place(r *result, p *paths) {
 	var err error
@@ -153,8 +175,8 @@ func (a *Alert) place(r *result, p *paths) {
 }
 
 // tool finds a scanner, or adds it.
-func (l *List) tool(name string) *Tool {
-	tool := &Tool{Name: name}
+func (l *List) tool(name, category string) *Tool {
+	tool := &Tool{Name: name, Category: category}
 	if known := l.Tool(tool.scanName()); known != nil {
 		return known
 	}
@@ -174,7 +196,7 @@ func (l *List) Tool(scan string) *Tool {
 }
 
 func (t *Tool) scanName() string {
-	return scanPrefix + strings.ToLower(cleanID(strings.ReplaceAll(t.Name, "/", " "), "unnamed"))
+	return scanPrefix + strings.ToLower(cleanID(strings.ReplaceAll(t.Name+" "+t.Category, "/", " "), "unnamed"))
 }
 
 // Scans returns a scan for each scanner.
@@ -185,11 +207,14 @@ func (l *List) Scans() (scans []*rules.Scan) {
 	return scans
 }
 
-// Failures tells of the scanners that failed, so that their silence is not taken for clean code. The list may be nil.
-func (l *List) Failures() (notices []string) {
+// Failures tells of the scanners that failed, as a whole or on a wanted file, so that their
+// silence is not taken for clean code. The list may be nil.
+func (l *List) Failures(wanted func(path string) bool) (notices []string) {
 	for _, t := range cmp.Or(l, &List{}).Tools {
 		if t.Failed {
 			notices = append(notices, t.Name+" says that its run failed, so it may have missed code. Mend what its log names, and run it again.")
+		} else if unread := slices.DeleteFunc(slices.Clone(t.Unread), func(file string) bool { return !wanted(file) }); len(unread) > 0 {
+			notices = append(notices, fmt.Sprintf("%s says that it failed on %s, such as %q. Mend what its log names and run it again, or leave such files out with --exclude.", t.Name, words.Count(len(unread), "file"), unread[0]))
 		}
 	}
 	return notices

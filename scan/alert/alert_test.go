@@ -198,3 +198,26 @@ func FuzzEveryAlertIsPlacedInTheSnapshotOrListed(f *testing.F) {
 		}
 	})
 }
+
+func TestOnlyAScannerThatReadAFileClearsIt(t *testing.T) {
+	tree := snapshot(t)
+	notified := func(kind, level, place string) string {
+		return fmt.Sprintf(`"results": [], "invocations": [{"executionSuccessful": true, "tool%sNotifications": [{"level": %q, "locations": [%s]}]}]`, kind, level, place)
+	}
+	for run, want := range map[string]string{
+		`"results": []`:   "true true 0",
+		`"results": null`: "false false 1",
+		`"tool": {}`:      "false false 1",
+		notified("Configuration", "error", uri("app.py", "")):        "false true 1",
+		notified("Execution", "error", uri("file:///ci/app.py", "")): "false true 1",
+		notified("Execution", "error", uri("/here/repo/out.py", "")): "true true 0",
+		notified("Execution", "error", ""):                           "false false 1",
+		notified("Execution", "note", uri("app.py", "")):             "true true 0",
+	} {
+		l := scantest.Must(read(t, tree, logOf(run)))(t)
+		failures := l.Failures(func(path string) bool { return path != "out.py" })
+		if got := fmt.Sprint(l.Tools[0].Clears("r", "app.py"), l.Tools[0].Clears("r", "util.py"), len(failures)); got != want {
+			t.Errorf("%s: got %s, want %s", run, got, want)
+		}
+	}
+}

@@ -81,7 +81,7 @@ func agree(a, b *finding.Finding) bool {
 }
 
 func fold(kept, other *finding.Finding) {
-	if other.Tool != "" {
+	if other.Tool != "" && !slices.Contains(strings.Split(kept.Tool, ", "), other.Tool) {
 		kept.Tool = strings.TrimPrefix(kept.Tool+", "+other.Tool, ", ")
 	}
 	if other.Severity.Rank() > kept.Severity.Rank() && other.New == kept.New {

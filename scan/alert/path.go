@@ -75,13 +75,19 @@ func newPaths(run *sarifRun, tree *source.Tree, here string, byName map[string][
 	return p
 }
 
-// names lists the paths of the run's results, each once.
+// names lists the paths of the run's results and errors, each once.
 func (p *paths) names() (names []string) {
 	seen := map[fileRef]bool{}
-	for _, r := range p.run.Results {
-		if ref := r.at.file.Value(); !seen[ref] {
+	add := func(ref fileRef) {
+		if !seen[ref] {
 			seen[ref], names = true, append(names, p.name(ref))
 		}
+	}
+	for _, r := range p.run.Results {
+		add(r.at.file.Value())
+	}
+	for _, ref := range p.run.troubles() {
+		add(ref)
 	}
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
 }

@@ -8,12 +8,15 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path"
 	"slices"
 	"strings"
 	"unique"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"canvass/scan/finding"
 )
 
 const (
@@ -29,11 +32,43 @@ type sarifRun struct {
 	Bases       map[string]artifactLocation
 	Artifacts   []struct{ Location artifactLocation }
 	Invocations []invocation
+	Automation  struct{ ID string }
 	Results     []*result
 	hasResults  bool // even if none
 }
 
-type invocation struct{ ExecutionSuccessful *bool }
+type invocation struct {
+	ExecutionSuccessful                                        *bool
+	ToolExecutionNotifications, ToolConfigurationNotifications []struct {
+		Level     string
+		Locations []location
+	}
+}
+
+// category tells apart the analyses of one scanner, such as CodeQL's of each language.
+// What follows the last slash names only this run.
+func (run *sarifRun) category() string {
+	category, _ := path.Split(run.Automation.ID)
+	return oneLine(strings.Trim(category, "/"), finding.MaxTitleBytes)
+}
+
+// troubles lists the files that the scanner's own errors are about. One that is about none has no name.
+func (run *sarifRun) troubles() (files []fileRef) {
+	for _, i := range run.Invocations {
+		for _, said := range slices.Concat(i.ToolExecutionNotifications, i.ToolConfigurationNotifications) {
+			if said.Level != "error" {
+				continue
+			}
+			if len(said.Locations) == 0 {
+				said.Locations = []location{{}}
+			}
+			for _, at := range said.Locations {
+				files = append(files, at.spot().file.Value())
+			}
+		}
+	}
+	return files
+}
 
 // failed reports whether the scanner says so. One that could not start has no list of results.
 func (run *sarifRun) failed() bool {
@@ -156,10 +191,11 @@ func decode(file io.Reader) (runs []*sarifRun, err error) {
 		case "version":
 			return d.Decode(&version)
 		case "runs":
-			return d.array("runs", func() error {
+			_, err := d.array("runs", func() error {
 				runs = append(runs, &sarifRun{})
 				return d.run(runs[len(runs)-1])
 			})
+			return err
 		}
 		return d.skip()
 	})
@@ -188,7 +224,7 @@ func decode(file io.Reader) (runs []*sarifRun, err error) {
 var errTooLarge = fmt.Errorf("it is larger than %d MB; have the scanner write one file for each folder", maxFileBytes>>20)
 
 func (d decoder) run(run *sarifRun) error {
-	return d.object("a run", func(key string) error {
+	return d.object("a run", func(key string) (err error) {
 		switch key {
 		case "tool":
 			return d.Decode(&run.Tool)
@@ -196,11 +232,13 @@ func (d decoder) run(run *sarifRun) error {
 			return d.Decode(&run.Bases)
 		case "invocations":
 			return d.Decode(&run.Invocations)
+		case "automationDetails":
+			return d.Decode(&run.Automation)
 		case "artifacts":
 			return d.Decode(&run.Artifacts)
 		case "results":
-			run.hasResults = true
-			return d.array("results", func() error { return d.result(run) })
+			run.hasResults, err = d.array("results", func() error { return d.result(run) })
+			return err
 		}
 		return d.skip()
 	})
@@ -238,7 +276,7 @@ func (d decoder) skip() error { return d.Decode(new(json.RawMessage)) }
 
 // object calls member to read the value of each key.
 func (d decoder) object(what string, member func(key string) error) error {
-	return d.each('{', what+" is no JSON object", func() error {
+	_, err := d.each('{', what+" is no JSON object", func() error {
 		token, err := d.Token()
 		if err != nil {
 			return err
@@ -246,27 +284,28 @@ func (d decoder) object(what string, member func(key string) error) error {
 		key, _ := token.(string) // the decoder allows nothing else here
 		return member(key)
 	})
+	return err
 }
 
 // array calls item to read each value.
-func (d decoder) array(what string, item func() error) error {
+func (d decoder) array(what string, item func() error) (found bool, err error) {
 	return d.each('[', fmt.Sprintf("%q is no JSON array", what), item)
 }
 
-// each takes null for empty.
-func (d decoder) each(open json.Delim, otherwise string, next func() error) error {
+// each finds nothing in null.
+func (d decoder) each(open json.Delim, otherwise string, next func() error) (found bool, err error) {
 	token, err := d.Token()
 	if err != nil || token == nil {
-		return err
+		return false, err
 	}
 	if token != open {
-		return fmt.Errorf("%s; have the scanner write SARIF 2.1.0", otherwise)
+		return false, fmt.Errorf("%s; have the scanner write SARIF 2.1.0", otherwise)
 	}
 	for d.More() {
 		if err := next(); err != nil {
-			return err
+			return false, err
 		}
 	}
 	_, err = d.Token()
-	return err
+	return true, err
 }
