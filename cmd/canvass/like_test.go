@@ -211,6 +211,7 @@ func TestLikeCountsOnTheSkimOnlyIfItIsOn(t *testing.T) {
 	})
 	w.Run("scan", "--like", "HEAD").Want(3, "nothing that the fix changed is selected")
 	equal(t, "findings", places(w.Scan(0, "--like", "HEAD", "--skim", "on").Findings), []string{"sub.py:2"})
+	withGit(new(*w)).Run("fix", "--dry-run").Want(0, "sub.py:2")
 	w.Run("scan", "--like", "HEAD").Want(3, "nothing that the fix changed is selected")
 	w.Run("scan", "--like", "HEAD", "--skim", "on", "--dry-run").Want(0)
 	w.Run("plan", "--like", "HEAD", "--skim", "on").Want(0, "Code that runs text.")

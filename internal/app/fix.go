@@ -113,7 +113,7 @@ func reopenScan(ctx context.Context, request Request, stored StoredScan) (*scanJ
 		return nil, err
 	}
 	again := request
-	again.Settings.Scans, again.Scan = slices.Clone(original.Settings.Scans), &ScanRequest{Goal: original.Scan.Goal, Like: original.Scan.Like, All: original.Scan.All}
+	again.Settings.Scans, again.Scan = slices.Clone(original.Settings.Scans), &ScanRequest{Goal: original.Scan.Goal, Like: original.Scan.Like, All: original.Scan.All, judgesFix: true}
 	again.Settings.Profile = cmp.Or(again.Settings.Profile, original.Settings.Profile)
 	again.Settings.Policy = cmp.Or(again.Settings.Policy, original.Settings.pathsFrom(original.Cwd).Policy)
 	for i, name := range again.Settings.Scans {

@@ -44,6 +44,9 @@ type ScanRequest struct {
 
 	// Outputs are the files that the report will be written to.
 	Outputs []string `json:"outputs,omitempty"`
+
+	// judgesFix is set if the scan is led to known findings, and so needs no skim to reach them.
+	judgesFix bool
 }
 
 // scanJob is a scan whose settings, rules and snapshots have been read.
