@@ -210,3 +210,40 @@ func TestAnImportFixesOnlyAlertsOfItsCategory(t *testing.T) {
 	equal(t, "by another category", len(fixedBy("/language:go/")), 0)
 	equal(t, "by its own", fixedBy("/language:python/tuesday"), []string{"app.py:2"})
 }
+
+func TestAnEditedFlowIsOldUnlessItIsANewWayIn(t *testing.T) {
+	t.Parallel()
+	const code = "def run(x):\n    y = x.strip()\n    return eval(y)\n\ndef get(r):\n    q = r.q\n    return run(q)\n\ndef put(r):\n    p = r.p\n    return log(p)\n"
+	for name, c := range map[string]struct {
+		from, to string
+		flows    [][]int // each ends at its alert
+		exit     int
+	}{
+		"an edited source":     {"x.strip()", "x.lower()", [][]int{{2, 3}}, 0},
+		"an edited call":       {"run(q)", "run(q.lower())", [][]int{{6, 7, 1, 2, 3}}, 0},
+		"a step between":       {"    return eval", "    y += ' '\n    return eval", [][]int{{2, 3, 4}}, 0},
+		"a new source":         {"    return eval", "    y += input()\n    return eval", [][]int{{3, 4}}, 1},
+		"another callee":       {"log(p)", "run(p)", [][]int{{10, 11, 1, 2, 3}}, 1},
+		"a new caller":         {"log(p)\n", "log(p)\n\ndef post(r):\n    return run(r.b)\n", [][]int{{14, 1, 2, 3}}, 1},
+		"beside an older flow": {"log(p)", "run(p)", [][]int{{6, 7, 1, 2, 3}, {10, 11, 1, 2, 3}}, 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := ct.NewWorld(t, map[string]string{"app.py": code})
+			w.Connect(ct.Exec, triage)
+			w.Edit("app.py", c.from, c.to)
+			var results []string
+			for _, flow := range c.flows {
+				var at string
+				var steps []string
+				for _, line := range flow {
+					at = fmt.Sprintf(`{"physicalLocation": {"artifactLocation": {"uri": "app.py"}, "region": {"startLine": %d}}}`, line)
+					steps = append(steps, `{"location": `+at+`}`)
+				}
+				results = append(results, `{"ruleId": "eval", "level": "error", "locations": [`+at+`], "codeFlows": [{"threadFlows": [{"locations": [`+strings.Join(steps, ",")+`]}]}]}`)
+			}
+			w.Write("flow.sarif", `{"runs": [{"results": [`+strings.Join(results, ",")+`]}]}`)
+			equal(t, "findings", len(w.Scan(c.exit, "--import", "flow.sarif", "--base", "HEAD").Findings), 1)
+		})
+	}
+}

@@ -40,8 +40,12 @@ func (s Source) Find(ctx context.Context, in finding.Input) (findings []*finding
 		wanted[rule.ID] = &in.Scan.Rules[i]
 	}
 	byID, sites := map[string]*finding.Finding{}, siteSet{byID: map[string]*site.Site{}}
-	for _, a := range tool.Alerts {
-		if a.Unplaced != "" || wanted[a.Rule] == nil || in.Tree != s.Head && !s.toBase(&a) || !has(in.Files, a.Path) {
+	alerts := tool.Alerts
+	if in.Tree != s.Head {
+		alerts = s.atBase(alerts, in.Tree)
+	}
+	for _, a := range alerts {
+		if a.Unplaced != "" || wanted[a.Rule] == nil || !has(in.Files, a.Path) {
 			continue
 		}
 		doc, err := in.Tree.Doc(a.Path)
@@ -126,35 +130,4 @@ func (s Source) dismissal(a Alert) *report.Dismissal {
 		return nil
 	}
 	return &report.Dismissal{Reason: a.Suppressed, ByChange: s.Change != nil && s.Change.File(a.Path).Adds(max(1, a.Line-1), a.Line)}
-}
-
-// toBase moves an alert to the base. It has no place there if the change adds its line, or a step of its flow.
-func (s Source) toBase(a *Alert) bool {
-	a.Flow = slices.Clone(a.Flow)
-	for i := range a.Flow {
-		if !s.moveBack(&a.Flow[i]) {
-			return false
-		}
-	}
-	return s.moveBack(&a.Place)
-}
-
-// moveBack takes a line that the change adds for one with the same code that it removes.
-func (s Source) moveBack(at *Place) bool {
-	file := s.Change.File(at.Path)
-	if file == nil {
-		return true
-	} else if file.Before == nil || file.After == nil {
-		return false
-	}
-	old := file.OldLine(at.Line)
-	for line := 1; old == 0 && line <= file.Before.Lines(); line++ {
-		if file.Removes(line, line) && file.Before.Essence(line) == file.After.Essence(at.Line) {
-			old = line
-		}
-	}
-	if old != 0 {
-		at.Path, at.Line, at.Column = file.OldPath, old, min(at.Column, len(file.Before.Text(old, old))-1)
-	}
-	return old != 0
 }
