@@ -147,7 +147,7 @@ func Run(ctx context.Context, run *runtime.Run, options Options) (*report.Report
 
 // merge leaves one finding for each fault that several scans or scanners have found.
 func (w *work) merge(findings []*finding.Finding) []*finding.Finding {
-	return finding.MergeScans(alert.Merge(w.Scans, findings, w.gate.fails), w.gate.fails)
+	return finding.MergeScans(w.Alerts.Merge(w.Scans, findings, w.gate.fails), w.gate.fails)
 }
 
 func (w *work) mapAndVerify(ctx context.Context) (findings []*finding.Finding) {

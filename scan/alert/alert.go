@@ -45,6 +45,9 @@ type Tool struct {
 	Rules    []rules.Rule `json:"rules"`
 	Alerts   []Alert      `json:"alerts"`
 
+	// OtherCWEs are, by rule, the weaknesses that it names after its main one.
+	OtherCWEs map[string][]int `json:"otherCwes,omitempty"`
+
 	// Failed is set if it says that it could not do all its work.
 	Failed bool `json:"failed,omitempty"`
 
@@ -68,6 +71,9 @@ type Alert struct {
 	Severity rules.Severity `json:"severity"`
 	Message  string         `json:"message"`
 	Flow     []Place        `json:"flow,omitempty"`
+
+	// MoreLines is how many lines it covers after its first.
+	MoreLines int `json:"moreLines,omitempty"`
 
 	// Suppressed is why a person has silenced it in its tool.
 	Suppressed string `json:"suppressed,omitempty"`
@@ -128,9 +134,12 @@ func (l *List) add(run *sarifRun, p *paths) {
 			rule := d.rule(id)
 			if ids[id] = rule.ID; !listed[rule.ID] {
 				tool.Rules, listed[rule.ID] = append(tool.Rules, rule), true
+				if cwes := d.cwes(); len(cwes) > 1 {
+					tool.OtherCWEs[rule.ID] = cwes[1:]
+				}
 			}
 		}
-		a := Alert{Rule: ids[id], Severity: d.severity(r), Suppressed: r.suppression(tool.Name)}
+		a := Alert{Rule: ids[id], Severity: d.severity(r), MoreLines: r.more, Suppressed: r.suppression(tool.Name)}
 		a.place(r, p)
 		a.Message = finding.Prose(unquote(d.text(r.Message), p.tree, a.Place), finding.MaxProseBytes)
 		a.Suppressed = oneLine(unquote(a.Suppressed, p.tree, a.Place), finding.MaxProseBytes)
@@ -176,7 +185,7 @@ func (a *Alert) place(r *result, p *paths) {
 
 // tool finds a scanner, or adds it.
 func (l *List) tool(name, category string) *Tool {
-	tool := &Tool{Name: name, Category: category}
+	tool := &Tool{Name: name, Category: category, OtherCWEs: map[string][]int{}}
 	if known := l.Tool(tool.scanName()); known != nil {
 		return known
 	}

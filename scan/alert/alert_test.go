@@ -221,3 +221,33 @@ func TestOnlyAScannerThatReadAFileClearsIt(t *testing.T) {
 		}
 	}
 }
+
+func TestAlertsMergeByAnyMainCWEAndAnySharedLine(t *testing.T) {
+	tree := snapshot(t)
+	const line4 = `"startLine": 4`
+	for _, test := range []struct {
+		said [][2]string // each tool's tags and region
+		want int
+	}{
+		{[][2]string{{"cwe-94 cwe-95", line4}, {"cwe-95", line4}}, 1},
+		{[][2]string{{"cwe-94", line4}, {"cwe-94 cwe-95", line4}, {"cwe-95", line4}}, 1},
+		{[][2]string{{"cwe-94 cwe-116", line4}, {"cwe-79 cwe-116", line4}}, 2},
+		{[][2]string{{"cwe-94", line4}, {"cwe-94", `"startLine": 2, "endLine": 4`}}, 1},
+		{[][2]string{{"cwe-94", line4}, {"cwe-94", `"startLine": 2, "endLine": 4, "endColumn": 1`}}, 2},
+		{[][2]string{{"cwe-94", `"startLine": 1, "endLine": 400`}, {"cwe-94", line4}}, 2},
+	} {
+		var runs []string
+		for i, said := range test.said {
+			runs = append(runs, fmt.Sprintf(`"tool": {"driver": {"name": "t%[1]d", "rules": [{"id": "r%[1]d", "properties": {"tags": [%q]}}]}},
+				"results": [{"ruleId": "r%[1]d", "locations": [%[3]s]}]`, i, said[0], uri("app.py", said[1])))
+		}
+		l := scantest.Must(read(t, tree, logOf(strings.Join(runs, "}, {"))))(t)
+		var findings []*finding.Finding
+		for _, scan := range l.Scans() {
+			findings = append(findings, scantest.Must(Source{List: l, Head: tree}.Find(t.Context(), finding.Input{Scan: scan, Tree: tree, Files: tree.Files()}))(t)...)
+		}
+		if got := len(l.Merge(l.Scans(), findings, func(*finding.Finding) bool { return false })); got != test.want {
+			t.Errorf("%v: got %d findings, want %d", test.said, got, test.want)
+		}
+	}
+}

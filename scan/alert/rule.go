@@ -15,7 +15,10 @@ import (
 	"canvass/scan/rules"
 )
 
-const maxRuleBytes = 2000 // of a rule's text
+const (
+	maxRuleBytes = 2000 // of a rule's text
+	maxCWEs      = 32   // of a rule
+)
 
 func lazyRegexp(expr string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
@@ -64,7 +67,7 @@ func oneLine(text string, limit int) string {
 }
 
 func (d *descriptor) rule(id string) rules.Rule {
-	rule := rules.Rule{ID: cleanID(id, "alert"), Severity: d.severity(&result{}), CWE: d.cwe()}
+	rule := rules.Rule{ID: cleanID(id, "alert"), Severity: d.severity(&result{}), CWE: append(d.cwes(), 0)[0]}
 	if rule.ID == rules.ChangeRule || rule.ID == rules.SkimRule || rule.ID == rules.AllRule {
 		rule.ID += "-alert"
 	}
@@ -75,15 +78,17 @@ func (d *descriptor) rule(id string) rules.Rule {
 	return rule
 }
 
-// cwe is the first weakness that the rule names.
-func (d *descriptor) cwe() int {
+// cwes are the weaknesses that the rule names, the main one first.
+func (d *descriptor) cwes() (numbers []int) {
 	said := fmt.Sprint(d.Properties.CWE, " ", d.Properties.Tags)
 	for _, related := range d.Relationships {
 		said += fmt.Sprintf(" %s %s", related.Target.ToolComponent.Name, related.Target.ID)
 	}
-	match := append(cweTag().FindStringSubmatch(said), "", "")
-	number, _ := strconv.Atoi(match[1]) // 0 if there is none
-	return number
+	for _, match := range cweTag().FindAllStringSubmatch(said, maxCWEs) {
+		number, _ := strconv.Atoi(match[1]) // it is a few digits
+		numbers = append(numbers, number)
+	}
+	return numbers
 }
 
 // severity takes a score in GitHub's bands, else a severity by name, else the level.

@@ -22,6 +22,7 @@ import (
 const (
 	maxFileBytes = 512 << 20
 	maxSteps     = 16 // of a flow: half from each end
+	maxMoreLines = 20
 )
 
 type sarifRun struct {
@@ -117,6 +118,7 @@ type result struct {
 	Suppressions               []struct{ Status, State, Justification string }
 
 	at   spot
+	more int // lines after that of at
 	flow []spot
 }
 
@@ -136,6 +138,7 @@ type location struct {
 		ArtifactLocation      artifactLocation
 		Region, ContextRegion struct {
 			StartLine, StartColumn int
+			EndLine, EndColumn     int
 			CharOffset, ByteOffset *int
 			Snippet                struct{ Text string }
 		}
@@ -166,6 +169,20 @@ func (l location) spot() spot {
 		line: p.Region.StartLine, column: p.Region.StartColumn, offset: given(p.Region.CharOffset, p.Region.ByteOffset),
 		snippet: unique.Make(snippet), note: unique.Make(l.Message.Text),
 	}
+}
+
+// moreLines counts the lines of a region after its first. One that is longer than
+// a statement would take in other faults, so it has none.
+func (l location) moreLines() int {
+	region := l.PhysicalLocation.Region
+	more := region.EndLine - region.StartLine
+	if region.EndColumn == 1 { // it ends with the line break before
+		more--
+	}
+	if more < 0 || more > maxMoreLines {
+		return 0
+	}
+	return more
 }
 
 // given returns the first of some indexes that is there, or -1.
@@ -257,7 +274,8 @@ func (d decoder) result(run *sarifRun) error {
 	if err := d.Decode(&whole); err != nil || r.Kind == "pass" || r.Kind == "notApplicable" || r.BaselineState == "absent" {
 		return err
 	}
-	r.at = append(whole.Locations, location{})[0].spot()
+	first := append(whole.Locations, location{})[0]
+	r.at, r.more = first.spot(), first.moreLines()
 	if flows := whole.CodeFlows; len(flows) > 0 && len(flows[0].ThreadFlows) > 0 {
 		steps := flows[0].ThreadFlows[0].Locations
 		if len(steps) > maxSteps {
