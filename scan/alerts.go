@@ -1,7 +1,6 @@
 package scan
 
 import (
-	"fmt"
 	"slices"
 
 	"canvass/scan/alert"
@@ -34,7 +33,7 @@ func (w *work) countAlerts(c *report.Coverage) {
 			}
 			if c.Alerts.Imported++; a.Unplaced != "" {
 				c.Alerts.Unplaced, c.Sites = c.Alerts.Unplaced+1, c.Sites+1
-				c.Unreviewed = append(c.Unreviewed, report.Place{Path: a.Path, Line: a.Line, Reason: fmt.Sprintf("%s's alert %s cannot be placed: %s", tool.Name, a.Rule, a.Unplaced)})
+				c.Unreviewed = append(c.Unreviewed, report.Place{Path: a.Path, Line: a.Line, Reason: report.UnplacedReason(tool.Name, a.Rule, a.Unplaced)})
 			}
 		}
 	}

@@ -95,7 +95,7 @@ func TestImportedAlertsAreVerifiedOnceAndShownInEveryFormat(t *testing.T) {
 		}
 	}
 	for _, format := range []string{"text", "json", "markdown", "html", "sarif", "github", "gitlab"} {
-		w.Run("runs", "report", r.Run.ID, "--format", format).Want(0, "lint", "app.py", "It is a number by then.", r.Findings[0].ID, r.Refuted[0].ID)
+		w.Run("runs", "report", r.Run.ID, "--format", format).Want(0, "lint", "app.py", "Nothing stops it.", "It is a number by then.", r.Findings[0].ID, r.Refuted[0].ID)
 	}
 	w.Run("explain", r.Findings[0].ID).Want(0, "scanner   lint", "Nothing stops it.")
 	w.Run("fix").Want(2, "1 imported alert cannot be fixed")
@@ -115,6 +115,9 @@ func TestAnAlertWithNoPlaceMakesTheReportIncomplete(t *testing.T) {
 	file := sarifOf(w, "lint", "lint-eval app.py 2 reviewed", "lint-eval file://"+strings.TrimSpace(w.Git("rev-parse", "--show-toplevel"))+"/dist/app.py 1")
 	r := w.Scan(3, "--import", file)
 	equal(t, "unplaced", r.Coverage.Unreviewed, []report.Place{{Path: "dist/app.py", Line: 1, Reason: "lint's alert lint-eval cannot be placed: its file is not in the snapshot"}})
+	for _, format := range []string{"text", "markdown", "html", "sarif", "github", "gitlab"} {
+		w.Run("scan", "--import", file, "--format", format).Want(3, "dist/app.py:1", "its file is not in the snapshot")
+	}
 	equal(t, "suppressed", r.Dismissed[0].Dismissal.Reason, "Suppressed in lint: reviewed")
 	equal(t, "paid for", len(verified(agent)), 0)
 	w.Run("scan", "--import", file, "--exclude", "dist/**").Want(0, "No findings in 1 alert", "1 imported: 1 dismissed")

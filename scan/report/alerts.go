@@ -17,6 +17,20 @@ type Alerts struct {
 
 const scanAgain = "Run the scanner again on this very code, or leave out with --exclude the files that it should not have read."
 
+const cannotBePlaced = " cannot be placed: "
+
+// UnplacedReason is the [Place.Reason] of an alert that fits no code.
+func UnplacedReason(tool, rule, why string) string {
+	return tool + "'s alert " + rule + cannotBePlaced + why
+}
+
+// unplacedAlerts are for a format that lists no other unreviewed site, since no later run of canvass settles these.
+func unplacedAlerts(r *Report) []Place {
+	return slices.DeleteFunc(slices.Clone(r.Coverage.Unreviewed), func(at Place) bool { return !strings.Contains(at.Reason, cannotBePlaced) })
+}
+
+func unplacedText(at Place) string { return location(at.Path, at.Line) + " · " + at.Reason }
+
 func (a *Alerts) unplaced() int {
 	if a == nil {
 		return 0

@@ -67,6 +67,9 @@ func writeGitHub(w io.Writer, r *Report) error {
 			annotate(level, at(ways[0].Path, ways[0].Line, 0), title, openedText(c.Finding)+"\n"+join(" · ", ways[0].String(), c.Rule, c.ID))
 		}
 	}
+	for _, place := range unplacedAlerts(r) {
+		annotate("notice", "", "canvass: unplaced alert", unplacedText(place))
+	}
 	for _, f := range settledAlerts(r) {
 		annotate("notice", "", "canvass: settled alert", settledText(f))
 	}

@@ -60,11 +60,18 @@ func writeGitLab(w io.Writer, r *Report) error {
 		case f.Status == Unverified:
 			note += ", unverified"
 		}
-		add(f.Scan+"/"+f.Rule, f.ID, f.Severity, Place{Path: f.Path, Line: f.Line}, f.Title+" ("+note+")"+prefixed(" ", lapseText(f)))
+		text := join(" ", f.Title+" ("+note+")", lapseText(f))
+		if f.Tool != "" { // the reason is all that canvass adds to an alert
+			text = join(" ", text, f.Reason)
+		}
+		add(f.Scan+"/"+f.Rule, f.ID, f.Severity, Place{Path: f.Path, Line: f.Line}, text)
 		// The target branch may have the finding's own fingerprint, which would hide it.
 		for _, way := range opened(f) {
 			add(f.Scan+"/"+f.Rule, gap(f.ID+way.String()), f.Severity, Place{Path: way.Path, Line: way.Line}, openedText(f)+" ("+note+")")
 		}
+	}
+	for _, place := range unplacedAlerts(r) {
+		add("canvass/unplaced-alert", gap(unplacedText(place)), rules.Low, place, unplacedText(place))
 	}
 	for _, f := range settledAlerts(r) { // its own fingerprint would hide it once it stands
 		add("canvass/settled-alert", fmt.Sprintf("%.16x", sha256.Sum256([]byte("settled"+f.ID))), rules.None, Place{Path: f.Path, Line: f.Line}, strings.ReplaceAll(settledText(f), "\n", " · "))
