@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"canvass/shard/outline"
 )
@@ -74,3 +75,8 @@ func Squeeze(code string) string {
 
 // IsSpace reports whether [Squeeze] drops a character.
 func IsSpace(r rune) bool { return r == ' ' || r >= '\t' && r <= '\r' }
+
+// Words splits text into its names and numbers.
+func Words(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
+}

@@ -5,7 +5,6 @@ package alert
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"canvass/runtime/source"
 	"canvass/scan/change"
@@ -82,10 +81,10 @@ func formerLine(file *change.File, line int, links []string) int {
 	for below <= file.After.Lines() && file.OldLine(below) == 0 {
 		below++
 	}
-	now := wordsOf(file.After.Code(line))
+	now := source.Words(file.After.Code(line))
 	block, _ := file.After.BlockAt(line)
 	for old := file.OldLine(above) + 1; old <= file.Before.Lines() && old != file.OldLine(below); old++ {
-		was := wordsOf(file.Before.Code(old))
+		was := source.Words(file.Before.Code(old))
 		oldBlock, _ := file.Before.BlockAt(old)
 		isGained := func(name string) bool { return slices.Contains(now, name) && !slices.Contains(was, name) }
 		if len(was) > 0 && len(now) > 0 && was[0] == now[0] && oldBlock.Name == block.Name && !slices.ContainsFunc(links, isGained) {
@@ -93,10 +92,6 @@ func formerLine(file *change.File, line int, links []string) int {
 		}
 	}
 	return 0
-}
-
-func wordsOf(code string) []string {
-	return strings.FieldsFunc(code, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
 }
 
 // moveBack takes a line that the change adds for one with the same code that it removes.

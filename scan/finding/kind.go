@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
+
+	"canvass/runtime/source"
 )
 
 // Kind is what a finding says of itself, apart from its file and line number.
@@ -58,7 +59,7 @@ var (
 // feeds reports whether a line sets a name that the other line uses.
 func feeds(line, other string) bool {
 	set := assignment().FindStringSubmatch(line)
-	return set != nil && slices.Contains(wordsOf(assignment().ReplaceAllString(other, "")), set[1])
+	return set != nil && slices.Contains(source.Words(assignment().ReplaceAllString(other, "")), set[1])
 }
 
 // firstCall is the first call that a line opens, or "".
@@ -78,15 +79,11 @@ func alike(a, b string) bool {
 
 // stems lists a title's words once each, less the short ones that carry no meaning.
 func stems(title string) (stems []string) {
-	for _, word := range wordsOf(strings.ToLower(title)) {
+	for _, word := range source.Words(strings.ToLower(title)) {
 		if !slices.Contains([]string{"a", "an", "the", "is", "are", "be", "can", "in", "of", "on", "to", "by", "for", "from", "with", "via"}, word) {
 			stems = append(stems, strings.TrimSuffix(word, "s"))
 		}
 	}
 	slices.Sort(stems)
 	return slices.Compact(stems)
-}
-
-func wordsOf(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
 }
