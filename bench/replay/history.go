@@ -96,9 +96,9 @@ func (h *history) advance(parent, commit string) (s step, err error) {
 	if err != nil {
 		return s, err
 	}
-	s = step{full: cold.cost, rescan: warm.cost, base: base.cost, findings: len(cold.Findings), stale: differences(warm.Findings, cold.Findings)}
+	s = step{full: cold.cost, rescan: warm.cost, base: base.cost, findings: len(cold.Findings)}
 	stale, regrouped := h.compare(cold.maps)
-	s.stale, s.regrouped = s.stale+stale, regrouped
+	s.stale, s.regrouped = stale+differences(warm.Findings, cold.Findings, regrouped), len(regrouped)
 	s.files, err = h.changedFileBytes(parent, commit, cold.Coverage.Skipped)
 	return s, err
 }
@@ -108,14 +108,14 @@ func (h *history) advance(parent, commit string) (s step, err error) {
 //
 // A rescan keeps a site that once held a finding, though the skim no longer picks it. The
 // shards around it then differ from the cold scan's, and only their sites can be compared.
-func (h *history) compare(cold []receipt) (stale, regrouped int) {
+func (h *history) compare(cold []receipt) (stale int, regrouped []string) {
 	for _, r := range cold {
 		switch {
 		case h.seen[r.View]:
 		case h.seen[r.Sites], slices.ContainsFunc(r.EachSite, func(site string) bool { return !h.seen[site] }):
 			stale++
 		default:
-			regrouped++
+			regrouped = append(regrouped, r.View)
 		}
 	}
 	return stale, regrouped
@@ -195,8 +195,9 @@ func (h *history) scan(home string, args ...string) (o outcome, err error) {
 	return o, err
 }
 
-// differences counts the findings that are not alike in both reports.
-func differences(warm, cold []report.Finding) int {
+// differences counts the findings that are not alike in both reports. A title tells
+// what the whole shard held, so it may differ where that is among the regrouped views.
+func differences(warm, cold []report.Finding, regrouped []string) int {
 	type verdict struct {
 		title, reason string
 		line          int
@@ -206,6 +207,9 @@ func differences(warm, cold []report.Finding) int {
 		unmatched[f.ID] = verdict{f.Title, f.Reason, f.Line}
 	}
 	for _, f := range cold {
+		if slices.Contains(regrouped, strings.TrimPrefix(f.Title, "Saw ")) {
+			f.Title = unmatched[f.ID].title
+		}
 		if unmatched[f.ID] == (verdict{f.Title, f.Reason, f.Line}) {
 			delete(unmatched, f.ID)
 		} else {

@@ -70,8 +70,8 @@ func TestOnlyARegroupedShardOfSeenSitesIsNotStale(t *testing.T) {
 		{receipt{EachSite: []string{"a", "c"}, Sites: "a+c", View: "a+c and a helper"}, 1, 0},
 		{receipt{EachSite: []string{"a"}, Sites: "a alone", View: "a and a helper"}, 0, 1},
 	} {
-		if stale, regrouped := h.compare([]receipt{c.cold}); stale != c.stale || regrouped != c.regrouped {
-			t.Errorf("%+v: %d stale and %d regrouped", c, stale, regrouped)
+		if stale, regrouped := h.compare([]receipt{c.cold}); stale != c.stale || len(regrouped) != c.regrouped {
+			t.Errorf("%+v: %d stale and %d regrouped", c, stale, len(regrouped))
 		}
 	}
 }
