@@ -34,7 +34,9 @@ type receipt struct {
 
 	// Sites digests the sites, and View those and the replies, line numbers aside.
 	Sites, View string
-	EachSite    []string
+
+	// EachSite digests each site alone, with its rules.
+	EachSite []string
 }
 
 type task struct {

@@ -181,11 +181,11 @@ func (d *Decisions) dismissLike(f *finding.Finding, used map[Entry]string) {
 			return
 		}
 	}
-	if entry, ok := t.in(d.settled.findings, func(entry Entry) bool { return used[entry] == "" && t.isLike(entry, "") && !t.isAsItWas(entry) }); ok {
+	if entry, ok := t.in(d.settled.findings, func(entry Entry) bool { return used[entry] == "" && t.hasOutgrown(entry) }); ok {
 		used[entry], f.Lapsed = f.Path, entry.Dismissal()
 	} else if entry, ok := t.in(d.settled.expired, t.isCoveredBy); ok {
 		f.Lapsed = entry.Dismissal()
-	} else if entry, ok := t.in(d.settled.expired, func(entry Entry) bool { return t.isRestatedIn(entry) || t.isLike(entry, "") && !t.isAsItWas(entry) }); ok {
+	} else if entry, ok := t.in(d.settled.expired, func(entry Entry) bool { return t.isRestatedIn(entry) || t.hasOutgrown(entry) }); ok {
 		f.Lapsed = entry.Dismissal()
 	}
 }

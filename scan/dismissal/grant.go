@@ -71,7 +71,7 @@ func (d *Decisions) Grant(grants []Grant, findings []*finding.Finding) {
 			if d.grant(t, index, grants, used, func(entry Entry) bool { return used[entry] == "" && t.isRestatedIn(entry) }) || f.Dismissal != nil {
 				continue
 			}
-			if entry, ok := t.in(index, func(entry Entry) bool { return used[entry] == "" && t.isLike(entry, "") && !t.isAsItWas(entry) }); ok {
+			if entry, ok := t.in(index, func(entry Entry) bool { return used[entry] == "" && t.hasOutgrown(entry) }); ok {
 				f.Lapsed = entry.Dismissal()
 			}
 		}

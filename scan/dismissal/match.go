@@ -105,6 +105,9 @@ func (t target) isRestatedIn(entry Entry) bool {
 		(!sameQuote(entry.Quote, t.finding.Quote) || entry.Twins == t.twins())
 }
 
+// hasOutgrown reports whether an entry is for the same fault, in code that has changed since.
+func (t target) hasOutgrown(entry Entry) bool { return t.isLike(entry, "") && !t.isAsItWas(entry) }
+
 // isLike reports whether an entry tells of the target's fault, whatever has become of the code.
 // Standing is the entry's quote if that line is known to be there still, or "".
 func (t target) isLike(entry Entry, standing string) bool {

@@ -95,6 +95,9 @@ func (c Citation) IsProse(tree *source.Tree) bool {
 	if !found {
 		return false
 	}
-	inString := doc.InString()
-	return !doc.Language().Source || doc.InComment(place.End-1) || inString(place.Start) && inString(place.End-1)
+	if !doc.Language().Source || doc.InComment(place.End-1) {
+		return true
+	}
+	inString := doc.InString() // which parses the file again
+	return inString(place.Start) && inString(place.End-1)
 }
