@@ -129,7 +129,7 @@ func TestAnIncompleteScanSaysWhyInChinese(t *testing.T) {
 	b.become("zh-CN", "light", 1280, 800)
 	b.open(at(address, "/runs/"+id))
 	b.see(".outcome", "已达到本次运行的上限", "缩小了范围")
-	english := regexp.MustCompile(`[^-a-z][a-z]+ [a-z]+ `) // two words, unless they are a flag and its value
+	english := regexp.MustCompile(`(^|[^-a-z])[a-z]+ [a-z]+ `) // two words, unless they are a flag and its value
 	if said := b.text(".outcome :is(h2, dt, dd)"); english.MatchString(said) {
 		t.Errorf("some of this is in English:\n%s", said)
 	}
