@@ -155,18 +155,32 @@ func (b *tab) miss(selector string) {
 	}
 }
 
-// click presses the mouse on an element, which nothing may cover.
+// click presses the mouse on an element, which nothing may cover. A live page may redraw or move it
+// between aiming and pressing, so a press that misses is kept from the page and made again.
 func (b *tab) click(selector string) {
 	b.t.Helper()
-	b.see(selector + ":not(:disabled, [aria-busy])")
-	at := evaluate[[]float64](b, `(async () => {
-		const element = document.querySelector(%q)
-		element.scrollIntoView({ block: 'center', inline: 'center' })
-		await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))
-		const { x, y, width, height } = element.getBoundingClientRect()
-		return [x + width / 2, y + height / 2]
-	})()`, selector)
-	b.do(chromedp.MouseClickXY(at[0], at[1]))
+	selector += ":not(:disabled, [aria-busy])"
+	for range 10 {
+		b.see(selector)
+		at := evaluate[[2]float64](b, `(async (selector) => {
+			document.querySelector(selector)?.scrollIntoView({ block: 'center', inline: 'center' })
+			await new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done)))
+			window.aim?.abort()
+			window.aim = new AbortController()
+			addEventListener('click', (event) => {
+				if (event.target.closest(selector)) return aim.abort()
+				event.preventDefault()
+				event.stopImmediatePropagation()
+			}, { capture: true, signal: aim.signal })
+			const { x, y, width, height } = document.querySelector(selector)?.getBoundingClientRect() ?? new DOMRect()
+			return [x + width / 2, y + height / 2]
+		})(%q)`, selector)
+		b.do(chromedp.MouseClickXY(at[0], at[1]))
+		if evaluate[bool](b, `window.aim?.signal.aborted ?? true`) {
+			return
+		}
+	}
+	b.t.Fatalf("%s cannot be pressed: something covers it", selector)
 }
 
 // enter replaces what a field holds.

@@ -180,7 +180,7 @@ func TestAStartAllowsTheCommandsThatTheReviewLists(t *testing.T) {
 	w.Connect(ct.Exec, echo)
 	b := newTab(t)
 	b.open(serve(w, start(w, "plan.yaml", "--review")))
-	b.see(`[name="start"]`)
+	b.see(`[name="start"]:enabled`)
 	b.see(".commands pre", "echo checked > mark")
 	b.click(`[name="start"]`)
 	b.see("h1 .badge", "completed")

@@ -120,7 +120,7 @@ func TestEveryScreenFits(t *testing.T) {
 			{"large", large + "/graph?agent=5012", `[data-part="needs"]`},
 			{"findings", scan, ".finding h3"},
 			{"coverage", scan + "/coverage", ".tile"},
-			{"review", draft, `[name="start"]`},
+			{"review", draft, `[name="start"]:enabled`},
 			{"repair", repair, ".fates"},
 		} {
 			b.open(at(address, "/runs/"+screen.place))

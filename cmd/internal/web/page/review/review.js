@@ -82,13 +82,14 @@ export function review(run, signal) {
   }
 
   // The rehearsal brings the permission, the cap and the commands, so there is no start before it.
+  // The button holds its place meanwhile, or Delete would move from under the pointer.
   function become(next) {
     state = next
     const [text, ...buttons] = {
       shown: () => [
         t('Nothing has been spent. The run begins when you start it.'),
         action('delete', t('Delete draft'), () => become('deleting'), fail, 'danger', { 'data-focus': 'delete' }),
-        rehearsed && deliberate(action('start', t('Start run'), start, fail, 'primary')),
+        deliberate(action('start', t('Start run'), start, fail, 'primary', rehearsed ? {} : { disabled: true })),
       ],
       edited: () => [
         t('Save your changes to see what they would do.'),
