@@ -102,12 +102,12 @@ func (a *Answers[V]) Missing(ids []string) []string {
 
 // Recall unites, by item, the cached verdicts whose evidence still holds.
 func (b Batch[V]) Recall(ctx context.Context, r *Run) *Answers[V] {
-	valid, stale := r.Lookup(ctx, b.Key, b.Tools)
+	valid, stale := r.Results.Lookup(ctx, b.Key, b.Tools)
 	answers := &Answers[V]{Stale: stale}
 	for _, entry := range valid {
-		part := &Answer[V]{Evidence: entry.Evidence, Origin: entry.Origin, Reused: !r.made(entry.Origin)}
-		if !part.Reused {
-			part.Call = entry.Origin.Call
+		part := &Answer[V]{Evidence: entry.Evidence, Origin: entry.Origin, Reused: true}
+		if r.journal != nil && entry.Origin.Run == r.journal.ID() && entry.Origin.Time.After(r.began) { // this start of the run made it
+			part.Reused, part.Call = false, entry.Origin.Call
 		}
 		if json.Unmarshal(entry.Result, &part.Verdicts) != nil {
 			continue
@@ -125,7 +125,7 @@ func (b Batch[V]) Recall(ctx context.Context, r *Run) *Answers[V] {
 	case len(valid) > 0:
 		answers.Miss = Unfinished
 	default:
-		answers.Miss = r.whyAbsent(b.Key)
+		answers.Miss = r.Results.whyAbsent(b.Key)
 	}
 	return answers
 }
@@ -176,14 +176,14 @@ func worthDividing(failure *agent.Error) bool {
 // ask puts some items to one agent. If any is left with no verdict, it says why.
 func (b Batch[V]) ask(ctx context.Context, r *Run, ids []string, askedAgain bool) (*Answer[V], *agent.Error) {
 	part := &Answer[V]{}
-	if failure := r.Halted(); failure != nil {
+	if failure := r.Queue.Halted(); failure != nil {
 		return part, failure // spares wording a prompt that nobody will read
 	}
 	call, err := b.Call(ids)
 	if err != nil {
 		return part, agent.AsError(err)
 	}
-	validate, err := r.validator(call.Schema)
+	validate, err := r.schemas.validator(call.Schema)
 	if err != nil {
 		return part, agent.AsError(err)
 	}
@@ -203,7 +203,7 @@ func (b Batch[V]) ask(ctx context.Context, r *Run, ids []string, askedAgain bool
 		if result.Value, err = json.Marshal(accepted); err != nil {
 			return err
 		}
-		return r.Store(b.Key, result)
+		return r.Results.Store(b.Key, result)
 	}
 	if _, err := r.Ask(ctx, call); err != nil {
 		return part, agent.AsError(err)

@@ -28,7 +28,7 @@ func FuzzJudge(f *testing.F) {
 	} {
 		f.Add(answer)
 	}
-	validate, err := New(Config{}).validator(json.RawMessage(scoredSchema))
+	validate, err := new(schemas).validator(json.RawMessage(scoredSchema))
 	if err != nil {
 		f.Fatal(err)
 	}
@@ -47,7 +47,7 @@ func FuzzJudge(f *testing.F) {
 }
 
 func TestAnOutsizeVerdictGoesBackAlone(t *testing.T) {
-	validate, err := New(Config{}).validator(json.RawMessage(scoredSchema))
+	validate, err := new(schemas).validator(json.RawMessage(scoredSchema))
 	if err != nil {
 		t.Fatal(err)
 	}

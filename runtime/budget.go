@@ -1,9 +1,7 @@
 package runtime
 
 import (
-	"fmt"
 	"math"
-	"strings"
 
 	"canvass/internal/words"
 	"canvass/journal"
@@ -44,21 +42,6 @@ func (s Spent) Plus(other Spent) Spent {
 	s.Agents += other.Agents
 	s.Unreported += other.Unreported
 	return s
-}
-
-// Spent is what the run has used of its caps, with what it started from.
-func (r *Run) Spent() Spent {
-	r.queue.mu.Lock()
-	defer r.queue.mu.Unlock()
-	return r.queue.spent
-}
-
-// OutputTokens is how many the run's agents have written since this start, and
-// the budget for them, if any.
-func (r *Run) OutputTokens() (spent, budget int64) {
-	r.queue.mu.Lock()
-	defer r.queue.mu.Unlock()
-	return r.queue.output, r.config.OutputTokens
 }
 
 // Budget is the caps that someone asks for. A nil field asks for nothing.
@@ -134,43 +117,6 @@ func (c Caps) agentsReached(started, unreported int) *agent.Error {
 
 func capped(amount, flag string) *agent.Error {
 	return agent.Errorf(agent.Capped, "the run's cap of %s leaves no room for another agent; run it again to go on, or raise %s", amount, flag)
-}
-
-// Cap puts in words the caps that bind this run.
-func (r *Run) Cap() string {
-	caps := r.config.Caps
-	if r.info.NoUsage {
-		return words.Count(caps.unreportedAgents(), "agent")
-	}
-	var parts []string
-	if _, priced := r.config.Prices.Lookup(r.Model(Call{}).Name); !priced {
-		parts = append(parts, words.Tokens(caps.UnpricedTokens))
-	} else {
-		parts = append(parts, words.Dollars(caps.USD))
-		if caps.Tokens != DefaultCaps.Tokens {
-			parts = append(parts, words.Tokens(caps.Tokens))
-		}
-	}
-	if caps.Agents != DefaultCaps.Agents {
-		parts = append(parts, words.Count(caps.Agents, "agent"))
-	}
-	if budget := r.config.OutputTokens; budget > 0 {
-		parts = append(parts, words.Short(budget)+" output tokens")
-	}
-	return strings.Join(parts, " or ")
-}
-
-// warnOfUncounted says once that the caps on money and tokens do not see an agent
-// at work, unless the run has never claimed to have any.
-func (r *Run) warnOfUncounted() {
-	caps := r.config.Caps
-	if r.info.NoUsage && caps.USD == DefaultCaps.USD && caps.Tokens == DefaultCaps.Tokens && r.config.OutputTokens == 0 {
-		return
-	}
-	r.uncounted.Do(func() {
-		r.Warn(fmt.Sprintf("an agent reported no usage, so it counts against no cap or budget in dollars or tokens; "+
-			"the run stops after %d such agents (--max-agents)", caps.unreportedAgents()))
-	})
 }
 
 // unreportedAgents is how many agents a run starts if none says what it used.

@@ -78,26 +78,10 @@ type Result struct {
 	fellBack  bool // it is the fallback model's
 }
 
-// Model is the model that a call would be given.
-func (r *Run) Model(call Call) agent.Model {
-	model := r.config.Model
-	for _, override := range []agent.Model{r.config.RoleModels[call.Role], call.Model} {
-		if override.Name != "" {
-			model = override // parameters belong to the model that they were given with
-			continue
-		}
-		model.Effort = cmp.Or(override.Effort, model.Effort)
-		model.Thinking = cmp.Or(override.Thinking, model.Thinking)
-		model.Context = cmp.Or(override.Context, model.Context)
-		model.Tier = cmp.Or(override.Tier, model.Tier)
-	}
-	return r.info.Models.Resolve(model)
-}
-
 // Ask has an agent answer a call, once it is that call's turn. The error is an
 // [*agent.Error].
 func (r *Run) Ask(ctx context.Context, call Call) (Result, error) {
-	model := r.Model(call)
+	model := r.Models.of(call)
 	if failure := r.refusal(ctx, call.Role, model); failure != nil {
 		return Result{}, failure
 	}
@@ -111,7 +95,7 @@ func (r *Run) Ask(ctx context.Context, call Call) (Result, error) {
 	if failure == nil {
 		r.Emit(journal.Event{Type: journal.CallStarted, Call: s.number})
 		result, failure = s.runOrFallBack(ctx)
-		defer r.queue.leave(s.ticket, failure, call)
+		defer r.Queue.leave(s.ticket, failure, call)
 		if failure != nil && failure.Kind == agent.NoModel && call.Role != agent.Skim {
 			r.lackedModel.Do(func() { r.Warn(failure.Message) })
 		}
@@ -123,6 +107,25 @@ func (r *Run) Ask(ctx context.Context, call Call) (Result, error) {
 	return result, nil
 }
 
+// AskOnce is [Run.Ask] through the cache. It reports whether the result was reused.
+func (r *Run) AskOnce(ctx context.Context, subject cache.Digest, call Call) (result Result, reused bool, err error) {
+	key := r.Results.Key(subject, call)
+	if valid, _ := r.Results.Lookup(ctx, key, call.Tools); len(valid) > 0 {
+		entry := valid[0]
+		result = Result{Value: entry.Result, Evidence: entry.Evidence, Origin: entry.Origin}
+		result.Call = r.NoteReuse(call, entry.Origin, entry.Result)
+		return result, true, nil
+	}
+	call.keep = func(result Result, answered bool) error {
+		if !answered {
+			return nil
+		}
+		return r.Results.Store(key, result)
+	}
+	result, err = r.Ask(ctx, call)
+	return result, false, err
+}
+
 // refusal is why a call need not even queue.
 func (r *Run) refusal(ctx context.Context, role agent.Role, model agent.Model) *agent.Error {
 	switch {
@@ -131,7 +134,7 @@ func (r *Run) refusal(ctx context.Context, role agent.Role, model agent.Model) *
 	case ctx.Err() != nil:
 		return stopped()
 	}
-	return cmp.Or(r.queue.refusal(role, model.Name), r.unfit(model))
+	return cmp.Or(r.Queue.refusal(role, model.Name), r.Models.unfit(model))
 }
 
 func stopped() *agent.Error {
@@ -140,7 +143,7 @@ func stopped() *agent.Error {
 
 func (r *Run) describe(call Call) *journal.Task {
 	task := &journal.Task{
-		Role: string(call.Role), Label: call.Label, Phase: call.Phase, Needs: call.Needs, NeedsAs: call.NeedsAs, Model: r.Model(call).String(),
+		Role: string(call.Role), Label: call.Label, Phase: call.Phase, Needs: call.Needs, NeedsAs: call.NeedsAs, Model: r.Models.of(call).String(),
 		System: r.journal.Keep(call.System), Prompt: r.journal.Keep(call.Prompt), Key: call.Key, Content: call.Content,
 	}
 	if permission := min(call.Permission, r.config.Permission); permission > agent.Read {

@@ -1,9 +1,6 @@
 package runtime
 
 import (
-	"cmp"
-	"errors"
-	"fmt"
 	"math"
 	"strings"
 
@@ -28,15 +25,24 @@ func (c Cost) Plus(other Cost) Cost {
 	return c
 }
 
+// Costs says, before anything is spent, what calls are likely to cost and which caps bind them.
+type Costs struct {
+	models  *Models
+	history *History
+	caps    Caps
+
+	outputBudget int64
+}
+
 // Estimate guesses the cost of calls whose prompts have that many bytes in all.
-func (r *Run) Estimate(role agent.Role, promptBytes, calls int) Cost {
-	return Cost{Agents: calls, guess: r.guess(role, r.Model(Call{Role: role}), role != agent.Skim, promptBytes, calls)}
+func (c *Costs) Estimate(role agent.Role, promptBytes, calls int) Cost {
+	return Cost{Agents: calls, guess: c.guess(role, c.models.For(role), role != agent.Skim, promptBytes, calls)}
 }
 
 // LikelyVerifies is the number of verifiers that so many shards are likely to need, and
 // the bytes of their prompts, if the run's history can tell.
-func LikelyVerifies(r *Run, maps int) (calls, promptBytes int, known bool) {
-	past := r.config.History.past()
+func (c *Costs) LikelyVerifies(maps int) (calls, promptBytes int, known bool) {
+	past := c.history.past()
 	if past.Maps == 0 {
 		return 0, 0, false
 	}
@@ -48,14 +54,14 @@ func LikelyVerifies(r *Run, maps int) (calls, promptBytes int, known bool) {
 }
 
 // guess goes by what the model has used in this role or, failing that, as a reviewer.
-func (r *Run) guess(role agent.Role, model agent.Model, hasTools bool, promptBytes, calls int) journal.Usage {
+func (c *Costs) guess(role agent.Role, model agent.Model, hasTools bool, promptBytes, calls int) journal.Usage {
 	if calls == 0 {
 		return journal.Usage{}
 	}
-	past := r.config.History.past().Tallies
-	usual := past[r.historyKey(role, model)]
+	past := c.history.past().Tallies
+	usual := past[historyKey(c.models.info, role, model)]
 	if usual.Calls == 0 && hasTools && role != agent.Workflow {
-		usual = past[r.historyKey(agent.Map, model)]
+		usual = past[historyKey(c.models.info, agent.Map, model)]
 	}
 	if usual.Calls == 0 {
 		usual = firstGuess(model, hasTools)
@@ -63,12 +69,12 @@ func (r *Run) guess(role agent.Role, model agent.Model, hasTools bool, promptByt
 	likely := usual.resized(float64(promptBytes), float64(calls))
 	used, before := likely.charge(), usual.charge()
 	used.Flex = model.Tier == "flex"
-	usage := r.price(model, used, int64(likely.FirstPrompts)/int64(calls))
+	usage := c.models.price(model, used, int64(likely.FirstPrompts)/int64(calls))
 	if usual.USD > 0 { // The backend's own figures beat the table, which still gives the proportion.
-		then := r.price(model, before, 0)
+		then := c.models.price(model, before, 0)
 		share := float64(usage.Tokens()) / float64(max(1, then.Tokens()))
 		if then.USD > 0 {
-			share = r.price(model, likely.charge(), 0).USD / then.USD
+			share = c.models.price(model, likely.charge(), 0).USD / then.USD
 		}
 		usage.USD, usage.Unpriced = usual.USD*share, 0
 	}
@@ -92,65 +98,35 @@ func firstGuess(model agent.Model, hasTools bool) tally {
 }
 
 // OverCap reports whether the run's caps are likely to stop it short of cost.
-func (r *Run) OverCap(cost Cost) bool {
-	caps := r.config.Caps
+func (c *Costs) OverCap(cost Cost) bool {
+	caps := c.caps
 	counted, unreported := cost.guess, 0
-	if r.info.NoUsage {
+	if c.models.info.NoUsage {
 		counted, unreported = journal.Usage{}, cost.Agents-1
 	}
 	return cost.Agents > 0 && (caps.reached(counted) != nil || caps.agentsReached(cost.Agents-1, unreported) != nil)
 }
 
-// CheckPrices refuses a cap in dollars that could not count the agents of these roles,
-// and a tier that they cannot have.
-func (r *Run) CheckPrices(roles ...agent.Role) error {
-	var models []agent.Model
-	for _, role := range roles {
-		models = append(models, r.Model(Call{Role: role}))
+// Cap puts in words the caps that bind this run.
+func (c *Costs) Cap() string {
+	caps := c.caps
+	if c.models.info.NoUsage {
+		return words.Count(caps.unreportedAgents(), "agent")
 	}
-	if model, named := r.fallback(); named {
-		models = append(models, model)
-	}
-	for _, model := range models {
-		if refusal := r.unfit(model); refusal != nil {
-			return errors.New(refusal.Message)
-		}
-	}
-	return nil
-}
-
-// unfit is why a model would not cost what the user has asked for, if so.
-func (r *Run) unfit(model agent.Model) *agent.Error {
-	if model.Tier != "" && r.HasAgent() && !r.info.HasFlex {
-		return agent.Errorf(agent.NoModel, "the agent %s has no flex tier; take tier=flex off the model, or use --agent openai", r.info.Kind)
-	}
-	if !r.config.NeedsPrices || !r.HasAgent() || r.info.NoUsage || r.info.Free || r.info.OwnPrices {
-		return nil
-	}
-	if _, priced := r.config.Prices.Lookup(model.Name); priced {
-		return nil
-	}
-	which, first := fmt.Sprintf("the model %q", model.Name), ""
-	if model.Name == "" {
-		which, first = "the agent's model", "name it with --model and "
-	}
-	return agent.Errorf(agent.NoModel, "%s has no known price, so a cap of %s (--max-usd) cannot hold; %sgive its price in your own config file, "+
-		"in dollars for a million tokens, as in `prices: {%q: {input: 2, output: 10}}`, or cap its tokens with --max-tokens",
-		which, words.Dollars(r.config.Caps.USD), first, cmp.Or(model.Name, "NAME"))
-}
-
-// price is told the tokens in the prompt of one request, since a long one costs more.
-func (r *Run) price(model agent.Model, used agent.Charge, prompt int64) journal.Usage {
-	usage := journal.Usage{InputTokens: used.Input + used.CacheRead + used.CacheWrite, OutputTokens: used.Output}
-	if rate, known := r.config.Prices.Lookup(model.Name); used.USD != nil {
-		usage.USD = *used.USD
-	} else if known {
-		if r.info.Regional {
-			rate = rate.InRegion()
-		}
-		usage.USD = rate.ForPrompt(prompt).Cost(used)
+	var parts []string
+	if _, priced := c.models.config.Prices.Lookup(c.models.For("").Name); !priced {
+		parts = append(parts, words.Tokens(caps.UnpricedTokens))
 	} else {
-		usage.Unpriced = usage.Tokens()
+		parts = append(parts, words.Dollars(caps.USD))
+		if caps.Tokens != DefaultCaps.Tokens {
+			parts = append(parts, words.Tokens(caps.Tokens))
+		}
 	}
-	return usage
+	if caps.Agents != DefaultCaps.Agents {
+		parts = append(parts, words.Count(caps.Agents, "agent"))
+	}
+	if budget := c.outputBudget; budget > 0 {
+		parts = append(parts, words.Short(budget)+" output tokens")
+	}
+	return strings.Join(parts, " or ")
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 
-	"canvass/cache"
 	"canvass/runtime/agent"
 )
 
@@ -20,7 +19,7 @@ func (s *session) runOrFallBack(ctx context.Context) (Result, *agent.Error) {
 	if s.usage == nil && !r.info.NoUsage && !r.info.OneRequest {
 		s.charge(agent.Charge{}) // An API's backend reports all that is billed.
 	}
-	model, named := r.fallback()
+	model, named := r.Models.fallback()
 	// Work in the tree is not done twice, and a batch itself asks again for what an answer left open.
 	begun := result.Wrote || s.call.judge != nil && result.Value != nil
 	if !named || begun || model == s.model {
@@ -39,18 +38,6 @@ func (s *session) runOrFallBack(ctx context.Context) (Result, *agent.Error) {
 	if failure == nil || failure.Kind != agent.NoModel {
 		return result, failure
 	}
-	r.queue.update(func() { r.queue.noModel[model.Name] = failure }) // The first model may still be asked.
+	r.Queue.update(func() { r.Queue.noModel[model.Name] = failure }) // The first model may still be asked.
 	return result, agent.Errorf(agent.Refusal, "%s; the --fallback-model cannot be used: %s", refusal.Message, failure.Message)
-}
-
-func (r *Run) fallback() (model agent.Model, named bool) {
-	return r.info.Models.Resolve(r.config.Fallback), r.config.Fallback.Name != ""
-}
-
-// fallbackKey is where the fallback model's answer to a refused call is kept, so that
-// only a run that names the same fallback takes it.
-func (r *Run) fallbackKey(key cache.Key) cache.Key {
-	model, _ := r.fallback()
-	key.Agent = cache.Sum(key.Agent.String(), model.Identity())
-	return key
 }

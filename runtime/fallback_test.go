@@ -32,21 +32,21 @@ func TestARefusedCallGoesToTheFallback(t *testing.T) {
 	ask := func(fallback, tier string) (*Run, Result, error) {
 		r := started(t, Config{
 			Backend: backend, Model: agent.Model{Name: "wary", Tier: tier}, Fallback: agent.Model{Name: fallback},
-			Prices: price.Table{"wary": {Input: 7}, "willing": {Input: 2}},
+			Prices: price.Table{"wary": {Input: 7}, "willing": {Input: 2}}, Cache: store,
 		})
-		r.config.Cache, backend.asked = store, nil
+		backend.asked = nil
 		result, _, err := r.AskOnce(t.Context(), cache.Sum("code"), Call{Role: agent.Map})
 		return r, result, err
 	}
 	r, result, err := ask("willing", "")
-	if usd := r.Journal().Summary().USD(); err != nil || result.Origin.Model != "willing" || usd == nil || *usd != 2 || r.Spent().Agents != 1 {
-		t.Fatalf("got %+v, %v, having spent %+v", result, err, r.Spent())
+	if usd := r.Journal().Summary().USD(); err != nil || result.Origin.Model != "willing" || usd == nil || *usd != 2 || r.Queue.Spent().Agents != 1 {
+		t.Fatalf("got %+v, %v, having spent %+v", result, err, r.Queue.Spent())
 	}
 	if _, _, err = ask("willing", "flex"); err != nil || len(backend.asked) > 0 {
 		t.Errorf("the same fallback, on another tier: %v, after asking %q", err, backend.asked)
 	}
-	if r, _, err = ask("", ""); err == nil || r.Spent().Unreported > 0 {
-		t.Errorf("with no fallback: %v, having spent %+v", err, r.Spent())
+	if r, _, err = ask("", ""); err == nil || r.Queue.Spent().Unreported > 0 {
+		t.Errorf("with no fallback: %v, having spent %+v", err, r.Queue.Spent())
 	}
 
 	r, _, _ = ask("gone", "")

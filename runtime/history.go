@@ -91,8 +91,8 @@ func (t tally) charge() agent.Charge {
 	return agent.Charge{Input: whole(t.Input), CacheRead: whole(t.CacheRead), CacheWrite: whole(t.CacheWrite), Output: whole(t.Output)}
 }
 
-func (r *Run) historyKey(role agent.Role, model agent.Model) string {
-	model.Name = cmp.Or(model.Name, r.info.Kind)
+func historyKey(backend agent.Info, role agent.Role, model agent.Model) string {
+	model.Name = cmp.Or(model.Name, backend.Kind)
 	return string(role) + " " + model.Identity()
 }
 

@@ -38,7 +38,7 @@ func TestAfterOneRunTheEstimateIsNearTheBill(t *testing.T) {
 		miss := func(bytes, calls int) float64 {
 			history := &History{Path: path}
 			r := started(t, Config{Backend: backend, Model: agent.Model{Name: "claude-sonnet-5-6"}, Prices: price.Builtin(), Caps: DefaultCaps.Set(Budget{USD: new(99.0)}), History: history})
-			estimate := r.Estimate(agent.Map, bytes*calls, calls).Usage().USD
+			estimate := r.Costs.Estimate(agent.Map, bytes*calls, calls).Usage().USD
 			for range calls {
 				if _, err := r.Ask(t.Context(), Call{Role: agent.Map, Prompt: strings.Repeat("x", bytes)}); err != nil {
 					t.Fatal(err)
@@ -47,7 +47,7 @@ func TestAfterOneRunTheEstimateIsNearTheBill(t *testing.T) {
 			if err := history.Save(); err != nil {
 				t.Fatal(err)
 			}
-			return math.Abs(estimate/r.Spent().Usage.USD - 1)
+			return math.Abs(estimate/r.Queue.Spent().Usage.USD - 1)
 		}
 		first, larger, smaller := miss(8000, 10), miss(20_000, 12), miss(4000, 2)
 		t.Logf("%+v: off by %.2f at first, then by %.2f and %.2f", backend, first, larger, smaller)
@@ -59,7 +59,7 @@ func TestAfterOneRunTheEstimateIsNearTheBill(t *testing.T) {
 
 func TestACallWithNoToolsIsOneTurn(t *testing.T) {
 	r := New(Config{Backend: looker{}})
-	if tokens := r.Estimate(agent.Skim, 350_000, 10).Usage().InputTokens; tokens < 100_000 || tokens > 110_000 {
+	if tokens := r.Costs.Estimate(agent.Skim, 350_000, 10).Usage().InputTokens; tokens < 100_000 || tokens > 110_000 {
 		t.Errorf("350 KB come to %d tokens", tokens)
 	}
 }
@@ -70,8 +70,8 @@ func TestSurchargesAreOnOneRequestsPrompt(t *testing.T) {
 			session.Spend(agent.Charge{Input: 300_000})
 			return answer(session)
 		}}})
-		if _, err := r.Ask(t.Context(), Call{Role: agent.Map}); err != nil || math.Abs(r.Spent().Usage.USD-want) > 1e-9 {
-			t.Errorf("%+v: %v, %+v", info, err, r.Spent())
+		if _, err := r.Ask(t.Context(), Call{Role: agent.Map}); err != nil || math.Abs(r.Queue.Spent().Usage.USD-want) > 1e-9 {
+			t.Errorf("%+v: %v, %+v", info, err, r.Queue.Spent())
 		}
 	}
 }

@@ -44,7 +44,7 @@ func (s *session) Tools() []agent.Tool {
 }
 
 func (s *session) Call(ctx context.Context, tool string, args json.RawMessage) (string, error) {
-	s.owner.queue.open()
+	s.owner.Queue.open()
 	s.mu.Lock()
 	s.toolCalls++
 	over, exhausted := s.over, s.toolCalls > s.maxTurns()*agent.ToolCallsPerTurn
@@ -94,7 +94,7 @@ func (s *session) Call(ctx context.Context, tool string, args json.RawMessage) (
 }
 
 func (s *session) Submit(value json.RawMessage) ([]string, error) {
-	s.owner.queue.open()
+	s.owner.Queue.open()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	switch {
@@ -148,7 +148,7 @@ func (s *session) keepAtOnce() {
 func (s *session) Request(ctx context.Context, send func(context.Context) error) error {
 	_, silence := s.deadlines()
 	return s.owner.limiter.do(ctx, s.deadline, silence, s.awaitFunds, func(ctx context.Context) error {
-		if _, refusal := s.owner.queue.mayRequest(s.ticket); refusal != nil {
+		if _, refusal := s.owner.Queue.mayRequest(s.ticket); refusal != nil {
 			return refusal
 		}
 		return send(ctx)
@@ -176,7 +176,7 @@ func (s *session) charge(used agent.Charge) {
 	if s.owner.info.OneRequest { // It reports the sum of its requests, which says nothing of the longest.
 		prompt = 0
 	}
-	usage := s.owner.price(s.model, used, prompt)
+	usage := s.owner.Models.price(s.model, used, prompt)
 	s.mu.Lock()
 	s.tally.addRequest(used)
 	if s.usage == nil {
@@ -185,5 +185,5 @@ func (s *session) charge(used agent.Charge) {
 	s.usage.Add(usage)
 	s.mu.Unlock()
 	s.owner.Emit(journal.Event{Type: journal.CallSpent, Call: s.number, Usage: &usage})
-	s.owner.queue.spend(s.ticket, usage)
+	s.owner.Queue.spend(s.ticket, usage)
 }

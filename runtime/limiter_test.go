@@ -116,8 +116,8 @@ func TestShardsShrinkToTheContextOrTheRunStops(t *testing.T) {
 			batch.Complete(t.Context(), r, &answers, batch.IDs)
 			missing += len(answers.Missing(batch.IDs))
 		}
-		if missing != wantMissing || overflows > 8 || warnings != 1 || (r.Halted() != nil) != (fits == 0) {
-			t.Errorf("if %d fit: %d missing after %d overflows and %d warnings; halted: %v", fits, missing, overflows, warnings, r.Halted())
+		if missing != wantMissing || overflows > 8 || warnings != 1 || (r.Queue.Halted() != nil) != (fits == 0) {
+			t.Errorf("if %d fit: %d missing after %d overflows and %d warnings; halted: %v", fits, missing, overflows, warnings, r.Queue.Halted())
 		}
 	}
 }

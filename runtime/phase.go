@@ -26,7 +26,7 @@ func (r *Run) Each(ctx context.Context, phase, unit string, n int, do func(i int
 	}
 	advance(0)
 	_ = parallel.Each(context.WithoutCancel(ctx), r.Jobs(), n, func(i int) error {
-		if do(i) || ctx.Err() == nil && r.Halted() == nil {
+		if do(i) || ctx.Err() == nil && r.Queue.Halted() == nil {
 			advance(1)
 		}
 		return nil

@@ -9,7 +9,7 @@ import (
 // Portion is a share of what a run's caps left when it was set aside, for work that must
 // leave the rest to other work. It is safe for concurrent use.
 type Portion struct {
-	queue  *queue
+	queue  *Queue
 	share  float64
 	before Spent
 	grace  atomic.Bool // one agent is admitted whatever it costs
@@ -18,7 +18,7 @@ type Portion struct {
 
 // NewPortion sets a share aside. With atLeastOne, it is never too small for one agent.
 func NewPortion(r *Run, share float64, atLeastOne bool) *Portion {
-	p := &Portion{queue: r.queue, share: share, before: r.Spent()}
+	p := &Portion{queue: r.Queue, share: share, before: r.Queue.Spent()}
 	p.grace.Store(atLeastOne)
 	return p
 }

@@ -92,7 +92,7 @@ func simulate(t *testing.T, model string, budget Budget, jobs, agents int, turns
 		r := started(t, Config{Backend: s, Jobs: jobs, Caps: DefaultCaps.Set(budget), Model: agent.Model{Name: model}, Prices: price.Table{"priced": testPrice}})
 		start := time.Now()
 		var all sync.WaitGroup
-		for n := 0; n < agents && r.Halted() == nil; n++ {
+		for n := 0; n < agents && r.Queue.Halted() == nil; n++ {
 			queued := make(chan struct{})
 			all.Go(func() {
 				call := Call{Role: agent.Map, Prompt: fmt.Sprint(n, turns(n)), Queued: func(int) { close(queued) }}
@@ -147,7 +147,7 @@ func TestAFarCapSlowsNothing(t *testing.T) {
 }
 
 func TestAgentsThatCannotBeCutShortFillTheCap(t *testing.T) {
-	q := New(Config{Backend: scripted{info: agent.Info{OneRequest: true}}}).queue
+	q := New(Config{Backend: scripted{info: agent.Info{OneRequest: true}}}).Queue
 	first := q.enter(agent.Map, "", journal.Usage{})
 	q.spend(first, journal.Usage{USD: 1})
 	q.leave(first, nil, Call{})
@@ -174,8 +174,8 @@ func TestAZeroLiftsNoCap(t *testing.T) {
 			session.Spend(test.used)
 			return answer(session)
 		}}})
-		if _, err := r.Ask(t.Context(), Call{}); err != nil || r.Spent() != test.want {
-			t.Errorf("%+v on %s counts as %+v, %v", test.used, test.model, r.Spent(), err)
+		if _, err := r.Ask(t.Context(), Call{}); err != nil || r.Queue.Spent() != test.want {
+			t.Errorf("%+v on %s counts as %+v, %v", test.used, test.model, r.Queue.Spent(), err)
 		}
 	}
 }
@@ -186,7 +186,7 @@ func TestACapInDollarsNeedsEveryModelsPrice(t *testing.T) {
 		Model: agent.Model{Name: "priced"}, RoleModels: map[agent.Role]agent.Model{agent.Verify: {Name: "other"}},
 	})
 	_, asked := r.Ask(t.Context(), Call{Model: agent.Model{Name: "other"}})
-	for _, err := range []error{asked, r.CheckPrices(agent.Map, agent.Verify)} {
+	for _, err := range []error{asked, r.Models.CheckPrices(agent.Map, agent.Verify)} {
 		if err == nil || !strings.Contains(err.Error(), `prices: {"other": {input:`) {
 			t.Errorf("the refusal is %v", err)
 		}
@@ -210,8 +210,8 @@ func TestRefusalsStopARunUnlessFewQuestionsOffend(t *testing.T) {
 		for range test.batches {
 			batch.Complete(t.Context(), r, &Answers[json.RawMessage]{}, batch.IDs)
 		}
-		if stopped := r.Halted() != nil; requests.Load() != int64(test.requests) || stopped != (test.batches > 2) {
-			t.Errorf("%+v: %d requests, and then %v", test, requests.Load(), r.Halted())
+		if stopped := r.Queue.Halted() != nil; requests.Load() != int64(test.requests) || stopped != (test.batches > 2) {
+			t.Errorf("%+v: %d requests, and then %v", test, requests.Load(), r.Queue.Halted())
 		}
 	}
 }

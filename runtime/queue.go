@@ -28,11 +28,11 @@ const (
 	refusedQuestions = 5
 )
 
-// queue admits agents in order of arrival, within the run's jobs and caps.
+// Queue admits agents in order of arrival, within the run's jobs and caps.
 //
 // The first agent is a scout: it works alone until a model has answered it, so
 // a wrong key costs one call, and its siblings find their shared prompt cached.
-type queue struct {
+type Queue struct {
 	jobs         int
 	caps         Caps
 	outputBudget int64
@@ -72,8 +72,8 @@ type ticket struct {
 	admission chan *agent.Error // nil admits it
 }
 
-func newQueue(config Config) *queue {
-	return &queue{
+func newQueue(config Config) *Queue {
+	return &Queue{
 		jobs: config.Jobs, caps: config.Caps, outputBudget: config.OutputTokens, spent: config.Spent,
 		purse:   purse{caps: config.Caps, before: config.Spent.Usage, records: map[job]*record{}},
 		changed: make(chan struct{}), noModel: map[string]*agent.Error{},
@@ -81,7 +81,7 @@ func newQueue(config Config) *queue {
 }
 
 // update changes the queue's state, and admits whoever may now start.
-func (q *queue) update(change func()) {
+func (q *Queue) update(change func()) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	change()
@@ -105,19 +105,19 @@ func (q *queue) update(change func()) {
 	}
 }
 
-func (q *queue) hasRoom(next *ticket) bool {
+func (q *Queue) hasRoom(next *ticket) bool {
 	working := len(q.purse.working)
 	return working == 0 || q.scouted && working < q.jobs && q.purse.allot(q.spent.Usage, next.account)
 }
 
-func (q *queue) capReached(next *ticket) *agent.Error {
+func (q *Queue) capReached(next *ticket) *agent.Error {
 	if q.outputBudget > 0 && q.output >= q.outputBudget {
 		return agent.Errorf(agent.Capped, "the budget of %d output tokens is spent; resume the run, or raise --token-budget", q.outputBudget)
 	}
 	return cmp.Or(q.purse.refusal(q.spent.Usage, next.account), q.caps.agentsReached(q.spent.Agents, q.spent.Unreported))
 }
 
-func (q *queue) admit(t *ticket) {
+func (q *Queue) admit(t *ticket) {
 	if !q.scouted {
 		time.AfterFunc(t.scoutWait, q.open)
 	}
@@ -128,12 +128,12 @@ func (q *queue) admit(t *ticket) {
 }
 
 // open lets the agents behind the scout start.
-func (q *queue) open() {
+func (q *Queue) open() {
 	q.update(func() { q.scouted = true })
 }
 
 // enter takes the last place in the queue.
-func (q *queue) enter(role agent.Role, model string, guess journal.Usage) *ticket {
+func (q *Queue) enter(role agent.Role, model string, guess journal.Usage) *ticket {
 	t := &ticket{role: role, model: model, scoutWait: scanScoutWait, admission: make(chan *agent.Error, 1)}
 	if role == agent.Workflow {
 		t.scoutWait = workflowScoutWait
@@ -146,7 +146,7 @@ func (q *queue) enter(role agent.Role, model string, guess journal.Usage) *ticke
 }
 
 // wait returns when it is a ticket's turn. Whoever is admitted must leave.
-func (q *queue) wait(ctx context.Context, t *ticket) *agent.Error {
+func (q *Queue) wait(ctx context.Context, t *ticket) *agent.Error {
 	select {
 	case refusal := <-t.admission:
 		return refusal
@@ -157,7 +157,7 @@ func (q *queue) wait(ctx context.Context, t *ticket) *agent.Error {
 }
 
 // withdraw gives up a place, admitted or not, in which no agent was started.
-func (q *queue) withdraw(t *ticket) {
+func (q *Queue) withdraw(t *ticket) {
 	q.update(func() {
 		if !t.admitted {
 			q.waiting = slices.DeleteFunc(q.waiting, func(other *ticket) bool { return other == t })
@@ -169,7 +169,7 @@ func (q *queue) withdraw(t *ticket) {
 	})
 }
 
-func (q *queue) spend(t *ticket, usage journal.Usage) {
+func (q *Queue) spend(t *ticket, usage journal.Usage) {
 	q.update(func() {
 		if !t.reported {
 			t.reported = true
@@ -183,7 +183,7 @@ func (q *queue) spend(t *ticket, usage journal.Usage) {
 }
 
 // leave gives up a place.
-func (q *queue) leave(t *ticket, failure *agent.Error, call Call) {
+func (q *Queue) leave(t *ticket, failure *agent.Error, call Call) {
 	q.update(func() {
 		q.purse.close(t.account, failure == nil)
 		q.scouted = true
@@ -194,7 +194,7 @@ func (q *queue) leave(t *ticket, failure *agent.Error, call Call) {
 		switch why := streak.add(failure, call); {
 		case why == nil:
 		case why.Kind == agent.Capped:
-			q.haltLocked(why)
+			q.stop = cmp.Or(q.stop, why)
 		case why.Kind == agent.NoModel && t.role != agent.Skim:
 			q.noModel[t.model] = why
 		default:
@@ -250,45 +250,41 @@ func (s *streak) tooMany(inARow int) bool {
 }
 
 // giveUpLocked halts the run for a role's failure, or only the skim for its own.
-func (q *queue) giveUpLocked(role agent.Role, why *agent.Error) {
+func (q *Queue) giveUpLocked(role agent.Role, why *agent.Error) {
 	if role != agent.Skim {
-		q.haltLocked(why)
+		q.stop = cmp.Or(q.stop, why)
 	} else if q.skimStop == nil {
 		q.skimStop = &agent.Error{Kind: agent.NoModel, Message: strings.ReplaceAll(why.Message, " --model", " --skim-model")}
 	}
 }
 
-// halt starts no more agents. Those at work may finish.
-func (q *queue) halt(why *agent.Error) {
-	q.update(func() { q.haltLocked(why) })
+// Halt starts no more agents. Those at work may finish.
+func (q *Queue) Halt(why *agent.Error) {
+	q.update(func() { q.stop = cmp.Or(q.stop, why) })
 }
 
-func (q *queue) haltLocked(why *agent.Error) {
-	if q.stop == nil {
-		q.stop = why
-	}
-}
-
-func (q *queue) skimStopped() *agent.Error {
+// SkimStopped is why the run, though it may go on, starts no more agents for the skim, or nil.
+func (q *Queue) SkimStopped() *agent.Error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	return q.skimStop
 }
 
-func (q *queue) halted() *agent.Error {
+// Halted is why the run starts no more agents, or nil.
+func (q *Queue) Halted() *agent.Error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	return q.stop
 }
 
 // refusal is why no agent for that role and model will be started, if so.
-func (q *queue) refusal(role agent.Role, model string) *agent.Error {
+func (q *Queue) refusal(role agent.Role, model string) *agent.Error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	return q.refusalLocked(role, model)
 }
 
-func (q *queue) refusalLocked(role agent.Role, model string) *agent.Error {
+func (q *Queue) refusalLocked(role agent.Role, model string) *agent.Error {
 	if role == agent.Skim {
 		return cmp.Or(q.skimStop, q.stop, q.noModel[model])
 	}
@@ -297,7 +293,7 @@ func (q *queue) refusalLocked(role agent.Role, model string) *agent.Error {
 
 // mayRequest is why a working agent may send no further request, if so. If it must
 // first wait for older agents, held is closed when it should ask again.
-func (q *queue) mayRequest(t *ticket) (held <-chan struct{}, refusal *agent.Error) {
+func (q *Queue) mayRequest(t *ticket) (held <-chan struct{}, refusal *agent.Error) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	switch {
@@ -309,4 +305,19 @@ func (q *queue) mayRequest(t *ticket) (held <-chan struct{}, refusal *agent.Erro
 		return nil, q.purse.refusal(q.spent.Usage, t.account)
 	}
 	return q.changed, nil
+}
+
+// Spent is what the run has used of its caps, with what it started from.
+func (q *Queue) Spent() Spent {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.spent
+}
+
+// OutputTokens is how many the run's agents have written since this start, and
+// the budget for them, if any.
+func (q *Queue) OutputTokens() (spent, budget int64) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.output, q.outputBudget
 }

@@ -62,17 +62,21 @@ type Config struct {
 
 // Run is one execution of a scan or a workflow. It is safe for concurrent use.
 type Run struct {
+	Models  *Models
+	Costs   *Costs
+	Results *Results
+	Queue   *Queue
+
 	config   Config
 	journal  *journal.Writer
 	began    time.Time
 	info     agent.Info
-	queue    *queue
 	limiter  *limiter
 	contexts contexts
 	schemas  schemas
 
-	showWarning                                            func(string)
-	uncounted, uncached, overflowed, fellBack, lackedModel sync.Once
+	showWarning                                  func(string)
+	uncounted, overflowed, fellBack, lackedModel sync.Once
 }
 
 // New returns a run that can look into the cache and estimate, and can ask agents
@@ -82,11 +86,16 @@ func New(config Config) *Run {
 	config.History = cmp.Or(config.History, &History{})
 	config.Jobs = cmp.Or(config.Jobs, DefaultJobs)
 	config.MaxTurns = cmp.Or(config.MaxTurns, DefaultMaxTurns)
-	r := &Run{config: config, info: agent.Info{Kind: "none"}, queue: newQueue(config), limiter: newLimiter(config.Jobs), showWarning: func(string) {}}
+	r := &Run{config: config, info: agent.Info{Kind: "none"}, Queue: newQueue(config), limiter: newLimiter(config.Jobs), showWarning: func(string) {}}
 	if config.Backend != nil {
 		r.info = config.Backend.Info()
 	}
-	r.queue.scouted, r.queue.purse.oneRequest = r.info.Attended, r.info.OneRequest
+	r.Queue.scouted, r.Queue.purse.oneRequest = r.info.Attended, r.info.OneRequest
+	r.Models = &Models{config: &r.config, info: r.info}
+	r.Costs = &Costs{models: r.Models, history: config.History, caps: config.Caps, outputBudget: config.OutputTokens}
+	r.Results = &Results{store: config.Cache, models: r.Models, warnOfUncached: sync.OnceFunc(func() {
+		r.Warn("the work tree has changed under the run, and this agent reads it with tools of its own, so its answers are not cached")
+	})}
 	return r
 }
 
@@ -95,9 +104,6 @@ func (r *Run) Start(log *journal.Writer) { r.journal, r.began = log, time.Now().
 
 // Jobs is how many agents may work at once.
 func (r *Run) Jobs() int { return r.config.Jobs }
-
-// Caps are what the run may spend.
-func (r *Run) Caps() Caps { return r.config.Caps }
 
 // HasAgent reports whether there is anyone to ask.
 func (r *Run) HasAgent() bool { return r.config.Backend != nil }
@@ -131,29 +137,19 @@ func (r *Run) OnWarning(show func(line string)) { r.showWarning = show }
 // Permission is the most that any agent of the run may do.
 func (r *Run) Permission() agent.Permission { return r.config.Permission }
 
-// Pause starts no more agents until [Run.Resume]. Those at work go on.
-func (r *Run) Pause() { r.setPaused(true, journal.Paused) }
-
-// Resume undoes [Run.Pause].
-func (r *Run) Resume() { r.setPaused(false, journal.Running) }
-
-func (r *Run) setPaused(paused bool, status journal.Status) {
-	r.queue.update(func() {
-		if r.queue.paused != paused {
-			r.queue.paused = paused
+// SetPaused holds back the agents that have yet to start, or lets them go. Those at work go on.
+func (r *Run) SetPaused(paused bool) {
+	status := journal.Running
+	if paused {
+		status = journal.Paused
+	}
+	r.Queue.update(func() {
+		if r.Queue.paused != paused {
+			r.Queue.paused = paused
 			r.Emit(journal.Event{Type: journal.RunStatus, Status: status})
 		}
 	})
 }
-
-// Halt starts no more agents. Those at work may finish.
-func (r *Run) Halt(why *agent.Error) { r.queue.halt(why) }
-
-// Halted is why the run starts no more agents, or nil.
-func (r *Run) Halted() *agent.Error { return r.queue.halted() }
-
-// SkimStopped is why the run, though it may go on, starts no more agents for the skim, or nil.
-func (r *Run) SkimStopped() *agent.Error { return r.queue.skimStopped() }
 
 // Warn journals a line, and shows it to the user.
 func (r *Run) Warn(warning string) {

@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"math"
@@ -38,7 +39,7 @@ func started(t *testing.T, config Config) *Run {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = log.Release() })
-	config.Cache = cache.Open(t.TempDir())
+	config.Cache = cmp.Or(config.Cache, cache.Open(t.TempDir()))
 	r := New(config)
 	r.Start(log)
 	return r
@@ -47,15 +48,15 @@ func started(t *testing.T, config Config) *Run {
 func TestOnlyAgentsAreCappedWithoutUsage(t *testing.T) {
 	backend := scripted{info: agent.Info{NoUsage: true}}
 	r := New(Config{Backend: backend})
-	if got := r.Cap(); got != "5,000 agents" {
+	if got := r.Costs.Cap(); got != "5,000 agents" {
 		t.Errorf("the cap is %q", got)
 	}
 	for agents, want := range map[int]bool{5000: false, 5001: true} {
-		if got := r.OverCap(r.Estimate(agent.Map, agents*10_000, agents)); got != want {
+		if got := r.Costs.OverCap(r.Costs.Estimate(agent.Map, agents*10_000, agents)); got != want {
 			t.Errorf("%d agents are over the cap: %t", agents, got)
 		}
 	}
-	if got := New(Config{Backend: backend, Caps: DefaultCaps.Set(Budget{USD: new(1.0), Agents: new(7)})}).Cap(); got != "7 agents" {
+	if got := New(Config{Backend: backend, Caps: DefaultCaps.Set(Budget{USD: new(1.0), Agents: new(7)})}).Costs.Cap(); got != "7 agents" {
 		t.Errorf("the cap is %q", got)
 	}
 }
@@ -73,7 +74,7 @@ func TestAnAnswerOutlivesAKillBeforeItsUsage(t *testing.T) {
 	call, subject := Call{Role: agent.Workflow}, cache.Sum("code")
 	r = started(t, Config{Backend: scripted{agent.Info{LateUsage: true}, func(session agent.Session) error {
 		err := answer(session)
-		if entries := r.Cache().Get(r.Key(subject, call)); len(entries) != 1 {
+		if entries := r.Cache().Get(r.Results.Key(subject, call)); len(entries) != 1 {
 			t.Errorf("the cache has %d entries", len(entries))
 		}
 		_ = r.Journal().Release() // as a kill would
@@ -149,8 +150,8 @@ func TestNoReportEarnsBudget(t *testing.T) {
 			return answer(session)
 		}}})
 		_, _ = r.Ask(t.Context(), Call{})
-		if _, err := r.Ask(t.Context(), Call{}); err == nil || agent.AsError(err).Kind != agent.Capped || r.Spent().Usage.USD < 0 {
-			t.Errorf("after %+v: %v, with %+v spent", used, err, r.Spent())
+		if _, err := r.Ask(t.Context(), Call{}); err == nil || agent.AsError(err).Kind != agent.Capped || r.Queue.Spent().Usage.USD < 0 {
+			t.Errorf("after %+v: %v, with %+v spent", used, err, r.Queue.Spent())
 		}
 	}
 }
@@ -172,7 +173,7 @@ func TestACallThatNeverStartsIsNotCounted(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		_, _ = r.Ask(ctx, Call{Queued: func(int) { cancel() }})
 	}
-	if counted, began := r.Spent().Agents, r.Journal().Summary().Calls.Started; counted != began {
+	if counted, began := r.Queue.Spent().Agents, r.Journal().Summary().Calls.Started; counted != began {
 		t.Errorf("%d agents count against the cap, and %d began", counted, began)
 	}
 }
@@ -193,8 +194,8 @@ func TestRoomIsKeptForWhatACallsOwnModelCosts(t *testing.T) {
 	r = started(t, Config{
 		Model: agent.Model{Name: "cheap"}, Prices: price.Table{"cheap": {}, "dear": {Output: 1e6}},
 		Backend: scripted{agent.Info{Attended: true}, func(session agent.Session) error {
-			r.queue.update(func() {
-				if r.queue.hasRoom(&ticket{account: &account{record: &record{}}}) {
+			r.Queue.update(func() {
+				if r.Queue.hasRoom(&ticket{account: &account{record: &record{}}}) {
 					t.Error("another agent may start, though this one is likely to use up the cap")
 				}
 			})

@@ -22,15 +22,15 @@ const (
 	maxNumberDigits = 400
 )
 
-// validator returns a function that lists how a value departs from a schema.
-// With no schema, the value must be text.
-func (r *Run) validator(schema json.RawMessage) (func(json.RawMessage) []string, error) {
-	compiled, err := r.schemas.compile(schema)
-	return func(value json.RawMessage) []string { return validate(compiled, value) }, err
-}
-
 // schemas holds each schema's compiled form by its text.
 type schemas struct{ sync.Map }
+
+// validator returns a function that lists how a value departs from a schema.
+// With no schema, the value must be text.
+func (s *schemas) validator(schema json.RawMessage) (func(json.RawMessage) []string, error) {
+	compiled, err := s.compile(schema)
+	return func(value json.RawMessage) []string { return validate(compiled, value) }, err
+}
 
 func (s *schemas) compile(schema json.RawMessage) (*jsonschema.Schema, error) {
 	if schema == nil {

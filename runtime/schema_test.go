@@ -7,7 +7,7 @@ import (
 )
 
 func TestAnAnswerPastTheLimitsGoesBack(t *testing.T) {
-	validate, err := New(Config{}).validator(json.RawMessage(`{"type":["array","number"],"minimum":0,"items":{"$ref":"#"}}`))
+	validate, err := new(schemas).validator(json.RawMessage(`{"type":["array","number"],"minimum":0,"items":{"$ref":"#"}}`))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -27,7 +27,7 @@ func TestAnAnswerPastTheLimitsGoesBack(t *testing.T) {
 }
 
 func TestOnlySoManyProblemsAreWorded(t *testing.T) {
-	validate, err := New(Config{}).validator(json.RawMessage(`{"items":{"type":"string"}}`))
+	validate, err := new(schemas).validator(json.RawMessage(`{"items":{"type":"string"}}`))
 	if err != nil {
 		t.Fatal(err)
 	}

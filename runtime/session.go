@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -51,7 +52,7 @@ func (r *Run) newSession(call Call, model agent.Model) (*session, error) {
 	if s.judge != nil {
 		return s, nil
 	}
-	validate, err := r.validator(call.Schema)
+	validate, err := r.schemas.validator(call.Schema)
 	s.judge = func(value json.RawMessage, _ *Offer) []string {
 		if problems := validate(value); len(problems) > 0 || call.Check == nil {
 			return problems
@@ -66,24 +67,24 @@ func (s *session) awaitTurn(ctx context.Context) *agent.Error {
 	r, call := s.owner, s.call
 	var guess journal.Usage
 	if !r.info.NoUsage && !r.info.Free {
-		guess = r.guess(call.Role, s.model, len(s.Tools()) > 0, len(call.System)+len(call.Prompt), 1)
+		guess = r.Costs.guess(call.Role, s.model, len(s.Tools()) > 0, len(call.System)+len(call.Prompt), 1)
 	}
-	s.ticket = r.queue.enter(call.Role, s.model.Name, guess)
+	s.ticket = r.Queue.enter(call.Role, s.model.Name, guess)
 	if call.Queued != nil {
 		call.Queued(s.number)
 	}
-	if refusal := r.queue.wait(ctx, s.ticket); refusal != nil {
+	if refusal := r.Queue.wait(ctx, s.ticket); refusal != nil {
 		return refusal
 	}
 	if overflow := s.knownOverflow(); overflow != nil {
-		r.queue.withdraw(s.ticket)
+		r.Queue.withdraw(s.ticket)
 		return overflow
 	}
 	if call.Begin == nil {
 		return nil
 	}
 	if err := call.Begin(&s.call); err != nil {
-		r.queue.withdraw(s.ticket)
+		r.Queue.withdraw(s.ticket)
 		return agent.AsError(err)
 	}
 	return nil
@@ -91,11 +92,11 @@ func (s *session) awaitTurn(ctx context.Context) *agent.Error {
 
 // awaitFunds returns when the agent's next request can be paid for, or never will be.
 func (s *session) awaitFunds(ctx context.Context) error {
-	held, _ := s.owner.queue.mayRequest(s.ticket)
+	held, _ := s.owner.Queue.mayRequest(s.ticket)
 	for held != nil {
 		select {
 		case <-held:
-			held, _ = s.owner.queue.mayRequest(s.ticket)
+			held, _ = s.owner.Queue.mayRequest(s.ticket)
 		case <-ctx.Done():
 			return ctx.Err()
 		}
@@ -138,9 +139,9 @@ func (s *session) run(parent context.Context) (Result, *agent.Error) {
 	switch {
 	case s.accepted: // whatever went wrong afterwards, the answer was paid for
 		if s.usage == nil {
-			r.warnOfUncounted()
+			s.warnOfUncounted()
 		}
-		r.config.History.add(s.call, r.historyKey(s.call.Role, s.model), s.tally)
+		r.config.History.add(s.call, historyKey(r.info, s.call.Role, s.model), s.tally)
 		return result, nil
 	case parent.Err() != nil:
 		return result, stopped()
@@ -178,7 +179,7 @@ func (s *session) keep(result Result, answered bool) {
 	}
 	s.keeping.Do(func() {
 		if err := errors.Join(s.call.keep(result, answered), s.owner.journal.Err()); err != nil {
-			s.owner.Halt(agent.Errorf(agent.Stopped, "results can no longer be stored: %v", err))
+			s.owner.Queue.Halt(agent.Errorf(agent.Stopped, "results can no longer be stored: %v", err))
 		}
 	})
 }
@@ -226,4 +227,17 @@ func (s *session) watchWorkdir(ctx context.Context) (changed func() bool) {
 		after, afterErr := s.call.Workdir.Digest(ctx)
 		return before != after || beforeErr != nil || afterErr != nil
 	}
+}
+
+// warnOfUncounted says once that the caps on money and tokens do not see an agent
+// at work, unless the run has never claimed to have any.
+func (s *session) warnOfUncounted() {
+	r, caps := s.owner, s.owner.config.Caps
+	if r.info.NoUsage && caps.USD == DefaultCaps.USD && caps.Tokens == DefaultCaps.Tokens && r.config.OutputTokens == 0 {
+		return
+	}
+	r.uncounted.Do(func() {
+		r.Warn(fmt.Sprintf("an agent reported no usage, so it counts against no cap or budget in dollars or tokens; "+
+			"the run stops after %d such agents (--max-agents)", caps.unreportedAgents()))
+	})
 }

@@ -32,14 +32,14 @@ func (w *work) estimate() report.Estimate {
 		if stage.Agents > 0 {
 			used := stage.Usage()
 			cost, stages = cost.Plus(stage.Cost), append(stages, report.Stage{
-				Name: string(stage.role), Model: w.run.Model(runtime.Call{Role: stage.role}).String(),
+				Name: string(stage.role), Model: w.run.Models.For(stage.role).String(),
 				Agents: stage.Agents, InputTokens: used.InputTokens, OutputTokens: used.OutputTokens, USD: dollars(used),
 			})
 		}
 	}
 	usage := cost.Usage()
 	return report.Estimate{
-		Agent: w.run.Agent().Kind, Model: w.run.Model(runtime.Call{Role: agent.Map}).String(), Cap: w.run.Cap(), OverCap: w.run.OverCap(cost),
+		Agent: w.run.Agent().Kind, Model: w.run.Models.For(agent.Map).String(), Cap: w.run.Costs.Cap(), OverCap: w.run.Costs.OverCap(cost),
 		Agents: cost.Agents, PromptBytes: int64(left.PromptBytes), InputTokens: usage.InputTokens, OutputTokens: usage.OutputTokens, Misses: left.Misses,
 		USD: dollars(usage), Stages: stages, UnpickedBytes: int64(unpicked),
 	}

@@ -82,7 +82,7 @@ func (w *work) newProfile(ctx context.Context, scans []*rules.Scan) *profile.Pro
 	p, err := profile.Make(ctx, w.run, tree, scans)
 	if p == nil {
 		w.remarks = append(w.remarks, fmt.Sprintf("The scan went on, though %v. %s", err, advice))
-		w.forgoesProfile = w.run.Halted() == nil // a halted run pays for nothing that a profile would void
+		w.forgoesProfile = w.run.Queue.Halted() == nil // a halted run pays for nothing that a profile would void
 	} else if err != nil {
 		w.remarks = append(w.remarks, fmt.Sprintf("The profile could not be kept: %v", err))
 	}

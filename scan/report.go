@@ -49,9 +49,9 @@ func (w *work) report(ctx context.Context, findings, fixed []*finding.Finding) *
 
 	r.Complete = len(r.Coverage.Unreviewed)+len(r.Coverage.Unrated) == 0 && !slices.ContainsFunc(standing, (*finding.Finding).IsUnverified) && len(undone) == 0
 	r.Whole = r.Complete && r.Coverage.OutOfScope == 0 && r.Scope.Partial() == ""
-	if halted := w.run.Halted(); halted != nil && !r.Complete {
+	if halted := w.run.Queue.Halted(); halted != nil && !r.Complete {
 		r.Notices = append(r.Notices, "The run stopped early. "+halted.Error())
-	} else if len(r.Coverage.Unrated) > 0 && w.run.SkimStopped() != nil {
+	} else if len(r.Coverage.Unrated) > 0 && w.run.Queue.SkimStopped() != nil {
 		r.Notices = append(r.Notices, "The skim's model failed, so the scan went on without it. Name another with --skim-model, or give --skim off.")
 	}
 	r.Notices = slices.Concat(r.Notices, undone, w.notices(r.Scope.Partial()), w.decisions.Hints(findings), w.idleLessons(standing))

@@ -124,7 +124,7 @@ func Run(ctx context.Context, run *runtime.Run, options Options) (*report.Report
 	}
 	w.noteNoProfile()
 	findings := w.mapAndVerify(ctx)
-	for w.skimPaused() && ctx.Err() == nil && run.Halted() == nil { // no site waits any longer
+	for w.skimPaused() && ctx.Err() == nil && run.Queue.Halted() == nil { // no site waits any longer
 		if w, err = w.advance(ctx, askAgain); err != nil {
 			return nil, err
 		}

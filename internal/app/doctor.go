@@ -88,7 +88,7 @@ func checkAgent(ctx context.Context, settings layers) []Check {
 		checks = append(checks, check("version", version, err))
 	}
 	settings.dropUnpricedModels(choice.Backend.Info().Models)
-	model := runtime.New(settings.config(choice.Backend)).Model(runtime.Call{}).String()
+	model := runtime.New(settings.config(choice.Backend)).Models.For("").String()
 	reads := "only through canvass's tools, so an edit reruns only the agents that read it"
 	if choice.Backend.Info().UnseenReads {
 		reads = "with tools of its own too, so any edit reruns every agent"

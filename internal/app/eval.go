@@ -116,6 +116,6 @@ func scoreTree(ctx context.Context, request *Request, tree eval.Tree, dryRun boo
 	if err != nil {
 		return score, err
 	}
-	score.Review, request.Spent = eval.Findings(tree.Labels, r), s.Run.Spent()
+	score.Review, request.Spent = eval.Findings(tree.Labels, r), s.Run.Queue.Spent()
 	return score, nil
 }

@@ -126,7 +126,7 @@ func resolveTool(tool flow.Nested, root string) (*WorkflowRequest, error) {
 }
 
 func (h *flowHost) spent() runtime.Spent {
-	spent := h.run.Run.Spent()
+	spent := h.run.Run.Queue.Spent()
 	for _, run := range h.nested {
 		spent = spent.Plus(runtime.SpentBy(run))
 	}

@@ -140,7 +140,7 @@ func (s *scanJob) chooseSkim() error {
 	s.options.Passes = limit(s.settings.given.Passes, s.settings.repo.Passes, s.settings.user.Passes, 1)
 	s.options.Skim = on && s.Run.HasAgent()
 	wanted := s.options.NeedsPlan() || slices.ContainsFunc(s.options.Scans, func(one *rules.Scan) bool { return one.Skim != "" })
-	err := s.Run.CheckPrices(agent.Skim)
+	err := s.Run.Models.CheckPrices(agent.Skim)
 	if err == nil || !s.options.Skim || !wanted {
 		return nil
 	} else if asked {

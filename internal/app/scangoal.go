@@ -22,7 +22,7 @@ func (s *scanJob) readGoal(ctx context.Context, request ScanRequest) error {
 			return err
 		}
 		skims, _ := s.settings.skims(s.Run.Agent().HasSmallModel)
-		asked.Skim = request.judgesFix || skims && s.Run.HasAgent() && s.Run.CheckPrices(agent.Skim) == nil
+		asked.Skim = request.judgesFix || skims && s.Run.HasAgent() && s.Run.Models.CheckPrices(agent.Skim) == nil
 		what, command = "fix", "`canvass plan --like COMMIT`"
 	}
 	kept, ok := planner.Kept(s.Run.Cache(), s.Head, asked)

@@ -11,7 +11,6 @@ import (
 
 	"canvass/internal/words"
 	"canvass/journal"
-	"canvass/runtime"
 	"canvass/runtime/agent"
 	"canvass/runtime/backend/anthropic"
 	"canvass/scan"
@@ -124,7 +123,7 @@ func (s *scanJob) assume(models agent.Models) error {
 	skimModel := cmp.Or(given.SkimModel, s.settings.repo.SkimModel, s.settings.user.SkimModel, "haiku")
 	small, _ := agent.ParseModel(skimModel) // each layer has been checked
 	for role, name := range map[agent.Role]*string{"": &given.Model, agent.Map: &given.MapModel, agent.Verify: &given.VerifyModel, agent.Reduce: &given.ReduceModel} {
-		*name = models.Resolve(s.Run.Model(runtime.Call{Role: role})).String()
+		*name = models.Resolve(s.Run.Models.For(role)).String()
 	}
 	given.SkimModel = models.Resolve(small).String()
 	return s.configure(cmp.Or(s.options.Base, s.Head))

@@ -60,18 +60,21 @@ func (w *Workspace) goLive(kind, title string) error {
 	}
 	w.Run.Start(log)
 	if w.request.halted {
-		w.Run.Halt(agent.Errorf(agent.Stopped, "the run was interrupted"))
+		w.Run.Queue.Halt(agent.Errorf(agent.Stopped, "the run was interrupted"))
 	}
 	w.recordLeftovers(folder)
 	if w.Control, err = control.Listen(folder); err != nil {
 		return w.Fail(err)
 	}
-	for op, act := range map[control.Op[control.Nothing, control.Nothing]]func(){control.Pause: w.Run.Pause, control.Resume: w.Run.Resume, control.Stop: w.events.stop} {
+	obey := func(op control.Op[control.Nothing, control.Nothing], act func()) {
 		op.Handle(w.Control, func(context.Context, control.Nothing) (control.Nothing, error) {
 			act()
 			return control.Nothing{}, nil
 		})
 	}
+	obey(control.Pause, func() { w.Run.SetPaused(true) })
+	obey(control.Resume, func() { w.Run.SetPaused(false) })
+	obey(control.Stop, w.events.stop)
 	if attended, ok := w.Agent.Backend.(interface{ Serve(*control.Server) }); ok {
 		attended.Serve(w.Control)
 	}
@@ -80,7 +83,7 @@ func (w *Workspace) goLive(kind, title string) error {
 
 func (w *Workspace) header(kind, title string) journal.Header {
 	return journal.Header{
-		Kind: kind, Title: title, Repo: w.Repo.Root(), Agent: w.Run.Agent().Kind, Model: w.Run.Model(runtime.Call{}).String(), Cap: w.Run.Cap(),
+		Kind: kind, Title: title, Repo: w.Repo.Root(), Agent: w.Run.Agent().Kind, Model: w.Run.Models.For("").String(), Cap: w.Run.Costs.Cap(),
 		Demo: w.request.Workflow != nil && w.request.Workflow.Demo, SameCaps: w.request.carried != runtime.Spent{},
 	}
 }

@@ -1,9 +1,6 @@
 package app
 
-import (
-	"canvass/runtime"
-	"canvass/runtime/agent"
-)
+import "canvass/runtime/agent"
 
 // Terms are what a run may use.
 type Terms struct {
@@ -21,7 +18,7 @@ type Terms struct {
 }
 
 func (w *Workspace) terms() Terms {
-	return Terms{w.Agent.Name, w.Run.Model(runtime.Call{}).String(), w.Run.Cap(), w.Run.Permission(), w.Warnings, nil, w.Run.Agent(), w.Agent.Why}
+	return Terms{w.Agent.Name, w.Run.Models.For("").String(), w.Run.Costs.Cap(), w.Run.Permission(), w.Warnings, nil, w.Run.Agent(), w.Agent.Why}
 }
 
 // String is a run's first line: which agent, and why.

@@ -217,7 +217,7 @@ func (f *Workflow) execute(ctx context.Context) workflow.Outcome {
 	if outcome.Status == journal.Stopped && errors.Is(ctx.Err(), context.DeadlineExceeded) {
 		outcome.Status, outcome.Message = journal.Incomplete, fmt.Sprintf("the run reached its budget of %g minutes", *f.Meta.Budget.Minutes)
 	}
-	if halted := f.Run.Halted(); halted != nil && halted.Kind == agent.Capped && f.Run.Caps() != f.settings.config(nil).Caps {
+	if halted := f.Run.Queue.Halted(); halted != nil && halted.Kind == agent.Capped && f.caps != f.settings.config(nil).Caps {
 		outcome.Message += "; the workflow's own meta.budget lowers your caps, and no flag raises that"
 	}
 	var err error

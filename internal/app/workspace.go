@@ -38,6 +38,7 @@ type Workspace struct {
 	request  Request
 	settings layers
 	ceiling  runtime.Budget // what a workflow asks for, which can only lower the caps
+	caps     runtime.Caps
 	history  *runtime.History
 	omitted  []string // what the run itself writes in the work tree
 
@@ -130,11 +131,11 @@ func (w *Workspace) configureFrom(read func(string) ([]byte, error)) (err error)
 		w.history.Path = filepath.Join(dir, cache.Sum(w.Repo.Root()).String()[:32]+".json")
 	}
 	config.History = w.history
-	w.Run = runtime.New(config)
+	w.Run, w.caps = runtime.New(config), config.Caps
 	if w.request.Workflow != nil {
-		return w.Run.CheckPrices(agent.Workflow)
+		return w.Run.Models.CheckPrices(agent.Workflow)
 	}
-	return w.Run.CheckPrices(agent.Map, agent.Verify, agent.Reduce)
+	return w.Run.Models.CheckPrices(agent.Map, agent.Verify, agent.Reduce)
 }
 
 // openCache is for settings that have been through [Settings.WithUserFile].

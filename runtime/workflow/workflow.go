@@ -117,7 +117,7 @@ func (e Env) Ask(ctx context.Context, call runtime.Call) (runtime.Result, error)
 		return runtime.Result{}, ErrNoAgent
 	}
 	if err := e.Run.Journal().Err(); err != nil {
-		e.Run.Halt(agent.Errorf(agent.Stopped, "results can no longer be stored: %v", err))
+		e.Run.Queue.Halt(agent.Errorf(agent.Stopped, "results can no longer be stored: %v", err))
 	}
 	return e.Run.Ask(ctx, call)
 }

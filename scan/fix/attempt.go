@@ -27,7 +27,7 @@ const (
 // attempt has one group fixed, and lands the fix if it holds.
 func (j *Job) attempt(ctx context.Context, run *runtime.Run, index int) error {
 	findings := j.groups[index]
-	if halted := run.Halted(); halted != nil {
+	if halted := run.Queue.Halted(); halted != nil {
 		return halted
 	}
 	tree, err := worktree.Add(ctx, j.Repo, j.branch.start, filepath.Join(j.branch.dir, strconv.Itoa(index)))
@@ -47,7 +47,7 @@ func (j *Job) attempt(ctx context.Context, run *runtime.Run, index int) error {
 		err = j.branch.land(ctx, fix{d.commit, message(gone, d.account), gone})
 	}
 	// A draft that twice gets no verdict from a run that goes on may never get one.
-	if ctx.Err() == nil && (err == nil || isRejection(err) || d.takenUp && run.Halted() == nil) {
+	if ctx.Err() == nil && (err == nil || isRejection(err) || d.takenUp && run.Queue.Halted() == nil) {
 		d.discard()
 	}
 	return err

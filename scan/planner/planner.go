@@ -147,9 +147,9 @@ func parse(value json.RawMessage, goal string) (*rules.Scan, error) {
 // Cost is what planning is likely to take. A fix adds a review of each side, and a verifier for the first.
 func Cost(run *runtime.Run, r Request) runtime.Cost {
 	if r.Like == nil {
-		return run.Estimate(agent.Plan, len(systemPrompt), 1)
+		return run.Costs.Estimate(agent.Plan, len(systemPrompt), 1)
 	}
 	shown := len(r.describe(nil))
-	return run.Estimate(agent.Plan, len(systemPrompt)+len(likePrompt)+shown, 1).
-		Plus(run.Estimate(agent.Map, 2*(testPromptBytes+shown), 2)).Plus(run.Estimate(agent.Verify, testPromptBytes+shown, 1))
+	return run.Costs.Estimate(agent.Plan, len(systemPrompt)+len(likePrompt)+shown, 1).
+		Plus(run.Costs.Estimate(agent.Map, 2*(testPromptBytes+shown), 2)).Plus(run.Costs.Estimate(agent.Verify, testPromptBytes+shown, 1))
 }

@@ -145,7 +145,7 @@ func (s fixSide) review(ctx context.Context, run *runtime.Run, scan *rules.Scan,
 	review.Complete(ctx, run, r)
 	if r.Unfinished() == 0 {
 		return r.Findings(), nil
-	} else if halt := run.Halted(); halt != nil {
+	} else if halt := run.Queue.Halted(); halt != nil {
 		return nil, halt
 	}
 	return nil, errors.New("an agent gave no answer; `canvass runs show` says why, and the same command goes on from here")

@@ -30,7 +30,7 @@ func Kept(store *cache.Store, base, head *source.Tree) *Profile {
 
 // forgoneKey names the reviewer as its results' keys do, for it is those that are at stake.
 func forgoneKey(run *runtime.Run, tree *source.Tree) cache.Key {
-	info, model := run.Agent(), run.Model(runtime.Call{Role: agent.Map})
+	info, model := run.Agent(), run.Models.For(agent.Map)
 	return cache.Key{Subject: cache.Sum("no profile", tree.Identity(), info.Kind, info.Identity, model.String())}
 }
 

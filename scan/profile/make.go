@@ -52,7 +52,7 @@ func Cost(run *runtime.Run, tree *source.Tree) runtime.Cost {
 	for _, file := range tree.Files() {
 		size += file.Size
 	}
-	return run.Estimate(agent.Profile, len(systemPrompt)+int(min(size, usualReadBytes)), 1)
+	return run.Costs.Estimate(agent.Profile, len(systemPrompt)+int(min(size, usualReadBytes)), 1)
 }
 
 // Placeholder stands in for a profile that is yet to be made, so that an estimate

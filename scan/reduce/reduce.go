@@ -73,7 +73,7 @@ func Cost(run *runtime.Run, verifies int) runtime.Cost {
 	if verifies == 0 {
 		return runtime.Cost{}
 	}
-	return run.Estimate(agent.Reduce, len(prompt.System(instructions))+verifies*maxDetail, 1)
+	return run.Costs.Estimate(agent.Reduce, len(prompt.System(instructions))+verifies*maxDetail, 1)
 }
 
 // reduce splits findings that do not fit in one prompt into groups, each of which

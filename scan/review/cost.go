@@ -48,12 +48,12 @@ func Estimate(run *runtime.Run, unpicked int, reviews ...*Review) (left Left) {
 			}
 		}
 	}
-	likely, likelyBytes, known := runtime.LikelyVerifies(run, maps)
+	likely, likelyBytes, known := run.Costs.LikelyVerifies(maps)
 	if !known {
 		likely, likelyBytes = (maps+shardsPerVerify-1)/shardsPerVerify, left.PromptBytes/shardsPerVerify/2
 	}
 	left.Verifies, verifyBytes = left.Verifies+likely, verifyBytes+likelyBytes
-	left.Map, left.Verify = run.Estimate(agent.Map, left.PromptBytes, maps), run.Estimate(agent.Verify, verifyBytes, left.Verifies)
+	left.Map, left.Verify = run.Costs.Estimate(agent.Map, left.PromptBytes, maps), run.Costs.Estimate(agent.Verify, verifyBytes, left.Verifies)
 	return left
 }
 

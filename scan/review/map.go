@@ -41,7 +41,7 @@ func mapBatch(r *Review, pass int, sites []*site.Site) runtime.Batch[verdict] {
 	}
 	ids := site.IDs(sites)
 	return runtime.Batch[verdict]{
-		Key:     r.Run.Key(site.Subject(sites), key),
+		Key:     r.Run.Results.Key(site.Subject(sites), key),
 		Tools:   r.Tools,
 		IDs:     ids,
 		IDField: "site",

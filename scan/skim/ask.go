@@ -44,7 +44,7 @@ func (p *piece) id(index int) string {
 
 // ask has a piece rated, and reports whether all of it was.
 func (s *Source) ask(ctx context.Context, in site.Input, p *piece) bool {
-	if s.Portion.RanOut() || in.Run.SkimStopped() != nil {
+	if s.Portion.RanOut() || in.Run.Queue.SkimStopped() != nil {
 		return false
 	}
 	ids := make([]string, len(p.items))

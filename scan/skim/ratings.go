@@ -41,14 +41,14 @@ type ratings struct {
 // loadRatings reads the ratings that were made in any of a tree's folders.
 func loadRatings(ctx context.Context, run *runtime.Run, scan *rules.Scan, tree *source.Tree) *ratings {
 	r := &ratings{run: run, system: system(scan), marks: map[key]int8{}, whys: map[key]string{}}
-	r.asked = run.Key(cache.Digest{}, runtime.Call{Role: agent.Skim, System: r.system, Schema: json.RawMessage(schema)})
+	r.asked = run.Results.Key(cache.Digest{}, runtime.Call{Role: agent.Skim, System: r.system, Schema: json.RawMessage(schema)})
 	seen := map[string]bool{}
 	for _, file := range tree.Files() {
 		seen[path.Dir(file.Path)] = true
 	}
 	folders := slices.Collect(maps.Keys(seen))
 	_ = parallel.Each(context.WithoutCancel(ctx), run.Cache().Readers(), len(folders), func(i int) error {
-		entries, _ := run.Lookup(ctx, r.keyOf(folders[i]), nil) // with no evidence, none is stale
+		entries, _ := run.Results.Lookup(ctx, r.keyOf(folders[i]), nil) // with no evidence, none is stale
 		for _, entry := range entries {
 			var given map[key]rating
 			if json.Unmarshal(entry.Result, &given) == nil {
@@ -87,7 +87,7 @@ func (r *ratings) store(folder string, given map[key]rating, result runtime.Resu
 	if result.Value, err = json.Marshal(given); err != nil {
 		return err
 	}
-	return r.run.Store(r.keyOf(folder), result)
+	return r.run.Results.Store(r.keyOf(folder), result)
 }
 
 func (r *ratings) get(k key) (rating, bool) {

@@ -168,7 +168,7 @@ func (s *Source) rate(ctx context.Context, in site.Input) {
 	}
 	var calls, promptBytes, text int
 	for _, p := range pieces {
-		if missing := s.noteGaps(p, in.Run.SkimStopped()); missing > 0 {
+		if missing := s.noteGaps(p, in.Run.Queue.SkimStopped()); missing > 0 {
 			calls, promptBytes, text = calls+1, promptBytes+len(s.ratings.system)+p.bytes, text+missing
 		}
 	}
@@ -212,7 +212,7 @@ func (s *Source) guessCost(in site.Input) {
 }
 
 func (s *Source) setCost(in site.Input, calls, promptBytes, text int) {
-	s.Cost = in.Run.Estimate(agent.Skim, promptBytes, calls)
+	s.Cost = in.Run.Costs.Estimate(agent.Skim, promptBytes, calls)
 	if s.Change != nil && in.Scan.Changes { // whatever it picks would be a hunk's site otherwise
 		return
 	}

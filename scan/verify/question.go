@@ -43,7 +43,7 @@ func (v *Verifier) newCheck(ctx context.Context, findings []*finding.Finding, ta
 func (c *Check) newBatch(lessons []string, diff string) runtime.Batch[Verdict] {
 	key, _ := c.call(nil, c.Findings, lessons, diff) // with no tree it reads nothing, so it cannot fail
 	return runtime.Batch[Verdict]{
-		Key:     c.run.Key(site.Subject(append(finding.Sites(c.Findings), waysTo(c.Findings)...)), key),
+		Key:     c.run.Results.Key(site.Subject(append(finding.Sites(c.Findings), waysTo(c.Findings)...)), key),
 		Tools:   c.tools,
 		IDField: "finding",
 		Accept:  c.accept,

@@ -35,8 +35,8 @@ func (a *attempt) lookUpCache(ctx context.Context, c *call) (*cacheSlot, error) 
 	default:
 		s.whole = new(toolset.Whole())
 	}
-	s.key = a.Real.Key(cache.Sum("script", c.Key, c.Permission.String(), commit), c.Call)
-	valid, stale := a.Real.Lookup(ctx, s.key, toolset)
+	s.key = a.Real.Results.Key(cache.Sum("script", c.Key, c.Permission.String(), commit), c.Call)
+	valid, stale := a.Real.Results.Lookup(ctx, s.key, toolset)
 	if len(valid) > 0 {
 		s.found = &valid[len(valid)-1]
 	} else if len(stale) > 0 {
@@ -57,5 +57,5 @@ func (s *cacheSlot) put(ctx context.Context, c *call, result runtime.Result) err
 		}
 		result.Evidence = []cache.Evidence{*s.whole}
 	}
-	return s.run.Store(s.key, result)
+	return s.run.Results.Store(s.key, result)
 }

@@ -126,7 +126,7 @@ func (a *attempt) answer(ctx context.Context, c *call) error {
 	}
 	if err = errors.Join(err, a.Run.Journal().Err()); err != nil {
 		a.leaveUndone(0, "results can no longer be stored", err.Error())
-		a.Run.Halt(agent.Errorf(agent.Stopped, "results can no longer be stored: %v", err))
+		a.Run.Queue.Halt(agent.Errorf(agent.Stopped, "results can no longer be stored: %v", err))
 	}
 	return nil
 }

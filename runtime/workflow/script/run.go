@@ -67,7 +67,7 @@ func (p *program) Run(ctx context.Context, env workflow.Env) workflow.Outcome {
 		}),
 		seen: map[string]int{}, labels: map[string]*call{}, schemas: map[string]checkedSchema{}, joins: map[int]*wideJoin{},
 	}
-	_, budget := env.Run.OutputTokens()
+	_, budget := env.Run.Queue.OutputTokens()
 	p.send(sandbox.Start{Args: env.Args, OutputTokens: budget, MaxCalls: a.maxCalls, Hurry: env.MadeUp})
 	var err error
 	if a.history, err = readHistory(env); err != nil {
@@ -156,7 +156,7 @@ func (a *attempt) scan(ctx context.Context, input json.RawMessage) (json.RawMess
 
 func (a *attempt) reply(reply sandbox.Reply) {
 	if a.over.Err() == nil {
-		reply.Spent, _ = a.Run.OutputTokens()
+		reply.Spent, _ = a.Run.Queue.OutputTokens()
 		a.program.send(reply)
 	}
 }
