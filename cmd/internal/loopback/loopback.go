@@ -5,14 +5,17 @@
 package loopback
 
 import (
+	"context"
 	"crypto/rand"
 	"crypto/subtle"
+	"errors"
 	"fmt"
 	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
 	"strings"
+	"time"
 )
 
 // Listen listens on HOST:PORT, where the host is a loopback address, "localhost" or empty. The last
@@ -32,6 +35,16 @@ func Listen(addr string) (net.Listener, error) {
 		return nil, fmt.Errorf("canvass listens on this machine only, and %s is not a loopback address; use 127.0.0.1:%s", host, port)
 	}
 	return net.Listen("tcp", net.JoinHostPort(host, port))
+}
+
+// Serve answers the requests that [Guard] lets through, until ctx ends.
+func Serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
+	server := &http.Server{Handler: Guard(handler), ReadHeaderTimeout: 10 * time.Second}
+	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
+	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
 }
 
 // Guard refuses, with status 403, a request that names a foreign Host, as one does after DNS

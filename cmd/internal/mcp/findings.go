@@ -3,7 +3,6 @@ package mcp
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"canvass/internal/app"
@@ -41,10 +40,10 @@ type listedFinding struct {
 	Title      string       `json:"title"`
 }
 
-func (s *Server) findings(ctx context.Context, in findingsInput) (out findingsOutput, err error) {
-	query := app.FindingsQuery{All: in.All, Cache: s.Settings.Cache}
+func (t repoTools) findings(ctx context.Context, in findingsInput) (out findingsOutput, err error) {
+	query := app.FindingsQuery{All: in.All, Cache: t.settings.Cache}
 	if !in.All {
-		if query.Dir, err = s.dir(in.Cwd); err != nil {
+		if query.Dir, err = t.dir(in.Cwd); err != nil {
 			return out, err
 		}
 	}
@@ -59,7 +58,7 @@ func (s *Server) findings(ctx context.Context, in findingsInput) (out findingsOu
 		return out, errors.New("no scan is known yet, so there is no history of findings; run scan first")
 	}
 	out.Total, out.Notices = len(found.Rows), briefly(found.Warnings)
-	out.Findings, out.Cursor, err = pageOf(slices.Values(found.Rows), in.Cursor, func(r history.Row) listedFinding {
+	out.Findings, out.Cursor, err = pageOf(found.Rows, in.Cursor, func(r history.Row) listedFinding {
 		f := listedFinding{r.ID, "", r.State, r.FirstSeen().UTC().Format(time.RFC3339), string(r.Severity), r.Rule, r.Path, r.Line, clip(r.Title, 300)}
 		if in.All {
 			f.Repository = r.Origin.Repository

@@ -38,17 +38,17 @@ type question struct {
 }
 
 // flow is a client's only way to reply to a flow, and it only ever relays.
-func (s *Server) flow(ctx context.Context, in flowInput) (out flowOutput, err error) {
+func (t *workflowTools) flow(ctx context.Context, in flowInput) (out flowOutput, err error) {
 	if (in.Skill == "") == (in.RunID == "") {
 		return out, errors.New("give skill to start a flow, or runId to go on with one")
 	} else if in.Skill != "" {
-		out.runState, err = s.startFlow(ctx, in)
+		out.runState, err = t.startFlow(ctx, in)
 		if err != nil {
 			return out, err
 		}
 		in.RunID, in.Words = out.RunID, ""
 	}
-	run, summary, err := s.find(in.RunID)
+	run, summary, err := t.find(in.RunID)
 	switch {
 	case err != nil:
 		return out, err
@@ -58,7 +58,7 @@ func (s *Server) flow(ctx context.Context, in flowInput) (out flowOutput, err er
 		out.runState = describe(summary)
 		return out, nil
 	}
-	patience, done := s.patience(nil, maxWait)
+	patience, done := t.waiting.patience(nil, maxWait)
 	defer done()
 	if summary.Agent == string(hostAgent) { // the flow may be waiting for this very client
 		patience = min(patience, hostPatience)
@@ -82,8 +82,8 @@ func (s *Server) flow(ctx context.Context, in flowInput) (out flowOutput, err er
 	return asking(summary, q), nil
 }
 
-func (s *Server) startFlow(ctx context.Context, in flowInput) (runState, error) {
-	dir, err := s.dir(in.Cwd)
+func (t *workflowTools) startFlow(ctx context.Context, in flowInput) (runState, error) {
+	dir, err := t.dir(in.Cwd)
 	if err != nil {
 		return runState{}, err
 	}
@@ -93,7 +93,7 @@ func (s *Server) startFlow(ctx context.Context, in flowInput) (runState, error) 
 	} else if err := request.Tell(in.Words); err != nil {
 		return runState{}, err
 	}
-	p, err := s.propose(ctx, app.Request{Path: dir, Workflow: request}, edits{}, dir)
+	p, err := t.propose(ctx, app.Request{Path: dir, Workflow: request}, edits{}, dir)
 	if err != nil {
 		return runState{}, err
 	} else if p.writes {

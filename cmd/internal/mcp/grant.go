@@ -26,9 +26,9 @@ type grant struct {
 	cwd         string
 }
 
-func (s *Server) grant() (grant, error) {
-	_, user, err := s.Settings.WithUserFile()
-	return grant{s.Settings, user, s.cwd}, err
+func (s setup) grant() (grant, error) {
+	_, user, err := s.settings.WithUserFile()
+	return grant{s.settings, user, s.cwd}, err
 }
 
 // agentName is an agent that a call may ask for, since it runs no command and reaches no endpoint.

@@ -14,7 +14,7 @@ import (
 
 func TestToolsStaySmall(t *testing.T) {
 	context := 0
-	for _, tool := range new(Server).tools() {
+	for _, tool := range tools(Options{}, "") {
 		context += len(tool.Tool.Name) + len(tool.Tool.Description) + len(tool.Tool.RawInputSchema)
 		if asks := strings.Contains(tool.Tool.Description, "explicitly asked"); asks != (tool.Tool.Name == "workflow") {
 			t.Errorf("%s asks for an opt-in: %t", tool.Tool.Name, asks)
@@ -106,7 +106,7 @@ func FuzzPagesJoinToTheWhole(f *testing.F) {
 
 func TestBadCursorsAreRefused(t *testing.T) {
 	for _, cursor := range []string{"x", "-1", "4"} {
-		_, _, ofList := pageOf(slices.Values([]int{1, 2, 3}), cursor, itself)
+		_, _, ofList := pageOf([]int{1, 2, 3}, cursor, itself)
 		_, _, ofText := pageOfText("abc", cursor)
 		if _, ofTask := readOn("a.1:../request.json:" + cursor); ofList == nil || ofText == nil || ofTask == nil {
 			t.Errorf("%q was taken: %v, %v, %v", cursor, ofList, ofText, ofTask)

@@ -1,8 +1,8 @@
 package mcp
 
 import (
+	"cmp"
 	"fmt"
-	"iter"
 	"strconv"
 	"unicode/utf8"
 )
@@ -27,29 +27,25 @@ func (p *page[T]) add(item T) (added bool) {
 }
 
 // pageOf shows the items from the cursor on, and gives the next page's cursor, or "" at the end.
-func pageOf[T, Shown any](all iter.Seq[T], cursor string, show func(T) Shown) ([]Shown, string, error) {
-	start, err := offset(cursor)
+func pageOf[T, Shown any](all []T, cursor string, show func(T) Shown) ([]Shown, string, error) {
+	start, err := offset(cursor, len(all))
 	if err != nil {
 		return nil, "", err
 	}
-	p, at := page[Shown]{items: []Shown{}}, 0
-	for item := range all {
-		if at >= start && !p.add(show(item)) {
+	p := page[Shown]{items: []Shown{}}
+	for at := start; at < len(all); at++ {
+		if !p.add(show(all[at])) {
 			return p.items, strconv.Itoa(at), nil
 		}
-		at++
-	}
-	if start > at {
-		return nil, "", errCursor(cursor)
 	}
 	return p.items, "", nil
 }
 
 // pageOfText is [pageOf] for a text. Its pages join to the whole.
 func pageOfText(text, cursor string) (string, string, error) {
-	start, err := offset(cursor)
-	if err != nil || start > len(text) {
-		return "", "", errCursor(cursor)
+	start, err := offset(cursor, len(text))
+	if err != nil {
+		return "", "", err
 	}
 	end := start + fitting(text[start:], pageBytes)
 	if end == len(text) {
@@ -58,12 +54,10 @@ func pageOfText(text, cursor string) (string, string, error) {
 	return text[start:end], strconv.Itoa(end), nil
 }
 
-func offset(cursor string) (int, error) {
-	if cursor == "" {
-		return 0, nil
-	}
-	at, err := strconv.Atoi(cursor)
-	if err != nil || at < 0 {
+// offset reads a cursor, which may point anywhere up to end.
+func offset(cursor string, end int) (int, error) {
+	at, err := strconv.Atoi(cmp.Or(cursor, "0"))
+	if err != nil || at < 0 || at > end {
 		return 0, errCursor(cursor)
 	}
 	return at, nil

@@ -83,8 +83,8 @@ type proposal struct {
 	writes bool
 }
 
-func (s *Server) propose(ctx context.Context, request app.Request, e edits, dir string) (p proposal, err error) {
-	g, err := s.grant()
+func (t *workflowTools) propose(ctx context.Context, request app.Request, e edits, dir string) (p proposal, err error) {
+	g, err := t.grant()
 	if err != nil {
 		return p, err
 	}

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 	"strings"
 
 	"canvass/internal/app"
@@ -26,7 +25,7 @@ const (
 	resultPart     part = "result"
 	unreviewedPart part = "unreviewed"
 	intendedPart   part = "intended"
-	refutedPart         = "refuted"
+	refutedPart    part = "refuted"
 	agentsPart     part = "agents"
 	logsPart       part = "logs"
 )
@@ -56,8 +55,8 @@ type resultsOutput struct {
 	Cursor string   `json:"cursor,omitempty"`
 }
 
-func (s *Server) results(_ context.Context, in resultsInput) (resultsOutput, error) {
-	run, summary, err := s.find(in.RunID)
+func (t runTools) results(_ context.Context, in resultsInput) (resultsOutput, error) {
+	run, summary, err := t.find(in.RunID)
 	if err != nil {
 		return resultsOutput{}, err
 	}
@@ -132,9 +131,9 @@ func (out *resultsOutput) readJournal(run journal.Folder, in resultsInput) error
 		out.Agents = []listedAgent{listAgent(call)}
 		return out.show(json.RawMessage(answer), in.Cursor)
 	case in.Part == agentsPart:
-		out.Agents, out.Cursor, err = pageOf(slices.Values(view.Current()), in.Cursor, listAgent)
+		out.Agents, out.Cursor, err = pageOf(view.Current(), in.Cursor, listAgent)
 	default:
-		out.Logs, out.Cursor, err = pageOf(slices.Values(view.Logs), in.Cursor, func(line string) string { return clip(line, 2000) })
+		out.Logs, out.Cursor, err = pageOf(view.Logs, in.Cursor, func(line string) string { return clip(line, 2000) })
 	}
 	return err
 }
@@ -178,19 +177,13 @@ func (out *resultsOutput) readReport(run journal.Folder, in resultsInput) error 
 		}
 	}
 	if in.Part == unreviewedPart {
-		out.Unreviewed, out.Cursor, err = pageOf(slices.Values(c.Unreviewed), in.Cursor, func(place report.Place) report.Place {
+		out.Unreviewed, out.Cursor, err = pageOf(c.Unreviewed, in.Cursor, func(place report.Place) report.Place {
 			place.Reason = clip(place.Reason, 300)
 			return place
 		})
 		return err
 	}
-	findings := r.Findings
-	switch in.Part {
-	case intendedPart:
-		findings = r.Intended
-	case refutedPart:
-		findings = r.Refuted
-	}
-	out.Findings, out.Cursor, err = pageOf(slices.Values(findings), in.Cursor, showFinding)
+	findings := map[part][]report.Finding{resultPart: r.Findings, intendedPart: r.Intended, refutedPart: r.Refuted}[in.Part]
+	out.Findings, out.Cursor, err = pageOf(findings, in.Cursor, showFinding)
 	return err
 }

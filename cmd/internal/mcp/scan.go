@@ -45,8 +45,8 @@ type ruleSites struct {
 	Sites int    `json:"sites"`
 }
 
-func (s *Server) scan(ctx context.Context, in scanInput) (out scanOutput, err error) {
-	request, err := s.scanRequest(in)
+func (t repoTools) scan(ctx context.Context, in scanInput) (out scanOutput, err error) {
+	request, err := t.scanRequest(in)
 	if err != nil {
 		return out, err
 	}
@@ -62,12 +62,12 @@ func (s *Server) scan(ctx context.Context, in scanInput) (out scanOutput, err er
 	return out, err
 }
 
-func (s *Server) scanRequest(in scanInput) (app.Request, error) {
-	g, err := s.grant()
+func (t repoTools) scanRequest(in scanInput) (app.Request, error) {
+	g, err := t.grant()
 	if err != nil {
 		return app.Request{}, err
 	}
-	dir, err := s.dir(in.Cwd)
+	dir, err := t.dir(in.Cwd)
 	if err != nil {
 		return app.Request{}, err
 	}
@@ -116,7 +116,7 @@ func forecast(ctx context.Context, request app.Request, dryRun bool) (out scanOu
 	}
 	if dryRun {
 		slices.SortStableFunc(dry.Rules, func(a, b report.Rule) int { return b.Sites - a.Sites })
-		out.Rules, _, _ = pageOf(slices.Values(dry.Rules), "", func(rule report.Rule) ruleSites { return ruleSites{rule.ID, rule.Sites} })
+		out.Rules, _, _ = pageOf(dry.Rules, "", func(rule report.Rule) ruleSites { return ruleSites{rule.ID, rule.Sites} })
 		out.Next = "Nothing was spent. Leave out dryRun to run it."
 	}
 	return out, nil

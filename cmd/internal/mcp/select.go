@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 
@@ -37,7 +38,7 @@ type match struct {
 	Text string `json:"text"`
 }
 
-func (s *Server) selectLines(ctx context.Context, in selectInput) (out selectOutput, err error) {
+func (t repoTools) selectLines(ctx context.Context, in selectInput) (out selectOutput, err error) {
 	if min(len(in.Grep), 1)+min(len(in.Files), 1)+min(len(in.Changed), 1) != 1 {
 		return out, errors.New("give exactly one of grep, files and changed; glob narrows any of them")
 	}
@@ -45,7 +46,7 @@ func (s *Server) selectLines(ctx context.Context, in selectInput) (out selectOut
 	if err != nil {
 		return out, err
 	}
-	dir, err := s.dir(in.Cwd)
+	dir, err := t.dir(in.Cwd)
 	if err != nil {
 		return out, err
 	}
@@ -71,7 +72,7 @@ func paths(ctx context.Context, repo *selectq.Repo, in selectInput, globs *selec
 	}
 	files = slices.DeleteFunc(slices.Clone(files), func(file selectq.File) bool { return !wanted.Match(file.Path) || !globs.Match(file.Path) })
 	out.Total = len(files)
-	out.Files, out.Cursor, err = pageOf(slices.Values(files), in.Cursor, func(file selectq.File) string { return file.Path })
+	out.Files, out.Cursor, err = pageOf(files, in.Cursor, func(file selectq.File) string { return file.Path })
 	return out, err
 }
 
@@ -84,7 +85,7 @@ func candidates(ctx context.Context, repo *selectq.Repo, changedSince string) ([
 
 // grep counts every match, and shows those that are on the page.
 func grep(ctx context.Context, repo *selectq.Repo, in selectInput, globs *selectq.Globs) (out selectOutput, err error) {
-	start, err := offset(in.Cursor)
+	start, err := offset(in.Cursor, math.MaxInt)
 	if err != nil {
 		return out, err
 	}

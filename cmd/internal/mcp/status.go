@@ -108,11 +108,11 @@ type listedRun struct {
 	Demo    bool           `json:"demo,omitempty"`
 }
 
-func (s *Server) status(_ context.Context, in statusInput) (out statusOutput, err error) {
+func (t runTools) status(_ context.Context, in statusInput) (out statusOutput, err error) {
 	if in.RunID == "" {
-		return s.list(in)
+		return t.list(in)
 	}
-	run, summary, err := s.find(in.RunID)
+	run, summary, err := t.find(in.RunID)
 	if err != nil {
 		return out, err
 	}
@@ -128,12 +128,12 @@ func (s *Server) status(_ context.Context, in statusInput) (out statusOutput, er
 }
 
 // list pages by id, so that a run which starts meanwhile moves nothing.
-func (s *Server) list(in statusInput) (out statusOutput, err error) {
+func (t runTools) list(in statusInput) (out statusOutput, err error) {
 	if in.VerifyIntegrity {
 		return out, errors.New("verifyIntegrity checks one run; give its runId")
 	}
 	if in.Cwd != "" {
-		in.Cwd = app.Absolute(s.cwd, in.Cwd)
+		in.Cwd = app.Absolute(t.cwd, in.Cwd)
 	}
 	runs, err := app.ListRuns(in.Cwd)
 	if err != nil {
@@ -191,12 +191,12 @@ type waitInput struct {
 	TimeoutSeconds *float64 `json:"timeoutSeconds,omitempty"`
 }
 
-func (s *Server) wait(ctx context.Context, in waitInput) (progress, error) {
-	run, _, err := s.find(in.RunID)
+func (t runTools) wait(ctx context.Context, in waitInput) (progress, error) {
+	run, _, err := t.find(in.RunID)
 	if err != nil {
 		return progress{}, err
 	}
-	patience, done := s.patience(in.TimeoutSeconds, maxWait)
+	patience, done := t.waiting.patience(in.TimeoutSeconds, maxWait)
 	defer done()
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()

@@ -2,7 +2,6 @@ package mcp
 
 import (
 	"context"
-	"errors"
 	"io"
 	"log/slog"
 	"net"
@@ -44,12 +43,7 @@ func (s *Server) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) er
 
 // Serve answers, over streamable HTTP, the clients that bear the token, until ctx ends.
 func (s *Server) Serve(ctx context.Context, listener net.Listener, token string) error {
-	web := &http.Server{Handler: loopback.Guard(requireToken(token, s.handler())), ReadHeaderTimeout: 10 * time.Second}
-	defer context.AfterFunc(ctx, func() { _ = web.Close() })()
-	if err := web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-		return err
-	}
-	return nil
+	return loopback.Serve(ctx, listener, requireToken(token, s.handler()))
 }
 
 func (s *Server) handler() http.Handler {
@@ -71,15 +65,18 @@ func requireToken(token string, next http.Handler) http.Handler {
 	})
 }
 
+// waiting holds one token for each call that waits.
+type waiting chan struct{}
+
 // patience is how long a call may wait, given what it asks for. Call done afterwards.
-func (s *Server) patience(seconds *float64, fallback time.Duration) (wait time.Duration, done func()) {
+func (w waiting) patience(seconds *float64, fallback time.Duration) (wait time.Duration, done func()) {
 	wait = fallback
 	if seconds != nil {
 		wait = time.Duration(min(max(*seconds, 0), maxWait.Seconds()) * float64(time.Second))
 	}
 	select {
-	case s.waiting <- struct{}{}:
-		return wait, func() { <-s.waiting }
+	case w <- struct{}{}:
+		return wait, func() { <-w }
 	default:
 		return 0, func() {}
 	}

@@ -15,9 +15,9 @@ type lookupInput struct {
 	Report string `json:"report,omitempty" jsonschema:"a JSON report file"`
 }
 
-func (s *Server) lookup(in lookupInput) (app.Lookup, error) {
-	dir, err := s.dir(in.Cwd)
-	return app.Lookup{Dir: dir, Run: in.RunID, Report: in.Report, Cache: s.Settings.Cache}, err
+func (t repoTools) lookup(in lookupInput) (app.Lookup, error) {
+	dir, err := t.dir(in.Cwd)
+	return app.Lookup{Dir: dir, Run: in.RunID, Report: in.Report, Cache: t.settings.Cache}, err
 }
 
 type explainInput struct {
@@ -31,8 +31,8 @@ type explainOutput struct {
 	Cursor string `json:"cursor,omitempty"`
 }
 
-func (s *Server) explain(ctx context.Context, in explainInput) (out explainOutput, err error) {
-	from, err := s.lookup(in.lookupInput)
+func (t repoTools) explain(ctx context.Context, in explainInput) (out explainOutput, err error) {
+	from, err := t.lookup(in.lookupInput)
 	if err != nil {
 		return out, err
 	}
@@ -59,12 +59,12 @@ type dismissOutput struct {
 	Next      string `json:"next"`
 }
 
-func (s *Server) dismiss(ctx context.Context, in dismissInput) (out dismissOutput, err error) {
-	from, err := s.lookup(in.lookupInput)
+func (t repoTools) dismiss(ctx context.Context, in dismissInput) (out dismissOutput, err error) {
+	from, err := t.lookup(in.lookupInput)
 	if err != nil {
 		return out, err
 	}
-	g, err := s.grant()
+	g, err := t.grant()
 	if err != nil {
 		return out, err
 	}

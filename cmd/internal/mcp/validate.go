@@ -29,12 +29,12 @@ type rehearsed struct {
 	Message string         `json:"message,omitempty"`
 }
 
-func (s *Server) validate(ctx context.Context, in validateInput) (out validateOutput, err error) {
-	dir, err := s.dir(in.Cwd)
+func (t *workflowTools) validate(ctx context.Context, in validateInput) (out validateOutput, err error) {
+	dir, err := t.dir(in.Cwd)
 	if err != nil {
 		return out, err
 	}
-	p, err := s.propose(ctx, app.Request{Path: dir, Workflow: &app.WorkflowRequest{}}, edits{reference: in.reference}, dir)
+	p, err := t.propose(ctx, app.Request{Path: dir, Workflow: &app.WorkflowRequest{}}, edits{reference: in.reference}, dir)
 	if err != nil {
 		return out, err
 	}

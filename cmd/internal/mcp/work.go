@@ -37,13 +37,13 @@ type workOutput struct {
 	Next    string         `json:"next,omitempty"`
 }
 
-func (s *Server) nextTask(ctx context.Context, in nextInput) (workOutput, error) {
+func (t taskTools) nextTask(ctx context.Context, in nextInput) (workOutput, error) {
 	if in.Cursor != "" {
 		return readOn(in.Cursor)
 	}
-	patience, done := s.patience(in.TimeoutSeconds, taskWait)
+	patience, done := t.waiting.patience(in.TimeoutSeconds, taskWait)
 	defer done()
-	work, err := app.NextTask(ctx, in.RunID, s.cwd, host.NextInput{Wait: patience})
+	work, err := app.NextTask(ctx, in.RunID, t.cwd, host.NextInput{Wait: patience})
 	if err != nil {
 		return workOutput{}, err
 	}
@@ -115,7 +115,7 @@ type callInput struct {
 	Args payload `json:"args"`
 }
 
-func (s *Server) callTool(ctx context.Context, in callInput) (out workOutput, err error) {
+func (t taskTools) callTool(ctx context.Context, in callInput) (out workOutput, err error) {
 	text, err := app.CallTool(ctx, in.Task, host.CallInput{Tool: in.Tool, Args: json.RawMessage(in.Args)})
 	if err == nil {
 		err = out.show(in.Task, text)
@@ -143,7 +143,7 @@ type submitOutput struct {
 	Next     string `json:"next"`
 }
 
-func (s *Server) submit(ctx context.Context, in submitInput) (submitOutput, error) {
+func (t taskTools) submit(ctx context.Context, in submitInput) (submitOutput, error) {
 	result, err := app.SubmitAnswer(ctx, in.Task, string(in.Answer))
 	problems := strings.Join(result.Problems, "\n")
 	switch {

@@ -2,7 +2,6 @@ package mcp
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -23,15 +22,15 @@ type workflowInput struct {
 	Demo            bool   `json:"demo,omitempty" jsonschema:"run on made-up answers, for free"`
 }
 
-func (s *Server) workflow(ctx context.Context, in workflowInput) (runState, error) {
+func (t *workflowTools) workflow(ctx context.Context, in workflowInput) (runState, error) {
 	if in.ResumeFromRunID != "" {
-		return s.resumeWorkflow(ctx, in)
+		return t.resumeWorkflow(ctx, in)
 	}
-	dir, err := s.dir(in.Cwd)
+	dir, err := t.dir(in.Cwd)
 	if err != nil {
 		return runState{}, err
 	}
-	p, err := s.propose(ctx, app.Request{Path: dir, Workflow: &app.WorkflowRequest{Demo: in.Demo}}, in.edits, dir)
+	p, err := t.propose(ctx, app.Request{Path: dir, Workflow: &app.WorkflowRequest{Demo: in.Demo}}, in.edits, dir)
 	switch {
 	case err != nil:
 		return runState{}, err
@@ -43,47 +42,6 @@ func (s *Server) workflow(ctx context.Context, in workflowInput) (runState, erro
 
 func dirOf(request app.Request) string { return app.Absolute(request.Cwd, request.Path) }
 
-// resumeWorkflow goes on with a run. Edits that need review leave it as it is, and make a repair of it.
-func (s *Server) resumeWorkflow(ctx context.Context, in workflowInput) (runState, error) {
-	s.resuming.Lock()
-	defer s.resuming.Unlock()
-	run, summary, err := s.find(in.ResumeFromRunID)
-	switch {
-	case err != nil:
-		return runState{}, err
-	case summary.Status == journal.Draft:
-		return runState{}, errDraft(run.ID())
-	case summary.Kind == app.ScanKind:
-		return runState{}, errScan(run.ID())
-	case in.Demo && !summary.Demo:
-		return runState{}, errors.New("a real run cannot go on as a demo; leave out demo or resumeFromRunId")
-	}
-	stored, err := app.ResumeRequest(run, app.Changes{})
-	if err != nil {
-		return runState{}, err
-	}
-	dir := app.Absolute(dirOf(stored), in.Cwd)
-	edited, err := in.apply(stored, dir)
-	if err != nil {
-		return runState{}, err
-	}
-	if edited.Digest() == stored.Digest() && !in.Review {
-		return s.carryOn(ctx, run, summary)
-	}
-	if _, err := app.ResumeRequest(run, app.Changes{Source: edited.Workflow}); err != nil { // some kinds cannot be edited under way
-		return runState{}, err
-	}
-	p, err := s.propose(ctx, stored, in.edits, dir)
-	switch {
-	case err != nil:
-		return runState{}, err
-	case p.writes || in.Review:
-		p.MakeRepairOf(run)
-		return p.draft(ctx)
-	}
-	return start(p.Request, run)
-}
-
 func errScan(id string) error {
 	return fmt.Errorf("run %s is a scan; workflow_resume does what is left of it, and a new scan pays only for what changed", id)
 }
@@ -93,8 +51,8 @@ type updateInput struct {
 	edits
 }
 
-func (s *Server) update(ctx context.Context, in updateInput) (runState, error) {
-	run, summary, err := s.find(in.RunID)
+func (t *workflowTools) update(ctx context.Context, in updateInput) (runState, error) {
+	run, summary, err := t.find(in.RunID)
 	if err != nil {
 		return runState{}, err
 	}
@@ -105,7 +63,7 @@ func (s *Server) update(ctx context.Context, in updateInput) (runState, error) {
 	if err != nil {
 		return runState{}, err
 	}
-	p, err := s.propose(ctx, stored, in.edits, dirOf(stored))
+	p, err := t.propose(ctx, stored, in.edits, dirOf(stored))
 	if err == nil {
 		err = app.UpdateDraft(ctx, run, p.Request)
 	}
@@ -128,8 +86,8 @@ type repairOutput struct {
 	Why       []workflow.Fate `json:"why,omitempty"` // for the first of those
 }
 
-func (s *Server) repair(ctx context.Context, in repairInput) (out repairOutput, err error) {
-	run, summary, err := s.find(in.RunID)
+func (t *workflowTools) repair(ctx context.Context, in repairInput) (out repairOutput, err error) {
+	run, summary, err := t.find(in.RunID)
 	if err != nil {
 		return out, err
 	}
@@ -143,7 +101,7 @@ func (s *Server) repair(ctx context.Context, in repairInput) (out repairOutput, 
 	if err != nil {
 		return out, err
 	}
-	p, err := s.propose(ctx, stored, in.edits, dirOf(stored))
+	p, err := t.propose(ctx, stored, in.edits, dirOf(stored))
 	if err != nil {
 		return out, err
 	}
@@ -153,7 +111,16 @@ func (s *Server) repair(ctx context.Context, in repairInput) (out repairOutput, 
 	}
 	lost := slices.DeleteFunc(slices.Clone(rehearsal.Fates), func(fate workflow.Fate) bool { return fate.Reused })
 	out.Reused, out.NotReused = len(rehearsal.Fates)-len(lost), len(lost)
-	out.Why, _, _ = pageOf(slices.Values(lost), "", itself) // the first page needs no cursor
+	out.Why, _, _ = pageOf(lost, "", itself) // the first page needs no cursor
 	out.runState, err = p.draft(ctx)
 	return out, err
+}
+
+// start starts a request, in the given run or else a new one.
+func start(request app.Request, run journal.Folder) (runState, error) {
+	run, err := request.DetachWithinCaps(run)
+	if err != nil {
+		return runState{}, err
+	}
+	return stateOf(run)
 }
