@@ -27,7 +27,7 @@ type agentDetail struct {
 
 func (s *Server) agent(r *http.Request, run journal.Folder) (detail agentDetail, err error) {
 	number, _ := strconv.Atoi(r.PathValue("number"))
-	err = s.readers.look(run, func(view *journal.View) {
+	err = s.look(run, func(view *journal.View) {
 		if number >= 1 && number <= len(view.List) {
 			if detail.Call = *view.List[number-1]; detail.Call.Usage != nil {
 				detail.Call.Usage = new(*detail.Call.Usage) // the view goes on adding to its own

@@ -1,11 +1,9 @@
 package web
 
 import (
-	"context"
 	"net/http"
 	"slices"
 	"strconv"
-	"sync"
 	"time"
 
 	"canvass/internal/app"
@@ -16,10 +14,7 @@ import (
 	"canvass/scan/rules"
 )
 
-const (
-	findingsPage = 100
-	keptLists    = 4
-)
+const findingsPage = 100
 
 // routeFindings serves the same for a run, for the dashboard's repository and for all.
 func (s *Server) routeFindings(api *http.ServeMux) {
@@ -27,9 +22,9 @@ func (s *Server) routeFindings(api *http.ServeMux) {
 		method, path string
 		handle       findingsHandler
 	}{
-		{"GET", "", s.withList(listFindings)},
-		{"GET", "/keys", s.withList(dismissibleKeys)},
-		{"GET", "/trend", s.withList(trend)},
+		{"GET", "", s.withList(selected(listFindings))},
+		{"GET", "/keys", s.withList(selected(dismissibleKeys))},
+		{"GET", "/trend", s.withList(selected(trend))},
 		{"GET", "/one", s.withList(showFinding)},
 		{"GET", "/news", s.streamNews},
 		{"POST", "/dismiss", s.withList(dismiss)},
@@ -49,36 +44,16 @@ func (s *Server) routeFindings(api *http.ServeMux) {
 
 type findingsHandler func(http.ResponseWriter, *http.Request, triage.Source) error
 
-func (s *Server) withList(answer func(http.ResponseWriter, *http.Request, *triage.List) error) findingsHandler {
+type listHandler func(http.ResponseWriter, *http.Request, *triage.List) error
+
+func (s *Server) withList(answer listHandler) findingsHandler {
 	return func(w http.ResponseWriter, r *http.Request, source triage.Source) error {
-		list, err := s.lists.of(r.Context(), source)
+		list, err := s.findings(r.Context(), source)
 		if err != nil {
 			return err
 		}
 		return answer(w, r, list)
 	}
-}
-
-// lists are the findings that were last looked at, so that a filter reads no file.
-type lists struct {
-	mu     sync.Mutex
-	recent []*triage.List // the latest last
-}
-
-func (ls *lists) of(ctx context.Context, source triage.Source) (list *triage.List, err error) {
-	ls.mu.Lock()
-	defer ls.mu.Unlock()
-	if at := slices.IndexFunc(ls.recent, func(l *triage.List) bool { return l.Source == source }); at >= 0 {
-		list = ls.recent[at]
-		ls.recent = slices.Delete(ls.recent, at, at+1)
-	}
-	if list == nil || list.Stale() {
-		if list, err = source.Open(context.WithoutCancel(ctx)); err != nil { // the next key's request wants it too
-			return nil, err
-		}
-	}
-	ls.recent = append(slices.Delete(ls.recent, 0, max(len(ls.recent)+1-keptLists, 0)), list)
-	return list, nil
 }
 
 // news is what holds whatever the filter.
@@ -91,35 +66,41 @@ type news struct {
 }
 
 func (s *Server) streamNews(w http.ResponseWriter, r *http.Request, source triage.Source) error {
-	list, err := s.lists.of(r.Context(), source)
-	if err != nil {
+	if _, err := s.findings(r.Context(), source); err != nil {
 		return err
 	}
-	for out, sent := newStream(w, r), ""; err == nil; list, err = s.lists.of(r.Context(), source) {
-		if n := (news{Version: list.Version, Later: list.Later, Branch: list.Branch, Notices: list.Notices}); n.Version != sent {
-			if sent = n.Version; list.Report != nil {
-				n.Outcome = new(list.View.Outcome())
-			}
-			out.send(n)
+	out, sent := newStream(w, r), ""
+	for range out.every(listPause) {
+		list, err := s.findings(r.Context(), source)
+		if err != nil {
+			break // the page comes again, and is then told what is wrong
+		} else if list.Version == sent {
+			continue
 		}
-		if !out.wait(listPause) {
-			break
+		n := news{Version: list.Version, Later: list.Later, Branch: list.Branch, Notices: list.Notices}
+		if list.Report != nil {
+			n.Outcome = new(list.View.Outcome())
 		}
+		out.send(n)
+		sent = list.Version
 	}
-	return nil // after an error the page comes again, and is then told what is wrong
+	return nil
 }
 
-// selected takes a query's parts as parameters. With no state it keeps the open findings.
-func selected(r *http.Request, list *triage.List) (triage.Selection, error) {
-	given := r.URL.Query()
-	if given.Get("state") == "" {
-		given.Set("state", "open")
+// selected answers about the findings that match the parameters, which are a query's parts.
+// With no state it keeps the open findings.
+func selected(answer func(http.ResponseWriter, *http.Request, *triage.List, triage.Selection) error) listHandler {
+	return func(w http.ResponseWriter, r *http.Request, list *triage.List) error {
+		given := r.URL.Query()
+		if given.Get("state") == "" {
+			given.Set("state", "open")
+		}
+		query, err := triage.ParseQuery(given)
+		if err != nil {
+			return err
+		}
+		return answer(w, r, list, list.Select(query))
 	}
-	query, err := triage.ParseQuery(given)
-	if err != nil {
-		return triage.Selection{}, err
-	}
-	return list.Select(query), nil
 }
 
 type findingRow struct {
@@ -155,11 +136,7 @@ type findingsAnswer struct {
 }
 
 // listFindings answers with the page that holds the parameter finding, or else the one at offset.
-func listFindings(w http.ResponseWriter, r *http.Request, list *triage.List) error {
-	s, err := selected(r, list)
-	if err != nil {
-		return err
-	}
+func listFindings(w http.ResponseWriter, r *http.Request, list *triage.List, s triage.Selection) error {
 	a := findingsAnswer{Version: list.Version, All: list.Len(), Total: len(s.Items), Rows: []findingRow{}, Severities: s.Severities, States: s.States, Rules: s.Rules, Repositories: s.Repositories}
 	key := r.FormValue("finding")
 	a.At = slices.IndexFunc(s.Items, func(item *triage.Item) bool { return item.Is(key) })
@@ -175,11 +152,7 @@ func listFindings(w http.ResponseWriter, r *http.Request, list *triage.List) err
 	return writeJSON(w, a)
 }
 
-func dismissibleKeys(w http.ResponseWriter, r *http.Request, list *triage.List) error {
-	s, err := selected(r, list)
-	if err != nil {
-		return err
-	}
+func dismissibleKeys(w http.ResponseWriter, _ *http.Request, _ *triage.List, s triage.Selection) error {
 	keys := []string{}
 	for _, item := range s.Items {
 		if item.Dismissible() {
@@ -189,11 +162,7 @@ func dismissibleKeys(w http.ResponseWriter, r *http.Request, list *triage.List) 
 	return writeJSON(w, keys)
 }
 
-func trend(w http.ResponseWriter, r *http.Request, list *triage.List) error {
-	s, err := selected(r, list)
-	if err != nil {
-		return err
-	}
+func trend(w http.ResponseWriter, _ *http.Request, _ *triage.List, s triage.Selection) error {
 	return writeJSON(w, s.Trend(time.Now()))
 }
 

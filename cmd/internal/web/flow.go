@@ -57,11 +57,11 @@ func (s *Server) streamApprovals(w http.ResponseWriter, r *http.Request) {
 }
 
 func streamChanges[T any](out stream, pause time.Duration, look func() T) {
-	sent := look()
-	for out.send(sent); out.wait(pause); {
-		if now := look(); !reflect.DeepEqual(now, sent) {
+	var sent *T
+	for range out.every(pause) {
+		if now := look(); !reflect.DeepEqual(&now, sent) {
 			out.send(now)
-			sent = now
+			sent = &now
 		}
 	}
 }

@@ -51,14 +51,11 @@ func (s *Server) streamList(w http.ResponseWriter, r *http.Request) {
 		repo = ""
 	}
 	limit, _ := strconv.Atoi(query.Get("limit"))
-	out := newStream(w, r)
-	for sent := -1; ; {
+	out, sent := newStream(w, r), -1
+	for range out.every(listPause) {
 		if summaries, version := s.catalog.since(sent, repo); version != sent {
 			out.send(listOf(summaries, query.Get("search"), max(limit, listPage)))
 			sent = version
-		}
-		if !out.wait(listPause) {
-			return
 		}
 	}
 }

@@ -1,51 +1,68 @@
 package web
 
 import (
+	"context"
 	"slices"
 	"sync"
 
+	"canvass/internal/app/triage"
 	"canvass/journal"
 )
 
-// keptReaders is how many runs stay in memory, so that a journal is read once and not for each click.
-const keptReaders = 8
+// How many runs and lists of findings stay in memory, so that neither a click nor a filter reads a file again.
+const keptRuns, keptLists = 8, 4
 
-// readers are the views of the runs that were last looked at.
-type readers struct {
-	mu     sync.Mutex
-	recent []*reader // the latest last
+// recent keeps a value for each of the keys that were last used.
+type recent[Key comparable, Value any] struct {
+	most int
+
+	mu    sync.Mutex
+	slots []*slot[Key, Value] // the latest last
 }
 
-type reader struct {
-	run journal.Folder
-	mu  sync.Mutex
-	*journal.Reader
+// slot holds a key's value, which is nil at first. Its user must lock it.
+type slot[Key comparable, Value any] struct {
+	sync.Mutex
+	key   Key
+	value *Value
+}
+
+func (r *recent[Key, Value]) of(key Key) *slot[Key, Value] {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	found := &slot[Key, Value]{key: key}
+	if at := slices.IndexFunc(r.slots, func(s *slot[Key, Value]) bool { return s.key == key }); at >= 0 {
+		found = r.slots[at]
+		r.slots = slices.Delete(r.slots, at, at+1)
+	} else if len(r.slots) == r.most {
+		r.slots = slices.Delete(r.slots, 0, 1)
+	}
+	r.slots = append(r.slots, found)
+	return found
 }
 
 // look calls see with a run's view as it is now. The view must not be kept.
-func (rs *readers) look(run journal.Folder, see func(*journal.View)) error {
-	r := rs.of(run)
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	_, err := r.Update()
+func (s *Server) look(run journal.Folder, see func(*journal.View)) error {
+	reader := s.readers.of(run)
+	reader.Lock()
+	defer reader.Unlock()
+	if reader.value == nil {
+		reader.value = run.Follow()
+	}
+	_, err := reader.value.Update()
 	if err == nil {
-		see(&r.View)
+		see(&reader.value.View)
 	}
 	return err
 }
 
-func (rs *readers) of(run journal.Folder) *reader {
-	rs.mu.Lock()
-	defer rs.mu.Unlock()
-	var found *reader
-	if at := slices.IndexFunc(rs.recent, func(r *reader) bool { return r.run == run }); at >= 0 {
-		found = rs.recent[at]
-		rs.recent = slices.Delete(rs.recent, at, at+1)
-	} else {
-		found = &reader{run: run, Reader: run.Follow()}
+// findings lists a source's findings as they are now.
+func (s *Server) findings(ctx context.Context, source triage.Source) (_ *triage.List, err error) {
+	list := s.lists.of(source)
+	list.Lock()
+	defer list.Unlock()
+	if list.value == nil || list.value.Stale() {
+		list.value, err = source.Open(context.WithoutCancel(ctx)) // the next key's request wants it too
 	}
-	if rs.recent = append(rs.recent, found); len(rs.recent) > keptReaders {
-		rs.recent = slices.Delete(rs.recent, 0, 1)
-	}
-	return found
+	return list.value, err
 }

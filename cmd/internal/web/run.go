@@ -92,18 +92,16 @@ func (s *Server) streamRun(w http.ResponseWriter, r *http.Request, run journal.F
 	}
 	out, told := newStream(w, r), viewer{}
 	out.send(withFiles(run, update{Summary: summary, Early: true}))
-	for {
+	for range out.every(runPause) {
 		var news *update
-		if s.readers.look(run, func(view *journal.View) { news = told.news(view) }) != nil {
-			return nil // the page comes again, and is then told what is wrong
+		if s.look(run, func(view *journal.View) { news = told.news(view) }) != nil {
+			break // the page comes again, and is then told what is wrong
 		}
 		if news != nil {
 			out.send(withFiles(run, *news))
 		}
-		if !out.wait(runPause) {
-			return nil
-		}
 	}
+	return nil
 }
 
 func withFiles(run journal.Folder, u update) update {

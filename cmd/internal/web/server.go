@@ -10,12 +10,11 @@ import (
 	"cmp"
 	"context"
 	"net"
-	"net/http"
 	"net/url"
-	"time"
 
 	"canvass/cmd/internal/loopback"
 	"canvass/internal/app"
+	"canvass/internal/app/triage"
 	"canvass/journal"
 )
 
@@ -35,8 +34,8 @@ type Server struct {
 	runs                 journal.Runs
 	repo                 string
 	catalog              catalog
-	readers              readers
-	lists                lists
+	readers              recent[journal.Folder, journal.Reader]
+	lists                recent[triage.Source, triage.List]
 }
 
 // Start serves the dashboard until ctx ends.
@@ -50,10 +49,8 @@ func Start(ctx context.Context, options Options) (*Server, error) {
 		return nil, err
 	}
 	s := &Server{addr: listener.Addr(), fullToken: loopback.NewToken(), viewToken: loopback.NewToken(), runs: runs, repo: options.Repo}
-	s.catalog.listing = runs.Follow()
-	server := &http.Server{Handler: loopback.Guard(s.routes()), ReadHeaderTimeout: 10 * time.Second}
-	go func() { _ = server.Serve(listener) }() // it ends only when it is closed
-	context.AfterFunc(ctx, func() { _ = server.Close() })
+	s.catalog.listing, s.readers.most, s.lists.most = runs.Follow(), keptRuns, keptLists
+	go func() { _ = loopback.Serve(ctx, listener, s.routes()) }() // it ends only with ctx
 	return s, nil
 }
 

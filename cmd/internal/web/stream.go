@@ -17,19 +17,22 @@ func newStream(w http.ResponseWriter, r *http.Request) stream {
 	return stream{w, r}
 }
 
-// send leaves a broken connection for [stream.wait] to notice.
+// send leaves a broken connection for [stream.every] to notice.
 func (s stream) send(value any) {
 	if json.NewEncoder(s.w).Encode(value) == nil {
 		_ = http.NewResponseController(s.w).Flush()
 	}
 }
 
-// wait reports whether the page still listens after a pause.
-func (s stream) wait(pause time.Duration) bool {
-	select {
-	case <-time.After(pause):
-		return true
-	case <-s.r.Context().Done():
-		return false
+// every yields at once, and then after each pause for as long as the page listens.
+func (s stream) every(pause time.Duration) func(yield func() bool) {
+	return func(yield func() bool) {
+		for yield() {
+			select {
+			case <-time.After(pause):
+			case <-s.r.Context().Done():
+				return
+			}
+		}
 	}
 }
