@@ -7,7 +7,8 @@ import (
 
 // Readable is a value as people read it: text without its quotes, other JSON indented, and the rest as it is.
 func Readable(value json.RawMessage) string {
-	if text, ok := asText(value); ok {
+	var text string
+	if bytes.HasPrefix(value, []byte(`"`)) && json.Unmarshal(value, &text) == nil {
 		return text
 	}
 	return Indented(value)

@@ -1,10 +1,11 @@
 package runreport
 
 import (
-	"bytes"
 	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 )
 
 // Records with more fields, or with a longer one, are no table.
@@ -15,36 +16,38 @@ const (
 
 // Value lays out a workflow's result. Text is read as [prose], an object's members become
 // sections, a list of short records becomes a table, and what lies deeper stays JSON.
-func Value(value json.RawMessage) []Node { return layOut(value, []Tag{Heading, Minor}) }
+func Value(value json.RawMessage) []Node {
+	return layOut(gjson.ParseBytes(value), []Tag{Heading, Minor})
+}
 
-func layOut(value json.RawMessage, headings []Tag) []Node {
-	var items []json.RawMessage
-	if text, ok := asText(value); ok && text != "" {
-		return prose(text)
-	} else if fields := members(value); len(fields) > 0 && len(headings) > 0 {
-		return sections(fields, headings)
-	} else if json.Unmarshal(value, &items) == nil && len(items) > 0 && len(headings) > 0 {
-		return []Node{list(items, headings)}
-	} else if text := Indented(value); strings.Contains(text, "\n") {
+func layOut(value gjson.Result, headings []Tag) (nodes []Node) {
+	switch {
+	case value.Str != "":
+		return prose(value.Str)
+	case isRecord(value) && len(headings) > 0:
+		for name, member := range value.ForEach {
+			nodes = append(append(nodes, leaf(headings[0], name.Str)), layOut(member, headings[1:])...)
+		}
+		return nodes
+	case value.IsArray() && len(value.Array()) > 0 && len(headings) > 0:
+		return []Node{list(value.Array(), headings)}
+	}
+	if text := Indented(json.RawMessage(value.Raw)); strings.Contains(text, "\n") {
 		return []Node{leaf(Listing, text)}
 	}
-	return []Node{branch(Paragraph, leaf(Code, string(value)))}
+	return []Node{branch(Paragraph, leaf(Code, value.Raw))}
 }
 
-func sections(fields []member, headings []Tag) (nodes []Node) {
-	for _, field := range fields {
-		nodes = append(append(nodes, leaf(headings[0], field.name)), layOut(field.value, headings[1:])...)
-	}
-	return nodes
-}
+// isRecord reports whether a value is an object with some member.
+func isRecord(value gjson.Result) bool { return value.IsObject() && len(value.Map()) > 0 }
 
-func list(items []json.RawMessage, headings []Tag) Node {
+func list(items []gjson.Result, headings []Tag) Node {
 	if table, ok := asTable(items); ok {
 		return table
 	}
 	numbered := branch(Numbers)
 	for _, item := range items {
-		if item[0] == '[' {
+		if item.IsArray() {
 			numbered.Children = append(numbered.Children, branch(Item, layOut(item, nil)...))
 		} else {
 			numbered.Children = append(numbered.Children, branch(Item, layOut(item, headings[len(headings)-1:])...))
@@ -53,26 +56,25 @@ func list(items []json.RawMessage, headings []Tag) Node {
 	return numbered
 }
 
-func asTable(items []json.RawMessage) (table Node, ok bool) {
+func asTable(items []gjson.Result) (table Node, ok bool) {
 	var columns []string
 	records := make([][maxColumns]string, len(items))
 	for i, item := range items {
-		fields := members(item)
-		if len(fields) == 0 {
+		if !isRecord(item) {
 			return table, false
 		}
-		for _, field := range fields {
-			if !slices.Contains(columns, field.name) {
-				columns = append(columns, field.name)
+		for name, member := range item.ForEach {
+			if !slices.Contains(columns, name.Str) {
+				columns = append(columns, name.Str)
 			}
-			cell, isText := asText(field.value)
-			if !isText {
-				cell = string(field.value)
+			cell := member.Raw
+			if member.Type == gjson.String {
+				cell = member.Str
 			}
 			if len(columns) > maxColumns || len(cell) > maxCell || strings.Contains(cell, "\n") {
 				return table, false
 			}
-			records[i][slices.Index(columns, field.name)] = cell
+			records[i][slices.Index(columns, name.Str)] = cell
 		}
 	}
 	table = branch(Table, row(HeadCell, columns...))
@@ -80,32 +82,4 @@ func asTable(items []json.RawMessage) (table Node, ok bool) {
 		table.Children = append(table.Children, row(Cell, record[:len(columns)]...))
 	}
 	return table, true
-}
-
-type member struct {
-	name  string
-	value json.RawMessage
-}
-
-// members lists an object's members in their order. Any other value has none.
-func members(value json.RawMessage) (fields []member) {
-	decoder := json.NewDecoder(bytes.NewReader(value))
-	if open, _ := decoder.Token(); open != json.Delim('{') {
-		return nil
-	}
-	for decoder.More() {
-		var field member
-		name, err := decoder.Token()
-		field.name, _ = name.(string)
-		if err != nil || decoder.Decode(&field.value) != nil {
-			return nil
-		}
-		fields = append(fields, field)
-	}
-	return fields
-}
-
-func asText(value json.RawMessage) (text string, ok bool) {
-	ok = bytes.HasPrefix(value, []byte(`"`)) && json.Unmarshal(value, &text) == nil
-	return text, ok
 }
