@@ -34,33 +34,31 @@ func (s *agentScreen) actions() []action {
 	if s.expanded {
 		expand = "collapse"
 	}
-	scroll := s.pager.moves("K shift+up", "J shift+down")
-	scroll[1].SetHelp("J/K", "scroll")
 	return slices.Concat([]action{
 		on("e", expand, func() tea.Cmd { s.expanded = !s.expanded; return nil }),
 		on("o", "origin", func() tea.Cmd { return s.openOrigin(call) }).when(call.FromRun != ""),
 		s.nextFailure(),
-	}, scroll, s.agents.moves(len(s.group().Calls)), s.viewer.runActions(s.view.Summary))
+	}, s.pager.movesBesideList(), s.agents.moves(len(s.group().Calls)), controls{s.viewer, s.view.Summary}.actions())
 }
 
 // openOrigin shows the agent that first produced a reused result.
 func (s *agentScreen) openOrigin(call *journal.Call) tea.Cmd {
-	a, id, number := s.viewer, call.FromRun, call.FromCall
-	folder, err := a.runs.Find(id)
+	v, id, number := s.viewer, call.FromRun, call.FromCall
+	folder, err := v.runs.Find(id)
 	if err != nil {
-		return a.fail(fmt.Errorf("run %s is not stored on this machine", id))
+		return v.footer.fail(fmt.Errorf("run %s is not stored on this machine", id))
 	}
-	origin := &runScreen{watched: a.watch(journal.Summary{ID: folder.ID()})}
-	return a.meanwhile(func() then {
+	origin := &runScreen{watched: v.watch(journal.Summary{ID: folder.ID()})}
+	return v.meanwhile(func() then {
 		keep := origin.read()
 		return func() tea.Cmd {
-			a.stack = append(a.stack, origin)
+			v.stack = append(v.stack, origin)
 			keep()
 			if number < 1 || number > len(origin.view.List) {
-				return a.refresh()
+				return v.refresh()
 			}
 			origin.goTo(origin.view.List[number-1])
-			return a.open(&agentScreen{runScreen: origin})
+			return v.open(&agentScreen{runScreen: origin})
 		}
 	})
 }

@@ -83,10 +83,10 @@ func openInEditor(path string, line int, back func(error) tea.Cmd) tea.Cmd {
 }
 
 // editText lets the user edit a text, as a file of that name.
-func (a *viewer) editText(name, text string, saved func(string) tea.Cmd) tea.Cmd {
+func editText(name, text string, saved func(string) tea.Cmd, fail func(error) tea.Cmd) tea.Cmd {
 	dir, err := os.MkdirTemp("", "canvass-")
 	if err != nil {
-		return a.fail(err)
+		return fail(err)
 	}
 	path := filepath.Join(dir, name)
 	back := func(err error) tea.Cmd {
@@ -95,7 +95,7 @@ func (a *viewer) editText(name, text string, saved func(string) tea.Cmd) tea.Cmd
 			defer os.RemoveAll(dir)
 		}
 		if err = cmp.Or(err, unread); err != nil {
-			return a.fail(err)
+			return fail(err)
 		}
 		return saved(edited)
 	}

@@ -35,18 +35,18 @@ type findingsScreen struct {
 	pager pager
 }
 
-func (a *viewer) openFindings(source triage.Source, run *journal.Summary) tea.Cmd {
-	a.wait("Reading the findings…")
-	return a.meanwhile(func() then {
-		list, err := source.Open(a.ctx)
+func (v *viewer) openFindings(source triage.Source, run *journal.Summary) tea.Cmd {
+	v.footer.wait("Reading the findings…")
+	return v.meanwhile(func() then {
+		list, err := source.Open(v.ctx)
 		return func() tea.Cmd {
-			a.notice = (notice{})
+			v.footer.clear()
 			if err != nil {
-				return a.fail(err)
+				return v.footer.fail(err)
 			}
-			s := &findingsScreen{viewer: a, run: run}
+			s := &findingsScreen{viewer: v, run: run}
 			s.show(list, s.query)
-			return a.open(s)
+			return v.open(s)
 		}
 	})
 }
@@ -72,7 +72,7 @@ func (s *findingsScreen) refresh() (changed, live bool, next tea.Cmd) {
 			if s.loading = false; err == nil {
 				s.show(list, s.query)
 			}
-			return s.viewer.fail(err)
+			return s.viewer.footer.fail(err)
 		}
 	})
 }
@@ -98,19 +98,18 @@ func (s *findingsScreen) selected() *triage.Item {
 
 func (s *findingsScreen) actions() []action {
 	filtering := []action{
-		on("/", "filter", func() tea.Cmd { return s.viewer.amend(filterHelp, s.typed, s.filter) }),
+		on("/", "filter", func() tea.Cmd { return s.viewer.footer.amend(filterHelp, s.typed, s.filter) }),
 		on("esc", "show all", func() tea.Cmd { return s.filter("") }).when(s.typed != ""),
 	}
 	f := s.selected()
 	if f == nil {
 		return filtering
 	}
-	scroll := s.pager.moves("K shift+up", "J shift+down")[:4] // g and G are the list's
-	scroll[1].SetHelp("J/K", "scroll")
+	scroll := s.pager.movesBesideList()[:4] // g and G are the list's
 	return slices.Concat([]action{
 		on("o enter", "open in editor", func() tea.Cmd { return s.edit(f) }),
 		on("d", "dismiss", func() tea.Cmd {
-			return s.viewer.ask("Why may this finding stand?", func(reason string) tea.Cmd { return s.dismiss(f, reason) })
+			return s.viewer.footer.ask("Why may this finding stand?", func(reason string) tea.Cmd { return s.dismiss(f, reason) })
 		}).when(f.Dismissible()),
 	}, filtering, scroll, s.cursor.moves(len(s.chosen.Items)))
 }
@@ -119,7 +118,7 @@ func (s *findingsScreen) actions() []action {
 func (s *findingsScreen) filter(typed string) tea.Cmd {
 	query, err := triage.ParseQuery(url.Values{"search": {typed}})
 	if err != nil {
-		return s.viewer.amend(err.Error(), typed, s.filter)
+		return s.viewer.footer.amend(err.Error(), typed, s.filter)
 	}
 	s.show(s.list, query)
 	s.typed, s.cursor.at = typed, 0
@@ -129,17 +128,17 @@ func (s *findingsScreen) filter(typed string) tea.Cmd {
 func (s *findingsScreen) edit(f *triage.Item) tea.Cmd {
 	file, err := repoFile(f.Root, f.Path)
 	if err != nil {
-		return s.viewer.fail(err)
+		return s.viewer.footer.fail(err)
 	}
-	return openInEditor(file, f.Line, s.viewer.fail)
+	return openInEditor(file, f.Line, s.viewer.footer.fail)
 }
 
 func (s *findingsScreen) dismiss(f *triage.Item, reason string) tea.Cmd {
 	files, err := s.list.Dismiss(s.viewer.ctx, []string{f.Key}, app.Decision{Reason: reason})
 	if err != nil {
-		return s.viewer.fail(err)
+		return s.viewer.footer.fail(err)
 	}
-	s.viewer.tell("Dismissed. Commit " + strings.Join(files, " and ") + " to share this.")
+	s.viewer.footer.tell("Dismissed. Commit " + strings.Join(files, " and ") + " to share this.")
 	return s.viewer.refresh()
 }
 

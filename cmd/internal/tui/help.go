@@ -9,12 +9,10 @@ import (
 // helpScreen lists every key.
 type helpScreen struct{ pager *pager }
 
-func newHelpScreen() helpScreen { return helpScreen{&pager{}} }
-
 func (helpScreen) title() string                               { return "Keys" }
 func (helpScreen) subject() *journal.Summary                   { return nil }
 func (helpScreen) refresh() (changed, live bool, next tea.Cmd) { return false, false, nil }
-func (s helpScreen) actions() []action                         { return s.pager.moves("up k", "down j") }
+func (s helpScreen) actions() []action                         { return s.pager.moves() }
 
 // The keys, in two columns. A row with no key is a heading.
 var helpColumns = [2][][2]string{{

@@ -64,17 +64,23 @@ func clipped(lines []line, most int, rest string) []line {
 	return append(slices.Clip(lines[:most-1]), line{faint.of("… " + rest)})
 }
 
+// moves go by a row with the given keys, and by a page or to an end with the usual ones.
+func moves(up, down string, page int, move func(step int)) []action {
+	by := func(step int) func() tea.Cmd {
+		return func() tea.Cmd { move(step); return nil }
+	}
+	const far = 1 << 30
+	return []action{
+		on(up, "", by(-1)), on(down, "", by(1)), on("pgup ctrl+u", "", by(-page)), on("pgdown ctrl+d", "", by(page)),
+		on("home g", "", by(-far)), on("end G", "", by(far)),
+	}
+}
+
 // list is a cursor over rows, of which only those in view are ever drawn.
 type list struct{ at, top, rows int }
 
 func (l *list) moves(count int) []action {
-	by := func(step int) func() tea.Cmd {
-		return func() tea.Cmd { l.at = max(min(l.at+step, count-1), 0); return nil }
-	}
-	return []action{
-		on("up k", "", by(-1)), on("down j", "", by(1)), on("pgup ctrl+u", "", by(-l.rows)), on("pgdown ctrl+d", "", by(l.rows)),
-		on("home g", "", by(-count)), on("end G", "", by(count)),
-	}
+	return moves("up k", "down j", l.rows, func(step int) { l.at = max(min(l.at+step, count-1), 0) })
 }
 
 // draw marks the selected row with a sign, since there may be no colours.
@@ -109,16 +115,16 @@ func (l *list) in(p pane, title string, count int, row func(i, width int) line) 
 // pager scrolls through lines.
 type pager struct{ top, rows int }
 
-// moves scrolls by a line with the given keys, and by a page with the usual ones.
-func (p *pager) moves(up, down string) []action {
-	by := func(step int) func() tea.Cmd {
-		return func() tea.Cmd { p.top += step; return nil } // drawing brings it back within bounds
-	}
-	const far = 1 << 30
-	return []action{
-		on(up, "", by(-1)), on(down, "", by(1)), on("pgup ctrl+u", "", by(1-p.rows)), on("pgdown ctrl+d", "", by(p.rows-1)),
-		on("home g", "", by(-far)), on("end G", "", by(far)),
-	}
+// scroll leaves it to drawing to bring the pager back within bounds.
+func (p *pager) scroll(step int) { p.top += step }
+
+func (p *pager) moves() []action { return moves("up k", "down j", p.rows-1, p.scroll) }
+
+// movesBesideList leave the arrows to a list on the same screen.
+func (p *pager) movesBesideList() []action {
+	all := moves("K shift+up", "J shift+down", p.rows-1, p.scroll)
+	all[1].label, all[1].help = "J/K", "scroll"
+	return all
 }
 
 func (p *pager) in(frame pane, title string, lines []line) []line {

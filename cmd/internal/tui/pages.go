@@ -30,7 +30,7 @@ type page struct {
 
 func (p *page) title() string             { return p.name }
 func (p *page) subject() *journal.Summary { return &p.run }
-func (p *page) actions() []action         { return p.pager.moves("up k", "down j") }
+func (p *page) actions() []action         { return p.pager.moves() }
 
 // refresh never calls a page live: reading one costs a whole journal, so the slower pace suits it.
 func (p *page) refresh() (changed, live bool, next tea.Cmd) {
@@ -68,34 +68,30 @@ func (p *page) draw(width, height int) []line {
 	}))
 }
 
-func (a *viewer) logScreen(run journal.Summary) screen {
-	return &page{viewer: a, name: "Log", run: run, read: func(folder journal.Folder) (text, error) {
-		view, err := folder.View()
-		value, _ := app.LoadResult(folder) // many runs have none
-		return func(width int) []line {
-			var logs []line
-			for _, entry := range view.Logs {
-				logs = append(logs, led(line{faint.of("· ")}, plain, entry, width)...)
-			}
-			if len(logs) == 0 {
-				logs = []line{{faint.of("Nothing was logged.")}}
-			}
-			return slices.Concat([]line{dotted(marked(view.Status), faint.of(view.ID))}, paragraphs(plain, view.Message, width),
-				section("Result", "", paragraphs(plain, runreport.Readable(value), width)), section("Log", "", logs))
-		}, err
-	}}
+func readLog(folder journal.Folder) (text, error) {
+	view, err := folder.View()
+	value, _ := app.LoadResult(folder) // many runs have none
+	return func(width int) []line {
+		var logs []line
+		for _, entry := range view.Logs {
+			logs = append(logs, led(line{faint.of("· ")}, plain, entry, width)...)
+		}
+		if len(logs) == 0 {
+			logs = []line{{faint.of("Nothing was logged.")}}
+		}
+		return slices.Concat([]line{dotted(marked(view.Status), faint.of(view.ID))}, paragraphs(plain, view.Message, width),
+			section("Result", "", paragraphs(plain, runreport.Readable(value), width)), section("Log", "", logs))
+	}, err
 }
 
-func (a *viewer) ledgerScreen(run journal.Summary) screen {
-	return &page{viewer: a, name: "Ledger", run: run, read: func(folder journal.Folder) (text, error) {
-		entries, err := app.Ledger(folder)
-		return func(width int) (lines []line) {
-			for _, entry := range entries {
-				lines = append(lines, ledgerLines(entry, width)...)
-			}
-			return lines
-		}, err
-	}}
+func readLedger(folder journal.Folder) (text, error) {
+	entries, err := app.Ledger(folder)
+	return func(width int) (lines []line) {
+		for _, entry := range entries {
+			lines = append(lines, ledgerLines(entry, width)...)
+		}
+		return lines
+	}, err
 }
 
 func ledgerLines(entry app.LedgerEntry, width int) []line {

@@ -42,8 +42,8 @@ type reviewScreen struct {
 	fates  list
 }
 
-func newReviewScreen(a *viewer, run journal.Summary) *reviewScreen {
-	return &reviewScreen{viewer: a, folder: a.folder(run.ID), run: run, refused: map[string]string{}}
+func newReviewScreen(v *viewer, run journal.Summary) *reviewScreen {
+	return &reviewScreen{viewer: v, folder: v.folder(run.ID), run: run, refused: map[string]string{}}
 }
 
 func (s *reviewScreen) title() string             { return s.run.Title }
@@ -65,7 +65,7 @@ func (s *reviewScreen) refresh() (changed, live bool, next tea.Cmd) {
 	case request.Digest() == s.digest:
 		return false, false, nil
 	case s.digest != "":
-		s.viewer.notice, s.viewer.question = notice{yellow, "This draft has just been edited elsewhere. Review it again."}, nil
+		s.viewer.footer = footer{notice: notice{yellow, "This draft has just been edited elsewhere. Review it again."}} // which drops any question
 	case s.request.Workflow == nil && request.Workflow.Repair != nil:
 		s.tab = reuseTab
 	}
@@ -104,7 +104,7 @@ func (s *reviewScreen) actions() []action {
 	return slices.Concat(actions, []action{
 		on("tab right", "pane", turn(1)), on("shift+tab", "", turn(-1)),
 		on("X", "discard", s.discard).when(!s.busy),
-	}, s.pagers[s.tab].moves("up k", "down j"))
+	}, s.pagers[s.tab].moves())
 }
 
 func (s *reviewScreen) allFates() []workflow.Fate {
@@ -154,17 +154,18 @@ func (s *reviewScreen) editInput() tea.Cmd {
 }
 
 func (s *reviewScreen) edit(key, name, stored string, set func(*app.WorkflowRequest, string)) tea.Cmd {
-	return s.viewer.editText(name, cmp.Or(s.refused[name], stored), func(text string) tea.Cmd {
+	saved := func(text string) tea.Cmd {
 		delete(s.refused, name)
 		if text == stored {
-			s.viewer.wait("Nothing was changed.")
+			s.viewer.footer.wait("Nothing was changed.")
 			return nil
 		}
 		return s.save(func(flow *app.WorkflowRequest) { set(flow, text) }, func(err error) error {
 			s.refused[name] = text
 			return fmt.Errorf("not saved; %s opens your edit again: %w", key, err)
 		})
-	})
+	}
+	return editText(name, cmp.Or(s.refused[name], stored), saved, s.viewer.footer.fail)
 }
 
 // save stores a change to the draft that is shown, which is then read and rehearsed anew.
@@ -177,7 +178,7 @@ func (s *reviewScreen) save(change func(*app.WorkflowRequest), refused func(erro
 		return func() tea.Cmd {
 			s.busy = false
 			if err != nil {
-				return s.viewer.fail(refused(err))
+				return s.viewer.footer.fail(refused(err))
 			}
 			s.digest = ""
 			return s.viewer.refresh()
@@ -188,7 +189,8 @@ func (s *reviewScreen) save(change func(*app.WorkflowRequest), refused func(erro
 func (s *reviewScreen) start() tea.Cmd {
 	terms, seen, commands := s.rehearsal.Terms, s.digest, s.commands()
 	if len(commands) > 0 && !s.commandsRead {
-		s.tab, s.viewer.notice = commandsTab, notice{yellow, "Read these commands to their end, then press S again."}
+		s.tab = commandsTab
+		s.viewer.footer.warn("Read these commands to their end, then press S again.")
 		return nil
 	}
 	text := fmt.Sprintf("Start %s, with %s permission and a cap of %s?", s.run.Title, terms.Permission, terms.Cap)
@@ -201,14 +203,15 @@ func (s *reviewScreen) start() tea.Cmd {
 	if len(s.refused) > 0 {
 		text = "Your last edit was not saved. " + text
 	}
-	return s.viewer.confirm(text, func() tea.Cmd {
-		s.viewer.wait("Starting…")
+	return s.viewer.footer.confirm(text, func() tea.Cmd {
+		s.viewer.footer.wait("Starting…")
 		s.busy = true
 		return s.viewer.meanwhile(func() then {
 			err := app.StartDraft(s.folder, app.Review{Digest: seen, Terms: terms, Commands: commands})
 			return func() tea.Cmd {
-				s.busy, s.digest, s.viewer.notice = false, "", notice{} // one that is refused is rehearsed anew
-				s.viewer.fail(err)
+				s.busy, s.digest = false, "" // one that is refused is rehearsed anew
+				s.viewer.footer.clear()
+				s.viewer.footer.fail(err)
 				return s.viewer.refresh()
 			}
 		})
@@ -216,11 +219,11 @@ func (s *reviewScreen) start() tea.Cmd {
 }
 
 func (s *reviewScreen) discard() tea.Cmd {
-	return s.viewer.confirm("Discard this draft?", func() tea.Cmd {
+	return s.viewer.footer.confirm("Discard this draft?", func() tea.Cmd {
 		if err := app.DiscardDraft(s.folder); err != nil {
-			return s.viewer.fail(err)
+			return s.viewer.footer.fail(err)
 		}
-		s.viewer.tell("The draft is discarded.")
+		s.viewer.footer.tell("The draft is discarded.")
 		return s.viewer.back()
 	})
 }

@@ -60,7 +60,7 @@ func (s *runScreen) actions() []action {
 		actions = append(s.agents.moves(len(calls)), on("esc left h tab", "", focus(false)),
 			on("enter right", "open", func() tea.Cmd { return s.viewer.open(&agentScreen{runScreen: s}) }).when(len(calls) > 0))
 	}
-	return slices.Concat(s.steering(append(actions, s.nextFailure())), s.viewer.runActions(s.view.Summary))
+	return slices.Concat(s.steering(append(actions, s.nextFailure())), controls{s.viewer, s.view.Summary}.actions())
 }
 
 // steering makes actions take the cursor over, and start each phase at its top.

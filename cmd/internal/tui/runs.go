@@ -24,8 +24,8 @@ type runsScreen struct {
 	cursor list
 }
 
-func newRunsScreen(a *viewer, repo string, all bool) *runsScreen {
-	return &runsScreen{viewer: a, listing: a.runs.Follow(), repo: repo, all: all || repo == ""}
+func newRunsScreen(v *viewer, repo string, all bool) *runsScreen {
+	return &runsScreen{viewer: v, listing: v.runs.Follow(), repo: repo, all: all || repo == ""}
 }
 
 func (s *runsScreen) title() string             { return "Runs" }
@@ -60,7 +60,7 @@ func (s *runsScreen) actions() []action {
 	actions, scope := s.cursor.moves(len(s.runs)), "all repositories"
 	if run := s.selected(); run.ID != "" {
 		actions = append(actions, on("enter right", "open", func() tea.Cmd { return s.viewer.open(s.viewer.screenOf(run)) }))
-		actions = append(actions, s.viewer.runActions(run)...)
+		actions = append(actions, controls{s.viewer, run}.actions()...)
 	}
 	source := triage.Source{Root: s.repo}
 	if s.all {

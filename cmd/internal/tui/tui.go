@@ -8,12 +8,12 @@ package tui
 import (
 	"context"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	"charm.land/bubbles/v2/key"
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 
@@ -39,14 +39,14 @@ type Options struct {
 // Run shows the viewer until the user leaves it or ctx ends.
 func Run(ctx context.Context, options Options) error {
 	ctx, cancel := context.WithCancel(ctx)
-	a := newApp(ctx, options)
-	defer a.working.Wait() // a draft that is being started must not be left half way
+	v := newViewer(ctx, options)
+	defer v.working.Wait() // a draft that is being started must not be left half way
 	defer cancel()
 	profile := colorprofile.Env(os.Environ())
 	if os.Getenv("NO_COLOR") != "" { // any value counts, which the library does not hold to
 		profile = min(profile, colorprofile.ASCII)
 	}
-	program := tea.NewProgram(a, tea.WithContext(ctx), tea.WithColorProfile(profile), tea.WithFilter(a.sift), tea.WithoutSignalHandler())
+	program := tea.NewProgram(v, tea.WithContext(ctx), tea.WithColorProfile(profile), tea.WithFilter(v.sift), tea.WithoutSignalHandler())
 	go func() {
 		for ticks := time.Tick(busyPace); ctx.Err() == nil; {
 			program.Send(tick(<-ticks))
@@ -77,17 +77,19 @@ type screen interface {
 
 // action is a key and its effect. One with help is named at the foot of the screen.
 type action struct {
-	key.Binding
-	do func() tea.Cmd
+	keys        []string
+	label, help string
+	off         bool
+	do          func() tea.Cmd
 }
 
 func on(keys, help string, do func() tea.Cmd) action {
 	names := strings.Fields(keys)
-	return action{key.NewBinding(key.WithKeys(names...), key.WithHelp(names[0], help)), do}
+	return action{keys: names, label: names[0], help: help, do: do}
 }
 
 func (a action) when(possible bool) action {
-	a.SetEnabled(possible)
+	a.off = !possible
 	return a
 }
 
@@ -102,10 +104,9 @@ type viewer struct {
 	runs    journal.Runs
 	working sync.WaitGroup
 
-	stack    []screen
-	question *question
-	notice   notice
-	frozen   bool
+	stack  []screen
+	footer footer
+	frozen bool
 
 	width, height int
 	background    background
@@ -114,94 +115,94 @@ type viewer struct {
 	drawn         time.Time // zero when the frame is out of date
 }
 
-func newApp(ctx context.Context, options Options) *viewer {
-	a := &viewer{ctx: ctx, runs: options.Runs}
-	a.stack = []screen{newRunsScreen(a, options.Repo, options.All)}
+func newViewer(ctx context.Context, options Options) *viewer {
+	v := &viewer{ctx: ctx, runs: options.Runs}
+	v.stack = []screen{newRunsScreen(v, options.Repo, options.All)}
 	if options.Open != "" {
 		if summary, err := options.Open.Summary(); err != nil {
-			a.fail(err)
+			v.footer.fail(err)
 		} else {
-			a.stack = append(a.stack, a.screenOf(summary))
+			v.stack = append(v.stack, v.screenOf(summary))
 		}
 	}
-	return a
+	return v
 }
 
-func (a *viewer) top() screen { return a.stack[len(a.stack)-1] }
+func (v *viewer) top() screen { return v.stack[len(v.stack)-1] }
 
-func (a *viewer) Init() tea.Cmd { return tea.Batch(a.refresh(), tea.RequestBackgroundColor) }
+func (v *viewer) Init() tea.Cmd { return tea.Batch(v.refresh(), tea.RequestBackgroundColor) }
 
 // sift lets a tick through only if it has brought news, since any message keeps
 // the renderer awake for a while.
-func (a *viewer) sift(_ tea.Model, msg tea.Msg) tea.Msg {
+func (v *viewer) sift(_ tea.Model, msg tea.Msg) tea.Msg {
 	now, isTick := msg.(tick)
 	if !isTick {
 		return msg
 	}
-	if a.frozen || time.Time(now).Before(a.due) {
+	if v.frozen || time.Time(now).Before(v.due) {
 		return nil
 	}
-	if next := a.refresh(); next != nil || a.drawn.IsZero() {
+	if next := v.refresh(); next != nil || v.drawn.IsZero() {
 		return then(func() tea.Cmd { return next })
 	}
 	return nil
 }
 
-func (a *viewer) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
+func (v *viewer) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	var next tea.Cmd
 	switch msg := msg.(type) {
 	case then:
 		next = msg()
 	case tea.WindowSizeMsg:
-		a.width, a.height = msg.Width, msg.Height
+		v.width, v.height = msg.Width, msg.Height
 	case tea.BackgroundColorMsg:
-		a.background = lightBackground
+		v.background = lightBackground
 		if msg.IsDark() {
-			a.background = darkBackground
+			v.background = darkBackground
 		}
 	case tea.PasteMsg:
-		a.question.add(msg.Content)
+		v.footer.question.add(msg.Content)
 	case tea.KeyPressMsg:
-		next = a.press(msg)
+		next = v.press(msg)
 	}
-	a.drawn = time.Time{}
-	return a, next
+	v.drawn = time.Time{}
+	return v, next
 }
 
-func (a *viewer) press(pressed tea.KeyPressMsg) tea.Cmd {
+func (v *viewer) press(pressed tea.KeyPressMsg) tea.Cmd {
 	if pressed.String() == "ctrl+c" {
 		return tea.Quit
 	}
-	a.notice = (notice{})
-	if a.question != nil {
-		return a.answer(pressed)
+	v.footer.clear()
+	if v.footer.question != nil {
+		return v.footer.answer(pressed)
 	}
-	for _, action := range a.actions() {
-		if key.Matches(pressed, action.Binding) {
+	for _, action := range v.actions() {
+		if !action.off && slices.Contains(action.keys, pressed.String()) {
 			return action.do()
 		}
 	}
 	return nil
 }
 
-func (a *viewer) actions() []action {
-	_, helping := a.top().(helpScreen)
-	return append(a.top().actions(),
-		on("esc left h", "back", a.back).when(len(a.stack) > 1),
-		on("p space", "", func() tea.Cmd { a.frozen = !a.frozen; return a.refresh() }),
-		on("?", "", a.back).when(helping),
-		on("?", "", func() tea.Cmd { return a.open(newHelpScreen()) }),
+func (v *viewer) actions() []action {
+	_, helping := v.top().(helpScreen)
+	return append(v.top().actions(),
+		on("esc left h", "back", v.back).when(len(v.stack) > 1),
+		on("p space", "", func() tea.Cmd { v.frozen = !v.frozen; return v.refresh() }),
+		on("?", "", v.back).when(helping),
+		on("?", "", func() tea.Cmd { return v.open(helpScreen{&pager{}}) }),
 		on("ctrl+z", "", func() tea.Cmd { return tea.Suspend }),
 		on("q", "", func() tea.Cmd { return tea.Quit }),
 	)
 }
 
 // refresh brings the screen up to date, and sets the next time to do so.
-func (a *viewer) refresh() tea.Cmd {
-	changed, live, next := a.top().refresh()
+func (v *viewer) refresh() tea.Cmd {
+	changed, live, next := v.top().refresh()
 	now := time.Now()
-	if changed || live && now.Unix() != a.drawn.Unix() { // its clocks have moved on
-		a.drawn = time.Time{}
+	if changed || live && now.Unix() != v.drawn.Unix() { // its clocks have moved on
+		v.drawn = time.Time{}
 	}
 	pace := idlePace
 	if live && changed {
@@ -209,32 +210,43 @@ func (a *viewer) refresh() tea.Cmd {
 	} else if live {
 		pace = livePace
 	}
-	a.due = now.Add(pace - busyPace/2) // the nearest tick
+	v.due = now.Add(pace - busyPace/2) // the nearest tick
 	return next
 }
 
-func (a *viewer) open(s screen) tea.Cmd {
-	a.stack = append(a.stack, s)
-	return a.refresh()
+func (v *viewer) open(s screen) tea.Cmd {
+	v.stack = append(v.stack, s)
+	return v.refresh()
 }
 
-func (a *viewer) back() tea.Cmd {
-	a.stack = a.stack[:len(a.stack)-1]
-	return a.refresh()
+func (v *viewer) back() tea.Cmd {
+	v.stack = v.stack[:len(v.stack)-1]
+	return v.refresh()
 }
 
 // replace swaps a screen for another, if it is still there.
-func (a *viewer) replace(old, with screen) tea.Cmd {
-	if at := slices.Index(a.stack, old); at >= 0 {
-		a.stack[at] = with
+func (v *viewer) replace(old, with screen) tea.Cmd {
+	if at := slices.Index(v.stack, old); at >= 0 {
+		v.stack[at] = with
 	}
-	return a.refresh()
+	return v.refresh()
 }
 
 // meanwhile does slow work while keys are still answered. The work must not touch
 // any state; what it returns may.
-func (a *viewer) meanwhile(work func() then) tea.Cmd {
+func (v *viewer) meanwhile(work func() then) tea.Cmd {
 	done := make(chan then, 1)
-	a.working.Go(func() { done <- work() })
+	v.working.Go(func() { done <- work() })
 	return func() tea.Msg { return <-done }
+}
+
+func (v *viewer) folder(id string) journal.Folder {
+	return journal.Folder(filepath.Join(string(v.runs), id))
+}
+
+func (v *viewer) screenOf(run journal.Summary) screen {
+	if run.Status == journal.Draft {
+		return newReviewScreen(v, run)
+	}
+	return &runScreen{watched: v.watch(run)}
 }

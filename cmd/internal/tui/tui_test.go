@@ -29,7 +29,7 @@ const hostile = "<b>\x1b[2J\x1b]2;x\a\u009b31m\u202e\r\n\t漢字👩‍👩‍�
 type driver struct{ *viewer }
 
 func openViewer(t *testing.T, runs journal.Runs) driver {
-	v := driver{newApp(t.Context(), Options{Runs: runs})}
+	v := driver{newViewer(t.Context(), Options{Runs: runs})}
 	v.follow(v.Init())
 	v.send(tea.WindowSizeMsg{Width: 80, Height: 24})
 	return v

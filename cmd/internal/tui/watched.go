@@ -23,8 +23,8 @@ type watched struct {
 	err     error
 }
 
-func (a *viewer) watch(run journal.Summary) *watched {
-	return &watched{viewer: a, folder: a.folder(run.ID), view: &journal.View{Summary: run}}
+func (v *viewer) watch(run journal.Summary) *watched {
+	return &watched{viewer: v, folder: v.folder(run.ID), view: &journal.View{Summary: run}}
 }
 
 func (w *watched) subject() *journal.Summary { return &w.view.Summary }

@@ -55,8 +55,6 @@ func severityInk(severity rules.Severity) ink {
 	return blue
 }
 
-func demoBadge() span { return (yellow | reverse | bold).of(" DEMO ") }
-
 func fraction(c journal.Counts) string {
 	return words.Number(c.Answered()) + "/" + words.Number(c.Total())
 }
@@ -90,11 +88,6 @@ func runCost(s journal.Summary) string {
 	return unknown
 }
 
-// ticking is the time since a start, in the whole seconds that the screen is redrawn for.
-func ticking(start time.Time) string {
-	return words.Duration(max(time.Since(start), 0).Truncate(time.Second))
-}
-
 func runTime(s journal.Summary) string {
 	switch {
 	case s.Status == journal.Draft:
@@ -107,7 +100,7 @@ func runTime(s journal.Summary) string {
 
 func callTime(call *journal.Call) string {
 	if call.Status == journal.Working {
-		return ticking(call.Started)
+		return words.Duration(time.Since(call.Started).Truncate(time.Second)) // the screen is redrawn for whole seconds
 	}
 	return words.Took(call.Started, call.Ended)
 }
