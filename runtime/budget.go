@@ -46,14 +46,14 @@ func (s Spent) Plus(other Spent) Spent {
 
 // Budget is the caps that someone asks for. A nil field asks for nothing.
 type Budget struct {
-	USD    *float64
-	Tokens *int64
-	Agents *int
+	Agents *int     `json:"agents,omitempty"`
+	Tokens *int64   `json:"tokens,omitempty"`
+	USD    *float64 `json:"usd,omitempty"`
 }
 
 // After turns a budget for one run into caps that also count what was spent before it.
 func (b Budget) After(spent Spent) Budget {
-	return Budget{raise(b.USD, spent.Usage.USD), raise(b.Tokens, spent.Usage.Tokens()), raise(b.Agents, spent.Agents)}
+	return Budget{raise(b.Agents, spent.Agents), raise(b.Tokens, spent.Usage.Tokens()), raise(b.USD, spent.Usage.USD)}
 }
 
 func raise[T int | int64 | float64](limit *T, by T) *T {

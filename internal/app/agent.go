@@ -15,6 +15,7 @@ import (
 	"canvass/runtime/backend/exec"
 	"canvass/runtime/backend/host"
 	"canvass/runtime/backend/openai"
+	"canvass/selectq"
 )
 
 const noAgentNotice = "No agent was found, so only the exact rules ran. To ask for no more than that, give --agent none."
@@ -89,25 +90,25 @@ func (c Choice) Unconfined() bool {
 }
 
 // mayReviewChange refuses to show an unconfined agent what may be a stranger's change.
-func (w *Workspace) mayReviewChange() error {
-	if !w.Agent.Unconfined() || w.settings.given.TrustRepo || w.settings.user.TrustRepo {
+func (c Choice) mayReviewChange(trusted bool) error {
+	if !c.Unconfined() || trusted {
 		return nil
 	}
 	return fmt.Errorf("the agent %s has tools of its own, so a hostile change could make it read files outside the repository; "+
-		"choose another with --agent, or give --trust-repo if you trust everyone who can propose a change", w.Agent.Name)
+		"choose another with --agent, or give --trust-repo if you trust everyone who can propose a change", c.Name)
 }
 
-// refusePlantedAgent keeps a repository whose folder is on PATH, as node_modules/.bin
+// refusePlanted keeps a repository whose folder is on PATH, as node_modules/.bin
 // may be, from supplying the agent that nobody named.
-func (w *Workspace) refusePlantedAgent() error {
-	path, found := child.Find(w.Agent.Name)
-	if w.Agent.Why == "" || !found || w.Repo.GitDir() == "" {
+func (c Choice) refusePlanted(repo *selectq.Repo) error {
+	path, found := child.Find(c.Name)
+	if c.Why == "" || !found || repo.GitDir() == "" {
 		return nil
 	}
-	if _, err := w.Repo.Rel(path); err != nil {
+	if _, err := repo.Rel(path); err != nil {
 		return nil
 	}
-	return fmt.Errorf("the %s on PATH is a file in this repository; if you trust it, name it with --agent %s", w.Agent.Name, w.Agent.Name)
+	return fmt.Errorf("the %s on PATH is a file in this repository; if you trust it, name it with --agent %s", c.Name, c.Name)
 }
 
 func detectAgent() (name, why string) {

@@ -26,7 +26,7 @@ var callsWorkflow = regexp.MustCompile(`\bworkflow\s*\(\s*(?:(?:\{\s*scriptPath\
 
 // readCalled reads the workflows that this one names, and those that a rehearsal comes to.
 // One that cannot be read is left for the run to report.
-func (f *Workflow) readCalled(ctx context.Context) ([]workflow.Source, error) {
+func (f *workflowJob) readCalled(ctx context.Context) ([]workflow.Source, error) {
 	called := map[string]workflow.Source{}
 	readNamedBy := func(caller workflow.Source, dir string) {
 		for _, match := range callsWorkflow.FindAllStringSubmatch(caller.Text, -1) {
@@ -85,7 +85,7 @@ func (r *WorkflowRequest) Files() map[string]string {
 }
 
 // reviewTerms are a draft's terms, and the texts of the files that it uses. A program that is no text has "".
-func (f *Workflow) reviewTerms() (Terms, map[string]string) {
+func (f *workflowJob) reviewTerms() (Terms, map[string]string) {
 	request, dir := f.request.Workflow, f.dir()
 	var files []string
 	if program, ok := f.program.(*flow.Program); ok {

@@ -44,7 +44,7 @@ func ListCommands(commands []string) string {
 }
 
 // refuseUnseenCommands keeps a file from running code on its own say.
-func (f *Workflow) refuseUnseenCommands() error {
+func (f *workflowJob) refuseUnseenCommands() error {
 	unseen := f.request.Workflow.unseen(f.Meta.Commands, f.Run.Permission())
 	if len(unseen) == 0 {
 		return nil

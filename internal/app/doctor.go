@@ -128,7 +128,7 @@ func checkCall(ctx context.Context, request Request) Check {
 		return check("call", "", err)
 	}
 	defer w.Close()
-	if err = w.configure(w.Head); err == nil {
+	if err = w.configure(w.Head.Read, false); err == nil {
 		ctx, _ = w.announce(ctx, nil) // with no handler, nobody can refuse
 		err = w.start(ctx, "doctor", "one test call")
 	}

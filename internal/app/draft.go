@@ -141,7 +141,7 @@ func StartDraft(run journal.Folder, shown Review) error {
 
 // holdToShown refuses to begin on other terms than a review showed. The run then keeps
 // that permission, so that no later change to a config file grants a resume more.
-func (f *Workflow) holdToShown() error {
+func (f *workflowJob) holdToShown() error {
 	shown := f.request.Workflow.Shown
 	if shown == nil {
 		return nil

@@ -37,7 +37,7 @@ type FixRequest struct {
 
 // fixJob is a fix that has been laid out, and has changed nothing yet.
 type fixJob struct {
-	*Workspace
+	*workspace
 	*fix.Job
 	scan   *scanJob
 	stored StoredScan
@@ -57,7 +57,7 @@ func Fix(ctx context.Context, request Request, handle Handler) (*fix.Result, err
 		return nil, err
 	case request.Fix.DryRun:
 		return f.Result(ctx)
-	case !f.Workspace.Run.HasAgent():
+	case !f.workspace.Run.HasAgent():
 		return nil, errors.New("fixing needs an agent; set ANTHROPIC_API_KEY or OPENAI_API_KEY, or choose one with --agent")
 	}
 	if err := f.start(ctx, "fix", words.Count(len(f.Findings), "finding")+" on "+f.Branch); err != nil {
@@ -89,15 +89,15 @@ func openFix(ctx context.Context, request Request) (*fixJob, error) {
 	if f.scan, err = reopenScan(ctx, request, stored); err != nil {
 		return nil, err
 	}
-	f.Workspace = f.scan.Workspace
+	f.workspace = f.scan.workspace
 	if part != "" {
-		f.Warnings = append(f.Warnings, fmt.Sprintf("run %s is partial: it has the findings of part %s alone", asked.Run, part))
+		f.warn("run %s is partial: it has the findings of part %s alone", asked.Run, part)
 	}
 	if how := stored.Report.Scope.Narrowing(); how != "" {
-		f.Warnings = append(f.Warnings, fmt.Sprintf("run %s was narrowed (%s), so it may lack findings", asked.Run, how))
+		f.warn("run %s was narrowed (%s), so it may lack findings", asked.Run, how)
 	}
 	if rev := stored.Report.Scope.Rev; rev != "" {
-		f.Warnings = append(f.Warnings, fmt.Sprintf("run %s was of the commit %.7s, and fixes start from HEAD", asked.Run, rev))
+		f.warn("run %s was of the commit %.7s, and fixes start from HEAD", asked.Run, rev)
 	}
 	if err := f.layOut(ctx, asked, stored); err != nil {
 		f.Close()
@@ -134,7 +134,7 @@ func reopenScan(ctx context.Context, request Request, stored StoredScan) (*scanJ
 func (f *fixJob) layOut(ctx context.Context, asked FixRequest, stored StoredScan) (err error) {
 	options := fix.Options{
 		Repo: f.Repo.Root(), Branch: asked.Branch, Instructions: asked.Instructions, Setup: asked.Setup, Check: asked.Check,
-		OpenWorkdir: f.openWorkdir, Rescan: f.rescan, Snapshot: f.scan.commit,
+		OpenWorkdir: f.checkout.openWorktree, Rescan: f.rescan, Snapshot: f.scan.commit,
 		Known: slices.Concat(stored.Report.Findings, stored.Report.Dismissed, stored.Report.Intended),
 	}
 	if options.Dir, err = userdir.State("worktrees"); err != nil {
@@ -169,7 +169,7 @@ func (f *fixJob) choose(asked FixRequest, stored StoredScan) ([]report.Finding, 
 		if len(own) == 0 {
 			return nil, errors.New(why)
 		}
-		f.Warnings = append(f.Warnings, why)
+		f.warn("%s", why)
 	}
 	return own, err
 }
@@ -184,12 +184,12 @@ func (f *fixJob) rescan(ctx context.Context, base, head string, paths []string, 
 	if options.Head, err = f.scan.commit(ctx, head); err != nil {
 		return nil, err
 	}
-	return scan.Run(ctx, f.Workspace.Run, options)
+	return scan.Run(ctx, f.workspace.Run, options)
 }
 
 // execute makes the fixes, stores what came of them, and ends the run.
 func (f *fixJob) execute(ctx context.Context) (*fix.Result, error) {
-	if err := f.Job.Run(ctx, f.Workspace.Run); err != nil {
+	if err := f.Job.Run(ctx, f.workspace.Run); err != nil {
 		return nil, f.Fail(err)
 	}
 	result, err := f.Result(context.WithoutCancel(ctx))
@@ -203,5 +203,5 @@ func (f *fixJob) execute(ctx context.Context) (*fix.Result, error) {
 		status = journal.Failed
 	}
 	outcome := fmt.Sprintf("%d fixed, %d not", len(result.Fixed), len(result.Unfixed))
-	return result, cmp.Or(f.Workspace.Run.Journal().Save(ResultFile, result), f.End(status, outcome))
+	return result, cmp.Or(f.workspace.Run.Journal().Save(ResultFile, result), f.End(status, outcome))
 }

@@ -21,12 +21,12 @@ import (
 
 // flowHost runs those of a flow's tools that are canvass itself.
 type flowHost struct {
-	run    *Workflow
+	run    *workflowJob
 	nested []journal.Summary // the runs that its tools have been
 }
 
 // attachFlow opens a flow to the interfaces. It does nothing for another kind of workflow.
-func (f *Workflow) attachFlow() {
+func (f *workflowJob) attachFlow() {
 	if program, ok := f.program.(*flow.Program); ok {
 		program.Attach(&flowHost{run: f}, f.Control)
 	}

@@ -8,13 +8,14 @@ import (
 	"canvass/internal/inert"
 	"canvass/internal/proc"
 	"canvass/journal"
+	"canvass/runtime"
 )
 
 const leftoversFile = "leftovers.json"
 
 // recordLeftovers tells of each process that the run cannot confirm dead, whether
 // or not its task succeeded, and keeps it in the run's folder.
-func (w *Workspace) recordLeftovers(run journal.Folder) {
+func recordLeftovers(run *runtime.Run) {
 	var mu sync.Mutex
 	var all []proc.Leftover
 	proc.OnLeftover(func(leftover proc.Leftover) {
@@ -22,10 +23,10 @@ func (w *Workspace) recordLeftovers(run journal.Folder) {
 		defer mu.Unlock()
 		all = append(all, leftover)
 		message := leftover.Error()
-		if err := run.Save(leftoversFile, all); err != nil {
+		if err := run.Journal().Save(leftoversFile, all); err != nil {
 			message += fmt.Sprintf(" (this could not be recorded: %v)", err)
 		}
-		w.Run.Logf("%s", message)
+		run.Logf("%s", message)
 		fmt.Fprintln(os.Stderr, "canvass:", inert.Line(message))
 	})
 }
@@ -33,8 +34,8 @@ func (w *Workspace) recordLeftovers(run journal.Folder) {
 // refuseLeftovers keeps a run from going on beside a process that may still spend
 // or write. Giving a command again goes on with its run in a new folder, so the
 // repository's last run counts too.
-func (w *Workspace) refuseLeftovers(run journal.Folder) error {
-	last, _ := FindRun("last", w.Repo.Root()) // There may be none.
+func refuseLeftovers(run journal.Folder, root string) error {
+	last, _ := FindRun("last", root) // There may be none.
 	for _, folder := range []journal.Folder{run, last} {
 		var all []proc.Leftover
 		if folder == "" || folder.Load(leftoversFile, &all) != nil { // Few runs have any.

@@ -19,7 +19,7 @@ import (
 )
 
 // nestedScan scans the work tree as it stands, as a part of the workflow's run.
-func (f *Workflow) nestedScan(ctx context.Context, workdir *tools.Workdir, options workflow.ScanOptions) (result workflow.ScanResult, err error) {
+func (f *workflowJob) nestedScan(ctx context.Context, workdir *tools.Workdir, options workflow.ScanOptions) (result workflow.ScanResult, err error) {
 	job, err := f.openNestedScan(ctx, workdir, options)
 	if err != nil {
 		return result, err
@@ -35,7 +35,7 @@ func (f *Workflow) nestedScan(ctx context.Context, workdir *tools.Workdir, optio
 	return workflow.ScanResult{Report: encoded.Bytes(), Complete: ScanExit(r) != Incomplete}, err
 }
 
-func (f *Workflow) runNestedScan(ctx context.Context, job *scanJob) (*report.Report, error) {
+func (f *workflowJob) runNestedScan(ctx context.Context, job *scanJob) (*report.Report, error) {
 	phase := f.Run.Journal().Summary().Phase
 	defer f.Run.Emit(journal.Event{Type: journal.Phase, Message: phase})
 	r, err := scan.Run(ctx, f.Run, job.options)
@@ -50,12 +50,12 @@ func (f *Workflow) runNestedScan(ctx context.Context, job *scanJob) (*report.Rep
 }
 
 // openNestedScan lets a workflow name only what is in the repository.
-func (f *Workflow) openNestedScan(ctx context.Context, workdir *tools.Workdir, options workflow.ScanOptions) (*scanJob, error) {
+func (f *workflowJob) openNestedScan(ctx context.Context, workdir *tools.Workdir, options workflow.ScanOptions) (*scanJob, error) {
 	toolset, err := workdir.Set(ctx)
 	if err != nil {
 		return nil, err
 	}
-	part := *f.Workspace
+	part := *f.workspace
 	part.Head, part.request.Path = toolset.Tree(), filepath.Join(f.Repo.Root(), options.Path)
 	part.settings.given.Scans, part.settings.given.FailOn = slices.Clone(options.Scans), options.FailOn
 	if err := part.settings.given.check(); err != nil {
@@ -73,7 +73,7 @@ func (f *Workflow) openNestedScan(ctx context.Context, workdir *tools.Workdir, o
 			return nil, fmt.Errorf("the scan %s is no file of the repository", name)
 		}
 	}
-	job := &scanJob{Workspace: &part}
+	job := &scanJob{workspace: &part}
 	return job, job.read(ctx, ScanRequest{Goal: options.Goal, Base: options.Base, All: options.All})
 }
 

@@ -11,7 +11,6 @@ package app
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -141,7 +140,8 @@ func (p *policy) load(name string) (*rules.Scan, error) {
 // obeyPolicy puts a policy's settings in place of the repository's, which keeps only its scans and its threshold.
 func (l *layers) obeyPolicy() (warnings []string) {
 	own, rest := l.repo, l.repo
-	if rest.Scans, rest.FailOn = nil, ""; !reflect.ValueOf(rest).IsZero() {
+	rest.Scans, rest.FailOn = nil, ""
+	if !reflect.ValueOf(rest).IsZero() {
 		warnings = append(warnings, fmt.Sprintf(`under a policy, only "scans" and "failOn" count in %s`, repoConfig))
 	}
 	p := l.policy
@@ -163,22 +163,4 @@ func (l layers) failOn() (threshold, also rules.Severity) {
 		return first(l.given.FailOn, l.repo.FailOn, l.user.FailOn), ""
 	}
 	return first(l.policy.FailOn, l.user.FailOn), first(l.repo.FailOn)
-}
-
-// omitPolicy keeps a policy that was checked out inside the work tree from being scanned. It
-// refuses one that the repository has a hand in.
-func (w *Workspace) omitPolicy(ctx context.Context) error {
-	if w.settings.policy == nil {
-		return nil
-	}
-	dir := w.settings.given.Policy
-	rel, err := w.Repo.Rel(dir)
-	if err != nil { // it lies outside
-		return nil
-	}
-	w.omitted = append(w.omitted, rel)
-	if tracked, err := w.tracksFilesIn(ctx, rel); err != nil || !tracked {
-		return err
-	}
-	return fmt.Errorf("the repository tracks files in the policy %s, so a commit could weaken it; check the policy out in a folder of its own", dir)
 }

@@ -6,13 +6,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 
 	"canvass/internal/atomicfile"
 	"canvass/journal"
-	"canvass/runtime/source"
 	"canvass/scan"
 	"canvass/scan/profile"
 	"canvass/scan/rules"
@@ -36,25 +34,6 @@ func (l layers) profiled(hasSmallModel bool) scan.Audience {
 		return scan.ScansThatAsk
 	}
 	return scan.NoScan
-}
-
-// readProfiling decides who gets a profile, and reads the committed one.
-func (s *scanJob) readProfiling(governing *source.Tree) error {
-	s.options.Profiling.For = s.settings.profiled(s.Run.Agent().HasSmallModel)
-	data, err := governing.Read(rules.ProfilePath)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	} else if !s.settings.policy.allows(ownProfile) {
-		s.warn("%s is passed over: the policy does not allow a committed profile", rules.ProfilePath)
-		return nil
-	} else if err == nil {
-		s.options.Profiling.Committed, err = profile.Parse(rules.ProfilePath, data)
-	}
-	if err != nil && s.options.Base != nil { // or the change that mends it could never pass
-		s.Warnings = append(s.Warnings, fmt.Sprintf("the base's profile was passed over: %v", err))
-		return nil
-	}
-	return err
 }
 
 // Profile has an agent profile the repository anew, and returns the file that it wrote.

@@ -51,7 +51,7 @@ type ScanRequest struct {
 
 // scanJob is a scan whose settings, rules and snapshots have been read.
 type scanJob struct {
-	*Workspace
+	*workspace
 	options scan.Options
 }
 
@@ -61,7 +61,7 @@ func openScan(ctx context.Context, request Request) (*scanJob, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &scanJob{Workspace: w}
+	s := &scanJob{workspace: w}
 	if err := s.read(ctx, *request.Scan); err != nil {
 		s.Close()
 		return nil, err
@@ -85,11 +85,8 @@ func (s *scanJob) read(ctx context.Context, request ScanRequest) (err error) {
 			return err
 		}
 	}
-	// With a base, what governs the review is read there, so that a change
-	// cannot switch off its own.
-	governing := s.Head
 	if request.Base != "" {
-		if err := s.mayReviewChange(); err != nil {
+		if err := s.Agent.mayReviewChange(s.settings.given.TrustRepo || s.settings.user.TrustRepo); err != nil {
 			return err
 		}
 		if s.options.BaseCommit, err = findBase(s.Repo, request.Base, s.options.Rev); err != nil {
@@ -98,22 +95,24 @@ func (s *scanJob) read(ctx context.Context, request ScanRequest) (err error) {
 		if s.options.Base, err = s.commit(ctx, string(s.options.BaseCommit)); err != nil {
 			return err
 		}
-		governing = s.options.Base
 	}
 	if err := s.narrow(request); err != nil {
 		return err
 	}
-	if err := s.configure(governing); err != nil {
+	governing := cmp.Or(s.options.Base, s.Head)
+	if err := s.configure(governing.Read, request.Base != ""); err != nil {
 		return err
 	}
+	files := scanFiles{settings: s.settings, warn: s.warn, governing: governing, head: s.Head}
 	if request.Profile == nil { // a new profile may be what mends the file
-		if err := s.readProfiling(governing); err != nil {
+		s.options.Profiling.For = s.settings.profiled(s.Run.Agent().HasSmallModel)
+		if s.options.Profiling.Committed, err = files.readProfile(); err != nil {
 			return err
 		}
 	}
 	s.options.FailOn, s.options.AlsoFailOn = s.settings.failOn()
 	s.options.Barred = s.settings.policy.barred()
-	if err := s.readLessons(governing); err != nil {
+	if s.options.Lessons, s.options.Notices, err = files.readLessons(); err != nil {
 		return err
 	}
 	planned := strings.TrimSpace(request.Goal) != "" || request.Like != ""
@@ -123,9 +122,11 @@ func (s *scanJob) read(ctx context.Context, request ScanRequest) (err error) {
 		}
 	}
 	if !planned && len(request.Imports) == 0 || len(s.settings.given.Scans) > 0 { // a plan or imports stand in for the default ones
-		if err := s.loadScans(governing); err != nil {
+		named, err := files.loadScans()
+		if err != nil {
 			return err
 		}
+		s.options.Scans = append(s.options.Scans, named...)
 	}
 	if err := s.readAlerts(request); err != nil {
 		return err
@@ -146,7 +147,8 @@ func (s *scanJob) chooseSkim() error {
 	} else if asked {
 		return err
 	}
-	s.options.Skim, s.Warnings = false, append(s.Warnings, fmt.Sprintf("the skim is off: %v", err))
+	s.options.Skim = false
+	s.warn("the skim is off: %v", err)
 	return nil
 }
 
@@ -155,7 +157,7 @@ func (s *scanJob) commit(ctx context.Context, rev string) (*source.Tree, error) 
 	if err != nil {
 		return nil, err
 	}
-	tree := s.tree(snapshot)
+	tree := source.New(snapshot, memoDir(), s.Repo.Root())
 	tree.Live = s.Head.Live
 	return tree, nil
 }

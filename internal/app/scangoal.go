@@ -48,7 +48,8 @@ func (s *scanJob) pinLike(rev string) (err error) {
 		return nil
 	}
 	s.request.Scan = new(*s.request.Scan)
-	if s.request.Scan.Like = rev; s.request.Folder != "" {
+	s.request.Scan.Like = rev
+	if s.request.Folder != "" {
 		_, err = s.request.Save(s.request.Folder)
 	}
 	return err

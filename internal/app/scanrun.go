@@ -126,7 +126,7 @@ func (s *scanJob) assume(models agent.Models) error {
 		*name = models.Resolve(s.Run.Models.For(role)).String()
 	}
 	given.SkimModel = models.Resolve(small).String()
-	return s.configure(cmp.Or(s.options.Base, s.Head))
+	return s.buildRun()
 }
 
 // run starts the run only once there is an estimate, so that a scan which is

@@ -15,7 +15,7 @@ import (
 
 // announce tells a handler that the request is valid, and sends it all later
 // events. The context that it returns also ends when someone stops the run.
-func (w *Workspace) announce(ctx context.Context, handle Handler) (context.Context, error) {
+func (w *workspace) announce(ctx context.Context, handle Handler) (context.Context, error) {
 	ctx, stop := context.WithCancel(ctx)
 	w.events = &events{handle: handle, stop: stop}
 	w.Run.OnWarning(w.events.notice)
@@ -23,7 +23,7 @@ func (w *Workspace) announce(ctx context.Context, handle Handler) (context.Conte
 }
 
 // start makes an announced run live, and says so.
-func (w *Workspace) start(ctx context.Context, kind, title string) error {
+func (w *workspace) start(ctx context.Context, kind, title string) error {
 	err := w.goLive(kind, title)
 	if err == nil {
 		w.events.follow(ctx, w.Run.Journal())
@@ -32,19 +32,22 @@ func (w *Workspace) start(ctx context.Context, kind, title string) error {
 }
 
 // goLive gives the run its journal and its socket, once it is sure that results can be kept.
-func (w *Workspace) goLive(kind, title string) error {
+func (w *workspace) goLive(kind, title string) (err error) {
 	folder := w.request.Folder
 	if w.Run.HasAgent() {
 		if err := w.Run.Cache().CheckWritable(); err != nil {
 			return fmt.Errorf("results could not be kept: %w; give --cache a folder that can be written to", err)
 		}
 	}
-	if err := w.refuseLeftovers(folder); err != nil {
+	if err := refuseLeftovers(folder, w.Repo.Root()); err != nil {
 		return err
 	}
-	err := w.takeTurn()
-	if err != nil {
-		return err
+	if w.request.Loop != "" {
+		release, err := takeTurn(w.Repo.Root(), w.request.Loop)
+		if err != nil {
+			return err
+		}
+		w.endTurn = release
 	}
 	if folder == "" {
 		if folder, err = w.request.Save(""); err != nil {
@@ -62,7 +65,7 @@ func (w *Workspace) goLive(kind, title string) error {
 	if w.request.halted {
 		w.Run.Queue.Halt(agent.Errorf(agent.Stopped, "the run was interrupted"))
 	}
-	w.recordLeftovers(folder)
+	recordLeftovers(w.Run)
 	if w.Control, err = control.Listen(folder); err != nil {
 		return w.Fail(err)
 	}
@@ -81,7 +84,7 @@ func (w *Workspace) goLive(kind, title string) error {
 	return nil
 }
 
-func (w *Workspace) header(kind, title string) journal.Header {
+func (w *workspace) header(kind, title string) journal.Header {
 	return journal.Header{
 		Kind: kind, Title: title, Repo: w.Repo.Root(), Agent: w.Run.Agent().Kind, Model: w.Run.Models.For("").String(), Cap: w.Run.Costs.Cap(),
 		Demo: w.request.Workflow != nil && w.request.Workflow.Demo, SameCaps: w.request.carried != runtime.Spent{},
@@ -89,7 +92,7 @@ func (w *Workspace) header(kind, title string) journal.Header {
 }
 
 // End ends the run, if it is live. No agent or socket outlasts its journal.
-func (w *Workspace) End(status journal.Status, message string) error {
+func (w *workspace) End(status journal.Status, message string) error {
 	if w.Run == nil || w.Run.Journal() == nil || w.ended {
 		return nil
 	}
@@ -101,13 +104,13 @@ func (w *Workspace) End(status journal.Status, message string) error {
 		w.Control.Close()
 	}
 	w.endTurn() // first, since the loop may start its next run once this one is seen to end
-	defer w.trim()
+	defer trim(w.settings.given.Cache)
 	defer w.events.tell(Ended, w.Run.Journal())
 	return w.Run.Journal().End(status, message)
 }
 
 // Fail ends the run because of err, and returns err.
-func (w *Workspace) Fail(err error) error {
+func (w *workspace) Fail(err error) error {
 	status := journal.Failed
 	if errors.Is(err, context.Canceled) {
 		status = journal.Stopped

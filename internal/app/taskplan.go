@@ -35,14 +35,14 @@ func (r *WorkflowRequest) pin(dir string) (err error) {
 }
 
 // ruleIDs lists the rules of a scan that a task names.
-func (f *Workflow) ruleIDs(name string) (ids []string, err error) {
+func (f *workflowJob) ruleIDs(name string) (ids []string, err error) {
 	var scan *rules.Scan
 	if filepath.Ext(name) == "" {
-		scan, err = f.settings.sources(f.readUnpinned).Load(name)
-	} else if data, readErr := f.readUnpinned(name); readErr != nil {
+		scan, err = f.settings.sources(f.checkout.readUnpinned).Load(name)
+	} else if data, readErr := f.checkout.readUnpinned(name); readErr != nil {
 		err = fmt.Errorf("the scan %s is no file of the repository; its path starts at the root", name)
 	} else {
-		scan, err = f.settings.sources(f.readUnpinned).Parse(name, data)
+		scan, err = f.settings.sources(f.checkout.readUnpinned).Parse(name, data)
 	}
 	if err != nil {
 		return nil, err

@@ -17,7 +17,7 @@ type Terms struct {
 	Why     string     `json:"-"` // how the agent was chosen, if nobody named it
 }
 
-func (w *Workspace) terms() Terms {
+func (w *workspace) terms() Terms {
 	return Terms{w.Agent.Name, w.Run.Models.For("").String(), w.Run.Costs.Cap(), w.Run.Permission(), w.Warnings, nil, w.Run.Agent(), w.Agent.Why}
 }
 

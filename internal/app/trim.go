@@ -20,14 +20,13 @@ const (
 )
 
 // trim prunes the cache and the runs, at most once a day. Failing to is harmless.
-func (w *Workspace) trim() {
-	dir := w.settings.given.Cache
-	stamp := filepath.Join(dir, "trimmed")
+func trim(cacheDir string) {
+	stamp := filepath.Join(cacheDir, "trimmed")
 	if info, err := os.Stat(stamp); err == nil && time.Since(info.ModTime()) < 24*time.Hour {
 		return
 	}
 	if atomicfile.Write(stamp, nil, 0o600) == nil {
-		_, _, _ = Prune(dir, cache.DefaultLimits)
+		_, _, _ = Prune(cacheDir, cache.DefaultLimits)
 	}
 }
 

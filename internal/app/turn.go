@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,27 +12,18 @@ import (
 	"canvass/internal/userdir"
 )
 
-// takeTurn keeps every other run of the same loop from starting until endTurn,
-// whether the loop would start it or somebody resumes it.
-func (w *Workspace) takeTurn() error {
-	if w.request.Loop == "" {
-		return nil
-	}
+// takeTurn keeps every other run of a repository's loop from starting until release is
+// called, whether the loop would start it or somebody resumes it.
+func takeTurn(root, loop string) (release func(), err error) {
 	dir, err := userdir.State("locks")
 	if err != nil {
-		return err
+		return nil, err
 	} else if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
+		return nil, err
 	}
-	w.turn = flock.New(filepath.Join(dir, cache.Sum(w.Repo.Root(), w.request.Loop).String()))
-	if held, err := w.turn.TryLock(); held || err != nil {
-		return err
+	lock := flock.New(filepath.Join(dir, cache.Sum(root, loop).String()))
+	if held, err := lock.TryLock(); !held {
+		return nil, cmp.Or(err, fmt.Errorf("a run of the loop %s is under way, and its runs never overlap; `canvass runs list` shows it", loop))
 	}
-	return fmt.Errorf("a run of the loop %s is under way, and its runs never overlap; `canvass runs list` shows it", w.request.Loop)
-}
-
-func (w *Workspace) endTurn() {
-	if w.turn != nil {
-		_ = w.turn.Close() // nothing was written to it
-	}
+	return func() { _ = lock.Close() }, nil // nothing was written to it
 }

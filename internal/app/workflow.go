@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"canvass/journal"
-	"canvass/runtime"
 	"canvass/runtime/agent"
 	"canvass/runtime/backend/demo"
 	"canvass/runtime/workflow"
@@ -57,9 +56,9 @@ type Repair struct {
 	Without []int  `json:"without,omitempty"`
 }
 
-// Workflow is a workflow that has been checked, and has spent nothing yet.
-type Workflow struct {
-	*Workspace
+// workflowJob is a workflow that has been checked, and has spent nothing yet.
+type workflowJob struct {
+	*workspace
 	Meta workflow.Meta
 
 	program workflow.Program
@@ -96,8 +95,8 @@ func Run(ctx context.Context, request Request, handle Handler) (outcome workflow
 	return outcome, f.events.refusal()
 }
 
-func openWorkflow(ctx context.Context, request Request) (*Workflow, error) {
-	f := &Workflow{}
+func openWorkflow(ctx context.Context, request Request) (*workflowJob, error) {
+	f := &workflowJob{}
 	var invalid, err error
 	read := make(chan struct{})
 	go func() { // a script's process starts while the repository is opened
@@ -108,12 +107,12 @@ func openWorkflow(ctx context.Context, request Request) (*Workflow, error) {
 	if request.Workflow.Demo {
 		opening.Settings.Agent = "none"
 	}
-	f.Workspace, err = openUnpinned(opening)
+	f.workspace, err = openUnpinned(opening)
 	<-read
 	if err = cmp.Or(invalid, err); err == nil {
 		f.request = request
-		f.ceiling = runtime.Budget{USD: f.Meta.Budget.USD, Tokens: f.Meta.Budget.Tokens, Agents: f.Meta.Budget.Agents}
-		err = f.configureFrom(f.readUnpinned)
+		f.ceiling = f.Meta.Budget.Budget
+		err = f.configure(f.checkout.readUnpinned, false)
 	}
 	if err == nil {
 		err = f.checkProgram()
@@ -130,7 +129,7 @@ func openWorkflow(ctx context.Context, request Request) (*Workflow, error) {
 
 // checkProgram does what needs both the workflow and the settings: it looks up the
 // scans that a task plan names, and warns if agents may not do what is asked of them.
-func (f *Workflow) checkProgram() (err error) {
+func (f *workflowJob) checkProgram() (err error) {
 	agentsWrite := f.Meta.Writes && f.request.Workflow.Kind == ScriptKind
 	if graph, ok := f.program.(*tasks.Graph); ok {
 		agentsWrite, err = graph.AgentsWrite(), graph.CheckScans(f.ruleIDs)
@@ -157,7 +156,7 @@ func (r WorkflowRequest) reuse() (*workflow.Reuse, error) {
 }
 
 // makeUp swaps the run for one on made-up answers, with a cache of its own.
-func (f *Workflow) makeUp(pace time.Duration) (err error) {
+func (f *workflowJob) makeUp(pace time.Duration) (err error) {
 	if f.scratch, err = os.MkdirTemp("", "canvass-"); err != nil {
 		return err
 	}
@@ -165,16 +164,16 @@ func (f *Workflow) makeUp(pace time.Duration) (err error) {
 	f.Agent = Choice{Backend: demo.Backend{Pace: pace}, Name: demo.Kind, Why: "its answers are made up"}
 	given := &f.settings.given
 	given.Cache, given.remote, given.Permission = filepath.Join(f.scratch, "cache"), "", new(agent.Read)
-	return f.configureFrom(f.readUnpinned)
+	return f.buildRun()
 }
 
 // Close lets go of the workflow and its workspace.
-func (f *Workflow) Close() {
+func (f *workflowJob) Close() {
 	if f.program != nil {
 		f.program.Close()
 	}
-	if f.Workspace != nil {
-		f.Workspace.Close()
+	if f.workspace != nil {
+		f.workspace.Close()
 	}
 	if f.scratch != "" {
 		_ = os.RemoveAll(f.scratch) // it lies among the system's temporary files
@@ -182,7 +181,7 @@ func (f *Workflow) Close() {
 }
 
 // begin makes the workflow a run, and puts its request and source in the run's folder.
-func (f *Workflow) begin(ctx context.Context) error {
+func (f *workflowJob) begin(ctx context.Context) error {
 	err := f.goLive(f.request.Workflow.Kind, f.Meta.Name)
 	if err != nil {
 		return err
@@ -203,7 +202,7 @@ func (f *Workflow) begin(ctx context.Context) error {
 }
 
 // execute carries the workflow out, stores its value and ends the run.
-func (f *Workflow) execute(ctx context.Context) workflow.Outcome {
+func (f *workflowJob) execute(ctx context.Context) workflow.Outcome {
 	if minutes := f.Meta.Budget.Minutes; minutes != nil {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, time.Duration(min(*minutes, 1e7)*float64(time.Minute)))

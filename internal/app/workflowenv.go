@@ -8,19 +8,17 @@ import (
 	"path/filepath"
 
 	"canvass/internal/userdir"
-	"canvass/runtime/source"
-	"canvass/runtime/tools"
 	"canvass/runtime/workflow"
 )
 
 // env is what the workflow's engine is lent. The run must have its journal.
-func (f *Workflow) env() workflow.Env {
+func (f *workflowJob) env() workflow.Env {
 	request, log := f.request.Workflow, f.Run.Journal()
 	env := workflow.Env{
-		Run: f.Run, Repo: f.Repo, Workdir: f.lazyWorkdir(), Folder: log.Folder,
+		Run: f.Run, Repo: f.Repo, Workdir: f.checkout.workdir(f.settings.given), Folder: log.Folder,
 		Args:    request.Args,
 		Resumed: log.Summary().Attempts > 1, Redo: request.Redo, Reuse: f.reuse, MadeUp: f.scratch != "",
-		OpenWorkdir: f.openWorkdir, Find: f.find, AgentDirs: savedDirs(f.dir(), f.Repo.Root(), "agents"), OnLog: f.events.notice,
+		OpenWorkdir: f.checkout.openWorktree, Find: f.find, AgentDirs: savedDirs(f.dir(), f.Repo.Root(), "agents"), OnLog: f.events.notice,
 	}
 	env.MaxAgents = *cmp.Or(f.settings.given.MaxAgents, f.settings.user.MaxAgents, new(0))
 	env.WorktreeDir, _ = userdir.State("worktrees") // beside the runs
@@ -32,25 +30,12 @@ func (f *Workflow) env() workflow.Env {
 }
 
 // dir is the folder that the workflow works from.
-func (f *Workflow) dir() string {
+func (f *workflowJob) dir() string {
 	dir, _ := filepath.Abs(f.request.Path) // the repository has been opened there
 	return dir
 }
 
-// lazyWorkdir is the work tree for the workflow's agents. It is pinned on first use.
-func (f *Workflow) lazyWorkdir() *tools.Workdir {
-	pinned := false // the workdir takes one snapshot at a time
-	return tools.NewWorkdir(f.Repo.Root(), func(ctx context.Context) (*source.Tree, error) {
-		if !pinned {
-			err := f.pin(ctx, nil)
-			pinned = err == nil
-			return f.Head, err
-		}
-		return f.repin(ctx, f.Repo, f.omitted)
-	})
-}
-
-func (f *Workflow) find(ref string) (workflow.Source, error) {
+func (f *workflowJob) find(ref string) (workflow.Source, error) {
 	found, err := findCalled(ref, f.dir(), f.request.Workflow.Source)
 	if err != nil {
 		return found, err

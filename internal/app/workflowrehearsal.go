@@ -50,7 +50,7 @@ func Rehearse(ctx context.Context, request Request) (*Rehearsal, error) {
 }
 
 // rehearse uses the workflow up. It tells onCall of each workflow that this one calls, one at a time.
-func (f *Workflow) rehearse(ctx context.Context, onCall func(workflow.Source)) (*Rehearsal, error) {
+func (f *workflowJob) rehearse(ctx context.Context, onCall func(workflow.Source)) (*Rehearsal, error) {
 	spender := f.Run
 	terms, uses := f.reviewTerms()
 	if err := f.makeUp(0); err != nil {

@@ -9,8 +9,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/gofrs/flock"
-
 	"canvass/cache"
 	"canvass/cache/s3"
 	"canvass/internal/userdir"
@@ -19,11 +17,12 @@ import (
 	"canvass/runtime/agent"
 	"canvass/runtime/control"
 	"canvass/runtime/source"
+	"canvass/scan/rules"
 	"canvass/selectq"
 )
 
-// Workspace is a repository, opened for a run.
-type Workspace struct {
+// workspace is a repository, opened for a run.
+type workspace struct {
 	Repo  *selectq.Repo
 	Head  *source.Tree
 	Agent Choice
@@ -40,9 +39,9 @@ type Workspace struct {
 	ceiling  runtime.Budget // what a workflow asks for, which can only lower the caps
 	caps     runtime.Caps
 	history  *runtime.History
-	omitted  []string // what the run itself writes in the work tree
+	checkout *checkout
 
-	turn               *flock.Flock // among the runs of a loop
+	endTurn            func() // among the runs of a loop
 	events             *events
 	ended, agentClosed bool
 }
@@ -57,12 +56,12 @@ func OpenRepo(path string) (*selectq.Repo, error) {
 }
 
 // openWorkspace pins the work tree, less what the run itself writes.
-func openWorkspace(ctx context.Context, request Request, outputs []string) (*Workspace, error) {
+func openWorkspace(ctx context.Context, request Request, outputs []string) (*workspace, error) {
 	w, err := openUnpinned(request)
 	if err != nil {
 		return nil, err
 	}
-	if err := w.pin(ctx, outputs); err != nil {
+	if w.Head, err = w.checkout.pin(ctx, w.settings.given, outputs); err != nil {
 		w.Close()
 		return nil, err
 	}
@@ -70,8 +69,9 @@ func openWorkspace(ctx context.Context, request Request, outputs []string) (*Wor
 }
 
 // openUnpinned opens a workspace that has no Head yet.
-func openUnpinned(request Request) (*Workspace, error) {
-	w, path := &Workspace{request: request, history: &runtime.History{}, events: &events{stop: func() {}}}, cmp.Or(request.Path, ".")
+func openUnpinned(request Request) (*workspace, error) {
+	w := &workspace{request: request, history: &runtime.History{}, events: &events{stop: func() {}}, endTurn: func() {}}
+	path := cmp.Or(request.Path, ".")
 	_, err := os.Stat(path)
 	if err != nil {
 		return nil, fmt.Errorf("there is nothing at %s: %w", path, errors.Unwrap(err))
@@ -90,31 +90,33 @@ func openUnpinned(request Request) (*Workspace, error) {
 	if w.Repo, err = OpenRepo(path); err != nil {
 		return nil, err
 	}
-	if err := w.refusePlantedAgent(); err != nil {
+	w.checkout = &checkout{repo: w.Repo, project: w.Repo.Root()}
+	if err := w.Agent.refusePlanted(w.Repo); err != nil {
 		w.Close()
 		return nil, err
 	}
 	return w, nil
 }
 
-// configure reads the repository's settings from a tree, and builds the run.
-// A base whose file is broken must not keep out the change that mends it.
-func (w *Workspace) configure(from *source.Tree) error {
-	if _, err := readSettings(repoConfig, from.Read); err != nil && from != w.Head {
-		w.Warnings = append(w.Warnings, fmt.Sprintf("the base's settings were passed over: %v", err))
-		return w.configureFrom(func(string) ([]byte, error) { return nil, os.ErrNotExist })
-	}
-	return w.configureFrom(from.Read)
-}
-
-func (w *Workspace) configureFrom(read func(string) ([]byte, error)) (err error) {
-	if w.settings.repo, err = readSettings(repoConfig, read); err != nil {
+// configure reads the repository's settings, and builds the run. A base whose file
+// is broken must not keep out the change that mends it.
+func (w *workspace) configure(read rules.Files, isBase bool) (err error) {
+	w.settings.repoFile = repoConfig
+	if w.settings.repo, err = readSettings(repoConfig, read); err != nil && isBase {
+		w.settings.repo = Settings{}
+		w.warn("the base's settings were passed over: %v", err)
+	} else if err != nil {
 		return err
 	}
-	if w.settings.repoFile = repoConfig; w.settings.policy != nil {
+	if w.settings.policy != nil {
 		w.Warnings = append(w.Warnings, w.settings.obeyPolicy()...)
 	}
 	w.Warnings = append(w.Warnings, w.settings.ignored()...)
+	return w.buildRun()
+}
+
+// buildRun makes the run anew, for the agent and the settings as they now are.
+func (w *workspace) buildRun() (err error) {
 	if w.Agent.Backend != nil {
 		w.Warnings = append(w.Warnings, w.settings.dropUnpricedModels(w.Agent.Backend.Info().Models)...)
 	}
@@ -153,7 +155,7 @@ func (s Settings) openCache() (*cache.Store, error) {
 }
 
 // closeAgent ends whatever a backend keeps running between tasks.
-func (w *Workspace) closeAgent() {
+func (w *workspace) closeAgent() {
 	if closer, ok := w.Agent.Backend.(io.Closer); ok && !w.agentClosed {
 		w.agentClosed = true
 		if err := closer.Close(); err != nil && w.Run != nil {
@@ -163,10 +165,14 @@ func (w *Workspace) closeAgent() {
 }
 
 // Close lets go of the agent and the repository, and ends a run that is still live.
-func (w *Workspace) Close() {
+func (w *workspace) Close() {
 	_ = w.End(journal.Stopped, "")
 	w.events.stop()
 	w.endTurn()
 	w.closeAgent()
 	_ = w.Repo.Close() // it only flushes a store that saves time
+}
+
+func (w *workspace) warn(format string, args ...any) {
+	w.Warnings = append(w.Warnings, fmt.Sprintf(format, args...))
 }

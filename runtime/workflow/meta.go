@@ -1,5 +1,7 @@
 package workflow
 
+import "canvass/runtime"
+
 // Source is a workflow as it was written.
 type Source struct {
 	Name string `json:"name,omitempty"` // from its file; the text may give a better one
@@ -39,8 +41,6 @@ type Phase struct {
 
 // Budget is the caps that a workflow asks for. They can only lower the user's.
 type Budget struct {
-	Agents  *int     `json:"agents,omitempty"`
-	Tokens  *int64   `json:"tokens,omitempty"`
-	USD     *float64 `json:"usd,omitempty"`
+	runtime.Budget
 	Minutes *float64 `json:"minutes,omitempty"`
 }
