@@ -27,7 +27,7 @@ func detachFlag() cli.Flag {
 
 // detach starts a request in a process of its own.
 func detach(request app.Request, run journal.Folder) error {
-	run, err := request.Detach(run)
+	run, err := request.Detach(run, app.WholeCaps)
 	if err == nil {
 		say("%s", run.ID())
 		tell("started; follow it with `canvass runs wait %s`", run.ID())

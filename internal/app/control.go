@@ -41,7 +41,7 @@ func Resume(ctx context.Context, run journal.Folder) error {
 	case summary.Kind == ScanKind && summary.Status == journal.Incomplete && summary.Agent == "none" && stillHasNoAgent(run):
 		return errors.New("this scan has no agent, so a resume could review nothing more; scan again with a key or with --agent")
 	}
-	return Detach(run)
+	return Detach(run, WholeCaps)
 }
 
 // stillHasNoAgent is false if it cannot tell, since a resume then says what is wrong.
@@ -63,7 +63,7 @@ func Salvage(_ context.Context, run journal.Folder) error {
 	} else if summary.Kind != ScanKind || summary.Status != journal.Interrupted {
 		return fmt.Errorf("run %s is no interrupted scan", run.ID())
 	}
-	return detach(run, nothing)
+	return Detach(run, nothing)
 }
 
 // Retry is [RetryRequest], carried out in a process of its own.
@@ -71,5 +71,5 @@ func Retry(_ context.Context, run journal.Folder) error {
 	if _, err := RetryRequest(run, Changes{}); err != nil {
 		return err
 	}
-	return Detach(run)
+	return Detach(run, WholeCaps)
 }

@@ -21,37 +21,26 @@ const (
 	StartedLine    = "started"
 )
 
-// Allowance is what one start of a run may spend. The zero value is the whole of its caps.
+// Allowance is what one start of a run may spend.
 type Allowance string
 
+// The allowances.
 const (
-	whatIsLeft Allowance = "left" // of its caps, after its earlier attempts
+	WholeCaps  Allowance = ""
+	WhatIsLeft Allowance = "left" // of its caps after its earlier attempts, for a start that no person asked for
 	nothing    Allowance = "nothing"
 )
 
 const outputFile = "output"
 
-// Detach starts or resumes a run, whose request has been saved, in a process
-// that outlives this one. It returns once the run is live, or with the reason why
-// it could not start. A resume has the whole of its caps again.
-func Detach(run journal.Folder) error { return detach(run, "") }
-
 // Detach saves the request, in the given run or else a new one, and starts it as
 // [Detach] does. If it cannot start, a run keeps the request that it had.
-func (r Request) Detach(run journal.Folder) (journal.Folder, error) { return r.detach(run, "") }
-
-// DetachWithinCaps is [Request.Detach] for what no person asked for. A resume has
-// only what the run's earlier attempts have left of its caps.
-func (r Request) DetachWithinCaps(run journal.Folder) (journal.Folder, error) {
-	return r.detach(run, whatIsLeft)
-}
-
-func (r Request) detach(run journal.Folder, allowance Allowance) (_ journal.Folder, err error) {
+func (r Request) Detach(run journal.Folder, allowance Allowance) (_ journal.Folder, err error) {
 	if run == "" {
 		if run, err = r.Save(""); err != nil {
 			return "", err
 		}
-		return run, detach(run, "")
+		return run, Detach(run, WholeCaps)
 	}
 	stored, err := LoadRequest(run)
 	if err != nil {
@@ -60,14 +49,16 @@ func (r Request) detach(run journal.Folder, allowance Allowance) (_ journal.Fold
 	if _, err := r.Save(run); err != nil {
 		return run, err
 	}
-	if err := detach(run, allowance); err != nil {
+	if err := Detach(run, allowance); err != nil {
 		_, unsaved := stored.Save(run)
 		return run, errors.Join(err, unsaved)
 	}
 	return run, nil
 }
 
-func detach(run journal.Folder, allowance Allowance) error {
+// Detach starts or resumes a run, whose request has been saved, in a process that
+// outlives this one. It returns once the run is live, or with the reason why it could not start.
+func Detach(run journal.Folder, allowance Allowance) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err

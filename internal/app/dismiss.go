@@ -41,7 +41,7 @@ type Dismissed struct {
 
 // DismissFindings dismisses the findings whose ids start with these: all of them, or with an error none.
 func DismissFindings(ctx context.Context, from Lookup, decision Decision, ids []string) (Dismissed, error) {
-	var checkout *source.Tree
+	var workTree *source.Tree // to which the findings of a report file are tied
 	if from.Report != "" || from.Among != nil {
 		repo, err := OpenRepo(cmp.Or(from.Dir, "."))
 		if err != nil {
@@ -52,13 +52,21 @@ func DismissFindings(ctx context.Context, from Lookup, decision Decision, ids []
 		if err != nil {
 			return Dismissed{}, err
 		}
-		checkout = source.New(snapshot, memoDir(), repo.Root())
+		workTree = source.New(snapshot, memoDir(), repo.Root())
 	}
-	find, barred := findingEntries(checkout, decision.Lesson != ""), false
+	barred := false
 	root, entries, err := findEntries(from, ids, func(later laterScans, s StoredScan, id string) (dismissal.Entry, error) {
-		entry, err := find(later, s, id)
-		barred = barred || err == nil && s.Report.Gate.NoDismissals
-		return entry, err
+		f, err := later.finding(s, id)
+		if err != nil {
+			return dismissal.Entry{}, err
+		} else if decision.Lesson != "" && f.Status == report.Exact {
+			return dismissal.Entry{}, fmt.Errorf("the finding %s comes from an exact rule, which no verifier checks; dismiss it without a lesson", id)
+		}
+		barred = barred || s.Report.Gate.NoDismissals
+		if s.IsFile() {
+			return dismissal.Reported(f, workTree)
+		}
+		return s.Trail.Findings[f.ID], nil
 	})
 	if err != nil {
 		if kept, ok := from.inHistory(ctx, ids...); ok {
@@ -135,22 +143,6 @@ func (l laterScans) finding(s StoredScan, id string) (f report.Finding, err erro
 		return f, fmt.Errorf("the later run %s does not have the finding %s, so %w; if it still stands, add --run %s", l.LaterRunWithout(found[0]), id, errGone, s.Report.Run.ID)
 	default:
 		return found[0], nil
-	}
-}
-
-// findingEntries finds findings by their ids. Those of a report file are tied to the checkout, which is otherwise nil.
-func findingEntries(checkout *source.Tree, teaching bool) entryFinder {
-	return func(later laterScans, s StoredScan, id string) (dismissal.Entry, error) {
-		switch f, err := later.finding(s, id); {
-		case err != nil:
-			return dismissal.Entry{}, err
-		case teaching && f.Status == report.Exact:
-			return dismissal.Entry{}, fmt.Errorf("the finding %s comes from an exact rule, which no verifier checks; dismiss it without a lesson", id)
-		case s.IsFile():
-			return dismissal.Reported(f, checkout)
-		default:
-			return s.Trail.Findings[f.ID], nil
-		}
 	}
 }
 

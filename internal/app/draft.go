@@ -130,7 +130,7 @@ func StartDraft(run journal.Folder, shown Review) error {
 	if err := log.End(journal.Stopped, "approved, and about to start"); err != nil {
 		return err
 	}
-	if err = Detach(run); err != nil {
+	if err = Detach(run, WholeCaps); err != nil {
 		if log, holdErr := run.Hold(); holdErr == nil {
 			_, saveErr := request.Save(run) // as it was shown
 			err = errors.Join(err, saveErr, log.Draft(header))

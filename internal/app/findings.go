@@ -70,8 +70,7 @@ func ListFindings(ctx context.Context, q FindingsQuery) (found Findings, err err
 	if err := store.RemoteTrouble(); err != nil {
 		found.Warnings = append(found.Warnings, fmt.Sprintf("the shared cache failed, so this is only what this machine knows: %v", err))
 	}
-	filter, err := q.resolveFilter(root, listings)
-	if err != nil {
+	if q.Filter.Paths, err = q.pathsFromRoot(root, listings); err != nil {
 		return found, err
 	}
 	kept := make([][]history.Row, len(listings))
@@ -80,7 +79,7 @@ func ListFindings(ctx context.Context, q FindingsQuery) (found Findings, err err
 		if err := errors.Join(err, l.Decide(tree, time.Now())); err != nil {
 			found.Warnings = append(found.Warnings, fmt.Sprintf("the dismissals of %s are as its last scan had them: %v", l.Repository, err))
 		}
-		found.Origins, kept[i] = append(found.Origins, l.Origin), history.Select(l.Rows, filter)
+		found.Origins, kept[i] = append(found.Origins, l.Origin), history.Select(l.Rows, q.Filter)
 	}
 	found.Rows, found.Folder = slices.Concat(kept...), history.Folder(store)
 	return found, nil
@@ -105,25 +104,17 @@ func (q FindingsQuery) listOne(store *cache.Store) (root string, _ []history.Lis
 	return l.Root, []history.Listing{l}, nil
 }
 
-// resolveFilter gives the paths from the root, and refuses one that would pass for a folder with no findings.
-func (q FindingsQuery) resolveFilter(root string, listings []history.Listing) (report.Filter, error) {
-	filter := q.Filter
-	filter.Paths = nil
-	for _, given := range q.Filter.Paths {
-		at := path.Clean("/" + filepath.ToSlash(given))[1:]
-		if !q.All {
-			at = place{typed: given}.in(root, cmp.Or(q.Dir, "."))
-		}
-		_, err := os.Lstat(filepath.Join(root, at))
-		had := func(l history.Listing) bool {
-			return len(history.Select(slices.Clone(l.Rows), report.Filter{Paths: []string{at}})) > 0
-		}
-		if !q.All && (err != nil || at != "" && !filepath.IsLocal(at)) && !slices.ContainsFunc(listings, had) {
-			return filter, fmt.Errorf("%q is no file or folder of the repository %s", given, root)
-		}
-		filter.Paths = append(filter.Paths, at)
+// pathsFromRoot gives the paths of the query's filter as findings have them.
+func (q FindingsQuery) pathsFromRoot(root string, listings []history.Listing) (paths []string, _ error) {
+	if !q.All {
+		return resolvePaths(q.Filter.Paths, root, cmp.Or(q.Dir, "."), func(there report.Filter) bool {
+			return len(listings) > 0 && len(history.Select(slices.Clone(listings[0].Rows), there)) > 0
+		})
 	}
-	return filter, nil
+	for _, given := range q.Filter.Paths {
+		paths = append(paths, path.Clean("/" + filepath.ToSlash(given))[1:])
+	}
+	return paths, nil
 }
 
 // workTreeOf reads the dismissals of a listing's checkout. Among many repositories, it

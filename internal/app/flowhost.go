@@ -22,14 +22,7 @@ import (
 // flowHost runs those of a flow's tools that are canvass itself.
 type flowHost struct {
 	run    *workflowJob
-	nested []journal.Summary // the runs that its tools have been
-}
-
-// attachFlow opens a flow to the interfaces. It does nothing for another kind of workflow.
-func (f *workflowJob) attachFlow() {
-	if program, ok := f.program.(*flow.Program); ok {
-		program.Attach(&flowHost{run: f}, f.Control)
-	}
+	nested runtime.Spent // by the runs that its tools have been
 }
 
 // Self hands on the run's settings as variables, but not its permission.
@@ -61,36 +54,33 @@ func (h *flowHost) Self(args []string) (*exec.Cmd, error) {
 
 // Nest runs a scan or a workflow under what is left of the flow's caps. As a run
 // of its own, a scan can be shown, explained and fixed like any other.
-func (h *flowHost) Nest(ctx context.Context, tool flow.Nested) (value json.RawMessage, whole bool, err error) {
+func (h *flowHost) Nest(ctx context.Context, tool flow.Nested) (run journal.Summary, value json.RawMessage, err error) {
 	request, err := h.nestedRequest(tool)
 	if err != nil {
-		return nil, true, err
+		return run, nil, err
 	}
-	run, err := request.Save("")
-	if err != nil {
-		return nil, true, err
+	if request.Folder, err = request.Save(""); err != nil {
+		return run, nil, err
 	}
-	request.Folder = run
 	err = execute(ctx, request, nil)
-	summary, unstarted := run.Summary()
+	run, unstarted := request.Folder.Summary()
 	if unstarted != nil {
-		return nil, true, errors.Join(cmp.Or(err, unstarted), run.Delete())
+		return journal.Summary{}, nil, errors.Join(cmp.Or(err, unstarted), request.Folder.Delete())
 	}
-	h.nested = append(h.nested, summary)
-	tool.Spent(summary.Usage)
-	if summary.Status != journal.Completed {
-		return nil, summary.Status == journal.Failed, fmt.Errorf("run %s is %s: %s", run.ID(), summary.Status, summary.Message)
+	h.nested = h.nested.Plus(runtime.SpentBy(run))
+	switch {
+	case run.Status != journal.Completed:
+		err = fmt.Errorf("run %s is %s: %s", run.ID, run.Status, run.Message)
+	case request.Scan != nil:
+		value, err = scanValue(request.Folder)
+	default:
+		value, err = LoadResult(request.Folder)
 	}
-	if request.Scan != nil {
-		value, err = scanValue(run)
-	} else {
-		value, err = LoadResult(run)
-	}
-	return value, true, err
+	return run, value, err
 }
 
 func (h *flowHost) nestedRequest(tool flow.Nested) (request Request, err error) {
-	request = Request{Cwd: h.run.request.Cwd, Path: h.run.Repo.Root(), Settings: h.run.request.Settings, Spent: h.spent()}
+	request = Request{Cwd: h.run.request.Cwd, Path: h.run.Repo.Root(), Settings: h.run.request.Settings, Spent: h.run.Run.Queue.Spent().Plus(h.nested)}
 	if tool.ReadOnly {
 		request.Settings.Permission = new(agent.Read)
 	}
@@ -123,14 +113,6 @@ func resolveTool(tool flow.Nested, root string) (*WorkflowRequest, error) {
 		tool.Workflow = Absolute(tool.Dir, tool.Workflow)
 	}
 	return ResolveWorkflow(WorkflowRef{Path: tool.Workflow}, root)
-}
-
-func (h *flowHost) spent() runtime.Spent {
-	spent := h.run.Run.Queue.Spent()
-	for _, run := range h.nested {
-		spent = spent.Plus(runtime.SpentBy(run))
-	}
-	return spent
 }
 
 func scanValue(run journal.Folder) (json.RawMessage, error) {

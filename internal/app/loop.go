@@ -55,7 +55,7 @@ func Loops() (loop.Store[LoopRequest], error) {
 
 // LoopRunner keeps the system's time, and starts each run in a process of its own.
 func LoopRunner(tell func(loop, news string)) loop.Runner[LoopRequest] {
-	return loop.Runner[LoopRequest]{Now: time.Now, Sleep: loop.Sleep, Start: Detach, Wait: Wait, Stop: Stop, Tell: tell}
+	return loop.Runner[LoopRequest]{Now: time.Now, Sleep: loop.Sleep, Start: func(run journal.Folder) error { return Detach(run, WholeCaps) }, Wait: Wait, Stop: Stop, Tell: tell}
 }
 
 // NewLoop makes a loop for the repository that holds the current folder. A workflow

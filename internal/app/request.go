@@ -110,7 +110,7 @@ func Execute(ctx context.Context, run journal.Folder, allowance Allowance, start
 	switch allowance {
 	case nothing:
 		request.halted = true
-	case whatIsLeft:
+	case WhatIsLeft:
 		summary, err := run.Summary()
 		if err != nil {
 			return err

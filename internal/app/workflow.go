@@ -14,6 +14,7 @@ import (
 	"canvass/runtime/agent"
 	"canvass/runtime/backend/demo"
 	"canvass/runtime/workflow"
+	"canvass/runtime/workflow/flow"
 	"canvass/runtime/workflow/tasks"
 )
 
@@ -186,7 +187,9 @@ func (f *workflowJob) begin(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	f.attachFlow()
+	if program, ok := f.program.(*flow.Program); ok { // before anybody hears that the run is live
+		program.Attach(&flowHost{run: f}, f.Control)
+	}
 	run := f.Run.Journal().Folder
 	if f.request.Folder != "" { // only now, with the run's lock held
 		_, err = f.request.Save(run)

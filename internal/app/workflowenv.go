@@ -16,8 +16,8 @@ func (f *workflowJob) env() workflow.Env {
 	request, log := f.request.Workflow, f.Run.Journal()
 	env := workflow.Env{
 		Run: f.Run, Repo: f.Repo, Workdir: f.checkout.workdir(f.settings.given), Folder: log.Folder,
-		Args:    request.Args,
-		Resumed: log.Summary().Attempts > 1, Redo: request.Redo, Reuse: f.reuse, MadeUp: f.scratch != "",
+		Args: request.Args,
+		Redo: request.Redo, Reuse: f.reuse, MadeUp: f.scratch != "",
 		OpenWorkdir: f.checkout.openWorktree, Find: f.find, AgentDirs: savedDirs(f.dir(), f.Repo.Root(), "agents"), OnLog: f.events.notice,
 	}
 	env.MaxAgents = *cmp.Or(f.settings.given.MaxAgents, f.settings.user.MaxAgents, new(0))

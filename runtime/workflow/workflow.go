@@ -38,10 +38,8 @@ type Env struct {
 
 	Args json.RawMessage // nil if none were given
 
-	// Resumed is set if Folder holds an earlier attempt at this run. Redo lists
-	// calls of those attempts that the user wants made again.
-	Resumed bool
-	Redo    []int
+	// Redo lists calls of earlier attempts at this run that the user wants made again.
+	Redo []int
 
 	// Reuse, if not nil, is another run whose results may be taken.
 	Reuse *Reuse

@@ -118,7 +118,7 @@ func (t *workflowTools) repair(ctx context.Context, in repairInput) (out repairO
 
 // start starts a request, in the given run or else a new one.
 func start(request app.Request, run journal.Folder) (runState, error) {
-	run, err := request.DetachWithinCaps(run)
+	run, err := request.Detach(run, app.WhatIsLeft)
 	if err != nil {
 		return runState{}, err
 	}

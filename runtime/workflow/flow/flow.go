@@ -37,6 +37,7 @@ const (
 type Program struct {
 	source workflow.Source
 	skills []*skill
+	steps  []*step // of all the skills
 	host   Host
 	inbox  *inbox
 }
@@ -106,8 +107,11 @@ func Open(from workflow.Source) (*Program, error) {
 	p := &Program{source: from, inbox: newInbox()}
 	if !p.isFolder() {
 		s, err := loadSkill(cmp.Or(from.File, skillFile), from.Text, from.Includes[toolsFile])
-		p.skills = []*skill{s}
-		return p, err
+		if err != nil {
+			return nil, err
+		}
+		p.skills, p.steps = []*skill{s}, s.all
+		return p, nil
 	}
 	for line := range strings.Lines(from.Text) {
 		name := strings.TrimSuffix(line, "\n")
@@ -121,7 +125,7 @@ func Open(from workflow.Source) (*Program, error) {
 		case p.skill(s.Name) != nil:
 			return nil, fmt.Errorf("%s holds two skills named %s; rename one", from.File, s.Name)
 		default:
-			p.skills = append(p.skills, s)
+			p.skills, p.steps = append(p.skills, s), append(p.steps, s.all...)
 		}
 	}
 	if len(p.skills) == 0 {
@@ -159,25 +163,20 @@ func (p *Program) Meta() workflow.Meta {
 		}
 		meta.Name, meta.Description = p.source.Name, "Whichever of these skills fits the message: "+strings.Join(names, ", ")
 	}
-	for _, s := range p.skills {
-		for _, st := range s.all {
-			if st.tool != nil && st.tool.Run != nil {
-				meta.Commands = append(meta.Commands, st.tool.commandLine())
-			}
+	for _, s := range p.steps {
+		if s.tool != nil && s.tool.Run != nil {
+			meta.Commands = append(meta.Commands, s.tool.commandLine())
 		}
-		meta.Writes = meta.Writes || meta.Commands != nil || slices.ContainsFunc(s.all, (*step).changes)
 	}
-	meta.Commands = distinct(meta.Commands)
+	meta.Commands, meta.Writes = distinct(meta.Commands), meta.Commands != nil || slices.ContainsFunc(p.steps, (*step).changes)
 	return meta
 }
 
 // Workflows lists the tools that are workflows.
 func (p *Program) Workflows() (tools []Nested) {
-	for _, s := range p.skills {
-		for _, st := range s.all {
-			if st.tool != nil && st.tool.Workflow != "" {
-				tools = append(tools, Nested{Workflow: st.tool.Workflow, Dir: st.tool.dir})
-			}
+	for _, s := range p.steps {
+		if s.tool != nil && s.tool.Workflow != "" {
+			tools = append(tools, Nested{Workflow: s.tool.Workflow, Dir: s.tool.dir})
 		}
 	}
 	return tools
@@ -185,11 +184,9 @@ func (p *Program) Workflows() (tools []Nested) {
 
 // Programs lists the files that the tools' commands would run, from a repository with that root.
 func (p *Program) Programs(root string) (files []string) {
-	for _, s := range p.skills {
-		for _, st := range s.all {
-			if st.tool != nil && st.tool.Run != nil {
-				files = append(files, st.tool.programs(root)...)
-			}
+	for _, s := range p.steps {
+		if s.tool != nil && s.tool.Run != nil {
+			files = append(files, s.tool.programs(root)...)
 		}
 	}
 	return files

@@ -62,7 +62,7 @@ func readHistory(env workflow.Env) (*history, error) {
 	err := workflow.Replay(env.History(), workflow.Visitor[record]{Note: h.apply})
 	// What a read-only tool found may be out of date by now.
 	maps.DeleteFunc(h.latest, func(id recordID, _ *record) bool { return id.kind == returned && !h.locked[id.key] })
-	if err != nil || !env.Resumed {
+	if err != nil || h.log.Summary().Attempts == 1 {
 		return h, err
 	}
 	// A line that cannot be read may be the one that says a tool began.

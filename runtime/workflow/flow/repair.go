@@ -80,14 +80,13 @@ func fatesOf(deeds []*deed, repaired *workflow.Reuse) (fates []workflow.Fate) {
 }
 
 // inherit copies the deeds into this run's history, where a repair of this run finds them.
-func (e *engine) inherit(deeds []*deed) {
-	for _, d := range deeds {
+func (e *engine) inherit() {
+	for _, d := range e.deeds {
 		if e.history.get(inherited, d.ID) == nil {
 			e.history.add(record{Kind: inherited, Key: d.ID, Deed: d}, d.String(), "")
 			e.user.say("%s", d)
 		}
 	}
-	e.deeds = deeds
 }
 
 // repeatedBy finds the latest deed that a call would repeat: one with its inputs, or else one of
@@ -125,7 +124,7 @@ func (e *engine) askBeforeRepeating(ctx context.Context, c call) error {
 	case "stop":
 		return errors.New("the user chose not to run " + c.Tool + " again")
 	case "keep":
-		e.keep(c, d)
+		e.history.keep(c, e.scope.path, d)
 	case "again":
 		e.history.add(record{Kind: repeats, Key: c.key, Digest: c.digest}, "the user lets "+c.Tool+" run again", c.String())
 	default:
@@ -138,17 +137,16 @@ func (e *engine) askBeforeRepeating(ctx context.Context, c call) error {
 	return errReplay
 }
 
-// keep makes a deed this run's own, as if the call had been made here.
-func (e *engine) keep(c call, d *deed) {
+// keep makes a deed this run's own, as if the call had been made at the end of the path.
+func (h *history) keep(c call, path []visit, d *deed) {
 	result := record{Kind: returned, Key: c.key, Digest: c.digest, Vouched: true}
 	if d.succeeded() {
 		result.Text, result.Vouched = d.Result.Text, d.Result.Vouched
 	}
-	e.history.add(record{Kind: began, Key: c.key, Items: append(e.history.unlocked(e.scope.path), c.key), Deed: d}, "", "")
-	e.history.add(result, c.Tool+" is kept from run "+d.Run, c.String())
-	log := e.history.log
-	log.Append(journal.Event{
-		Type: journal.CallReused, Task: &journal.Task{Role: journal.CheckRole, Label: c.Tool, Prompt: log.Keep(c.String())},
-		Outcome: &journal.Outcome{Answer: log.Keep(encode(result.Text)), Wrote: true, FromRun: d.Run, FromCall: d.Call},
+	h.add(record{Kind: began, Key: c.key, Items: append(h.unlocked(path), c.key), Deed: d}, "", "")
+	h.add(result, c.Tool+" is kept from run "+d.Run, c.String())
+	h.log.Append(journal.Event{
+		Type: journal.CallReused, Task: &journal.Task{Role: journal.CheckRole, Label: c.Tool, Prompt: h.log.Keep(c.String())},
+		Outcome: &journal.Outcome{Answer: h.log.Keep(encode(result.Text)), Wrote: true, FromRun: d.Run, FromCall: d.Call},
 	})
 }

@@ -79,13 +79,13 @@ func (p *Program) run(ctx context.Context, env workflow.Env, deeds []*deed) (Res
 	if err != nil {
 		return Result{}, err
 	}
-	secrets := newSecrets(p.skills)
+	secrets := newSecrets(p.steps)
 	e := &engine{
-		program: p, history: history, scope: newScope(), offers: map[string]offer{}, secrets: secrets, user: user,
+		program: p, history: history, scope: newScope(), offers: map[string]offer{}, deeds: deeds, secrets: secrets, user: user,
 		model: &model{env: env, user: user, secrets: secrets},
 		tools: &runner{env, p.host, history, secrets},
 	}
-	e.inherit(deeds)
+	e.inherit()
 	if err := e.begin(ctx, env.Args); err != nil {
 		return Result{}, err
 	}

@@ -68,7 +68,7 @@ func (s *stage) start() *stage {
 	if s.model != nil {
 		config.Backend = s
 	}
-	env := workflow.Env{Run: runtime.New(config), Folder: s.folder, Workdir: tools.NewWorkdir(string(s.folder), nil), Resumed: s.ended != nil, Reuse: s.repairs}
+	env := workflow.Env{Run: runtime.New(config), Folder: s.folder, Workdir: tools.NewWorkdir(string(s.folder), nil), Reuse: s.repairs}
 	env.Run.Start(must(s.folder.Start(journal.Header{})))
 	var ctx context.Context
 	ctx, s.end = context.WithCancel(context.Background())

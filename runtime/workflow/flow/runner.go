@@ -31,9 +31,9 @@ type Host interface {
 	// Self is the command for a tool whose program is canvass, with this run's agent.
 	Self(args []string) (*exec.Cmd, error)
 
-	// Nest carries out a scan or a workflow as a run of its own. A scan's value has
-	// run, complete and findings. Whole is false if something was left undone.
-	Nest(context.Context, Nested) (value json.RawMessage, whole bool, err error)
+	// Nest carries out a scan or a workflow as a run of its own, whose summary is zero
+	// if it never began. A scan's value has run, complete and findings.
+	Nest(context.Context, Nested) (run journal.Summary, value json.RawMessage, err error)
 }
 
 // Nested is a tool that is a scan or a workflow.
@@ -42,7 +42,6 @@ type Nested struct {
 	Dir            string // the skill's
 	Inputs         json.RawMessage
 	ReadOnly       bool
-	Spent          func(journal.Usage)
 }
 
 // runner runs tools, and records what they return.
@@ -105,11 +104,11 @@ func (r *runner) run(ctx context.Context, c call, path []visit) error {
 
 func (r *runner) nest(ctx context.Context, c call, number int) (string, error) {
 	t := c.tool
-	spent := func(usage journal.Usage) {
-		r.env.Run.Emit(journal.Event{Type: journal.CallSpent, Call: number, Usage: &usage})
+	run, value, err := r.host.Nest(ctx, Nested{t.Scan, t.Workflow, t.dir, json.RawMessage(encode(c.inputs)), t.ReadOnly})
+	if run.Status != "" {
+		r.env.Run.Emit(journal.Event{Type: journal.CallSpent, Call: number, Usage: &run.Usage})
 	}
-	value, whole, err := r.host.Nest(ctx, Nested{t.Scan, t.Workflow, t.dir, json.RawMessage(encode(c.inputs)), t.ReadOnly, spent})
-	if err != nil && !whole {
+	if run.Status != "" && run.Status != journal.Completed && run.Status != journal.Failed {
 		return "", fmt.Errorf("did not finish: %w; %w", err, errIncomplete)
 	} else if err != nil {
 		return "", fmt.Errorf("failed: %w", err)

@@ -23,13 +23,9 @@ type secrets struct {
 	entered []string          // current or not, the longest first
 }
 
-func newSecrets(skills []*skill) *secrets {
-	s := &secrets{current: map[string]string{}}
-	for _, sk := range skills {
-		s.asks = append(s.asks, sk.all...)
-	}
-	s.asks = slices.DeleteFunc(s.asks, func(ask *step) bool { return !ask.isSecret() })
-	return s
+func newSecrets(steps []*step) *secrets {
+	asks := slices.DeleteFunc(slices.Clone(steps), func(s *step) bool { return !s.isSecret() })
+	return &secrets{asks: asks, current: map[string]string{}}
 }
 
 func (s *secrets) enter(key, text string) {
@@ -100,7 +96,7 @@ func hideWords(text string, word *regexp.Regexp, matching *pattern) string {
 // Redact makes the user's opening words fit to be stored. If all of them could be one
 // of the flow's secrets, none is kept.
 func (p *Program) Redact(words string) string {
-	s := newSecrets(p.skills)
+	s := newSecrets(p.steps)
 	if s.suspect(words, nil) != nil {
 		return hidden
 	}
