@@ -57,8 +57,7 @@ func outputsFrom(c *cli.Context) (outputs, error) {
 		} else if len(formats) > 0 {
 			format, formats = formats[0], formats[1:]
 		} else {
-			format, _ = report.FormatOf(file)
-			format, whole = cmp.Or(format, report.Text), file != "-"
+			format, whole = report.FormatOf(file), file != "-"
 		}
 		if file == "-" {
 			file = ""

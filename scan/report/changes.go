@@ -49,13 +49,6 @@ func news(f *Finding, past bool) string {
 	return ""
 }
 
-func markNews(causes []cause, past bool) []cause {
-	for i := range causes {
-		causes[i].News = news(causes[i].Finding, past)
-	}
-	return causes
-}
-
 func fixedTitle(r *Report) string {
 	if r.Scope.Base != "" {
 		return "Fixed by this change"

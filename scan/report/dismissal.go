@@ -27,6 +27,9 @@ type Dismissal struct {
 	Accepted bool `json:"accepted,omitempty"`
 }
 
+// Holds reports whether there is a dismissal, and it awaits no approval. It may be nil.
+func (d *Dismissal) Holds() bool { return d != nil && (!d.ByChange || d.Accepted) }
+
 // DismissalKind says on what ground a finding may stand, or with "" does not say.
 type DismissalKind string
 

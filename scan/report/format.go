@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"path/filepath"
@@ -44,25 +45,14 @@ func unknownFormat(name string) error {
 	return fmt.Errorf("%q is no format; use text, json, sarif, markdown, html, github or gitlab", name)
 }
 
-// FormatOf returns the format that a file's extension stands for.
-func FormatOf(file string) (Format, bool) {
+// FormatOf returns the format that a file's extension stands for, or else text.
+func FormatOf(file string) Format {
 	file = strings.ToLower(file)
-	switch filepath.Ext(file) {
-	case ".txt":
-		return Text, true
-	case ".json":
-		if strings.HasSuffix(file, ".sarif.json") {
-			return SARIF, true
-		}
-		return JSON, true
-	case ".sarif":
-		return SARIF, true
-	case ".md", ".markdown":
-		return Markdown, true
-	case ".html", ".htm":
-		return HTML, true
+	if strings.HasSuffix(file, ".sarif.json") {
+		return SARIF
 	}
-	return "", false
+	byExtension := map[string]Format{".json": JSON, ".sarif": SARIF, ".md": Markdown, ".markdown": Markdown, ".html": HTML, ".htm": HTML}
+	return cmp.Or(byExtension[filepath.Ext(file)], Text)
 }
 
 // Write writes r in one format. It does not change r.

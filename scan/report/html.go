@@ -42,20 +42,20 @@ const maxUnfolded = 30
 // page is what page.html shows.
 type page struct {
 	*Report
-	Policy   string
-	Style    template.CSS
-	Commit   string
-	Headline headline
-	Changes  string
-	Remedy   string
-	Facts    []fact
-	Cards    []card
-	Attacks  []attack
-	Shelves  []shelf
-	Gaps     []gap
-	Tiles    []Tile
-	Tables   []shareTable
-	NoRule   string
+	Outcome Outcome
+	Policy  string
+	Style   template.CSS
+	Commit  string
+
+	Cards   []card
+	Anchors map[*Finding]string // a duplicate has its original's
+	Attacks []attack
+	Shelves []shelf
+
+	Gaps   []gap
+	Tiles  []Tile
+	Tables []shareTable
+	NoRule string
 }
 
 // card is a finding, ready to show.
@@ -68,11 +68,6 @@ type card struct {
 	Diff    []codeLine
 	Remarks []fact
 	News    string
-}
-
-type attack struct {
-	Chain
-	Steps []card
 }
 
 type shelf struct {
@@ -95,9 +90,12 @@ type shareTable struct {
 
 // writeHTML writes one page that runs no script and loads nothing.
 func writeHTML(w io.Writer, r *Report) error {
-	p := page{Report: r, Commit: shortCommit(r.Run.Commit), Headline: headlineOf(r), Changes: changesText(r), Remedy: remedy(r), Facts: facts(r), NoRule: noRuleText(r.Coverage)}
+	c := r.Coverage
+	p := page{
+		Report: r, Outcome: NewView(r).Outcome(), Commit: shortCommit(r.Run.Commit), Anchors: map[*Finding]string{}, Attacks: attacks(r),
+		Gaps: gaps(c), Tiles: c.Map(), Tables: []shareTable{{"Language", c.Languages}, {"Folder", folders(c)}}, NoRule: noRuleText(c),
+	}
 	p.addFindings()
-	p.addCoverage()
 	p.Style, p.Policy = PageStyle(tileStyle(p.Tiles))
 
 	var document strings.Builder
@@ -109,12 +107,12 @@ func writeHTML(w io.Writer, r *Report) error {
 }
 
 func (p *page) addFindings() {
-	anchors, past := map[*Finding]string{}, hasPast(p.Report)
+	past := hasPast(p.Report)
 	show := func(c cause, open bool) card {
-		anchor := fmt.Sprintf("finding-%d", len(anchors)+1)
-		anchors[c.Finding] = anchor
+		anchor := fmt.Sprintf("finding-%d", len(p.Anchors)+1)
+		p.Anchors[c.Finding] = anchor
 		for _, duplicate := range c.Duplicates {
-			anchors[duplicate] = anchor
+			p.Anchors[duplicate] = anchor
 		}
 		return card{c.Finding, anchor, open, codeFrame(c.Finding), detail(c.Finding), suggestedDiff(c.Finding), remarks(c), news(c.Finding, past)}
 	}
@@ -132,21 +130,6 @@ func (p *page) addFindings() {
 		}
 		p.Shelves = append(p.Shelves, s)
 	}
-	byID := indexOf(alerts(p.Report))
-	for _, chain := range p.Chains {
-		a := attack{Chain: chain}
-		for _, f := range byID.steps(chain) {
-			a.Steps = append(a.Steps, card{Finding: f, Anchor: anchors[f]})
-		}
-		p.Attacks = append(p.Attacks, a)
-	}
-}
-
-func (p *page) addCoverage() {
-	c := p.Coverage
-	p.Tiles = c.Map()
-	p.Tables = []shareTable{{"Language", c.Languages}, {"Folder", folders(c)}}
-	p.Gaps = gaps(c)
 }
 
 const skippedFiles = "Skipped"

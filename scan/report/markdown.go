@@ -30,12 +30,12 @@ const (
 	maxFencedLine  = 200
 )
 
-// room is the space that a part gets: a comment's, or in full all that it needs.
-func (s Style) room(inComment int) int {
+// room is the space that a part gets: the usual, or in full all that it needs.
+func (s Style) room(usual int) int {
 	if s.Full {
 		return math.MaxInt
 	}
-	return inComment
+	return usual
 }
 
 // writeMarkdown writes a pull-request comment, with the outcome first, or in full a file that leaves nothing out.
@@ -49,14 +49,17 @@ func writeMarkdown(w io.Writer, r *Report, s Style) error {
 		bullets(r.Notices, s.room(roomList), "note", func(notice string) string { return mdLine(notice, 2*roomTitle) }),
 		mdText(r.Summary, s.room(roomProse)))
 
-	full, rest := within(markNews(byCause(leading(r)), hasPast(r)), s.room(roomFindings), s.mdFinding)
+	causes, past := byCause(leading(r)), hasPast(r)
+	for i := range causes {
+		causes[i].News = news(causes[i].Finding, past)
+	}
+	full, rest := within(causes, s.room(roomFindings), s.mdFinding)
 	blocks = append(blocks, full...)
 	if len(rest) > 0 {
 		blocks = append(blocks, "#### More findings", bullets(rest, roomBrief, "finding", func(c cause) string { return join(" · ", c.News, mdBrief(c.Finding)) }))
 	}
 
-	byID := indexOf(alerts(r))
-	chains, moreChains := within(r.Chains, s.room(roomChains), func(c Chain) string { return s.mdChain(c, byID.steps(c)) })
+	chains, moreChains := within(attacks(r), s.room(roomChains), s.mdChain)
 	blocks = append(append(blocks, chains...), mdMore(len(moreChains), "chain"))
 
 	for _, a := range asides(r) {
@@ -181,8 +184,8 @@ func mdBrief(f *Finding) string {
 	return text
 }
 
-func (s Style) mdChain(c Chain, steps []*Finding) string {
-	list := numbered(steps, s.room(roomProse), func(f *Finding) string {
+func (s Style) mdChain(c attack) string {
+	list := numbered(c.Steps, s.room(roomProse), func(f *Finding) string {
 		return join(" · ", mdCode(location(f.Path, f.Line), roomPlace), mdLine(f.Title, roomTitle))
 	})
 	return join("\n\n",

@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -47,8 +48,8 @@ func TestFormatNames(t *testing.T) {
 	for file, want := range map[string]Format{
 		"a.txt": Text, "out/R.JSON": JSON, "a.sarif": SARIF, "a.sarif.json": SARIF, "a.md": Markdown, "a.htm": HTML, "a.pdf": "", "json": "",
 	} {
-		if got, ok := FormatOf(file); got != want || ok != (want != "") {
-			t.Errorf("FormatOf(%q) = %q, %v", file, got, ok)
+		if got := FormatOf(file); got != cmp.Or(want, Text) {
+			t.Errorf("FormatOf(%q) = %q", file, got)
 		}
 	}
 }
@@ -225,7 +226,7 @@ func TestTilesHaveTheirFoldersArea(t *testing.T) {
 	for size := int64(40); size >= 0; size-- {
 		shares, total = append(shares, Share{Bytes: size * size}), total+float64(size*size)
 	}
-	tiles := treemap(shares)
+	tiles := Coverage{Folders: shares}.Map()
 	if len(tiles) != maxTiles {
 		t.Fatalf("%d tiles", len(tiles))
 	}

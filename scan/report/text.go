@@ -15,13 +15,13 @@ func writeText(w io.Writer, r *Report, s Style) error {
 	p := newPrinter(w, s)
 	p.phrase(bold, changesText(r))
 	p.space()
-	p.findings(r)
-	byID := indexOf(alerts(r))
-	for _, chain := range r.Chains {
-		p.chain(chain, byID.steps(chain))
+	findings := findingPrinter{p}
+	findings.leading(r)
+	for _, chain := range attacks(r) {
+		findings.chain(chain)
 	}
 	for _, a := range asides(r) {
-		p.aside(a)
+		findings.aside(a)
 	}
 	p.places("Not reviewed", "site", yellow, r.Coverage.Unreviewed)
 	p.places(notSkimmed, "file", yellow, r.Coverage.Unrated)

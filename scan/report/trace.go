@@ -1,13 +1,11 @@
 package report
 
-// This file words how a fault is reached: its trace and its ways in.
+// This file words how a fault is reached: its trace, its ways in and its chains.
 
 import (
 	"fmt"
 	"slices"
 	"strings"
-
-	"canvass/internal/words"
 )
 
 // code is a step's quote on one line.
@@ -85,9 +83,16 @@ func sourceText(f *Finding) string {
 	return location(f.Source.Path, f.Source.Line) + " says “" + f.Source.code() + "”"
 }
 
-func moreWays(n int) string {
-	if n == 0 {
-		return ""
+// attack is a chain with those of its findings that need attention, in order.
+type attack struct {
+	Chain
+	Steps []*Finding
+}
+
+func attacks(r *Report) (all []attack) {
+	byID := indexOf(alerts(r))
+	for _, chain := range r.Chains {
+		all = append(all, attack{chain, byID.steps(chain)})
 	}
-	return "and " + words.Number(n) + " more"
+	return all
 }

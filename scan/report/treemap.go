@@ -27,11 +27,8 @@ type Tile struct {
 }
 
 // Map lays out the top folders.
-func (c Coverage) Map() []Tile { return treemap(folders(c)) }
-
-// treemap lays out shares, which come largest first.
-func treemap(shares []Share) []Tile {
-	shares = slices.DeleteFunc(slices.Clone(shares), func(s Share) bool { return s.Bytes <= 0 })
+func (c Coverage) Map() []Tile {
+	shares := slices.DeleteFunc(folders(c), func(s Share) bool { return s.Bytes <= 0 })
 	if len(shares) == 0 {
 		return nil
 	}

@@ -63,10 +63,9 @@ func (v View) Outcome() Outcome {
 		}
 	}
 	o.Gaps = append(o.Gaps, withoutEmpty(fact{"Blind spots", noRuleText(r.Coverage), caution})...)
-	byID := indexOf(alerts(r))
-	for _, chain := range r.Chains {
-		shown := chainView{Chain: chain}
-		for _, f := range byID.steps(chain) {
+	for _, chain := range attacks(r) {
+		shown := chainView{Chain: chain.Chain}
+		for _, f := range chain.Steps {
 			shown.Steps = append(shown.Steps, chainStep{f.ID, f.Title, location(f.Path, f.Line)})
 		}
 		o.Chains = append(o.Chains, shown)
