@@ -74,16 +74,10 @@ func formerLine(file *change.File, line int, links []string) int {
 	if file.Before == nil || file.After == nil {
 		return 0
 	}
-	above, below := line, line
-	for above > 0 && file.OldLine(above) == 0 {
-		above--
-	}
-	for below <= file.After.Lines() && file.OldLine(below) == 0 {
-		below++
-	}
+	first, last := file.Replaced(line, line)
 	now := source.Words(file.After.Code(line))
 	block, _ := file.After.BlockAt(line)
-	for old := file.OldLine(above) + 1; old <= file.Before.Lines() && old != file.OldLine(below); old++ {
+	for old := first; old <= last; old++ {
 		was := source.Words(file.Before.Code(old))
 		oldBlock, _ := file.Before.BlockAt(old)
 		isGained := func(name string) bool { return slices.Contains(now, name) && !slices.Contains(was, name) }

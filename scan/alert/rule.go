@@ -68,7 +68,7 @@ func oneLine(text string, limit int) string {
 
 func (d *descriptor) rule(id string) rules.Rule {
 	rule := rules.Rule{ID: cleanID(id, "alert"), Severity: d.severity(&result{}), CWE: append(d.cwes(), 0)[0]}
-	if rule.ID == rules.ChangeRule || rule.ID == rules.SkimRule || rule.ID == rules.AllRule {
+	if rules.IsGeneral(rule.ID) {
 		rule.ID += "-alert"
 	}
 	if short := d.ShortDescription.Text; id == "" || !strings.HasSuffix(short, id) { // Semgrep's only repeats the id

@@ -101,12 +101,7 @@ func (c *Change) OldPath(path string) string {
 }
 
 // Name is the file's path, or the one it had if it was deleted.
-func (f *File) Name() string {
-	if f.Path == "" {
-		return f.OldPath
-	}
-	return f.Path
-}
+func (f *File) Name() string { return cmp.Or(f.Path, f.OldPath) }
 
 func (f *File) align() {
 	f.newLine, f.oldLine = make([]int, lines(f.Before)+1), make([]int, lines(f.After)+1)
@@ -175,9 +170,11 @@ func (f *File) Touches(start, end int) bool {
 
 // Borders is [File.Touches], but also counts code taken out from right above or below the lines.
 func (f *File) Borders(start, end int) bool {
-	if f == nil {
-		return false
-	}
+	return f != nil && (f.Adds(start, end) || f.Removes(f.Replaced(start, end)))
+}
+
+// Replaced returns the base's lines between the nearest that the change keeps above a range of lines and below it.
+func (f *File) Replaced(start, end int) (first, last int) {
 	above, below := start-1, end+1
 	for above > 0 && f.OldLine(above) == 0 {
 		above--
@@ -185,7 +182,7 @@ func (f *File) Borders(start, end int) bool {
 	for below <= lines(f.After) && f.OldLine(below) == 0 {
 		below++
 	}
-	return f.Adds(start, end) || f.Removes(f.OldLine(above)+1, cmp.Or(f.OldLine(below), lines(f.Before)+1)-1)
+	return f.OldLine(above) + 1, cmp.Or(f.OldLine(below), lines(f.Before)+1) - 1
 }
 
 // Removes reports whether the change removes code anywhere in a range of the base's lines.

@@ -71,7 +71,7 @@ func (f *File) mentionsTouchedValue(start, end int) bool {
 			}
 		}
 	})
-	return len(f.touchedValues) > 0 && slices.ContainsFunc(words(f.After.Text(start, end)), func(word string) bool { return f.touchedValues[word] })
+	return len(f.touchedValues) > 0 && slices.ContainsFunc(source.Words(f.After.Text(start, end)), func(word string) bool { return f.touchedValues[word] })
 }
 
 // Redeclared returns the names of what the base defines and the change deletes,

@@ -73,7 +73,7 @@ func Referred(ctx context.Context, head *source.Tree, files []*File, reviewed fu
 			return nil, err
 		}
 		for _, hit := range found.Hits {
-			line, imports := words(hit.Text), importLine().MatchString(hit.Text)
+			line, imports := source.Words(hit.Text), importLine().MatchString(hit.Text)
 			for _, word := range line {
 				for _, ref := range byWord[word] {
 					if ref.sameFolder && path.Dir(found.Path) == path.Dir(ref.file.Path) || !ref.sameFolder && imports && containsAll(line, ref.with) {
@@ -105,8 +105,8 @@ func referencesTo(f *File, reviewed func(path string) bool) (refs []reference) {
 		return nil
 	}
 	folder, file := path.Split(f.Path)
-	stem, parent := strings.TrimSuffix(file, path.Ext(file)), words(path.Base(folder))
-	module := words(stem)
+	stem, parent := strings.TrimSuffix(file, path.Ext(file)), source.Words(path.Base(folder))
+	module := source.Words(stem)
 	switch {
 	case path.Ext(file) == ".go" || slices.Contains([]string{"__init__", "index", "mod"}, stem):
 		module = parent // a package is imported by its folder

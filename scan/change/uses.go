@@ -4,7 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"canvass/internal/chars"
 	"canvass/runtime/source"
@@ -46,9 +45,4 @@ func UsedOn(doc *source.Doc, line int, pattern *regexp.Regexp) []string {
 		}
 	}
 	return used
-}
-
-// words cuts code into its identifiers and numbers.
-func words(code string) []string {
-	return strings.FieldsFunc(code, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }

@@ -22,9 +22,8 @@ func lift(ctx context.Context, head *source.Tree, selectors *selector.Set, chang
 	var files []selectq.File
 	paths := map[string]bool{}
 	for _, f := range changed {
-		_, wasExcluded := scan.Excluded(f.OldPath)
 		isCode := outline.Detect(f.Path, "").Source || f.After != nil && f.After.Language().Source
-		if file, ok := head.Lookup(f.Path); ok && isCode && scan.ExcludedByGuess(f.Path) && !isLockFile(f.Path) && (!f.SameContent || !wasExcluded) {
+		if file, ok := head.Lookup(f.Path); ok && isCode && scan.ExcludedByGuess(f.Path) && !isLockFile(f.Path) && (!f.SameContent || scan.Includes(f.OldPath)) {
 			doubtful, files, paths[f.Path] = append(doubtful, f), append(files, file), true
 		}
 	}
@@ -59,9 +58,8 @@ func lift(ctx context.Context, head *source.Tree, selectors *selector.Set, chang
 func liftReferred(ctx context.Context, head *source.Tree, scan *rules.Scan, doubtful []*change.File, lifted map[string]bool) error {
 	for before := -1; before < len(lifted); {
 		before = len(lifted)
-		wider := scan.Including(maps.Clone(lifted))
 		rest := slices.DeleteFunc(slices.Clone(doubtful), func(f *change.File) bool { return lifted[f.Path] })
-		referred, err := change.Referred(ctx, head, rest, func(path string) bool { _, excluded := wider.Excluded(path); return !excluded })
+		referred, err := change.Referred(ctx, head, rest, scan.Including(maps.Clone(lifted)).Includes)
 		if err != nil {
 			return err
 		}

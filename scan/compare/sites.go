@@ -68,9 +68,8 @@ func (s *Scan) sitesOf(ctx context.Context, file *change.File, selected []*site.
 	if file.Skip == "" {
 		removals = touch(file, asked, file.Removals())
 	}
-	_, excluded := scan.Excluded(name)
 	switch {
-	case file.Skip != "" && !onlyFacts && !excluded && s.mayHideCode(ctx, file):
+	case file.Skip != "" && !onlyFacts && scan.Includes(name) && s.mayHideCode(ctx, file):
 		added = append(added, site.Unreadable(s.Head.Tree(), name, file.Skip))
 	case exclusion != "":
 		s.passedOver[name] = exclusion

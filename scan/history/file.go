@@ -19,7 +19,6 @@ package history
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -213,13 +212,6 @@ func (f *file) readAt(buffer []byte, offset int64) error {
 	defer opened.Close()
 	_, err = opened.ReadAt(buffer, f.lines[0]+offset)
 	return err
-}
-
-// sameEntries reports whether two encoded histories differ only in their headers.
-func sameEntries(a, b []byte) bool {
-	_, a, _ = bytes.Cut(a, []byte("\n"))
-	_, b, _ = bytes.Cut(b, []byte("\n"))
-	return bytes.Equal(a, b)
 }
 
 // shortName tells one branch's files apart.

@@ -54,7 +54,7 @@ func sightOf(r *review.Review, bounds Bounds) *sight {
 // fixes reports whether the scan shows that a finding which it lacks is fixed. At is
 // where the finding's code is now.
 func (s *sight) fixes(e *Entry, at place) bool {
-	_, excluded := s.Scan.Excluded(at.path)
+	excluded := !s.Scan.Includes(at.path)
 	switch {
 	case at.path != "" && !s.bounds.InPlay(at.path):
 		return false

@@ -9,6 +9,7 @@ import (
 	"canvass/runtime/source"
 	"canvass/scan/finding"
 	"canvass/scan/report"
+	"canvass/scan/rules"
 )
 
 // pairing ties a scan's findings to the entries that they continue.
@@ -59,14 +60,10 @@ func pair(ctx context.Context, tree *source.Tree, findings []*report.Finding, en
 		return !e.stands() && (e.Path == f.Path || isGone(e.Path)) && sameQuote(e, f) && sameOnLine(e, f)
 	})
 	p.by(findings, standing, func(e *Entry, f *report.Finding) bool { // its line was edited, and the fault stayed
-		return p.places[e].line == 0 && (e.Path == f.Path || isGone(e.Path)) && e.Within != "" && e.Scan == f.Scan &&
-			len(e.WaysIn) > 0 && len(f.WaysIn) > 0 && e.Removed == f.Removed && kindOf(&e.Finding).SameNearby(kindOf(f))
+		return p.places[e].line == 0 && (e.Path == f.Path || isGone(e.Path)) && sameNearby(e, f, "", "")
 	})
 	p.by(findings, standing, func(e *Entry, f *report.Finding) bool { // a later review quotes a line nearby
-		was, is := kindOf(&e.Finding), kindOf(f)
-		was.Quote, is.Quote = e.Quote, f.Quote
-		return p.places[e].line > 0 && p.places[e].path == f.Path && e.Within != "" && e.Scan == f.Scan &&
-			len(e.WaysIn) > 0 && len(f.WaysIn) > 0 && !e.Removed && !f.Removed && !sameQuote(e, f) && was.SameNearby(is)
+		return p.places[e].line > 0 && p.places[e].path == f.Path && !f.Removed && !sameQuote(e, f) && sameNearby(e, f, e.Quote, f.Quote)
 	})
 	return p, nil
 }
@@ -107,7 +104,15 @@ func sameOnLine(e *Entry, f *report.Finding) bool {
 	if e.Status == report.Exact && f.Status == report.Exact {
 		return a.Rule == b.Rule
 	}
-	return (e.Scan == f.Scan || e.Tool+f.Tool != "") && (a.SameOnLine(b) || e.Scan == f.Scan && (isGeneral(a.Rule) || isGeneral(b.Rule)))
+	return (e.Scan == f.Scan || e.Tool+f.Tool != "") && (a.SameOnLine(b) || e.Scan == f.Scan && (rules.IsGeneral(a.Rule) || rules.IsGeneral(b.Rule)))
+}
+
+// sameNearby reports whether two findings that a scan's agents made on different lines of
+// a function are of one fault. The quotes are "" if they cannot be compared, as after an edit.
+func sameNearby(e *Entry, f *report.Finding, oldQuote, newQuote string) bool {
+	was, is := kindOf(&e.Finding), kindOf(f)
+	was.Quote, is.Quote = oldQuote, newQuote
+	return e.Within != "" && e.Scan == f.Scan && len(e.WaysIn) > 0 && len(f.WaysIn) > 0 && e.Removed == f.Removed && was.SameNearby(is)
 }
 
 func kindOf(f *report.Finding) finding.Kind {

@@ -122,7 +122,7 @@ func (t *Tracker) see(f *report.Finding, e *Entry, made *finding.Finding, event 
 	if made != nil {
 		e.Unselected = slices.ContainsFunc(made.Ways, isUnselected)
 	}
-	isDismissed := f.Status == report.Intended || f.Dismissal != nil && (!f.Dismissal.ByChange || f.Dismissal.Accepted)
+	isDismissed := f.Status == report.Intended || f.Dismissal.Holds()
 	if !isDismissed || f.State != report.StatePersisting {
 		e.become(event(f.State))
 	}

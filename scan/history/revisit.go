@@ -77,7 +77,7 @@ func (r *Revisit) Select(ctx context.Context, in site.Input) (site.Selection, er
 // docIn reads a file that the scan may review, or gives nil.
 func docIn(in site.Input, path string) *source.Doc {
 	_, inPlay := slices.BinarySearchFunc(in.Files, path, func(file selectq.File, path string) int { return strings.Compare(file.Path, path) })
-	if _, excluded := in.Scan.Excluded(path); excluded || !inPlay {
+	if !inPlay || !in.Scan.Includes(path) {
 		return nil
 	}
 	doc, _ := in.Tree.Doc(path) // nil for what is no text
@@ -147,11 +147,7 @@ func asksAbout(scan *rules.Scan, narrowed []string, e *Entry) bool {
 	if len(narrowed) > 0 && !slices.Contains(narrowed, rule) {
 		return false
 	}
-	return isGeneral(rule) || slices.Contains(scan.RuleIDs(), rule) && (scan.Rule(rule).Exact != "") == (e.Status == report.Exact)
-}
-
-func isGeneral(rule string) bool {
-	return rule == rules.ChangeRule || rule == rules.SkimRule || rule == rules.AllRule
+	return rules.IsGeneral(rule) || slices.Contains(scan.RuleIDs(), rule) && (scan.Rule(rule).Exact != "") == (e.Status == report.Exact)
 }
 
 // byPath indexes the sites that agents are asked about.

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"bytes"
 	"cmp"
 	"path/filepath"
 	"slices"
@@ -35,7 +36,7 @@ type Tracker struct {
 	files  repository
 
 	branchHistory
-	stored    []byte   // the history as it was read, if there was one
+	stored    []byte   // the history as it was read, with no origin, if there was one
 	inherited []*Entry // the base's findings, which the branch gets once it has their code
 	reached   map[string]bool
 }
@@ -141,7 +142,7 @@ func (t *Tracker) save(now time.Time, noDismissals bool) error {
 	}
 	origin := Origin{Repository: name, Branch: t.branch.Name, Default: cmp.Or(t.branch.Default, t.Default), Root: t.repo.Root(), Revision: t.head, Time: now, NoDismissals: noDismissals}
 	current, err := encode(header{}, t.entries)
-	if err != nil || t.branch.ReadOnly || t.stored != nil && sameEntries(t.stored, current) && origin.Default == t.Default && origin.NoDismissals == t.NoDismissals {
+	if err != nil || t.branch.ReadOnly || bytes.Equal(t.stored, current) && origin.Default == t.Default && origin.NoDismissals == t.NoDismissals {
 		return err
 	}
 	t.Origin = origin

@@ -52,9 +52,8 @@ func try(ctx context.Context, tree *source.Tree, scan *rules.Scan, selector rule
 	if err != nil {
 		return t, err
 	}
-	included := func(path string) bool { _, excluded := scan.Excluded(path); return !excluded }
 	for _, file := range tree.Files() {
-		if !included(file.Path) || file.Skip != "" {
+		if !scan.Includes(file.Path) || file.Skip != "" {
 			continue
 		}
 		t.all += file.Size
@@ -75,7 +74,7 @@ func try(ctx context.Context, tree *source.Tree, scan *rules.Scan, selector rule
 		unless = selector.Regexp(selector.Unless)
 	}
 	pattern := selectq.Pattern{Expr: selector.Grep, IgnoreCase: selector.IgnoreCase, Fixed: selector.FixedString, Globs: globs}
-	for found, err := range tree.Search(ctx, selectq.Query{Patterns: []selectq.Pattern{pattern}, Only: included}) {
+	for found, err := range tree.Search(ctx, selectq.Query{Patterns: []selectq.Pattern{pattern}, Only: scan.Includes}) {
 		if err != nil {
 			return t, err
 		}

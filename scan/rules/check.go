@@ -20,6 +20,9 @@ const (
 	SkimRule   = "skim"   // a block that the skim picked
 )
 
+// IsGeneral reports whether a rule is one of those three.
+func IsGeneral(id string) bool { return id == ChangeRule || id == AllRule || id == SkimRule }
+
 const (
 	idCharacters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_."
 	maxIDLength  = 100
@@ -82,7 +85,7 @@ func (c *checker) rule(at yamlfile.Place, r ruleFile, base *Scan) {
 		return
 	case !IsID(r.ID):
 		c.fault(at.Key("id"), `rule id %q must be at most %d letters, digits, "-", "_" or ".", and start with a letter or digit`, r.ID, maxIDLength)
-	case r.ID == ChangeRule || r.ID == AllRule || r.ID == SkimRule:
+	case IsGeneral(r.ID):
 		c.fault(at.Key("id"), "rule id %q is reserved for sites that no selector picked; choose another", r.ID)
 	}
 	if Severity(r.Severity) == None {
@@ -108,11 +111,7 @@ func (c *checker) rule(at yamlfile.Place, r ruleFile, base *Scan) {
 }
 
 func nearestRule(id string, in *Scan) string {
-	var ids []string
-	for _, rule := range in.Rules {
-		ids = append(ids, rule.ID)
-	}
-	if nearest := yamlfile.Nearest(id, ids); nearest != "" {
+	if nearest := yamlfile.Nearest(id, in.RuleIDs()); nearest != "" {
 		return fmt.Sprintf(" (did you mean %q?)", nearest)
 	}
 	return ""

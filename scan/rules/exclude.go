@@ -18,6 +18,9 @@ func (s *Scan) Excluded(path string) (glob string, excluded bool) {
 	return "", false
 }
 
+// Includes reports whether a file is not [Scan.Excluded].
+func (s *Scan) Includes(path string) bool { return s.excludedBy(path) < 0 }
+
 // ExcludedByGuess reports whether a file is left out by a built-in scan's guess at
 // what its name means, and not by a glob that the scan's own authors wrote.
 func (s *Scan) ExcludedByGuess(path string) bool {
@@ -26,10 +29,7 @@ func (s *Scan) ExcludedByGuess(path string) bool {
 }
 
 // ExcludesTests reports whether the scan leaves out the usual folder of tests, and so inline tests too.
-func (s *Scan) ExcludesTests() bool {
-	_, excluded := s.Excluded("tests/integration.rs")
-	return excluded
-}
+func (s *Scan) ExcludesTests() bool { return !s.Includes("tests/integration.rs") }
 
 // Including returns a copy of the scan that excludes none of the paths.
 func (s *Scan) Including(paths map[string]bool) *Scan {

@@ -8,10 +8,8 @@ import (
 )
 
 // choices lists the ids that a scan can be narrowed to.
-func (s *Scan) choices() (ids []string) {
-	for _, rule := range s.Rules {
-		ids = append(ids, rule.ID)
-	}
+func (s *Scan) choices() []string {
+	ids := s.RuleIDs()
 	if s.Changes {
 		ids = append(ids, ChangeRule)
 	}
