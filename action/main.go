@@ -16,9 +16,11 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"strings"
 	"syscall"
 
+	"canvass/action/internal/pull"
 	"canvass/internal/inert"
 	"canvass/scan"
 )
@@ -66,30 +68,30 @@ func run(ctx context.Context) error {
 }
 
 // notes are what the job knows and the report does not.
-func (j *job) notes(r result, whyNotAccepted string) (notes []string) {
+func (j *job) notes(r pull.Result, whyNotAccepted string) (notes []string) {
 	if j.keyless() {
 		notes = append(notes, "**Not reviewed by a model:** "+j.whyKeyless()+" Only the exact rules ran.")
 	}
-	if r.awaitsApproval() && j.label != "" {
+	if awaitsApproval(r.Report) && j.label != "" {
 		notes = append(notes, strings.TrimSpace(fmt.Sprintf("A maintainer accepts this change's dismissals by adding the label `%s`. %s", j.label, whyNotAccepted)))
 	}
 	return notes
 }
 
-func (j *job) publish(r result) error {
-	err := setOutput("outcome", string(r.outcome()))
+func (j *job) publish(r pull.Result) error {
+	err := setOutput("outcome", string(outcomeOf(r.Report)))
 	if r.Report == nil {
 		return err
 	}
 	// GitHub closes every alert that an upload lacks.
 	if r.Report.Whole && j.sarif {
-		err = errors.Join(err, setOutput("sarif", r.file(sarifFile)))
+		err = errors.Join(err, setOutput("sarif", filepath.Join(r.Dir, sarifFile)))
 	}
-	return errors.Join(err, setOutput("report", r.JSON), setOutput("annotations", r.file(annotationsFile)))
+	return errors.Join(err, setOutput("report", filepath.Join(r.Dir, pull.ReportFile)), setOutput("annotations", filepath.Join(r.Dir, annotationsFile)))
 }
 
-func (j *job) decide(r result) error {
-	switch r.outcome() {
+func (j *job) decide(r pull.Result) error {
+	switch outcomeOf(r.Report) {
 	case failed:
 		return errors.New("findings fail the gate; see the job's summary")
 	case incomplete:

@@ -27,47 +27,37 @@ const (
 	broken     outcome = "error"
 )
 
-// result is what a scan left in dir.
-type result struct {
-	pull.Result
-	dir string
-}
-
-func (r result) file(name string) string { return filepath.Join(r.dir, name) }
-
-// outcome goes by the report, since the exit status 3 would hide failing findings.
-func (r result) outcome() outcome {
+// outcomeOf goes by the report, since the exit status 3 would hide failing findings.
+func outcomeOf(r *report.Report) outcome {
 	switch {
-	case r.Report == nil:
+	case r == nil:
 		return broken
-	case len(r.Report.Gate.Failing) > 0:
+	case len(r.Gate.Failing) > 0:
 		return failed
-	case !r.Report.Complete:
+	case !r.Complete:
 		return incomplete
 	}
 	return passed
 }
 
-func (r result) awaitsApproval() bool {
-	return r.Report != nil && slices.ContainsFunc(r.Report.Dismissed, func(f report.Finding) bool {
-		return f.Dismissal.ByChange && !f.Dismissal.Accepted
-	})
+func awaitsApproval(r *report.Report) bool {
+	return r != nil && slices.ContainsFunc(r.Dismissed, func(f report.Finding) bool { return !f.Dismissal.Holds() })
 }
 
 // work is the job's own folder. Only its "results" is ever uploaded, so runs and the
 // stores that are true of this machine alone go elsewhere.
 func work(name string) string { return filepath.Join(os.Getenv("RUNNER_TEMP"), "canvass", name) }
 
-func (j *job) scan(ctx context.Context, acceptDismissals bool, pulls scan.Pulls) (r result, err error) {
+func (j *job) scan(ctx context.Context, acceptDismissals bool, pulls scan.Pulls) (pull.Result, error) {
 	if err := os.MkdirAll(j.Cache, 0o700); err != nil {
-		return r, err
+		return pull.Result{}, err
 	}
-	if r.dir, err = os.MkdirTemp(work(""), "report-"); err != nil {
-		return r, err
+	dir, err := os.MkdirTemp(work(""), "report-")
+	if err != nil {
+		return pull.Result{}, err
 	}
-	args := []string{"--cache=" + j.Cache, "--format=text", "--output=sarif=" + r.file(sarifFile), "--output=github=" + r.file(annotationsFile)}
-	r.Result, err = pull.Scan(ctx, r.dir, pulls, append(args, j.arguments(acceptDismissals)...), append(j.environment(), "CANVASS_HOME="+work("home")))
-	return r, err
+	args := []string{"--cache=" + j.Cache, "--format=text", "--output=sarif=" + filepath.Join(dir, sarifFile), "--output=github=" + filepath.Join(dir, annotationsFile)}
+	return pull.Scan(ctx, dir, pulls, append(args, j.arguments(acceptDismissals)...), append(j.environment(), "CANVASS_HOME="+work("home")))
 }
 
 // arguments joins each value to its flag, so that no input can be a flag itself.

@@ -14,10 +14,13 @@ import (
 	"canvass/scan/report"
 )
 
+// ReportFile is the name of the JSON report.
+const ReportFile = "report.json"
+
 // Result is what a scan left. With no report, it did not get that far.
 type Result struct {
 	Report *report.Report
-	JSON   string // the report's path
+	Dir    string // which has its files
 	Status int    // as canvass exited
 
 	markdown string
@@ -29,13 +32,13 @@ func Scan(ctx context.Context, dir string, pulls scan.Pulls, args, env []string)
 	if err != nil {
 		return r, err
 	}
-	r.JSON = filepath.Join(dir, "report.json")
-	markdownFile, pullsFile := filepath.Join(dir, "report.md"), filepath.Join(dir, "pulls.json")
+	r.Dir = dir
+	jsonFile, markdownFile, pullsFile := filepath.Join(dir, ReportFile), filepath.Join(dir, "report.md"), filepath.Join(dir, "pulls.json")
 	data, err := json.Marshal(pulls)
 	if err = cmp.Or(err, os.WriteFile(pullsFile, data, 0o600)); err != nil {
 		return r, err
 	}
-	own := []string{"scan", "--pulls=" + pullsFile, "--output=json=" + r.JSON, "--output=markdown=" + markdownFile}
+	own := []string{"scan", "--pulls=" + pullsFile, "--output=json=" + jsonFile, "--output=markdown=" + markdownFile}
 	cmd := exec.CommandContext(ctx, filepath.Join(filepath.Dir(self), "canvass"), append(own, args...)...)
 	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) } // it then reports what it has
 	cmd.Stdout, cmd.Stderr, cmd.Env = os.Stdout, os.Stderr, env
@@ -43,7 +46,7 @@ func Scan(ctx context.Context, dir string, pulls scan.Pulls, args, env []string)
 	r.Status = cmd.ProcessState.ExitCode()
 
 	var decoded report.Report
-	data, jsonErr := os.ReadFile(r.JSON)
+	data, jsonErr := os.ReadFile(jsonFile)
 	markdown, markdownErr := os.ReadFile(markdownFile)
 	if err := cmp.Or(jsonErr, markdownErr, json.Unmarshal(data, &decoded)); err != nil {
 		return r, fmt.Errorf("not reviewed: canvass wrote no report (%w); the log says why", cmp.Or(exit, err))

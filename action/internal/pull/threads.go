@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"strings"
 
 	"canvass/runtime/source"
 	"canvass/scan/change"
@@ -136,8 +135,7 @@ func (d *discussion) threadNotes(inThreads, left int) (notes []string) {
 
 // needsAnswer reports whether a finding is the change's, and nobody has let it stand.
 func needsAnswer(f *report.Finding) bool {
-	excused := f.Dismissal != nil && (!f.Dismissal.ByChange || f.Dismissal.Accepted)
-	return f.New && !excused && f.Status != report.Refuted && f.Status != report.Intended
+	return f.New && !f.Dismissal.Holds() && f.Status != report.Refuted && f.Status != report.Intended
 }
 
 // pair returns each thread's finding, or nil. A finding gets another id when its line is
@@ -271,7 +269,7 @@ func (d *discussion) wouldHaveFound(t *thread) bool {
 	if t.Scan != "" && !slices.Contains(r.Scans, t.Scan) || r.Coverage.Alerts != nil && !r.Complete { // as when a scanner has failed
 		return false
 	}
-	if r.Scope.Partial() != "" || r.Scope.Path != "" && !strings.HasPrefix(was.Path+"/", r.Scope.Path+"/") {
+	if r.Scope.Partial() != "" || !report.IsUnder(was.Path, r.Scope.Path) {
 		return false
 	}
 	paths := []string{was.Path}
