@@ -23,30 +23,34 @@ type Client struct {
 	userSkills string // under the user's folder, if not in its own
 	project    string // its folder in a project
 	takesRule  bool
-	setup      func(program string, project bool) string
+
+	// How to connect it. In the user's, PROGRAM stands for this binary in a shell and "PROGRAM" in a file.
+	// A project's settings are shared, so they never name a path of this machine.
+	userSetup, projectSetup string
 }
 
 func clients() []Client {
-	return []Client{
-		{Name: "claude", Title: "Claude Code", home: ".claude", homeVar: "CLAUDE_CONFIG_DIR", project: ".claude", setup: func(program string, project bool) string {
-			return fmt.Sprintf("claude mcp add --scope %s canvass -- %s serve", scope(project), shellWord(program))
-		}},
-		{Name: "cursor", Title: "Cursor", home: ".cursor", project: ".cursor", takesRule: true, setup: func(program string, project bool) string {
-			return addTo(project, ".cursor/mcp.json", "~/.cursor/mcp.json", `{"mcpServers": {"canvass": {"command": %s, "args": ["serve"]}}}`, program)
-		}},
-		{Name: "codex", Title: "Codex", home: ".codex", homeVar: "CODEX_HOME", userSkills: ".agents", project: ".agents", setup: func(program string, project bool) string {
-			if project {
-				return addTo(true, ".codex/config.toml", "", "[mcp_servers.canvass]\ncommand = %s\nargs = [\"serve\"]", program)
-			}
-			return fmt.Sprintf("codex mcp add canvass -- %s serve", shellWord(program))
-		}},
-		{Name: "gemini", Title: "Gemini CLI", home: ".gemini", project: ".gemini", setup: func(program string, project bool) string {
-			return fmt.Sprintf("gemini mcp add --scope %s canvass %s serve", scope(project), shellWord(program))
-		}},
-		{Name: "opencode", Title: "opencode", home: ".config/opencode", project: ".opencode", setup: func(program string, project bool) string {
-			return addTo(project, "opencode.json", "~/.config/opencode/opencode.json", `{"mcp": {"canvass": {"type": "local", "command": [%s, "serve"]}}}`, program)
-		}},
-	}
+	return []Client{{
+		Name: "claude", Title: "Claude Code", home: ".claude", homeVar: "CLAUDE_CONFIG_DIR", project: ".claude",
+		userSetup:    "claude mcp add --scope user canvass -- PROGRAM serve",
+		projectSetup: "claude mcp add --scope project canvass -- canvass serve",
+	}, {
+		Name: "cursor", Title: "Cursor", home: ".cursor", project: ".cursor", takesRule: true,
+		userSetup:    "add to ~/.cursor/mcp.json:\n" + `{"mcpServers": {"canvass": {"command": "PROGRAM", "args": ["serve"]}}}`,
+		projectSetup: "add to .cursor/mcp.json:\n" + `{"mcpServers": {"canvass": {"command": "canvass", "args": ["serve"]}}}`,
+	}, {
+		Name: "codex", Title: "Codex", home: ".codex", homeVar: "CODEX_HOME", userSkills: ".agents", project: ".agents",
+		userSetup:    "codex mcp add canvass -- PROGRAM serve",
+		projectSetup: "add to .codex/config.toml:\n[mcp_servers.canvass]\ncommand = \"canvass\"\nargs = [\"serve\"]",
+	}, {
+		Name: "gemini", Title: "Gemini CLI", home: ".gemini", project: ".gemini",
+		userSetup:    "gemini mcp add --scope user canvass PROGRAM serve",
+		projectSetup: "gemini mcp add --scope project canvass canvass serve",
+	}, {
+		Name: "opencode", Title: "opencode", home: ".config/opencode", project: ".opencode",
+		userSetup:    "add to ~/.config/opencode/opencode.json:\n" + `{"mcp": {"canvass": {"type": "local", "command": ["PROGRAM", "serve"]}}}`,
+		projectSetup: "add to opencode.json:\n" + `{"mcp": {"canvass": {"type": "local", "command": ["canvass", "serve"]}}}`,
+	}}
 }
 
 // Choose returns the named clients. With no names, it is those that the user has or, if none shows, all.
@@ -102,31 +106,17 @@ func underHome(name string) (string, error) {
 }
 
 // Setup says how to connect the client to the server, for one project or for the user.
-func (c Client) Setup(project bool) string { return c.setup(program(project), project) }
-
-// program is how a client can start this binary. A project's settings are shared,
-// so they never name a path of this machine.
-func program(project bool) string {
-	if _, err := exec.LookPath("canvass"); err == nil || project {
-		return "canvass"
-	}
-	self, _ := os.Executable()
-	return cmp.Or(self, "canvass")
-}
-
-func scope(project bool) string {
+func (c Client) Setup(project bool) string {
 	if project {
-		return "project"
+		return c.projectSetup
 	}
-	return "user"
-}
-
-func addTo(project bool, projectFile, userFile, settings, program string) string {
-	if project {
-		userFile = projectFile
+	program := "canvass"
+	if _, err := exec.LookPath(program); err != nil {
+		self, _ := os.Executable()
+		program = cmp.Or(self, program)
 	}
-	quoted, _ := json.Marshal(program) // which is a TOML string too
-	return fmt.Sprintf("add to %s:\n"+settings, userFile, quoted)
+	quoted, _ := json.Marshal(program) // a string cannot fail
+	return strings.NewReplacer(`"PROGRAM"`, string(quoted), "PROGRAM", shellWord(program)).Replace(c.userSetup)
 }
 
 func shellWord(word string) string {
