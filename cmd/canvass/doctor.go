@@ -14,15 +14,11 @@ func doctorCommand() *cli.Command {
 		Usage:     "check the repository, the agent and the cache",
 		ArgsUsage: "[PATH]",
 		Flags:     append(agentFlags(), jsonFlag(), toggle("call", "also give the agent one task as long as a shard, which is paid for")),
-		Action:    takes(0, 1, doctor),
+		Action:    takes(0, 1, withSettings(doctor)),
 	}
 }
 
-func doctor(c *cli.Context) error {
-	settings, err := settingsFrom(c)
-	if err != nil {
-		return err
-	}
+func doctor(c *cli.Context, settings app.Settings) error {
 	checks, err := app.Diagnose(c.Context, app.Request{Path: c.Args().First(), Settings: settings}, c.Bool("call"))
 	if err != nil {
 		return err

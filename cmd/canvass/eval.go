@@ -26,15 +26,11 @@ func evalCommand() *cli.Command {
 			toggle("dry-run", "measure the selectors only"),
 			jsonFlag(),
 		}, scanFlags(), agentFlags()),
-		Action: takes(1, 1, runEval),
+		Action: takes(1, 1, withSettings(runEval)),
 	}
 }
 
-func runEval(c *cli.Context) error {
-	settings, err := settingsFrom(c)
-	if err != nil {
-		return err
-	}
+func runEval(c *cli.Context, settings app.Settings) error {
 	var out console
 	request := app.Request{Settings: settings, Scan: &app.ScanRequest{All: c.Bool("all")}}
 	scores, err := app.Eval(c.Context, request, app.EvalRequest{Labels: c.Args().First(), Repos: c.String("repos"), DryRun: c.Bool("dry-run")}, out.handler(c))

@@ -33,15 +33,11 @@ func fixCommand() *cli.Command {
 			toggle("dry-run", "show what each agent would get; run none"),
 			jsonFlag(),
 		}, agentFlags()),
-		Action: runFix,
+		Action: withSettings(runFix),
 	}
 }
 
-func runFix(c *cli.Context) error {
-	settings, err := settingsFrom(c)
-	if err != nil {
-		return err
-	}
+func runFix(c *cli.Context, settings app.Settings) error {
 	var out console
 	result, err := app.Fix(c.Context, app.Request{Settings: settings, Fix: &app.FixRequest{
 		Run: c.String("run"), IDs: c.Args().Slice(), Rules: c.StringSlice("rule"), Paths: c.StringSlice("path"), DryRun: c.Bool("dry-run"),

@@ -18,15 +18,11 @@ func profileCommand() *cli.Command {
 			toggle("force", "replace FILE even if it has edits that are not committed"),
 			scanNameFlag(),
 		}, agentFlags()...),
-		Action: takes(0, 0, runProfile),
+		Action: takes(0, 0, withSettings(runProfile)),
 	}
 }
 
-func runProfile(c *cli.Context) error {
-	settings, err := settingsFrom(c)
-	if err != nil {
-		return err
-	}
+func runProfile(c *cli.Context, settings app.Settings) error {
 	asked := &app.ProfileRequest{Output: c.String("output"), Force: c.Bool("force")}
 	if asked.Output != "" {
 		if err := checkWritable(asked.Output); err != nil {

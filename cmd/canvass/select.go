@@ -153,9 +153,7 @@ func (s *selection) print(text string, ending byte) {
 	_ = s.out.WriteByte(ending)
 }
 
-func warnSkipped(path string, why selectq.Reason) {
-	fmt.Fprintf(os.Stderr, "canvass: skipped %s: %s\n", inert.Line(path), why)
-}
+func warnSkipped(path string, why selectq.Reason) { tell("skipped %s: %s", path, why) }
 
 func selectFiles(c *cli.Context) error {
 	return withSelection(append(c.StringSlice("glob"), c.Args().Slice()...), func(s *selection) error {

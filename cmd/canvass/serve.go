@@ -12,6 +12,7 @@ import (
 	"canvass/cmd/internal/loopback"
 	"canvass/cmd/internal/mcp"
 	"canvass/cmd/internal/web"
+	"canvass/internal/app"
 )
 
 const (
@@ -32,15 +33,11 @@ func serveCommand() *cli.Command {
 			settingToggle("", "aggressive", "tell clients to run workflows without being asked"),
 			permissionFlag(),
 		}, agentFlags(), roleModels),
-		Action: takes(0, 0, serve),
+		Action: takes(0, 0, withSettings(serve)),
 	}
 }
 
-func serve(c *cli.Context) error {
-	settings, err := settingsFrom(c)
-	if err != nil {
-		return err
-	}
+func serve(c *cli.Context, settings app.Settings) error {
 	token := strings.TrimSpace(os.Getenv(tokenVariable))
 	if err := os.Unsetenv(tokenVariable); err != nil { // or every run's agents would inherit it
 		return err

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"cmp"
+	"encoding"
 	"fmt"
 
 	"github.com/urfave/cli/v2"
@@ -48,24 +50,13 @@ func settingsFrom(c *cli.Context) (app.Settings, error) {
 		FallbackModel: c.String("fallback-model"), TrustRepo: c.Bool("trust-repo"), Jobs: c.Int("jobs"), MaxTurns: c.Int("max-turns"),
 		MaxUSD: ifSet(c, "max-usd", c.Float64), MaxTokens: ifSet(c, "max-tokens", c.Int64), MaxAgents: ifSet(c, "max-agents", c.Int),
 	}
-	for name, into := range map[string]*app.Duration{"timeout": &settings.Timeout, "first-token-timeout": &settings.FirstToken} {
-		if text := c.String(name); text != "" {
-			if err := into.UnmarshalText([]byte(text)); err != nil {
-				return settings, fmt.Errorf("--%s: %w", name, err)
-			}
-		}
-	}
-	if err := settings.Skim.UnmarshalText([]byte(c.String("skim"))); err != nil {
-		return settings, fmt.Errorf("--skim: %w", err)
-	}
-	if err := settings.Profile.UnmarshalText([]byte(c.String("profile"))); err != nil {
-		return settings, fmt.Errorf("--profile: %w", err)
-	}
-	if text := c.String("permission"); text != "" {
+	if c.String("permission") != "" {
 		settings.Permission = new(agent.Permission)
-		if err := settings.Permission.UnmarshalText([]byte(text)); err != nil {
-			return settings, fmt.Errorf("--permission: %w", err)
-		}
+	}
+	err := cmp.Or(parseFlag(c, "timeout", &settings.Timeout), parseFlag(c, "first-token-timeout", &settings.FirstToken),
+		parseFlag(c, "skim", &settings.Skim), parseFlag(c, "profile", &settings.Profile), parseFlag(c, "permission", settings.Permission))
+	if err != nil {
+		return settings, err
 	}
 	for _, name := range []string{"jobs", "max-turns", "passes"} { // in the settings, zero stands for the default
 		if c.IsSet(name) && c.Int(name) < 1 {
@@ -73,6 +64,27 @@ func settingsFrom(c *cli.Context) (app.Settings, error) {
 		}
 	}
 	return settings, nil
+}
+
+// parseFlag leaves into as it is if the flag has no text.
+func parseFlag(c *cli.Context, name string, into encoding.TextUnmarshaler) error {
+	if text := c.String(name); text == "" {
+		return nil
+	} else if err := into.UnmarshalText([]byte(text)); err != nil {
+		return fmt.Errorf("--%s: %w", name, err)
+	}
+	return nil
+}
+
+// withSettings is an action that starts from the settings.
+func withSettings(action func(*cli.Context, app.Settings) error) cli.ActionFunc {
+	return func(c *cli.Context) error {
+		settings, err := settingsFrom(c)
+		if err != nil {
+			return err
+		}
+		return action(c, settings)
+	}
 }
 
 func ifSet[T int | int64 | float64](c *cli.Context, name string, get func(string) T) *T {
