@@ -15,6 +15,7 @@ import (
 	"canvass/runtime/tools"
 	"canvass/runtime/worktree"
 	"canvass/scan/report"
+	"canvass/selectq"
 )
 
 const (
@@ -58,15 +59,15 @@ func (j *Job) prove(ctx context.Context, tree *worktree.Tree, d *draft, findings
 	if slices.ContainsFunc(d.changed, func(path string) bool { return strings.HasPrefix(path, ".canvass/") }) {
 		return nil, rejection("the agent changed what governs the scan, under .canvass/")
 	}
-	renamed, err := renames(ctx, tree, d.commit)
-	if err != nil {
-		return nil, err
-	}
 	before, err := j.Snapshot(ctx, tree.Base)
 	if err != nil {
 		return nil, err
 	}
 	made, err := j.Snapshot(ctx, d.commit)
+	if err != nil {
+		return nil, err
+	}
+	renamed, err := renames(ctx, before, made)
 	if err != nil {
 		return nil, err
 	}
@@ -95,31 +96,24 @@ func (j *Job) try(ctx context.Context, dir string, lines ...string) error {
 		if err != nil {
 			return err
 		}
-		if said := outcome.String(); outcome.Exit != 0 {
+		if outcome.Exit != 0 {
+			said := outcome.String()
 			return rejection(fmt.Sprintf("`%s` fails: %s", line, strings.TrimSpace(source.Excerpt(said, len(said), shownFailure))))
 		}
 	}
 	return nil
 }
 
-// renames maps the old path of each file that a commit moves to its new one.
-func renames(ctx context.Context, tree *worktree.Tree, made string) (map[string]string, error) {
-	listed, err := tree.Git(ctx, "diff-tree", "-r", "-M", "--diff-filter=R", "--name-status", "-z", tree.Base, made)
-	return parseRenames(listed), err
-}
-
-// parseRenames reads three fields for each: its score, the old path and the new.
-func parseRenames(listed string) map[string]string {
+// renames maps the old path of each file that was moved to its new one. They are those that a rescan follows.
+func renames(ctx context.Context, before, after *source.Tree) (map[string]string, error) {
+	changes, err := selectq.Changes(ctx, before.Snapshot, after.Snapshot)
 	renamed := map[string]string{}
-	for rest := fields(listed); len(rest) >= 3; rest = rest[3:] {
-		renamed[rest[1]] = rest[2]
+	for _, c := range changes {
+		if c.OldPath != "" && c.Path != "" && c.Path != c.OldPath {
+			renamed[c.OldPath] = c.Path
+		}
 	}
-	return renamed
-}
-
-// fields splits what git prints with -z.
-func fields(list string) []string {
-	return strings.FieldsFunc(list, func(r rune) bool { return r == 0 })
+	return renamed, err
 }
 
 // message is a fix's commit message. Its trailers are how a later run knows what

@@ -62,7 +62,8 @@ func (j *Job) draftFor(ctx context.Context, run *runtime.Run, tree *worktree.Tre
 	if err != nil {
 		return nil, err
 	}
-	if d.changed = fields(names); len(d.changed) == 0 {
+	d.changed = strings.FieldsFunc(names, func(r rune) bool { return r == 0 })
+	if len(d.changed) == 0 {
 		d.discard()
 		return nil, rejection("the agent changed nothing: " + source.Excerpt(d.account, 0, shownFailure))
 	}
