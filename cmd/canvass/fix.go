@@ -67,7 +67,8 @@ func printFix(c *cli.Context, result *fix.Result) error {
 		say("fixed      %s  %s:%d  %s (%.10s)", o.ID, o.Path, o.Line, o.Title, o.Commit)
 	}
 	for _, o := range result.Unfixed {
-		if agent := slices.IndexFunc(result.Groups, func(ids []string) bool { return slices.Contains(ids, o.ID) }); o.Reason == "" {
+		if o.Reason == "" {
+			agent := slices.IndexFunc(result.Groups, func(ids []string) bool { return slices.Contains(ids, o.ID) })
 			say("agent %-4d %s  %s:%d  %s", agent+1, o.ID, o.Path, o.Line, o.Title)
 			continue
 		}
@@ -76,7 +77,8 @@ func printFix(c *cli.Context, result *fix.Result) error {
 			say("           %s", line)
 		}
 	}
-	switch total := words.Count(len(result.Fixed)+len(result.Unfixed), "finding"); {
+	total := words.Count(len(result.Fixed)+len(result.Unfixed), "finding")
+	switch {
 	case c.Bool("dry-run"):
 		say("Dry run: %s would work on %s.", words.Count(len(result.Groups), "agent"), words.Count(len(slices.Concat(result.Groups...)), "finding"))
 	case len(result.Fixed) > 0:

@@ -53,7 +53,8 @@ func (p *progress) clear() {
 func progressLine(s journal.Summary, elapsed time.Duration, withBar bool) string {
 	parts := []string{s.Phase}
 	if work := s.Work; work.Done < work.Total {
-		if filled := barCells * work.Done / work.Total; withBar {
+		if withBar {
+			filled := barCells * work.Done / work.Total
 			parts[0] += " " + strings.Repeat("█", filled) + strings.Repeat("░", barCells-filled)
 		}
 		parts[0] += fmt.Sprintf(" %d/%d %s", work.Done, work.Total, work.Unit)

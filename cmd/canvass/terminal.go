@@ -41,7 +41,8 @@ func table(rows [][]string) error {
 	for _, row := range rows {
 		widths = append(widths, make([]int, max(0, len(row)-len(widths)))...)
 		for i, cell := range row {
-			if row[i] = strings.ReplaceAll(inert.Line(cell), "\t", " "); i < len(row)-1 {
+			row[i] = strings.ReplaceAll(inert.Line(cell), "\t", " ")
+			if i < len(row)-1 {
 				widths[i] = max(widths[i], utf8.RuneCountInString(row[i])+2)
 			}
 		}
@@ -49,7 +50,8 @@ func table(rows [][]string) error {
 	out, blank := bufio.NewWriterSize(os.Stdout, 64<<10), strings.Repeat(" ", slices.Max(append(widths, 0)))
 	for _, row := range rows {
 		for i, cell := range row {
-			if _, _ = out.WriteString(cell); i < len(row)-1 { // Flush has any error
+			_, _ = out.WriteString(cell) // Flush has any error
+			if i < len(row)-1 {
 				_, _ = out.WriteString(blank[:widths[i]-utf8.RuneCountInString(cell)])
 			}
 		}

@@ -94,7 +94,8 @@ func Read(files []string, tree *source.Tree, root string) (*List, error) {
 			return nil, fmt.Errorf("%s cannot be imported: %w", file, err)
 		}
 		for _, run := range runs {
-			if l.add(run, newPaths(run, tree, root, byName)); len(l.Tools) > maxTools {
+			l.add(run, newPaths(run, tree, root, byName))
+			if len(l.Tools) > maxTools {
 				return nil, fmt.Errorf("%s cannot be imported: that makes more than %d scanners or categories", file, maxTools)
 			}
 		}
@@ -132,7 +133,8 @@ func (l *List) add(run *sarifRun, p *paths) {
 		d := cmp.Or(descriptors[id], &descriptor{})
 		if ids[id] == "" {
 			rule := d.rule(id)
-			if ids[id] = rule.ID; !listed[rule.ID] {
+			ids[id] = rule.ID
+			if !listed[rule.ID] {
 				tool.Rules, listed[rule.ID] = append(tool.Rules, rule), true
 				if cwes := d.cwes(); len(cwes) > 1 {
 					tool.OtherCWEs[rule.ID] = cwes[1:]

@@ -74,7 +74,8 @@ func (l *List) faultsOf(scans []*rules.Scan, findings []*finding.Finding) map[*f
 			cwes[rule{scan.Name, r.ID}], others[rule{scan.Name, r.ID}] = r.CWE, tool.OtherCWEs[r.ID]
 		}
 		for _, a := range tool.Alerts {
-			if at := (start{rule{scan.Name, a.Rule}, a.Path, a.Line}); a.MoreLines > 0 {
+			if a.MoreLines > 0 {
+				at := start{rule{scan.Name, a.Rule}, a.Path, a.Line}
 				ends[at] = max(ends[at], a.Line+a.MoreLines)
 			}
 		}

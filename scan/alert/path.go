@@ -56,7 +56,8 @@ func newPaths(run *sarifRun, tree *source.Tree, here string, byName map[string][
 		}
 		return path.IsAbs(name)
 	})
-	if p.root = here; !ranHere && len(roots) > 0 {
+	p.root = here
+	if !ranHere && len(roots) > 0 {
 		p.root = leaders(roots)[0]
 	}
 	if 2*len(slices.DeleteFunc(slices.Clone(relative), func(name string) bool { return p.exact(name) == nil })) > len(relative) {

@@ -50,7 +50,8 @@ type placer struct {
 func (p *paths) place(s spot) (found Place, err error) {
 	name := p.name(s.file.Value())
 	said := Place{Path: strings.TrimPrefix(name, p.root), Line: max(s.line, 0)} // as --exclude would name it
-	if err = errNoFile; name == "" {
+	err = errNoFile
+	if name == "" {
 		return Place{Path: "."}, errNoPlace
 	}
 	candidates := p.candidates(s.file.Value())
@@ -106,7 +107,8 @@ func (p *placer) find(at Place, offset int) (Place, error) {
 		return at, errNoLine
 	}
 	line := doc.Text(at.Line, at.Line)
-	if at.Column = min(at.Column, len(line)-1); len(line) <= shard.LongLine {
+	at.Column = min(at.Column, len(line)-1)
+	if len(line) <= shard.LongLine {
 		line, at.Column = strings.TrimSpace(line), 0
 	}
 	at.Code = strings.Clone(strings.ToValidUTF8(line[at.Column:min(len(line), at.Column+maxCodeBytes)], ""))

@@ -65,7 +65,8 @@ func (l Listing) Decide(tree WorkTree, now time.Time) error {
 			edited = true
 		}
 	}
-	if states := report.States(); edited {
+	if edited {
+		states := report.States()
 		slices.SortStableFunc(l.Rows, func(a, b Row) int {
 			return cmp.Or(slices.Index(states, a.State)-slices.Index(states, b.State), b.Severity.Rank()-a.Severity.Rank())
 		})

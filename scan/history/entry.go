@@ -107,7 +107,8 @@ func merge(newer, older []*Entry) []*Entry {
 			}
 			e.become(event)
 		}
-		if e.State = state; state == report.StateNew && !events[0].Time.Equal(events[len(events)-1].Time) {
+		e.State = state
+		if state == report.StateNew && !events[0].Time.Equal(events[len(events)-1].Time) {
 			e.State = report.StatePersisting
 		}
 	}

@@ -150,7 +150,8 @@ func readFile(open func() (*os.File, error)) (*file, error) {
 	}
 	f, in := &file{open: open}, bufio.NewReader(opened)
 	head, _ := in.ReadBytes('\n') // one that is cut short does not parse
-	if err := json.Unmarshal(head, &f.header); f.Version > Version {
+	err = json.Unmarshal(head, &f.header)
+	if f.Version > Version {
 		return nil, errNewer
 	} else if err != nil || f.Rows < 0 || f.Rows > f.IndexBytes || int64(f.IndexBytes) > info.Size() {
 		return nil, errDamaged

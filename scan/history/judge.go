@@ -38,7 +38,8 @@ func sightOf(r *review.Review, bounds Bounds) *sight {
 		s.skipped[file.Path] = true
 	}
 	for outcome := range review.Outcomes([]*review.Review{r}) {
-		if s.fates[outcome.Site] = outcome.Fate; outcome.Fate == review.Unreviewed {
+		s.fates[outcome.Site] = outcome.Fate
+		if outcome.Fate == review.Unreviewed {
 			s.unreviewed[outcome.Path] = true
 		}
 		s.skipped[outcome.Path] = s.skipped[outcome.Path] || outcome.Unreadable != ""

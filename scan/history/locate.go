@@ -49,7 +49,8 @@ func locate(ctx context.Context, tree *source.Tree, entries, all []*Entry) (map[
 			at.line = text.find(e)
 		}
 		isLost := !exists || doc != nil && at.line == 0 && e.Within != "" && len(function(doc, e.Within)) == 0
-		if places[e] = at; isLost && !e.isFile() && !e.Removed && needleOf(e) != "" {
+		places[e] = at
+		if isLost && !e.isFile() && !e.Removed && needleOf(e) != "" {
 			lost = append(lost, e)
 		}
 	}

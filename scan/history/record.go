@@ -165,7 +165,8 @@ func (t *Tracker) listFixed(r *report.Report, fixed []*Entry) {
 	byID := index(t.entries)
 	for i := range r.Fixed {
 		f := &r.Fixed[i]
-		if f.State = report.StateFixed; byID[f.ID] != nil {
+		f.State = report.StateFixed
+		if byID[f.ID] != nil {
 			f.FirstSeen, f.FixedAt = byID[f.ID].FirstSeen, byID[f.ID].FixedAt
 		}
 	}

@@ -108,7 +108,8 @@ func (t *Tracker) rewind(h branchHistory) (had, later []*Entry) {
 			e.Events, e.State = e.Events[:known], e.Events[known-1].State
 			e.date()
 		}
-		if had = append(had, e); e.State.IsOpen() {
+		had = append(had, e)
+		if e.State.IsOpen() {
 			e.State = report.StatePersisting
 		}
 	}

@@ -30,7 +30,8 @@ func Trend(rows []Row, now time.Time) []Day {
 				changes[date] = &Day{BySeverity: map[rules.Severity]int{}}
 			}
 			changes[date].add(event.State, wasOpen, rows[i].Severity)
-			if wasOpen = event.State.IsOpen(); event.Time.Before(first) {
+			wasOpen = event.State.IsOpen()
+			if event.Time.Before(first) {
 				first = event.Time.In(now.Location())
 			}
 		}

@@ -109,7 +109,8 @@ func askLike(ctx context.Context, run *runtime.Run, tree *source.Tree, r Request
 			Rules       []json.RawMessage
 		}
 		_ = json.Unmarshal(value, &said) // it fits the schema
-		if planned, noFix = nil, finding.Prose(said.NoFix, finding.MaxProseBytes); len(said.Rules) == 0 {
+		planned, noFix = nil, finding.Prose(said.NoFix, finding.MaxProseBytes)
+		if len(said.Rules) == 0 {
 			if noFix == "" {
 				return []string{"give the scan's rules, or noFix if the commit mends no mistake"}
 			}

@@ -50,7 +50,7 @@ type page struct {
 	Cards   []card
 	Anchors map[*Finding]string // a duplicate has its original's
 	Attacks []attack
-	Shelves []shelf
+	Asides  []asideCards
 
 	Gaps   []gap
 	Tiles  []Tile
@@ -70,7 +70,8 @@ type card struct {
 	News    string
 }
 
-type shelf struct {
+// asideCards is an aside, ready to show.
+type asideCards struct {
 	aside
 	Cards []card
 }
@@ -124,11 +125,11 @@ func (p *page) addFindings() {
 		p.Cards = append(p.Cards, show(c, i < maxUnfolded))
 	}
 	for _, a := range asides(p.Report) {
-		s := shelf{aside: a}
+		s := asideCards{aside: a}
 		for _, f := range a.Findings {
 			s.Cards = append(s.Cards, show(cause{Finding: f}, a.Urgent))
 		}
-		p.Shelves = append(p.Shelves, s)
+		p.Asides = append(p.Asides, s)
 	}
 }
 

@@ -237,7 +237,7 @@ func TestTilesHaveTheirFoldersArea(t *testing.T) {
 		}
 		for _, b := range tiles[:i] {
 			if min(a.X+a.Width, b.X+b.Width)-max(a.X, b.X) > slack && min(a.Y+a.Height, b.Y+b.Height)-max(a.Y, b.Y) > slack {
-				t.Errorf("%+v overlaps %+v", a.Box, b.Box)
+				t.Errorf("%+v overlaps %+v", a.Rect, b.Rect)
 			}
 		}
 	}

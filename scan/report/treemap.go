@@ -12,8 +12,8 @@ const (
 	smallestTile = 0.01 // of the map
 )
 
-// Box is a rectangle, in percent of the map's width and height.
-type Box struct {
+// Rect is measured in percent of the map's width and height.
+type Rect struct {
 	X      float64 `json:"x"`
 	Y      float64 `json:"y"`
 	Width  float64 `json:"width"`
@@ -23,7 +23,7 @@ type Box struct {
 // Tile is a folder on the coverage map. Its area is its share of the source.
 type Tile struct {
 	Share
-	Box
+	Rect
 }
 
 // Map lays out the top folders.
@@ -36,7 +36,7 @@ func (c Coverage) Map() []Tile {
 	for legible < len(shares) && float64(shares[legible].Bytes) >= smallest {
 		legible++
 	}
-	return divide(largest(shares, min(legible+1, maxTiles)), Box{0, 0, 100, 100})
+	return divide(largest(shares, min(legible+1, maxTiles)), Rect{0, 0, 100, 100})
 }
 
 func totalBytes(shares []Share) (total int64) {
@@ -46,8 +46,8 @@ func totalBytes(shares []Share) (total int64) {
 	return total
 }
 
-// divide halves the shares by size, and cuts the box across its longer side.
-func divide(shares []Share, b Box) []Tile {
+// divide halves the shares by size, and cuts the rectangle across its longer side.
+func divide(shares []Share, b Rect) []Tile {
 	if len(shares) == 1 {
 		return []Tile{{shares[0], b}}
 	}

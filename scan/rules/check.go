@@ -140,7 +140,8 @@ func (c *checker) selector(at yamlfile.Place, s selectorFile) {
 	}
 	for i, name := range s.Function {
 		faults := len(c.faults)
-		if c.pattern(at.Key("function").Index(i), selectq.Pattern{Expr: name}); len(c.faults) == faults {
+		c.pattern(at.Key("function").Index(i), selectq.Pattern{Expr: name})
+		if len(c.faults) == faults {
 			c.pattern(at.Key("function").Index(i), selectq.Pattern{Expr: functionPattern(name)})
 		}
 	}

@@ -87,7 +87,8 @@ func (j *Job) catchUp(ctx context.Context, l *ledger) error {
 			}
 			l.Pulls[update.Number] = p
 		}
-		if strangers++; l.Pulls[update.Number].Reviewed {
+		strangers++
+		if l.Pulls[update.Number].Reviewed {
 			strangers = 0
 		}
 	}

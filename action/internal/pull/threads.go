@@ -182,7 +182,8 @@ func (d *discussion) grantFor(f *report.Finding) dismissal.Grant {
 
 // describe writes a finding into its thread.
 func (d *discussion) describe(t *thread, f *report.Finding) {
-	if t.Scan, t.Line = f.Scan, f.Line; f.Removed || len(f.WaysIn) == 0 { // no review would find it again
+	t.Scan, t.Line = f.Scan, f.Line
+	if f.Removed || len(f.WaysIn) == 0 { // no review would find it again
 		t.Line = 0
 	}
 	var language string

@@ -51,7 +51,8 @@ func parsePrompt(system, prompt string) *Task {
 			start := i + 1
 			for i++; lines[i] != fence; i++ {
 			}
-			if text := strings.Join(lines[start:i], "\n"); isDiff {
+			text := strings.Join(lines[start:i], "\n")
+			if isDiff {
 				*diff = text
 			} else if isLesson {
 				task.Lessons = append(task.Lessons, text)

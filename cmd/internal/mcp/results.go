@@ -61,7 +61,8 @@ func (t runTools) results(_ context.Context, in resultsInput) (resultsOutput, er
 		return resultsOutput{}, err
 	}
 	out := resultsOutput{RunID: run.ID(), Status: summary.Status, Demo: summary.Demo}
-	switch in.Part = cmp.Or(in.Part, resultPart); {
+	in.Part = cmp.Or(in.Part, resultPart)
+	switch {
 	case in.Call != 0 || in.Part == agentsPart || in.Part == logsPart:
 		err = out.readJournal(run, in)
 	case in.Part != resultPart && in.Part != unreviewedPart && in.Part != intendedPart && in.Part != refutedPart:

@@ -82,7 +82,8 @@ func code(f report.Finding, width int) (lines []line) {
 	digits := len(fmt.Sprint(f.Frame.Line + len(f.Frame.Lines)))
 	for i, text := range f.Frame.Lines {
 		n := f.Frame.Line + i
-		if gutter := (line{(severityInk(f.Severity) | bold).f("> %*d │ ", digits, n)}); n >= f.Line && n <= f.EndLine && !f.Removed {
+		gutter := line{(severityInk(f.Severity) | bold).f("> %*d │ ", digits, n)}
+		if n >= f.Line && n <= f.EndLine && !f.Removed {
 			lines = append(lines, hanging(gutter, verbatim(bold, text, width-gutter.width()))...)
 		} else {
 			lines = append(lines, line{faint.f("  %*d │ ", digits, n), plain.of(text)})

@@ -69,7 +69,8 @@ func (s *findingsScreen) refresh() (changed, live bool, next tea.Cmd) {
 	return false, false, s.viewer.meanwhile(func() then {
 		list, err := source.Open(s.viewer.ctx)
 		return func() tea.Cmd {
-			if s.loading = false; err == nil {
+			s.loading = false
+			if err == nil {
 				s.show(list, s.query)
 			}
 			return s.viewer.footer.fail(err)

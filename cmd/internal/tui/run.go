@@ -140,7 +140,8 @@ func (s *runScreen) agentRow(i, width int) line {
 		name = append(name, gap(2), red.inline(cmp.Or(call.Error, call.Failure)))
 	}
 	figures := line{used.right(11), faint.of(callTime(call)).right(7)}
-	if model := (line{faint.of(call.Model)}); width >= 84 {
+	if width >= 84 {
+		model := line{faint.of(call.Model)}
 		figures = append(model.fit(min(model.width(), 24)), figures...)
 	}
 	return spread(name, figures, width)
@@ -162,8 +163,9 @@ func (s *runScreen) draw(width, height int) []line {
 	agents := func(width int) []line {
 		return s.agents.in(pane{width, height, s.onAgents}, phaseName(s.group()), len(s.group().Calls), s.agentRow)
 	}
-	switch sidebar := min(max(width/4, 26), 36); {
+	switch {
 	case width >= twoPanes:
+		sidebar := min(max(width/4, 26), 36)
 		return append(banner, beside(phases(sidebar), agents(width-sidebar))...)
 	case s.onAgents:
 		return append(banner, agents(width)...)
