@@ -13,7 +13,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"canvass/internal/app"
-	"canvass/runtime/workflow/loop"
+	"canvass/internal/app/loop"
 )
 
 func loopCommand() *cli.Command {
@@ -22,7 +22,7 @@ func loopCommand() *cli.Command {
 	text := func(category, name, usage string) cli.Flag {
 		return &cli.StringFlag{Category: category, Name: name, Usage: usage}
 	}
-	one := func(name, usage string, action func(*cli.Context, *app.Loop) error, flags ...cli.Flag) *cli.Command {
+	one := func(name, usage string, action func(*cli.Context, *loop.Loop) error, flags ...cli.Flag) *cli.Command {
 		return &cli.Command{Name: name, Usage: usage, ArgsUsage: "NAME", Flags: flags, Action: takes(1, 1, func(c *cli.Context) error {
 			loops, err := chosenLoops(c)
 			if err != nil {
@@ -70,11 +70,7 @@ func loopCommand() *cli.Command {
 }
 
 // chosenLoops are those that the arguments name, or else the repository's.
-func chosenLoops(c *cli.Context) (loops []*app.Loop, err error) {
-	store, err := app.Loops()
-	if err != nil {
-		return nil, err
-	}
+func chosenLoops(c *cli.Context) (loops []*loop.Loop, err error) {
 	root := ""
 	if c.Bool("all") && c.Args().Present() {
 		return nil, errors.New("give --all or names, not both")
@@ -84,10 +80,10 @@ func chosenLoops(c *cli.Context) (loops []*app.Loop, err error) {
 		}
 	}
 	if !c.Args().Present() {
-		return store.List(root)
+		return loop.List(root)
 	}
 	for _, name := range c.Args().Slice() {
-		l, err := store.Find(root, name)
+		l, err := loop.Find(root, name)
 		if err != nil {
 			return nil, err
 		}
@@ -96,8 +92,8 @@ func chosenLoops(c *cli.Context) (loops []*app.Loop, err error) {
 	return loops, nil
 }
 
-func loopRunner(c *cli.Context) loop.Runner[app.LoopRequest] {
-	runner := app.LoopRunner(func(name, news string) { tell("loop %s: %s", name, strings.TrimSuffix(news, ": ")) })
+func loopRunner(c *cli.Context) loop.Runner {
+	runner := loop.NewRunner(func(name, news string) { tell("loop %s: %s", name, strings.TrimSuffix(news, ": ")) })
 	if c.IsSet("now") {
 		runner.Now = func() time.Time { return *c.Timestamp("now") }
 	}
@@ -151,18 +147,14 @@ func addLoop(c *cli.Context) error {
 		return err
 	}
 	per := loop.Period(strings.ToLower(c.String("per")))
-	l, warnings, err := app.NewLoop(c.Context, definition, settings, per, func(request app.Request) error { return askAboutCommands(c, request) })
+	l, warnings, err := loop.New(c.Context, definition, settings, per, func(request app.Request) error { return askAboutCommands(c, request) })
 	if err != nil {
 		return err
 	}
 	for _, warning := range warnings {
 		tell("%s", warning)
 	}
-	store, err := app.Loops()
-	if err != nil {
-		return err
-	}
-	if err := store.Add(l, loopRunner(c).Now()); err != nil {
+	if err := l.Add(loopRunner(c).Now()); err != nil {
 		return err
 	}
 	if err := showLoop(c, l); err != nil {
@@ -177,7 +169,7 @@ func serveLoops(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	loops = slices.DeleteFunc(loops, func(l *app.Loop) bool { return l.Trigger.Kind == loop.Manual || l.Trigger.Kind == loop.External })
+	loops = slices.DeleteFunc(loops, func(l *loop.Loop) bool { return l.Trigger.Kind == loop.Manual || l.Trigger.Kind == loop.External })
 	if len(loops) == 0 {
 		return errors.New("no clock starts any of these loops; `canvass loop fire NAME` runs one, and `canvass loop add` makes one")
 	}
@@ -204,7 +196,7 @@ func serveLoops(c *cli.Context) error {
 	return slices.Max(exits)
 }
 
-func fireLoop(c *cli.Context, l *app.Loop) error {
+func fireLoop(c *cli.Context, l *loop.Loop) error {
 	run, err := loopRunner(c).Fire(c.Context, l)
 	if err != nil {
 		return fmt.Errorf("%w%w", err, exitIncomplete)
@@ -224,7 +216,7 @@ func exitOfLoopRun(run *loop.Run) exitCode {
 	return exitOfRun(folder, run.Status)
 }
 
-func removeLoop(_ *cli.Context, l *app.Loop) error {
+func removeLoop(_ *cli.Context, l *loop.Loop) error {
 	err := l.Remove()
 	if err == nil {
 		say("Loop %s is removed.", l.Name)

@@ -9,19 +9,18 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"canvass/internal/app"
+	"canvass/internal/app/loop"
 	"canvass/internal/words"
-	"canvass/runtime/workflow/loop"
 )
 
 // loopStatus is a loop as it is listed.
 type loopStatus struct {
-	*app.Loop
+	*loop.Loop
 	loop.State
 	Next time.Time `json:"next,omitzero"`
 }
 
-func statusOf(c *cli.Context, l *app.Loop) (loopStatus, error) {
+func statusOf(c *cli.Context, l *loop.Loop) (loopStatus, error) {
 	now := loopRunner(c).Now()
 	state, err := l.State(now)
 	return loopStatus{l, state, l.Next(state, now)}, err
@@ -43,7 +42,7 @@ func (s loopStatus) next() string {
 		return "running"
 	case !s.Next.IsZero():
 		return s.Format(s.Next)
-	case s.Request.Caps().UsedUp(s.Spent):
+	case s.Caps().UsedUp(s.Spent):
 		return "never: its budget is spent"
 	}
 	return "when it is fired"
@@ -51,7 +50,7 @@ func (s loopStatus) next() string {
 
 // spending names each cap that the user gave, or that the loop has drawn on.
 func (s loopStatus) spending() string {
-	caps, given, spent := s.Request.Caps(), s.Request.Settings, s.Spent
+	caps, given, spent := s.Caps(), s.Request.Settings, s.Spent
 	parts := []string{words.Dollars(spent.Usage.USD) + " of " + words.Dollars(caps.USD)}
 	if given.MaxTokens != nil {
 		parts = append(parts, words.Number(spent.Usage.Tokens())+" of "+words.Tokens(caps.Tokens))
@@ -92,7 +91,7 @@ func listLoops(c *cli.Context) error {
 	return table(rows)
 }
 
-func showLoop(c *cli.Context, l *app.Loop) error {
+func showLoop(c *cli.Context, l *loop.Loop) error {
 	s, err := statusOf(c, l)
 	if err != nil {
 		return err

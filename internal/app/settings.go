@@ -106,7 +106,8 @@ func (s *Switch) UnmarshalText(text []byte) error {
 	return nil
 }
 
-func (s Settings) budget() runtime.Budget {
+// Budget is the caps that the settings ask for.
+func (s Settings) Budget() runtime.Budget {
 	return runtime.Budget{USD: s.MaxUSD, Tokens: s.MaxTokens, Agents: s.MaxAgents}
 }
 
@@ -235,7 +236,7 @@ func (l layers) config(backend agent.Backend) runtime.Config {
 		Backend:    backend,
 		Prices:     l.given.Prices,
 		Permission: *cmp.Or(l.given.Permission, l.user.Permission, new(agent.Read)),
-		Caps:       runtime.DefaultCaps.Set(l.user.budget()).Lower(l.repo.budget()).Set(l.given.budget()),
+		Caps:       runtime.DefaultCaps.Set(l.user.Budget()).Lower(l.repo.Budget()).Set(l.given.Budget()),
 		Jobs:       limit(l.given.Jobs, l.repo.Jobs, l.user.Jobs, runtime.DefaultJobs),
 		MaxTurns:   limit(l.given.MaxTurns, l.repo.MaxTurns, l.user.MaxTurns, runtime.DefaultMaxTurns),
 		Timeout:    time.Duration(limit(l.given.Timeout, l.repo.Timeout, l.user.Timeout, Duration(runtime.DefaultTimeout))),
@@ -277,8 +278,8 @@ func (l layers) skims(hasSmallModel bool) (on, asked bool) {
 
 // needsPrices reports whether the strongest layer that caps spending does so in dollars alone.
 func (l layers) needsPrices() bool {
-	usual := runtime.DefaultCaps.Set(l.user.budget())
-	switch lowered := usual.Lower(l.repo.budget()); {
+	usual := runtime.DefaultCaps.Set(l.user.Budget())
+	switch lowered := usual.Lower(l.repo.Budget()); {
 	case l.given.MaxTokens != nil:
 		return false
 	case l.given.MaxUSD != nil && !l.given.DefaultUSD:

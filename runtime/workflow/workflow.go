@@ -1,5 +1,5 @@
 // Package workflow is the contract between whoever launches a workflow and the
-// engine for its kind: scripts, task plans or flows. Package loop repeats them.
+// engine for its kind: scripts, task plans or flows.
 //
 // An engine only says which agents to call. The run that it is lent does the
 // rest, so caps, the journal, viewers and MCP work alike for every kind.

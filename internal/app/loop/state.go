@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"canvass/internal/app"
 	"canvass/internal/yamlfile"
 	"canvass/journal"
 	"canvass/runtime"
@@ -57,7 +58,7 @@ func (s State) Last() Run {
 }
 
 // State reads the loop's state, and brings it up to date with its runs' journals.
-func (l *Loop[R]) State(now time.Time) (State, error) {
+func (l *Loop) State(now time.Time) (State, error) {
 	s := State{Runs: []Run{}}
 	if err := load(filepath.Join(l.dir, stateFile), &s); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return s, err
@@ -78,8 +79,8 @@ func (l *Loop[R]) State(now time.Time) (State, error) {
 }
 
 // follow charges what a run has spent since it was last looked at, in a resume too.
-func (l *Loop[R]) follow(s *State, r *Run) {
-	folder, err := l.runs.Find(r.ID)
+func (l *Loop) follow(s *State, r *Run) {
+	folder, err := app.FindRun(r.ID, "")
 	var summary journal.Summary
 	if err == nil {
 		summary, err = folder.Summary()
@@ -113,7 +114,7 @@ func (l *Loop[R]) follow(s *State, r *Run) {
 // Next is when the loop is due, which may be in the past. It is zero for a loop
 // that no clock starts, and for one whose budget is spent for good. It depends only
 // on the last start, so any number of missed times make one run.
-func (l *Loop[R]) Next(s State, now time.Time) (next time.Time) {
+func (l *Loop) Next(s State, now time.Time) (next time.Time) {
 	last := s.Last().Started
 	switch l.Trigger.Kind {
 	case Manual, External:
@@ -125,7 +126,7 @@ func (l *Loop[R]) Next(s State, now time.Time) (next time.Time) {
 	default:
 		next, _ = l.Trigger.nextOnClock(latest(last, l.Added)) // it was checked when the loop was added
 	}
-	if !l.Request.Caps().UsedUp(s.Spent) {
+	if !l.Caps().UsedUp(s.Spent) {
 		return next
 	} else if _, renewal := l.period(now); !renewal.IsZero() {
 		return latest(next, renewal)

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"canvass/internal/app"
 	"canvass/journal"
-	"canvass/runtime"
 )
 
 func must(t testing.TB, err error) {
@@ -72,7 +72,7 @@ func FuzzDefinition(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		now := time.Unix(2e9, 0)
 		if trigger, err := trigger(text); err == nil {
-			if next := (&Loop[request]{Trigger: trigger, Added: now}).Next(State{}, now); !next.IsZero() && next.Before(now) {
+			if next := (&Loop{Trigger: trigger, Added: now}).Next(State{}, now); !next.IsZero() && next.Before(now) {
 				t.Errorf("it is due at %s, before it was added", next)
 			}
 		}
@@ -102,41 +102,10 @@ func TestDailyRunsOnceEveryDay(t *testing.T) {
 	}
 }
 
-// request is a script with a budget in dollars.
-type request struct {
-	Runs journal.Runs
-	USD  float64
-}
-
-func (r request) Caps() runtime.Caps { return runtime.DefaultCaps.Set(runtime.Budget{USD: &r.USD}) }
-
-func (r request) NewRun(_ string, spent runtime.Spent) (journal.Folder, error) {
-	run, err := r.Runs.New()
-	return run, errors.Join(err, run.Save("spent.json", spent))
-}
-
-func (request) Findings(journal.Folder) ([]string, bool, error) {
-	return nil, false, errors.New("no scan")
-}
-
-func (request) Result(run journal.Folder) (value json.RawMessage, err error) {
-	err = run.Load("result.json", &value)
-	return value, err
-}
-
-func waitFor(_ context.Context, run journal.Folder) (journal.Summary, error) {
-	for ; ; time.Sleep(time.Millisecond) {
-		if summary, err := run.Summary(); err != nil || !summary.Status.Live() {
-			return summary, err
-		}
-	}
-}
-
 // stage is a loop on a clock that jumps, whose runs cost a dollar each.
 type stage struct {
-	Runner[request]
-	*Loop[request]
-	Store[request]
+	Runner
+	*Loop
 	t     *testing.T
 	now   time.Time
 	value string // what the next run returns
@@ -147,23 +116,23 @@ type stage struct {
 func newStage(t *testing.T, text, now string, usd float64) *stage {
 	when, err := trigger(text)
 	must(t, err)
-	s := &stage{t: t, now: instant(t, now), value: "null", Loop: &Loop[request]{Name: "test", Repo: "/repo", Trigger: when}}
-	s.Store = Store[request]{t.TempDir(), journal.Runs(t.TempDir())}
-	s.Request = request{s.Runs, usd}
-	s.Runner = Runner[request]{
-		Now: func() time.Time { return s.now }, Sleep: func(_ context.Context, until time.Time) { s.now = until }, Tell: func(_, _ string) {}, Wait: waitFor,
-		Start: func(folder journal.Folder) error { return s.begin(folder).End(journal.Completed, "") },
+	s := &stage{t: t, now: instant(t, now), value: "null", Loop: &Loop{Name: "test", Repo: "/repo", Trigger: when}}
+	t.Setenv("CANVASS_HOME", t.TempDir())
+	s.Request.Settings.MaxUSD = &usd
+	s.Runner = Runner{
+		Now: func() time.Time { return s.now }, sleep: func(_ context.Context, until time.Time) { s.now = until }, tell: func(_, _ string) {},
+		start: func(folder journal.Folder) error { return s.begin(folder).End(journal.Completed, "") },
 	}
-	must(t, s.Add(s.Loop, s.now))
+	must(t, s.Add(s.now))
 	return s
 }
 
 func (s *stage) begin(folder journal.Folder) *journal.Writer {
-	var spent runtime.Spent
-	must(s.t, folder.Load("spent.json", &spent))
-	s.ran, s.spent = append(s.ran, s.now), append(s.spent, spent.Usage.USD)
+	request, err := app.LoadRequest(folder)
+	must(s.t, err)
+	s.ran, s.spent = append(s.ran, s.now), append(s.spent, request.Spent.Usage.USD)
 	log, err := folder.Start(journal.Header{})
-	must(s.t, errors.Join(err, folder.Save("result.json", json.RawMessage(s.value))))
+	must(s.t, errors.Join(err, folder.Save(app.ResultFile, json.RawMessage(s.value))))
 	call := log.Append(journal.Event{Type: journal.CallQueued, Task: &journal.Task{}})
 	log.Append(journal.Event{Type: journal.CallSpent, Call: call, Usage: &journal.Usage{USD: 1}})
 	return log
@@ -192,9 +161,9 @@ func TestABudgetIsRenewed(t *testing.T) {
 	for per, renewal := range map[Period]string{"day": "01-27", "week": "02-01", "month": "02-01"} {
 		s := newStage(t, "cron: 0 * * * *\nzone: Asia/Tokyo", "2027-01-26T03:30:00Z", 2)
 		s.Per = per
-		must(t, s.Add(s.Loop, s.now))
+		must(t, s.Add(s.now))
 		ctx, stop := context.WithCancel(t.Context())
-		s.Tell = func(_, _ string) {
+		s.tell = func(_, _ string) {
 			if len(s.ran) == 3 {
 				stop()
 			}
@@ -225,7 +194,7 @@ func TestAdaptive(t *testing.T) {
 
 func TestARunThatCannotStartWaitsForItsNextTime(t *testing.T) {
 	s := newStage(t, "every: 1h", "2027-01-01T00:00:00Z", 1)
-	s.Start = func(journal.Folder) error { return errors.New("no such scan") }
+	s.start = func(journal.Folder) error { return errors.New("no such scan") }
 	run, err := s.RunIfDue(t.Context(), s.Loop)
 	again, errAgain := s.RunIfDue(t.Context(), s.Loop)
 	if must(t, errors.Join(err, errAgain)); run.Status != journal.Failed || !strings.Contains(run.Message, "no such scan") || again != nil {
@@ -236,8 +205,8 @@ func TestARunThatCannotStartWaitsForItsNextTime(t *testing.T) {
 func TestFiresDuringARunMakeOneMore(t *testing.T) {
 	s := newStage(t, "trigger: external", "2027-01-01T00:00:00Z", 100)
 	live, waiting := make(chan *journal.Writer), make(chan struct{}, 3)
-	s.Now, s.Start = time.Now, func(folder journal.Folder) error { live <- s.begin(folder); return nil }
-	s.Tell = func(_, news string) {
+	s.Now, s.start = time.Now, func(folder journal.Folder) error { live <- s.begin(folder); return nil }
+	s.tell = func(_, news string) {
 		if strings.HasPrefix(news, "waiting") {
 			waiting <- struct{}{}
 		}

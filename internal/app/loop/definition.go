@@ -24,7 +24,6 @@ package loop
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -92,31 +91,15 @@ func parse(path string, data []byte) (Definition, error) {
 	return file.Definition, err
 }
 
-// New checks a definition, and makes a loop of it that lacks only its request.
-func New[R Request](d Definition, repo string, per Period) (*Loop[R], error) {
-	l := &Loop[R]{Name: d.Name, Repo: repo, Trigger: d.Trigger, Per: per, Objective: strings.TrimSpace(d.Objective)}
-	if err := cmp.Or(checkName(d.Name), l.Trigger.settle(), per.check()); err != nil {
-		return nil, err
-	}
-	works := []bool{len(d.Scans) > 0 || d.Goal != "", d.Workflow != "", l.Objective != ""}
+func (d Definition) checkWork() error {
+	works := []bool{len(d.Scans) > 0 || d.Goal != "", d.Workflow != "", strings.TrimSpace(d.Objective) != ""}
 	switch {
 	case d.Path != "" && !filepath.IsLocal(d.Path):
-		return nil, fmt.Errorf("%q is outside the repository; a loop's path starts at its root", d.Path)
+		return fmt.Errorf("%q is outside the repository; a loop's path starts at its root", d.Path)
 	case len(slices.DeleteFunc(works, func(given bool) bool { return !given })) != 1:
-		return nil, errors.New("a loop does one thing: give it a scan, a workflow or an objective")
+		return errors.New("a loop does one thing: give it a scan, a workflow or an objective")
 	case d.Args != nil && d.Workflow == "":
-		return nil, errors.New("only a workflow takes args")
+		return errors.New("only a workflow takes args")
 	}
-	return l, nil
-}
-
-// idleAnswer is what an objective's agent says when it has found nothing.
-const idleAnswer = "NOTHING"
-
-// ObjectiveTasks is the text of a task plan with the loop's objective as its one
-// task, which may do whatever the user grants.
-func (l *Loop[R]) ObjectiveTasks() string {
-	prompt := l.Objective + "\n\nThis task comes back on a schedule. If there is nothing to do and nothing to report, answer with the one word " + idleAnswer + "."
-	text, _ := json.Marshal(map[string]any{"name": l.Name, "permission": "shell", "tasks": []map[string]string{{"id": "objective", "prompt": prompt}}})
-	return string(text)
+	return nil
 }

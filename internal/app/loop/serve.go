@@ -8,7 +8,9 @@ import (
 	"path/filepath"
 	"time"
 
+	"canvass/internal/app"
 	"canvass/journal"
+	"canvass/runtime"
 )
 
 const (
@@ -23,24 +25,22 @@ const (
 var ErrSpent = errors.New("its budget is spent")
 
 // Runner starts loops' runs.
-type Runner[R Request] struct {
+type Runner struct {
 	Now func() time.Time
 
-	// Sleep returns at the given time or sooner, as [Sleep] does.
-	Sleep func(ctx context.Context, until time.Time)
-
-	// Start makes a run of the request that is saved in the folder. Wait returns once
-	// the run or ctx has ended, and Stop ends the run.
-	Start func(journal.Folder) error
-	Wait  func(context.Context, journal.Folder) (journal.Summary, error)
-	Stop  func(context.Context, journal.Folder) error
-
-	// Tell is given each thing that happens. It may be called from several goroutines.
-	Tell func(loop, news string)
+	sleep func(ctx context.Context, until time.Time) // may return sooner
+	start func(journal.Folder) error                 // the request that is saved there
+	tell  func(loop, news string)
 }
 
-// Sleep waits by the system's clock.
-func Sleep(ctx context.Context, until time.Time) {
+// NewRunner keeps the system's time, and starts each run in a process of its own. Tell
+// is given each thing that happens, and may be called from several goroutines.
+func NewRunner(tell func(loop, news string)) Runner {
+	start := func(run journal.Folder) error { return app.Detach(run, app.WholeCaps) }
+	return Runner{Now: time.Now, sleep: sleep, start: start, tell: tell}
+}
+
+func sleep(ctx context.Context, until time.Time) {
 	select {
 	case <-time.After(min(time.Until(until), longestSleep)):
 	case <-ctx.Done():
@@ -48,12 +48,12 @@ func Sleep(ctx context.Context, until time.Time) {
 }
 
 // Serve runs a loop whenever it is due, until ctx ends or it never will be again.
-func (r Runner[R]) Serve(ctx context.Context, l *Loop[R]) error {
+func (r Runner) Serve(ctx context.Context, l *Loop) error {
 	var told time.Time
 	for ctx.Err() == nil {
 		ran, err := r.RunIfDue(ctx, l)
 		if errors.Is(err, fs.ErrNotExist) {
-			r.Tell(l.Name, "it has been removed")
+			r.tell(l.Name, "it has been removed")
 			return nil
 		} else if err != nil && !errors.Is(err, ErrSpent) {
 			return err
@@ -68,16 +68,16 @@ func (r Runner[R]) Serve(ctx context.Context, l *Loop[R]) error {
 			return l.refusal(s)
 		} else if !next.Equal(told) {
 			told = next
-			r.Tell(l.Name, "its next run is at "+l.Format(next))
+			r.tell(l.Name, "its next run is at "+l.Format(next))
 		}
-		r.Sleep(ctx, next)
+		r.sleep(ctx, next)
 	}
 	return nil
 }
 
 // RunIfDue runs a loop once if its time has come, and else returns no run. A loop
 // that a clock would start but for its budget gives [ErrSpent].
-func (r Runner[R]) RunIfDue(ctx context.Context, l *Loop[R]) (*Run, error) {
+func (r Runner) RunIfDue(ctx context.Context, l *Loop) (*Run, error) {
 	return r.inTurn(ctx, l, true, func(s *State) (*Run, error) {
 		if next := l.Next(*s, r.Now()); next.IsZero() || next.After(r.Now()) {
 			return nil, l.refusal(*s)
@@ -88,7 +88,7 @@ func (r Runner[R]) RunIfDue(ctx context.Context, l *Loop[R]) (*Run, error) {
 
 // Fire runs a loop now. While a run is under way, an external loop waits for it and
 // then runs once for all who fired meanwhile; any other loop refuses.
-func (r Runner[R]) Fire(ctx context.Context, l *Loop[R]) (*Run, error) {
+func (r Runner) Fire(ctx context.Context, l *Loop) (*Run, error) {
 	fired := r.Now()
 	return r.inTurn(ctx, l, l.Trigger.Kind == External, func(s *State) (*Run, error) {
 		if last := s.Last(); last.Started.After(fired) && !last.Started.After(r.Now()) {
@@ -100,8 +100,8 @@ func (r Runner[R]) Fire(ctx context.Context, l *Loop[R]) (*Run, error) {
 	})
 }
 
-func (l *Loop[R]) refusal(s State) error {
-	if !l.Request.Caps().UsedUp(s.Spent) {
+func (l *Loop) refusal(s State) error {
+	if !l.Caps().UsedUp(s.Spent) {
 		return nil
 	}
 	return fmt.Errorf("the loop %s does not run: %w; add it again with a higher cap, or with --per to renew it", l.Name, ErrSpent)
@@ -109,12 +109,12 @@ func (l *Loop[R]) refusal(s State) error {
 
 // inTurn calls act with the loop as it now is, once none of its runs is under way,
 // and lets no other start meanwhile.
-func (r Runner[R]) inTurn(ctx context.Context, l *Loop[R], wait bool, act func(*State) (*Run, error)) (*Run, error) {
+func (r Runner) inTurn(ctx context.Context, l *Loop, wait bool, act func(*State) (*Run, error)) (*Run, error) {
 	lock := l.lock()
 	defer lock.Close()
 	held, err := lock.TryLock()
 	if !held && err == nil && wait {
-		r.Tell(l.Name, "waiting for its run that is under way")
+		r.tell(l.Name, "waiting for its run that is under way")
 		held, err = lock.TryLockContext(ctx, lockPoll)
 	}
 	if err != nil {
@@ -123,7 +123,7 @@ func (r Runner[R]) inTurn(ctx context.Context, l *Loop[R], wait bool, act func(*
 		return nil, l.errBusy()
 	}
 	for ctx.Err() == nil {
-		current, err := open[R](l.dir, l.runs)
+		current, err := open(l.dir)
 		if err != nil {
 			return nil, err
 		}
@@ -138,9 +138,9 @@ func (r Runner[R]) inTurn(ctx context.Context, l *Loop[R], wait bool, act func(*
 		} else if !wait {
 			return nil, l.errBusy()
 		}
-		r.Tell(l.Name, "waiting for run "+live.ID)
-		if folder, err := l.runs.Find(live.ID); err == nil {
-			_, _ = r.Wait(ctx, folder) // the state is read again either way
+		r.tell(l.Name, "waiting for run "+live.ID)
+		if folder, err := app.FindRun(live.ID, ""); err == nil {
+			_, _ = app.Wait(ctx, folder) // the state is read again either way
 		}
 	}
 	return nil, ctx.Err()
@@ -148,8 +148,11 @@ func (r Runner[R]) inTurn(ctx context.Context, l *Loop[R], wait bool, act func(*
 
 // run starts a run and sees it to its end. If ctx ends first, it stops the run. One
 // that cannot start is a failed run, so that a server tries again only when it is next due.
-func (r Runner[R]) run(ctx context.Context, l *Loop[R], s *State) (*Run, error) {
-	folder, err := l.Request.NewRun(l.Name, s.Spent)
+func (r Runner) run(ctx context.Context, l *Loop, s *State) (*Run, error) {
+	request := l.Request
+	request.Loop, request.Spent = l.Name, s.Spent
+	request.Settings.DefaultUSD = l.Caps().USD == runtime.DefaultCaps.USD // a stored loop may not say
+	folder, err := request.Save("")
 	if err != nil {
 		return nil, err
 	}
@@ -158,21 +161,21 @@ func (r Runner[R]) run(ctx context.Context, l *Loop[R], s *State) (*Run, error) 
 	if err := save(path, s); err != nil {
 		return nil, errors.Join(err, folder.Delete())
 	}
-	if err := r.Start(folder); err != nil {
+	if err := r.start(folder); err != nil {
 		run.Status, run.Message = journal.Failed, "it could not start: "+err.Error()
 	} else {
-		r.Tell(l.Name, "run "+run.ID+" started")
-		if summary, err := r.Wait(ctx, folder); err == nil && summary.Status.Live() {
-			_ = r.Stop(context.WithoutCancel(ctx), folder) // it may have ended just now
+		r.tell(l.Name, "run "+run.ID+" started")
+		if summary, err := app.Wait(ctx, folder); err == nil && summary.Status.Live() {
+			_ = app.Stop(context.WithoutCancel(ctx), folder) // it may have ended just now
 		}
 	}
 	l.follow(s, run)
-	r.Tell(l.Name, fmt.Sprintf("run %s %s: %s", run.ID, run.Status, run.Message))
+	r.tell(l.Name, fmt.Sprintf("run %s %s: %s", run.ID, run.Status, run.Message))
 	return run, save(path, s)
 }
 
 // Format writes a time as the loop's own clock shows it.
-func (l *Loop[R]) Format(at time.Time) string {
+func (l *Loop) Format(at time.Time) string {
 	zone, _ := l.Trigger.location() // it was checked when the loop was added
 	return at.In(zone).Format("2006-01-02 15:04:05 MST")
 }

@@ -17,9 +17,9 @@ type Budget struct {
 	Agents *int     `yaml:"agents"`
 }
 
-// Within is a loop's budget: what the flags give, or else the user's usual caps,
+// within is a loop's budget: what the flags give, or else the user's usual caps,
 // lowered by the file. The warnings name what the file asked for beyond those.
-func (b Budget) Within(given, user runtime.Budget) (budget runtime.Budget, warnings []string) {
+func (b Budget) within(given, user runtime.Budget) (budget runtime.Budget, warnings []string) {
 	usual := runtime.DefaultCaps.Set(user)
 	budget.USD = cmp.Or(given.USD, lower(b.USD, usual.USD, "usd", &warnings), &usual.USD)
 	budget.Tokens = cmp.Or(given.Tokens, lower(b.Tokens, usual.UnpricedTokens, "tokens", &warnings), user.Tokens)
@@ -46,7 +46,7 @@ func (p Period) check() error {
 }
 
 // period is the calendar's day, week or month that holds now, in the trigger's zone.
-func (l *Loop[R]) period(now time.Time) (start, end time.Time) {
+func (l *Loop) period(now time.Time) (start, end time.Time) {
 	zone, _ := l.Trigger.location() // it was checked when the loop was added
 	first := wallClock(now.In(zone)).Truncate(24 * time.Hour)
 	var next time.Time

@@ -20,42 +20,24 @@ import (
 	"github.com/gofrs/flock"
 
 	"canvass/cache"
+	"canvass/internal/app"
 	"canvass/internal/atomicfile"
+	"canvass/internal/userdir"
 	"canvass/internal/yamlfile"
-	"canvass/journal"
 	"canvass/runtime"
 )
 
 const (
+	loopsFolder = "loops"
+
 	loopFile, stateFile, lockFile = "loop.json", "state.json", "lock"
 
 	version      = 1
 	maxNameBytes = 64
 )
 
-// Request is what each of a loop's runs does. The loop stores it as JSON, and knows
-// no more of it than this.
-type Request interface {
-	// Caps are the budget for all of the runs together.
-	Caps() runtime.Caps
-
-	// NewRun saves the request in a new run's folder, with what is spent of its caps.
-	NewRun(loop string, spent runtime.Spent) (journal.Folder, error)
-
-	// Findings lists the ids that a scan found, and Result is a workflow's value. Each
-	// fails for a run that has none.
-	Findings(journal.Folder) (ids []string, complete bool, err error)
-	Result(journal.Folder) (json.RawMessage, error)
-}
-
-// Store is where a user's loops and their runs are kept.
-type Store[R Request] struct {
-	Dir  string
-	Runs journal.Runs
-}
-
 // Loop is a loop as the user has added it.
-type Loop[R Request] struct {
+type Loop struct {
 	Version int       `json:"version"`
 	Name    string    `json:"name"`
 	Repo    string    `json:"repo"`
@@ -63,15 +45,17 @@ type Loop[R Request] struct {
 	Trigger Trigger   `json:"trigger"`
 
 	// Request is each of its runs. Its caps are the budget, which Per renews.
-	Request R      `json:"request"`
-	Per     Period `json:"per,omitempty"`
+	Request app.Request `json:"request"`
+	Per     Period      `json:"per,omitempty"`
 
 	// Objective is set if the request's workflow was made from one.
 	Objective string `json:"objective,omitempty"`
 
-	dir  string
-	runs journal.Runs
+	dir string
 }
+
+// Caps are the budget for all of the loop's runs together.
+func (l *Loop) Caps() runtime.Caps { return runtime.DefaultCaps.Set(l.Request.Settings.Budget()) }
 
 func checkName(name string) error {
 	const allowed = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_"
@@ -85,21 +69,29 @@ func checkName(name string) error {
 func repoName(repo string) string { return cache.Sum(repo).String()[:16] }
 
 // Add stores a loop. One of the same name is replaced, and its spending is kept.
-func (s Store[R]) Add(l *Loop[R], now time.Time) error {
-	l.Version, l.Added, l.dir, l.runs = version, now, filepath.Join(s.Dir, repoName(l.Repo), l.Name), s.Runs
+func (l *Loop) Add(now time.Time) error {
+	dir, err := userdir.State(loopsFolder)
+	if err != nil {
+		return err
+	}
+	l.Version, l.Added, l.dir = version, now, filepath.Join(dir, repoName(l.Repo), l.Name)
 	return save(filepath.Join(l.dir, loopFile), l)
 }
 
 // List reads the loops of one repository, or of all if repo is "".
-func (s Store[R]) List(repo string) ([]*Loop[R], error) {
+func List(repo string) ([]*Loop, error) {
+	dir, err := userdir.State(loopsFolder)
+	if err != nil {
+		return nil, err
+	}
 	pattern := "*"
 	if repo != "" {
 		pattern = repoName(repo)
 	}
-	files, err := fs.Glob(os.DirFS(s.Dir), pattern+"/*/"+loopFile)
-	loops := make([]*Loop[R], len(files))
+	files, err := fs.Glob(os.DirFS(dir), pattern+"/*/"+loopFile)
+	loops := make([]*Loop, len(files))
 	for i, file := range files {
-		if loops[i], err = open[R](filepath.Join(s.Dir, filepath.Dir(file)), s.Runs); err != nil {
+		if loops[i], err = open(filepath.Join(dir, filepath.Dir(file))); err != nil {
 			return nil, err
 		}
 	}
@@ -107,8 +99,8 @@ func (s Store[R]) List(repo string) ([]*Loop[R], error) {
 }
 
 // Find reads one of a repository's loops.
-func (s Store[R]) Find(repo, name string) (*Loop[R], error) {
-	loops, err := s.List(repo)
+func Find(repo, name string) (*Loop, error) {
+	loops, err := List(repo)
 	var names []string
 	for _, l := range loops {
 		names = append(names, l.Name)
@@ -124,8 +116,8 @@ func (s Store[R]) Find(repo, name string) (*Loop[R], error) {
 	return nil, fmt.Errorf("this repository has no loop %q; %s", name, yamlfile.Suggest(name, names))
 }
 
-func open[R Request](dir string, runs journal.Runs) (*Loop[R], error) {
-	l := &Loop[R]{dir: dir, runs: runs}
+func open(dir string) (*Loop, error) {
+	l := &Loop{dir: dir}
 	if err := load(filepath.Join(dir, loopFile), l); err != nil {
 		return nil, err
 	} else if l.Version > version {
@@ -135,7 +127,7 @@ func open[R Request](dir string, runs journal.Runs) (*Loop[R], error) {
 }
 
 // Remove forgets a loop and its spending. Its runs stay.
-func (l *Loop[R]) Remove() error {
+func (l *Loop) Remove() error {
 	lock := l.lock()
 	held, err := lock.TryLock()
 	if err != nil {
@@ -152,9 +144,9 @@ func (l *Loop[R]) Remove() error {
 	return os.RemoveAll(l.dir)
 }
 
-func (l *Loop[R]) lock() *flock.Flock { return flock.New(filepath.Join(l.dir, lockFile)) }
+func (l *Loop) lock() *flock.Flock { return flock.New(filepath.Join(l.dir, lockFile)) }
 
-func (l *Loop[R]) errBusy() error {
+func (l *Loop) errBusy() error {
 	return fmt.Errorf("a run of the loop %s is under way; `canvass loop show %[1]s` names it", l.Name)
 }
 

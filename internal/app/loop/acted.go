@@ -5,20 +5,23 @@ import (
 	"slices"
 	"strings"
 
+	"canvass/internal/app"
 	"canvass/journal"
 	"canvass/runtime/workflow/tasks"
+	"canvass/scan"
+	"canvass/scan/report"
 )
 
 // acted reports whether a run that has ended found or did something new.
-func (l *Loop[R]) acted(s *State, run journal.Folder) bool {
-	if ids, complete, err := l.Request.Findings(run); err == nil {
-		return s.noteFindings(ids, complete)
+func (l *Loop) acted(s *State, run journal.Folder) bool {
+	if r, err := scan.LoadReport(run); err == nil {
+		return s.noteFindings(r)
 	}
 	view, _ := run.View() // what cannot be read shows nothing
 	if slices.ContainsFunc(view.List, func(call *journal.Call) bool { return call.Wrote }) {
 		return true
 	}
-	value, err := l.Request.Result(run)
+	value, err := app.LoadResult(run)
 	if err != nil {
 		return false
 	} else if view.Kind != tasks.Kind {
@@ -33,12 +36,13 @@ func (l *Loop[R]) acted(s *State, run journal.Folder) bool {
 }
 
 // noteFindings reports whether a scan has a finding that the last one had not.
-func (s *State) noteFindings(found []string, complete bool) bool {
-	anyNew := slices.ContainsFunc(found, func(id string) bool {
-		_, known := slices.BinarySearch(s.Findings, id)
-		return !known
-	})
-	if !complete { // what it did not look at may still be there
+func (s *State) noteFindings(r *report.Report) (anyNew bool) {
+	var found []string
+	for _, finding := range r.Findings {
+		_, known := slices.BinarySearch(s.Findings, finding.ID)
+		found, anyNew = append(found, finding.ID), anyNew || !known
+	}
+	if !r.Complete { // what it did not look at may still be there
 		found = append(found, s.Findings...)
 	}
 	slices.Sort(found)
