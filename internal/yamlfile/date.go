@@ -22,7 +22,8 @@ func (d *Date) UnmarshalText(text []byte) error {
 		written = written[:clock]
 	}
 	day, err := time.Parse("2006-1-2", written)
-	if *d = ""; err == nil {
+	*d = ""
+	if err == nil {
 		*d = Date(day.Format(time.DateOnly))
 	} else if written != "" {
 		return fmt.Errorf("%q is no date; write the year, the month and the day, as in 2027-03-31", text)

@@ -6,11 +6,10 @@ import (
 	"cmp"
 	_ "embed"
 	"encoding/csv"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
+	"canvass/internal/lazy"
 	"canvass/runtime/agent"
 )
 
@@ -88,9 +87,7 @@ func Builtin() Table {
 
 // decorated finds a model's own name between what gateways and clouds put around it:
 // openai/gpt-5.5, us.anthropic.claude-opus-4-5-20251101-v1:0, claude-opus-4-5@20251101.
-var decorated = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:.*/)?(?:[a-z-]+\.)*(.*?)(?:[-@]\d{4}-?\d\d-?\d\d)?(?:-v\d+(?::\d+)?)?$`)
-})
+var decorated = lazy.Regexp(`^(?:.*/)?(?:[a-z-]+\.)*(.*?)(?:[-@]\d{4}-?\d\d-?\d\d)?(?:-v\d+(?::\d+)?)?$`)
 
 // Lookup finds a model by its name, or else by that name without a cloud's
 // prefix and a snapshot's date. It never guesses from a similar name: gpt-5-pro

@@ -13,11 +13,11 @@ package salvage
 import (
 	"cmp"
 	"encoding/json"
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
+
+	"canvass/internal/lazy"
 )
 
 // Call is a tool call that was written as text.
@@ -80,11 +80,9 @@ func callsIn(value gjson.Result) (calls []Call) {
 const callStart = `<function=([\w.-]+)>|<invoke name="([\w.-]+)">|<tool_call>([\w.-]+)|\[TOOL_CALLS\]([\w.-]+)\[ARGS\]|to=(functions\.[\w-]+)[^{\n]{0,60}<\|message\|>|\b(` + Submit + `)\(\s*\{`
 
 var (
-	callName      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(callStart) })
-	callEnd       = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*(?:</(?:function|invoke|tool_call)>|\))`) })
-	callParameter = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?s)^\s*(?:<parameter(?:=| name=")([\w.-]+)"?[^<>]*>|<arg_key>([\w.-]+)</arg_key>\s*<arg_value>)\r?\n?(.*?)\r?\n?</(?:parameter|arg_value)>`)
-	})
+	callName      = lazy.Regexp(callStart)
+	callEnd       = lazy.Regexp(`^\s*(?:</(?:function|invoke|tool_call)>|\))`)
+	callParameter = lazy.Regexp(`(?s)^\s*(?:<parameter(?:=| name=")([\w.-]+)"?[^<>]*>|<arg_key>([\w.-]+)</arg_key>\s*<arg_value>)\r?\n?(.*?)\r?\n?</(?:parameter|arg_value)>`)
 )
 
 // taggedCall reads the call that opens at text[start:end], and gives it the form

@@ -10,13 +10,15 @@ package salvage
 import (
 	"encoding/json"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"github.com/tidwall/gjson"
+
+	"canvass/internal/chars"
+	"canvass/internal/lazy"
 )
 
 // Submit is the name of the tool that takes an answer.
@@ -83,9 +85,7 @@ func unwrap(schema *jsonschema.Schema, value gjson.Result) gjson.Result {
 	return value
 }
 
-var skeletonNoise = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^[ \t]*\d+[ \t:|]|\\[nrt]|[^\pL\pN{}\[\],]`)
-})
+var skeletonNoise = lazy.Regexp(`(?m)^[ \t]*\d+[ \t:|]|\\[nrt]|[^\pL\pN{}\[\],]`)
 
 // skeleton is what stays the same when JSON is copied from numbered lines, a
 // comment or a string.
@@ -111,18 +111,16 @@ const (
 )
 
 var (
-	startsThinking = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*(?:` + opener + `)`) })
-	endOfThought   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(closer) })
-	landmark       = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(` + closer + `)|(` + callStart + `)|[{\[]`) })
+	startsThinking = lazy.Regexp(`^\s*(?:` + opener + `)`)
+	endOfThought   = lazy.Regexp(closer)
+	landmark       = lazy.Regexp(`(` + closer + `)|(` + callStart + `)|[{\[]`)
 
 	// What stands on either side of an answer that is given within a line.
-	announces    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(?:^|\b(?:my|the|final) )answer(?: is:?|:)$`) })
-	endsSentence = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^[`*]*(?:\\.(?:\\s|$)|\\s*$|\\s+\\p{Lu})") })
+	announces    = lazy.Regexp(`(?i)(?:^|\b(?:my|the|final) )answer(?: is:?|:)$`)
+	endsSentence = lazy.Regexp("^[`*]*(?:\\.(?:\\s|$)|\\s*$|\\s+\\p{Lu})")
 
 	// markup is a fence, a control token, or what surrounds a call.
-	markup = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile("```\\w*|\uFEFF|" + `<[|｜][^<>\s]{1,40}[|｜]>|</?(?:s|eos|end_of_turn|tool_calls?|tools|function|function_calls?|answer|json)>|\[TOOL_CALLS\]`)
-	})
+	markup = lazy.Regexp("```\\w*|\uFEFF|" + `<[|｜][^<>\s]{1,40}[|｜]>|</?(?:s|eos|end_of_turn|tool_calls?|tools|function|function_calls?|answer|json)>|\[TOOL_CALLS\]`)
 )
 
 func withoutMarkup(text string) string { return markup().ReplaceAllString(text, "") }
@@ -176,7 +174,7 @@ func parse(text string) message {
 }
 
 func isNamePart(b byte) bool {
-	return b == '_' || b == ']' || b == ')' || '0' <= b && b <= '9' || 'a' <= b|0x20 && b|0x20 <= 'z'
+	return chars.IsWord(b) || b == ']' || b == ')'
 }
 
 func jsonAt(text string, start int) piece {

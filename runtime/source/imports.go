@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"canvass/internal/lazy"
 )
 
 // Import binds a name in one file to something of another module.
@@ -100,9 +102,9 @@ func readImports(language, text string) (imports []Import) {
 }
 
 var (
-	listComment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(//|#).*|(?s:/\*.*?\*/)`) })
-	goSpec      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^[(\s]*([\w.]*)\s*"([^"\n]+)"`) })
-	goVersion   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[/.]v\d+$`) })
+	listComment = lazy.Regexp(`(//|#).*|(?s:/\*.*?\*/)`)
+	goSpec      = lazy.Regexp(`(?m)^[(\s]*([\w.]*)\s*"([^"\n]+)"`)
+	goVersion   = lazy.Regexp(`[/.]v\d+$`)
 )
 
 func readGo(parts []string) (imports []Import) {

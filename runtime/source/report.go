@@ -2,13 +2,12 @@ package source
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/tidwall/gjson"
 
+	"canvass/internal/lazy"
 	"canvass/secret"
 	"canvass/selectq"
 	"canvass/shard/outline"
@@ -37,22 +36,16 @@ func looksLikeReport(name, text string) bool {
 }
 
 var (
-	reportName  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)report|canvass|result|^out`) })
-	packageList = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(requirements|constraints)[^/]*(/[^/]*)?\.txt$`) })
+	reportName  = lazy.Regexp(`(?i)report|canvass|result|^out`)
+	packageList = lazy.Regexp(`(requirements|constraints)[^/]*(/[^/]*)?\.txt$`)
 
 	// The policy keeps a browser from running anything in the page.
-	htmlReport = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n` +
-			`<meta http-equiv="Content-Security-Policy" content="default-src &#39;none&#39;; base-uri &#39;none&#39;; form-action &#39;none&#39;; ` +
-			`style-src &#39;sha256-(&#43;|[\w/=])+&#39;">\n(<meta .*>\n)*<title>canvass · `)
-	})
+	htmlReport = lazy.Regexp(`^<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n` +
+		`<meta http-equiv="Content-Security-Policy" content="default-src &#39;none&#39;; base-uri &#39;none&#39;; form-action &#39;none&#39;; ` +
+		`style-src &#39;sha256-(&#43;|[\w/=])+&#39;">\n(<meta .*>\n)*<title>canvass · `)
 	// A text report ends in a table of facts, whose rows may wrap.
-	textFacts = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^(  Scan {6}.*\n( {12}.*\n)*  Coverage  |(Dry run: no agent ran|The planned scan, which).*\n  Sites {5})[\d,]+ sites? in [\d,]+ files?.*\n(  .*\n)+\z`)
-	})
-	gitlabEntry = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^canvass/[\w-]+ [0-9a-f]{32} |^.+/.+ [0-9a-f]{12,32} .* \([0-9a-f]{12}[,)]`)
-	})
+	textFacts   = lazy.Regexp(`(?m)^(  Scan {6}.*\n( {12}.*\n)*  Coverage  |(Dry run: no agent ran|The planned scan, which).*\n  Sites {5})[\d,]+ sites? in [\d,]+ files?.*\n(  .*\n)+\z`)
+	gitlabEntry = lazy.Regexp(`^canvass/[\w-]+ [0-9a-f]{32} |^.+/.+ [0-9a-f]{12,32} .* \([0-9a-f]{12}[,)]`)
 )
 
 // isProseReport knows text and Markdown, of which only one end has a form. So the name

@@ -5,11 +5,11 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"canvass/internal/chars"
+	"canvass/internal/lazy"
 	"canvass/runtime/agent"
 	"canvass/runtime/source"
 	"canvass/selectq"
@@ -49,7 +49,7 @@ type use struct {
 }
 
 // namesTests matches a glob that asks for tests, and not one such as latest/** or inspect/**.
-var namesTests = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[^a-z])(test|spec)|Test|Spec`) })
+var namesTests = lazy.Regexp(`(^|[^a-z])(test|spec)|Test|Spec`)
 
 func (q *callersQuery) answer(ctx context.Context, tree *source.Tree, out *answer) error {
 	parts, err := splitName(callersSpec.Name, q.Name)
@@ -127,13 +127,11 @@ func (r *resolver) tellsApart(parts []string) func(file string, u use) bool {
 }
 
 var (
-	qualifiers = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:[\w$]*(?:\??\.|::|->))+$`) })
-	callStart  = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:(?:::)?<[^()]*>|!|\?\.|\.(?:` + indirectCalls + `))?\s*\(`)
-	})
-	bodyStart  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:[=-]>|\)|\||\bfunc(?:tion)?\b.*)\s*\{$`) })
-	action     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:::class,\s*['"]|['"][\w\\/]+[@#])$`) })
-	assignment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*(?::?=(?:[^=>]|$))|^\??:\s`) })
+	qualifiers = lazy.Regexp(`(?:[\w$]*(?:\??\.|::|->))+$`)
+	callStart  = lazy.Regexp(`^(?:(?:::)?<[^()]*>|!|\?\.|\.(?:` + indirectCalls + `))?\s*\(`)
+	bodyStart  = lazy.Regexp(`(?:[=-]>|\)|\||\bfunc(?:tion)?\b.*)\s*\{$`)
+	action     = lazy.Regexp(`(?:::class,\s*['"]|['"][\w\\/]+[@#])$`)
+	assignment = lazy.Regexp(`^\s*(?::?=(?:[^=>]|$))|^\??:\s`)
 )
 
 // usesIn finds a name in a file's masked code, also under the names that imports give it.
@@ -188,7 +186,7 @@ func endsInWord(text string) bool {
 		return false
 	}
 	c := text[len(text)-1]
-	return c == '_' || c == '$' || c >= '0' && c <= '9' || c|0x20 >= 'a' && c|0x20 <= 'z'
+	return chars.IsWord(c) || c == '$'
 }
 
 const topLevel = "top level"

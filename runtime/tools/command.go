@@ -76,7 +76,7 @@ func RunCommand(ctx context.Context, cmd *exec.Cmd, deadline time.Duration) (Out
 	if err != nil {
 		return Outcome{}, err
 	}
-	var output ends
+	output := proc.Ends{HeadLimit: keptOutputBytes, TailLimit: keptOutputBytes}
 	copied := make(chan struct{})
 	go func() {
 		defer close(copied)
@@ -94,29 +94,15 @@ func RunCommand(ctx context.Context, cmd *exec.Cmd, deadline time.Duration) (Out
 	// A daemon that left the group may hold the pipe open for ever.
 	defer time.AfterFunc(time.Second, func() { _ = reader.Close() }).Stop()
 	<-copied
-	outcome.Output = output.String()
+	outcome.Output = shownOutput(output)
 	return outcome, err
 }
 
-// ends keeps the two ends of a stream.
-type ends struct {
-	head, tail []byte
-	dropped    int
-}
-
-func (e *ends) Write(data []byte) (int, error) {
-	room := min(len(data), keptOutputBytes-len(e.head))
-	e.head, e.tail = append(e.head, data[:room]...), append(e.tail, data[room:]...)
-	if extra := len(e.tail) - keptOutputBytes; extra > 0 {
-		e.tail, e.dropped = e.tail[extra:], e.dropped+extra
-	}
-	return len(data), nil
-}
-
-func (e *ends) String() string {
-	text := secret.Mask(string(e.head) + string(e.tail))
+// shownOutput masks a command's output, and then cuts it.
+func shownOutput(output proc.Ends) string {
+	text := secret.Mask(string(output.Kept))
 	if extra := len(text) - 2*shownOutputBytes; extra > 0 {
-		text = fmt.Sprintf("%s\n[%d bytes are left out]\n%s", text[:shownOutputBytes], extra+e.dropped, text[shownOutputBytes+extra:])
+		text = fmt.Sprintf("%s\n[%d bytes are left out]\n%s", text[:shownOutputBytes], extra+output.Dropped, text[shownOutputBytes+extra:])
 	}
 	return strings.TrimRight(strings.ToValidUTF8(text, "\uFFFD"), "\n")
 }

@@ -1,7 +1,6 @@
 package tools
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -126,8 +125,8 @@ func (r *resolver) near(name string, searched func(path string) bool) (names []s
 		if len(names) >= maxNearNames || !searched(file) {
 			continue
 		}
-		doc, err := r.tree.Doc(file)
-		if r.err = cmp.Or(r.err, err); err != nil {
+		doc := r.doc(file)
+		if doc == nil {
 			return nil
 		}
 		for _, def := range doc.Definitions() { // of the masked text, unlike the index

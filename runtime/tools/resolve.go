@@ -73,6 +73,13 @@ func (r *resolver) check(paths []string, err error) []string {
 	return slices.DeleteFunc(paths, func(path string) bool { return !r.shows(path) })
 }
 
+// doc is nil if the file cannot be read.
+func (r *resolver) doc(file string) *source.Doc {
+	doc, err := r.tree.Doc(file)
+	r.err = cmp.Or(r.err, err)
+	return doc
+}
+
 // splitName cuts a name as an agent wrote it, such as $cart->total(), into its parts.
 func splitName(tool, name string) ([]string, error) {
 	written, _, _ := strings.Cut(strings.NewReplacer("->", ".", "?.", ".", "(*", "", "()", "", ").", ".").Replace(name), "(")
@@ -90,8 +97,8 @@ func (r *resolver) defined(parts []string, keep func(path string) bool) (defs []
 		if len(defs) > maxDefinitions || !keep(file) {
 			continue
 		}
-		doc, err := r.tree.Doc(file)
-		if r.err = cmp.Or(r.err, err); err != nil {
+		doc := r.doc(file)
+		if doc == nil {
 			return nil
 		}
 		for _, def := range doc.Definitions() {
@@ -189,9 +196,8 @@ func (r *resolver) uses(file, owner, member string) bool {
 	if text, err := r.tree.Unmasked(file); err == nil && !has(text) { // which spares most files their outline
 		return false
 	}
-	doc, err := r.tree.Doc(file)
-	r.err = cmp.Or(r.err, err)
-	return err == nil && has(doc.Source())
+	doc := r.doc(file)
+	return doc != nil && has(doc.Source())
 }
 
 // beside returns the definitions that a file can name with no import: its own, and in Go its package's.

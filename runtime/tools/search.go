@@ -63,8 +63,9 @@ func (q *grepQuery) answer(ctx context.Context, tree *source.Tree, out *answer) 
 			return err
 		}
 		if q.Context > 0 && len(file.Hits) > 0 {
+			shown++
 			doc, err := tree.Doc(file.Path)
-			if shown++; err == nil && !sayAround(doc, file.Hits, min(q.Context, maxContext), matcher, out) {
+			if err == nil && !sayAround(doc, file.Hits, min(q.Context, maxContext), matcher, out) {
 				out.say(moreLines)
 				return nil
 			} else if source.Unstable(err) {

@@ -108,18 +108,10 @@ func (c *Process) readLines() {
 }
 
 func (c *Process) readTail() {
-	var tail []byte
-	buffer := make([]byte, 4096)
-	for {
-		n, err := c.stderr.Read(buffer)
-		tail = append(tail, buffer[:n]...)
-		tail = tail[max(len(tail)-tailBytes, 0):]
-		if err != nil {
-			c.tail = inert.Line(strings.Join(strings.Fields(string(tail)), " "))
-			close(c.tailRead)
-			return
-		}
-	}
+	defer close(c.tailRead)
+	said := proc.Ends{TailLimit: tailBytes}
+	_, _ = io.Copy(&said, c.stderr) // It ends when the pipe is closed.
+	c.tail = inert.Line(strings.Join(strings.Fields(string(said.Kept)), " "))
 }
 
 // Send queues a message. A program that will not read it is no error: what

@@ -100,7 +100,8 @@ func (g *gauge) check(count int64) error {
 	} else if count != g.last { // The first count is a closer measure than ours, unless it never changes.
 		least = max(least, min(g.first*19/20, 2*g.leastAtFirst)+g.least-g.leastAtFirst)
 	}
-	if g.last = count; count >= least {
+	g.last = count
+	if count >= least {
 		return nil
 	}
 	return dropped(fmt.Sprintf("it read %d tokens of at least %d", count, least))

@@ -5,12 +5,11 @@ import (
 	"context"
 	"net/http"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"canvass/internal/lazy"
 	"canvass/runtime/agent"
 )
 
@@ -38,9 +37,7 @@ func Attempt(ctx context.Context, task agent.Task, session agent.Session, run fu
 	return cmp.Or(err, final)
 }
 
-var statusInWords = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\b(?:status|error|code)\W{1,3}([45]\d\d)\b`)
-})
+var statusInWords = lazy.Regexp(`(?i)\b(?:status|error|code)\W{1,3}([45]\d\d)\b`)
 
 // Failure reads an error that the program reported. The status is 0 if it gave none.
 func (v Vendor) Failure(status int, message string) *agent.Error {

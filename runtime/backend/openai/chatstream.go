@@ -140,7 +140,8 @@ func (s *chatStream) read(data []byte) (last bool, err error) {
 		// Gemini counts its thoughts only in the total.
 		s.usage = usage.Cache.usage(usage.Input, max(usage.Output, usage.Total-usage.Input), usage.usd())
 	}
-	if s.tier = cmp.Or(chunk.Tier, s.tier); s.usage != nil {
+	s.tier = cmp.Or(chunk.Tier, s.tier)
+	if s.usage != nil {
 		s.usage.Flex = s.tier == "flex"
 	}
 	for _, choice := range chunk.Choices {

@@ -23,6 +23,7 @@ import (
 	"strings"
 
 	"canvass/cache"
+	"canvass/internal/lazy"
 	"canvass/runtime/workflow"
 )
 
@@ -135,7 +136,7 @@ func Open(from workflow.Source) (*Program, error) {
 }
 
 // stepLine shows that a skill is meant to be a flow, however wrong the rest of it is.
-var stepLine = lazyRegexp(`(?m)^["']?steps["']? *:|^\s*- +\{? *(ask|say|do|confirm|chat|repeat):`)
+var stepLine = lazy.Regexp(`(?m)^["']?steps["']? *:|^\s*- +\{? *(ask|say|do|confirm|chat|repeat):`)
 
 func (p *Program) isFolder() bool {
 	return slices.ContainsFunc(sortedKeys(p.source.Includes), func(name string) bool { return strings.Contains(name, "/") })

@@ -182,7 +182,7 @@ func (r *runner) command(c call) (cmd *exec.Cmd, err error) {
 // capture runs a command and returns its standard output. Its streams go to memory and
 // are scrubbed whole, so neither a file nor a cut can keep a piece of a secret.
 func (r *runner) capture(ctx context.Context, cmd *exec.Cmd) (string, error) {
-	var stdout, stderr boundedBuffer
+	stdout, stderr := proc.Ends{HeadLimit: maxOutputBytes}, proc.Ends{HeadLimit: maxOutputBytes}
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	cmd.WaitDelay = time.Second // a daemon that it leaves may hold the streams open for ever
 	tree, err := proc.Start(cmd)
@@ -205,19 +205,9 @@ func (r *runner) capture(ctx context.Context, cmd *exec.Cmd) (string, error) {
 	return output, fmt.Errorf("failed with %w: %s", exit, strings.ToValidUTF8(both[max(0, len(both)-shownErrorBytes):], ""))
 }
 
-func (r *runner) clean(output boundedBuffer) string {
-	if len(output) > maxOutputBytes {
+func (r *runner) clean(output proc.Ends) string {
+	if output.Dropped > 0 {
 		return leftOut
 	}
-	return strings.ToValidUTF8(strings.TrimSpace(secret.Mask(r.secrets.scrub(string(output)))), "\uFFFD")
-}
-
-// boundedBuffer stops growing once it is over maxOutputBytes.
-type boundedBuffer []byte
-
-func (b *boundedBuffer) Write(data []byte) (int, error) {
-	if len(*b) <= maxOutputBytes {
-		*b = append(*b, data...)
-	}
-	return len(data), nil
+	return strings.ToValidUTF8(strings.TrimSpace(secret.Mask(r.secrets.scrub(string(output.Kept)))), "\uFFFD")
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"canvass/internal/lazy"
 	"canvass/secret"
 )
 
@@ -62,8 +63,8 @@ func (s *secrets) scrub(text string) string {
 
 // These find the user's words, with their punctuation and without.
 var (
-	wholeWord = lazyRegexp(`\S+`)
-	bareWord  = lazyRegexp(`[^\s\p{Han}\p{P}=]([^\s\p{Han}=:,;]*[^\s\p{Han}\p{P}=])?`)
+	wholeWord = lazy.Regexp(`\S+`)
+	bareWord  = lazy.Regexp(`[^\s\p{Han}\p{P}=]([^\s\p{Han}=:,;]*[^\s\p{Han}\p{P}=])?`)
 )
 
 // redact scrubs the user's words, and also hides whatever has the pattern of one of

@@ -2,10 +2,9 @@ package flow
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 
+	"canvass/internal/lazy"
 	"canvass/internal/yamlfile"
 )
 
@@ -13,16 +12,12 @@ import (
 type template string
 
 var (
-	nameForm    = lazyRegexp(`^[\pL_][\pL\d_]*$`)
-	placeholder = lazyRegexp(`\{\{([^{}]*)\}\}`)
+	nameForm    = lazy.Regexp(`^[\pL_][\pL\d_]*$`)
+	placeholder = lazy.Regexp(`\{\{([^{}]*)\}\}`)
 
 	// A "${name}}" is a shell's.
-	halfPlaceholder = lazyRegexp(`\{\{\S*|(^|[^$])\{[\pL\d_. ]+\}\}`)
+	halfPlaceholder = lazy.Regexp(`\{\{\S*|(^|[^$])\{[\pL\d_. ]+\}\}`)
 )
-
-func lazyRegexp(text string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
-}
 
 // UnmarshalText refuses a mistyped placeholder, which would be shown, or given to a
 // tool, as it stands. Braces that pair up are code, as in {user: {name}}.

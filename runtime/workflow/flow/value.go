@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"canvass/internal/lazy"
 	"canvass/internal/yamlfile"
 )
 
@@ -72,7 +73,7 @@ func splitList(words string) (items []string) {
 }
 
 // A comma must set off thousands, so that "1,50" is never taken for 150.
-var numberForm = lazyRegexp(`^-?([1-9]\d{0,2}(,\d{3})+|\d+)(\.\d+)?$`)
+var numberForm = lazy.Regexp(`^-?([1-9]\d{0,2}(,\d{3})+|\d+)(\.\d+)?$`)
 
 const maxDigits = 15 // that a float64 keeps exactly
 

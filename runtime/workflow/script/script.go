@@ -18,7 +18,6 @@
 package script
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -43,7 +42,7 @@ type program struct {
 
 	child    *exec.Cmd
 	messages *json.Decoder
-	crash    firstBytes
+	crash    proc.Ends // the start of its standard error, where Go names the cause of a crash
 	reap     func() error
 
 	writing sync.Mutex
@@ -60,7 +59,7 @@ func open(ctx context.Context, opening sandbox.Opening) (workflow.Program, error
 	if err != nil {
 		return nil, err
 	}
-	p := &program{child: exec.Command(self, sandbox.Command)}
+	p := &program{child: exec.Command(self, sandbox.Command), crash: proc.Ends{HeadLimit: 4 << 10}}
 	p.child.Env, p.child.Stderr = []string{}, &p.crash // it has no use for the user's keys
 	if p.input, err = p.child.StdinPipe(); err != nil {
 		return nil, err
@@ -112,7 +111,7 @@ func (p *program) receive() (message sandbox.Message) {
 	p.kill()
 	ended := p.reap()
 	why := fmt.Sprintf("the script's process ended unexpectedly (%v)", ended)
-	switch said := p.crash.kept.String(); {
+	switch said := string(p.crash.Kept); {
 	case strings.Contains(said, "stack overflow"):
 		why = sandbox.TooDeep
 	case strings.Contains(said, "out of memory") || strings.Contains(said, "cannot allocate memory"):
@@ -122,12 +121,4 @@ func (p *program) receive() (message sandbox.Message) {
 		why += ": " + first
 	}
 	return sandbox.Message{Op: sandbox.Failed, Text: why}
-}
-
-// firstBytes keeps the start of a stream, where Go names the cause of a crash.
-type firstBytes struct{ kept bytes.Buffer }
-
-func (f *firstBytes) Write(data []byte) (int, error) {
-	f.kept.Write(data[:min(len(data), 4<<10-f.kept.Len())])
-	return len(data), nil
 }
