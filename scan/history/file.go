@@ -28,7 +28,6 @@ import (
 	"slices"
 	"time"
 
-	"canvass/internal/inert"
 	"canvass/scan/report"
 	"canvass/scan/rules"
 )
@@ -76,23 +75,15 @@ func encode(h header, entries []*Entry) ([]byte, error) {
 	slices.SortFunc(entries, byUrgency)
 	var index, lines []byte
 	for _, e := range entries {
-		line, err := e.line()
+		r, err := rowOf(e, nil)
 		if err != nil {
 			return nil, err
 		}
-		index, lines = rowOf(e, line).appendTo(index), append(append(lines, line...), '\n')
+		index, lines = r.appendTo(index), append(append(lines, r.line...), '\n')
 	}
 	h.Version, h.Rows, h.IndexBytes, h.IndexSum = Version, len(entries), len(index), crc32.ChecksumIEEE(index)
 	head, err := json.Marshal(h)
 	return slices.Concat(head, []byte("\n"), index, lines), err
-}
-
-func (e *Entry) line() ([]byte, error) {
-	if e.Frame.Lines == nil {
-		e.Frame.Lines = []string{}
-	}
-	data, err := json.Marshal(e)
-	return []byte(inert.JSON(string(data))), err
 }
 
 func (r Row) appendTo(index []byte) []byte {

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"bufio"
 	"encoding/binary"
 	"encoding/json"
 	"hash/crc32"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"canvass/internal/inert"
 	"canvass/scan/report"
 	"canvass/scan/rules"
 )
@@ -37,9 +39,14 @@ type Row struct {
 	sum          uint32
 }
 
-func rowOf(e *Entry, line []byte) Row {
+func rowOf(e *Entry, origin *Origin) (Row, error) {
+	if e.Frame.Lines == nil {
+		e.Frame.Lines = []string{}
+	}
+	data, err := json.Marshal(e)
+	line := []byte(inert.JSON(string(data)))
 	r := Row{
-		ID: e.ID, State: e.State, Severity: e.Severity, Rule: e.Rule, Path: e.Path, Line: e.Line, Title: e.Title,
+		Origin: origin, ID: e.ID, State: e.State, Severity: e.Severity, Rule: e.Rule, Path: e.Path, Line: e.Line, Title: e.Title,
 		firstSeen: e.FirstSeen.UnixMilli(), lastChange: e.LastChange().UnixMilli(),
 		line: line, size: int64(len(line)), sum: crc32.ChecksumIEEE(line),
 	}
@@ -56,7 +63,7 @@ func rowOf(e *Entry, line []byte) Row {
 		events = append(binary.AppendVarint(binary.AppendVarint(events, event.Time.UnixMilli()), int64(len(event.State))), event.State...)
 	}
 	r.events = string(events)
-	return r
+	return r, err
 }
 
 // FirstSeen is when a scan first had the finding.
@@ -105,23 +112,18 @@ func Entries(rows []Row) ([]*Entry, error) {
 
 // WriteJSON writes the rows' entries as an array, one to a line.
 func WriteJSON(w io.Writer, rows []Row) error {
-	const chunk = 256 << 10
-	out, separator := append(make([]byte, 0, 2*chunk), '['), "\n"
-	err := eachLine(rows, func(line []byte) (err error) {
-		out, separator = append(append(out, separator...), line...), ",\n"
-		if len(out) > chunk {
-			_, err = w.Write(out)
-			out = out[:0]
-		}
+	out, before, end := bufio.NewWriterSize(w, 256<<10), "[\n", "[]\n"
+	err := eachLine(rows, func(line []byte) error {
+		_, _ = out.WriteString(before) // the next write has any error
+		before, end = ",\n", "\n]\n"
+		_, err := out.Write(line)
 		return err
 	})
-	if len(rows) > 0 {
-		out = append(out, '\n')
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		_, err = w.Write(append(out, "]\n"...))
-	}
-	return err
+	_, _ = out.WriteString(end)
+	return out.Flush()
 }
 
 // edit changes the finding of a row, though not in the stored history.
@@ -131,9 +133,6 @@ func (r *Row) edit(change func(*Entry)) error {
 		return err
 	}
 	change(entries[0])
-	line, err := entries[0].line()
-	edited := rowOf(entries[0], line)
-	edited.Origin = r.Origin
-	*r = edited
+	*r, err = rowOf(entries[0], r.Origin)
 	return err
 }

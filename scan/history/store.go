@@ -174,9 +174,7 @@ func (r repository) mergedRows(branch string) ([]Row, error) {
 	slices.SortFunc(h.entries, byUrgency)
 	rows := make([]Row, len(h.entries))
 	for i, e := range h.entries {
-		line, _ := e.line() // it was read from JSON
-		rows[i] = rowOf(e, line)
-		rows[i].Origin = &h.Origin
+		rows[i], _ = rowOf(e, &h.Origin) // it was read from JSON
 	}
 	return rows, err
 }

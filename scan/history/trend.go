@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"time"
 
 	"canvass/scan/report"
@@ -39,10 +40,7 @@ func Trend(rows []Row, now time.Time) []Day {
 	days, open := []Day{}, map[rules.Severity]int{}
 	noon := time.Date(first.Year(), first.Month(), first.Day(), 12, 0, 0, 0, now.Location())
 	for ; len(rows) > 0 && noon.Format(time.DateOnly) <= now.Format(time.DateOnly); noon = noon.AddDate(0, 0, 1) {
-		var day Day
-		if changed := changes[noon.Format(time.DateOnly)]; changed != nil {
-			day = *changed
-		}
+		day := *cmp.Or(changes[noon.Format(time.DateOnly)], &Day{})
 		for severity, change := range day.BySeverity {
 			open[severity] += change
 		}
