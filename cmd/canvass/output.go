@@ -98,12 +98,6 @@ func (o outputs) files() []string {
 
 func (o outputs) showsText() bool { return slices.Contains(o, output{format: report.Text}) }
 
-func (o outputs) writeReport(r *report.Report) error {
-	return o.write(func(w io.Writer, format report.Format, style report.Style) error {
-		return report.Write(w, format, r, style)
-	})
-}
-
 // write tries every output, so that one that fails does not cost the others.
 func (o outputs) write(write func(io.Writer, report.Format, report.Style) error) error {
 	var errs []error

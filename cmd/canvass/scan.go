@@ -127,12 +127,15 @@ func runScan(c *cli.Context) error {
 	if err != nil {
 		return out.failure(err)
 	}
-	for _, notice := range r.Notices {
-		if !outputs.showsText() {
+	if !outputs.showsText() {
+		for _, notice := range r.Notices {
 			tell("%s", notice)
 		}
 	}
-	if err := outputs.writeReport(r); err != nil {
+	err = outputs.write(func(w io.Writer, format report.Format, style report.Style) error {
+		return report.Write(w, format, r, style)
+	})
+	if err != nil {
 		return fmt.Errorf("%w; `canvass runs report %s` writes it again%w", err, r.Run.ID, afterSpending)
 	}
 	return exitCode(app.ScanExit(r))

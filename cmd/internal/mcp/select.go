@@ -66,7 +66,12 @@ func paths(ctx context.Context, repo *selectq.Repo, in selectInput, globs *selec
 	if err != nil {
 		return out, err
 	}
-	files, err := candidates(ctx, repo, in.Changed)
+	var files []selectq.File
+	if in.Changed != "" {
+		files, err = repo.ChangedSince(ctx, in.Changed)
+	} else {
+		files, err = repo.Files(ctx)
+	}
 	if err != nil {
 		return out, err
 	}
@@ -74,13 +79,6 @@ func paths(ctx context.Context, repo *selectq.Repo, in selectInput, globs *selec
 	out.Total = len(files)
 	out.Files, out.Cursor, err = pageOf(files, in.Cursor, func(file selectq.File) string { return file.Path })
 	return out, err
-}
-
-func candidates(ctx context.Context, repo *selectq.Repo, changedSince string) ([]selectq.File, error) {
-	if changedSince != "" {
-		return repo.ChangedSince(ctx, changedSince)
-	}
-	return repo.Files(ctx)
 }
 
 // grep counts every match, and shows those that are on the page.
