@@ -92,7 +92,7 @@ func firstGuess(model agent.Model, hasTools bool) tally {
 	}
 	prompt := (bytes + schemaBytes) / bytesPerToken
 	if !hasTools {
-		return tally{Calls: 1, Bytes: bytes, Requests: 1, FirstPrompts: prompt, CacheWrite: prompt, Output: 600}
+		return tally{Calls: 1, Bytes: bytes, Requests: 1, FirstPrompts: prompt, Input: prompt, Output: 600}
 	}
 	return tally{Calls: 1, Bytes: bytes, Requests: 3, FirstPrompts: prompt, CacheWrite: prompt + 2*lookupTokens, CacheRead: 2*prompt + lookupTokens, Output: 2000}
 }

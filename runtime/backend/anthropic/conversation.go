@@ -24,10 +24,11 @@ type conversation struct {
 	params     sdk.MessageNewParams
 	options    []option.RequestOption
 	breakpoint *sdk.CacheControlEphemeralParam
+	oneTurn    bool
 }
 
 func (b *backend) open(setup loop.Setup) loop.Conversation {
-	c := &conversation{backend: b, params: sdk.MessageNewParams{
+	c := &conversation{backend: b, oneTurn: setup.OneTurn, params: sdk.MessageNewParams{
 		Model:        setup.Model.Name,
 		MaxTokens:    maxTokens(setup.Model),
 		Thinking:     thinking(setup.Model),
@@ -105,7 +106,9 @@ func (c *conversation) Add(results []loop.Result, text string) {
 		blocks = append(blocks, sdk.NewTextBlock(text))
 	}
 	c.params.Messages = append(c.params.Messages, sdk.NewUserMessage(blocks...))
-
+	if c.oneTurn { // a write to the cache costs a quarter more, and nothing would read it
+		return
+	}
 	if c.breakpoint != nil {
 		*c.breakpoint = sdk.CacheControlEphemeralParam{}
 	}

@@ -13,6 +13,9 @@ type Setup struct {
 	Model  agent.Model
 	System string
 	Tools  []agent.Tool
+
+	// OneTurn is set if there is nothing to look up, so that only a repair sends the prompt again.
+	OneTurn bool
 }
 
 // Conversation keeps one task's history in one wire format. The history only

@@ -29,7 +29,7 @@ const (
 // Run does what [agent.Backend.Run] promises, in the conversation that open starts.
 func Run(ctx context.Context, task agent.Task, session agent.Session, open func(Setup) Conversation) error {
 	work := &work{session: session, silence: task.FirstToken, readOnly: task.Permission == agent.Read}
-	setup := Setup{Model: task.Model, System: task.System, Tools: session.Tools()}
+	setup := Setup{Model: task.Model, System: task.System, Tools: session.Tools(), OneTurn: len(session.Tools()) == 0}
 	if len(task.Schema) > 0 {
 		work.form = NewForm(task.Schema)
 		setup.System += "\n\n" + UseSubmit
