@@ -2,12 +2,9 @@ package shard
 
 import (
 	"cmp"
-	"iter"
 	"path"
 	"sort"
 	"strconv"
-
-	"github.com/cespare/xxhash/v2"
 )
 
 const (
@@ -36,10 +33,9 @@ func Split[S any](sites []S, extent func(S) Extent) [][]S {
 	})
 }
 
-// Group sorts things by directory, file and position, and cuts a run of them
-// that is over limit at the boundary whose next directory, path or name has the
-// smallest hash, directory boundaries first, until each part fits. So an edit
-// moves no boundary further away than the length of a group.
+// Group sorts things by directory, file and position, and joins neighbours for as
+// long as they fit in limit: first within a file, then within a directory, then across.
+// Hashes of names order the joins, so an edit seldom moves a boundary beyond its own group.
 func Group[T any](things []T, limit int, extent func(T) Extent) [][]T {
 	type placed struct {
 		Extent
@@ -83,51 +79,8 @@ func Group[T any](things []T, limit int, extent func(T) Extent) [][]T {
 		previous = p
 	}
 	var groups [][]T
-	for start, end := range partition(items, limit) {
+	for start, end := range pack(items, limit) {
 		groups = append(groups, sorted[start:end:end])
 	}
 	return groups
-}
-
-// An item is one member of a sequence to be partitioned.
-type item struct {
-	size int
-	rank uint64 // of the boundary before it; the lowest is cut first
-}
-
-// rankOf orders boundaries by level, from 0 to 255, and then by the hash of key.
-func rankOf(level int, key string) uint64 {
-	return uint64(level)<<56 | xxhash.Sum64String(key)>>8
-}
-
-// partition yields the half-open ranges that result from cutting items at the
-// lowest rank, again and again, until each part is within limit or one item.
-//
-// A boundary is cut exactly when the widest run in which it ranks lowest is over
-// the limit, so one pass with a stack of rising ranks finds them all.
-func partition(items []item, limit int) iter.Seq2[int, int] {
-	before := make([]int, len(items)+1) // the total size of the items before each
-	for i, it := range items {
-		before[i+1] = before[i] + it.size
-	}
-	cut := make([]bool, len(items))
-	rising := []int{0}
-	for i := 1; i <= len(items); i++ {
-		for len(rising) > 1 && (i == len(items) || items[i].rank < items[rising[len(rising)-1]].rank) {
-			top := rising[len(rising)-1]
-			rising = rising[:len(rising)-1]
-			cut[top] = before[i]-before[rising[len(rising)-1]] > limit
-		}
-		rising = append(rising, i)
-	}
-	return func(yield func(start, end int) bool) {
-		for start, end := 0, 1; end <= len(items); end++ {
-			if end == len(items) || cut[end] {
-				if !yield(start, end) {
-					return
-				}
-				start = end
-			}
-		}
-	}
 }

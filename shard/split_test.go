@@ -63,6 +63,21 @@ func TestShardsAreBounded(t *testing.T) {
 	}
 }
 
+func TestNoTwoNeighboursWouldFitInOneGroup(t *testing.T) {
+	const limit = 10_000
+	last := limit
+	for _, group := range shard.Group(manySites(rand.New(rand.NewPCG(4, 4)), 2000, 3000), limit, shard.Site.Extent) {
+		size := 0
+		for _, site := range group {
+			size += len(site.Text)
+		}
+		if last+size <= limit {
+			t.Fatalf("a group of %d bytes follows one of %d", size, last)
+		}
+		last = size
+	}
+}
+
 func TestBoundariesIgnoreOrderLinesAndText(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
 	sites := manySites(random, 1000, 2000)

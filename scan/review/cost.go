@@ -18,15 +18,15 @@ type Left struct {
 	Misses      report.Misses
 }
 
-// Shards that are cut by hash hold about this many bytes of sites.
-const usualShardBytes = 11 << 10
+// A shard of the skim's picks holds about this much code, and this much of headings, context and reasons.
+const usualShardBytes, usualFrameBytes = 9500, 2500
 
 // Estimate says what is left to pay for, if sites of that many more bytes are yet to be picked.
 func Estimate(run *runtime.Run, unpicked int, reviews ...*Review) (left Left) {
 	var maps, verifyBytes int
 	if unpicked > 0 {
 		maps = (unpicked + usualShardBytes/2) / usualShardBytes
-		left.PromptBytes = min(unpicked, maps*usualShardBytes) + maps*len(reviews[0].system)
+		left.PromptBytes = min(unpicked, maps*usualShardBytes) + maps*(usualFrameBytes+len(reviews[0].system))
 	}
 	for _, check := range openChecks(reviews) {
 		left.Verifies++
