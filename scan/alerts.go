@@ -8,10 +8,10 @@ import (
 	"canvass/scan/rules"
 )
 
-func (w *work) alertSource() alert.Source {
-	source := alert.Source{List: w.Alerts, Head: w.Head, NoSuppressions: w.Barred.Comments}
-	if w.change != nil {
-		source.Change = w.change.Change
+func (p *picker) alertSource() alert.Source {
+	source := alert.Source{List: p.Alerts, Head: p.Head, NoSuppressions: p.Barred.Comments}
+	if p.change != nil {
+		source.Change = p.change.Change
 	}
 	return source
 }
@@ -43,9 +43,9 @@ func (w *work) countAlerts(c *report.Coverage) {
 }
 
 // wantsImported is true of a scanner's path that is unknown, wherever that may be, unless a glob excludes it.
-func (w *work) wantsImported(path string) bool {
-	if _, known := w.Head.Lookup(path); known {
-		return w.inPlay(path)
+func (s *subject) wantsImported(path string) bool {
+	if _, known := s.Head.Lookup(path); known {
+		return s.bounds.inPlay(path)
 	}
-	return w.bounds.excluded == nil || !w.bounds.excluded.Match(path)
+	return s.bounds.excluded == nil || !s.bounds.excluded.Match(path)
 }

@@ -78,7 +78,7 @@ func (w *work) coverage(findings []*finding.Finding, dry bool) report.Coverage {
 	sortPlaces(c.BeyondReach)
 	c.Unreviewed, c.Source = riskiestFirst(left), w.source(reviewed, c.Skipped)
 	if !dry {
-		c.Unrated = w.unrated()
+		c.Unrated = w.skims.unrated()
 	}
 	sortPlaces(c.Waived)
 	c.Languages, c.Folders = shares.lists()

@@ -16,7 +16,7 @@ import (
 // estimate says what is left to pay for.
 func (w *work) estimate() report.Estimate {
 	unpicked := 0
-	for _, skimmer := range w.activeSkims() {
+	for _, skimmer := range w.skims {
 		unpicked += skimmer.Likely
 	}
 	left := review.Estimate(w.run, unpicked, w.reviews...)
@@ -54,7 +54,7 @@ func dollars(usage journal.Usage) *float64 {
 }
 
 func (w *work) dryRun() *report.DryRun {
-	dry := &report.DryRun{Version: report.Version, Scope: w.scope(), Estimate: w.estimate(), Coverage: w.coverage(nil, true), Rules: w.rules()}
+	dry := &report.DryRun{Version: report.Version, Scope: w.scope(), Estimate: w.estimate(), Coverage: w.coverage(nil, true), Rules: rulesOf(w.reviews)}
 	dry.Sites = make([]report.Site, 0, dry.Coverage.Sites)
 	inScope := w.scopeOfChange()
 	for _, r := range w.reviews {

@@ -38,7 +38,7 @@ func newGate(o Options) gate {
 func (g gate) threshold(scan string) rules.Severity { return g.thresholds[scan] }
 
 func (g gate) fails(f *finding.Finding) bool {
-	excused := !f.Stands() || f.Dismissal != nil && (!f.Dismissal.ByChange || f.Dismissal.Accepted)
+	excused := !f.Stands() || f.Dismissal.Holds()
 	return f.New && !excused && f.Severity.Reaches(g.threshold(f.Scan))
 }
 

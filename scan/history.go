@@ -11,16 +11,16 @@ import (
 
 // revisit returns the source that leads back to known findings, or nil. The review of a
 // change pays only for that change, so it has one only when it checks a fix.
-func (w *work) revisit() *history.Revisit {
+func (p *picker) revisit() *history.Revisit {
 	switch {
-	case len(w.Revisit) > 0:
-		return history.Revisiting(w.Revisit)
-	case w.History == nil || w.Base != nil:
+	case len(p.Revisit) > 0:
+		return history.Revisiting(p.Revisit)
+	case p.History == nil || p.Base != nil:
 		return nil
 	}
-	source := w.History.Revisit()
-	source.Rules = w.Rules
-	source.Follow(w.Pulls.Merged)
+	source := p.History.Revisit()
+	source.Rules = p.Rules
+	source.Follow(p.Pulls.Merged)
 	return source
 }
 
@@ -30,7 +30,7 @@ func (w *work) track(ctx context.Context, r *report.Report, findings []*finding.
 	if w.History == nil {
 		return
 	}
-	bounds := history.Bounds{InPlay: w.inPlay, Rules: w.Rules, Alerts: w.Alerts}
+	bounds := history.Bounds{InPlay: w.bounds.inPlay, Rules: w.Rules, Alerts: w.Alerts}
 	if err := w.History.Record(context.WithoutCancel(ctx), r, history.Outcome{Tree: w.Head, Reviews: w.reviews, Bounds: bounds, Findings: findings}); err != nil {
 		r.Notices = append(r.Notices, fmt.Sprintf("This scan is missing from the history of findings: %v", err))
 	}

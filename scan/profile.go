@@ -36,63 +36,63 @@ func (p Profiling) serves(scan *rules.Scan) bool {
 }
 
 // profile gives the scans their profile. One that cannot be had stops nothing.
-func (w *work) profile(ctx context.Context) error {
-	served := slices.DeleteFunc(slices.Clone(w.Scans), func(scan *rules.Scan) bool { return !w.Profiling.serves(scan) })
+func (p *planning) profile(ctx context.Context) error {
+	served := slices.DeleteFunc(slices.Clone(p.Scans), func(scan *rules.Scan) bool { return !p.Profiling.serves(scan) })
 	if len(served) == 0 {
 		return nil
 	}
-	p := w.Profiling.Committed
-	if p == nil {
-		p = profile.Kept(w.run.Cache(), w.governing(), w.Head)
+	used := p.Profiling.Committed
+	if used == nil {
+		used = profile.Kept(p.run.Cache(), p.governing(), p.Head)
 	}
-	if p != nil {
-		w.remarks = append(w.remarks, p.Remarks(w.governing(), served)...)
-	} else if p = w.newProfile(ctx, served); p == nil {
+	if used != nil {
+		p.remarks = append(p.remarks, used.Remarks(p.governing(), served)...)
+	} else if used = p.newProfile(ctx, served); used == nil {
 		return ctx.Err()
 	}
-	w.Scans = slices.Clone(w.Scans)
-	for i, scan := range w.Scans {
-		if w.Profiling.serves(scan) {
-			w.Scans[i] = p.Apply(scan)
+	p.Scans = slices.Clone(p.Scans)
+	for i, scan := range p.Scans {
+		if p.Profiling.serves(scan) {
+			p.Scans[i] = used.Apply(scan)
 		}
 	}
 	return nil
 }
 
 // newProfile makes or prices a profile, or returns nil if the scan goes without.
-func (w *work) newProfile(ctx context.Context, scans []*rules.Scan) *profile.Profile {
+func (p *planning) newProfile(ctx context.Context, scans []*rules.Scan) *profile.Profile {
 	const advice = "`canvass profile` writes one to commit, and then every site is reviewed again."
-	tree := w.governing()
+	tree := p.governing()
 	switch {
-	case w.Profiling.KeptOnly || w.change != nil && len(w.change.Files) == 0 || len(planner.SurveyOf(tree).Languages) == 0:
+	case p.Profiling.KeptOnly || p.change != nil && len(p.change.Files) == 0 || len(planner.SurveyOf(tree).Languages) == 0:
 		return nil
-	case w.Part.N != 0:
-		w.remarks = append(w.remarks, "This scan has no profile, since parts that each made one would not agree. "+advice)
-		w.forgoesProfile = true
+	case p.Part.N != 0:
+		p.remarks = append(p.remarks, "This scan has no profile, since parts that each made one would not agree. "+advice)
+		p.forgoesProfile = true
 		return nil
-	case profile.Forgone(w.run, tree):
-		w.remarks = append(w.remarks, "This scan has no profile, so that it can reuse the results of an earlier one that had none. "+advice)
+	case profile.Forgone(p.run, tree):
+		p.remarks = append(p.remarks, "This scan has no profile, so that it can reuse the results of an earlier one that had none. "+advice)
 		return nil
-	case w.leave < askPlanner:
-		w.unprofiled = profile.Cost(w.run, tree)
+	case !p.mayAsk:
+		p.unprofiled = profile.Cost(p.run, tree)
 		return profile.Placeholder()
-	case !w.run.HasAgent():
+	case !p.run.HasAgent():
 		return nil
 	}
-	p, err := profile.Make(ctx, w.run, tree, scans)
-	if p == nil {
-		w.remarks = append(w.remarks, fmt.Sprintf("The scan went on, though %v. %s", err, advice))
-		w.forgoesProfile = w.run.Queue.Halted() == nil // a halted run pays for nothing that a profile would void
+	made, err := profile.Make(ctx, p.run, tree, scans)
+	if made == nil {
+		p.remarks = append(p.remarks, fmt.Sprintf("The scan went on, though %v. %s", err, advice))
+		p.forgoesProfile = p.run.Queue.Halted() == nil // a halted run pays for nothing that a profile would void
 	} else if err != nil {
-		w.remarks = append(w.remarks, fmt.Sprintf("The profile could not be kept: %v", err))
+		p.remarks = append(p.remarks, fmt.Sprintf("The profile could not be kept: %v", err))
 	}
-	return p
+	return made
 }
 
-// noteNoProfile has later scans go without a profile too, if this one does. That is
+// forgoProfile has later scans go without a profile too, as this one does. That is
 // also how the scan which joins the parts comes to agree with them.
-func (w *work) noteNoProfile() {
-	if w.forgoesProfile && w.run.HasAgent() && !profile.Forgone(w.run, w.governing()) {
-		_ = profile.Forgo(w.run, w.governing()) // a full disk is told when a result cannot be stored
+func (s *subject) forgoProfile() {
+	if s.run.HasAgent() && !profile.Forgone(s.run, s.governing()) {
+		_ = profile.Forgo(s.run, s.governing()) // a full disk is told when a result cannot be stored
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"canvass/scan/finding"
 	"canvass/scan/reduce"
 	"canvass/scan/report"
+	"canvass/scan/review"
 	"canvass/scan/site"
 )
 
@@ -18,7 +19,7 @@ import (
 func (w *work) report(ctx context.Context, findings, fixed []*finding.Finding) *report.Report {
 	standing := finding.Filter(findings, func(f *finding.Finding) bool { return f.Stands() && f.Dismissal == nil })
 	dismissed := finding.Filter(findings, func(f *finding.Finding) bool { return f.Dismissal != nil })
-	dismissed = append(dismissed, w.decisions.Ahead(w.gate.strictest, w.sites())...)
+	dismissed = append(dismissed, w.decisions.Ahead(w.gate.strictest, sitesOf(w.reviews))...)
 	// A finding that was only carried over is not news: a cold scan would not have it.
 	// What a lesson refutes always is, since a person must be able to check the lesson.
 	refuted := finding.Filter(findings, func(f *finding.Finding) bool {
@@ -28,7 +29,7 @@ func (w *work) report(ctx context.Context, findings, fixed []*finding.Finding) *
 	for _, list := range [][]*finding.Finding{standing, refuted, intended, dismissed, fixed} {
 		slices.SortFunc(list, finding.ByGravity)
 	}
-	r := &report.Report{Version: report.Version, Scope: w.scope(), Gate: w.gate.decide(slices.Concat(standing, dismissed)), Coverage: w.coverage(standing, false), Rules: w.rules()}
+	r := &report.Report{Version: report.Version, Scope: w.scope(), Gate: w.gate.decide(slices.Concat(standing, dismissed)), Coverage: w.coverage(standing, false), Rules: rulesOf(w.reviews)}
 	r.Gate.NoDismissals, r.Gate.NoComments = w.Barred.Findings, w.Barred.Comments
 	for _, scan := range w.Scans {
 		r.Scans = append(r.Scans, scan.Name)
@@ -38,7 +39,7 @@ func (w *work) report(ctx context.Context, findings, fixed []*finding.Finding) *
 	if w.change != nil {
 		undone = w.change.Undone
 	}
-	undone = slices.Concat(undone, w.Alerts.Failures(w.wantsImported), w.passesLeft())
+	undone = slices.Concat(undone, w.Alerts.Failures(w.wantsImported), passesLeft(w.reviews))
 	if w.Part.N == 0 && !w.SkipReduce {
 		overview, err := w.arrange(ctx, standing, dismissed)
 		if err != nil {
@@ -81,8 +82,8 @@ func (w *work) arrange(ctx context.Context, standing, dismissed []*finding.Findi
 	return reduce.Overview{Chains: chains}, err // its summary may tell of them
 }
 
-func (w *work) sites() (sites []*site.Site) {
-	for _, r := range w.reviews {
+func sitesOf(reviews []*review.Review) (sites []*site.Site) {
+	for _, r := range reviews {
 		sites = append(sites, r.Sites...)
 	}
 	return sites
@@ -94,7 +95,7 @@ func (w *work) notices(partial string) (notices []string) {
 		notices = append(notices, partial)
 	}
 	notices = slices.Concat(notices, w.Notices, w.remarks)
-	if w.Passes > 1 && len(w.activeSkims()) == 0 {
+	if w.Passes > 1 && len(w.skims) == 0 {
 		notices = append(notices, "There was only one pass: --passes repeats the sites that the skim rates 3, and there is no skim.")
 	}
 	if w.change != nil {
@@ -106,9 +107,9 @@ func (w *work) notices(partial string) (notices []string) {
 	return notices
 }
 
-// rules describes every rule that ran, with how many sites it selected.
-func (w *work) rules() (list []report.Rule) {
-	for _, r := range w.reviews {
+// rulesOf describes every rule that ran, with how many sites it selected.
+func rulesOf(reviews []*review.Review) (list []report.Rule) {
+	for _, r := range reviews {
 		sites := map[string]int{}
 		for _, rule := range r.Scan.Rules {
 			sites[rule.ID] = 0

@@ -89,20 +89,20 @@ type Options struct {
 }
 
 // siteSources lists where sites come from. Each sees the sites of those before it.
-func (w *work) siteSources(selectors *selector.Set, skimmer *skim.Source) []site.Source {
+func (p *picker) siteSources(selectors *selector.Set, skimmer *skim.Source) []site.Source {
 	sources := []site.Source{selectors}
 	if skimmer != nil {
 		sources = append(sources, skimmer)
 	}
-	if revisit := w.revisit(); revisit != nil {
+	if revisit := p.revisit(); revisit != nil {
 		sources = append(sources, revisit)
 	}
 	return sources
 }
 
 // findingSources lists where findings come from, besides the map stage.
-func (w *work) findingSources() []finding.Source {
-	return []finding.Source{finding.Exact{}, w.alertSource()}
+func (p *picker) findingSources() []finding.Source {
+	return []finding.Source{finding.Exact{}, p.alertSource()}
 }
 
 // DryRun says what a scan would do. It asks no agent.
@@ -122,9 +122,11 @@ func Run(ctx context.Context, run *runtime.Run, options Options) (*report.Report
 	if err != nil {
 		return nil, err
 	}
-	w.noteNoProfile()
+	if w.forgoesProfile {
+		w.forgoProfile()
+	}
 	findings := w.mapAndVerify(ctx)
-	for w.skimPaused() && ctx.Err() == nil && run.Queue.Halted() == nil { // no site waits any longer
+	for w.portion.RanOut() && ctx.Err() == nil && run.Queue.Halted() == nil { // no site waits any longer
 		if w, err = w.advance(ctx, askAgain); err != nil {
 			return nil, err
 		}

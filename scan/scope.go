@@ -47,39 +47,39 @@ func (b bounds) whyOutside(path string) string {
 }
 
 // findFiles lists the files in play. A path that holds none is a mistake, unless a change has deleted them.
-func (w *work) findFiles() (err error) {
-	if w.bounds, err = boundsOf(w.scope()); err != nil {
+func (s *subject) findFiles() (err error) {
+	if s.bounds, err = boundsOf(s.scope()); err != nil {
 		return fmt.Errorf("--exclude: %w", err)
 	}
-	w.files = w.filesInPlay(w.Head.Files())
-	for _, glob := range w.Exclude {
+	s.files = s.bounds.filter(s.Head.Files())
+	for _, glob := range s.Exclude {
 		one, _ := selectq.CompileGlobs(glob) // they all compiled
 		matches := func(file selectq.File) bool { return one.Match(file.Path) }
-		if !slices.ContainsFunc(w.Head.Files(), matches) && !slices.ContainsFunc(w.governing().Files(), matches) {
-			w.remarks = append(w.remarks, fmt.Sprintf("--exclude %q matches no file. Write a glob from the repository's root, such as docs/** or *.js.", glob))
+		if !slices.ContainsFunc(s.Head.Files(), matches) && !slices.ContainsFunc(s.governing().Files(), matches) {
+			s.remarks = append(s.remarks, fmt.Sprintf("--exclude %q matches no file. Write a glob from the repository's root, such as docs/** or *.js.", glob))
 		}
 	}
-	if w.Base != nil {
+	if s.Base != nil {
 		return nil
 	}
-	for _, path := range w.bounds.paths {
-		if path != "" && !slices.ContainsFunc(w.Head.Files(), func(file selectq.File) bool { return report.IsUnder(file.Path, path) }) {
+	for _, path := range s.bounds.paths {
+		if path != "" && !slices.ContainsFunc(s.Head.Files(), func(file selectq.File) bool { return report.IsUnder(file.Path, path) }) {
 			return fmt.Errorf("there is nothing to scan in %s: it is empty, or git ignores it", path)
 		}
 	}
-	if len(w.files) == 0 && len(w.Exclude) > 0 {
-		return fmt.Errorf("there is nothing to scan: --exclude %s leaves no file", strings.Join(w.Exclude, ", "))
+	if len(s.files) == 0 && len(s.Exclude) > 0 {
+		return fmt.Errorf("there is nothing to scan: --exclude %s leaves no file", strings.Join(s.Exclude, ", "))
 	}
 	return nil
 }
 
 // inPlay reports whether a file may hold sites.
-func (w *work) inPlay(path string) bool {
-	return w.bounds.whyOutside(path) == "" && !slices.Contains(prompt.TriageFiles, path)
+func (b bounds) inPlay(path string) bool {
+	return b.whyOutside(path) == "" && !slices.Contains(prompt.TriageFiles, path)
 }
 
-func (w *work) filesInPlay(files []selectq.File) []selectq.File {
-	outOfPlay := func(file selectq.File) bool { return !w.inPlay(file.Path) }
+func (b bounds) filter(files []selectq.File) []selectq.File {
+	outOfPlay := func(file selectq.File) bool { return !b.inPlay(file.Path) }
 	if !slices.ContainsFunc(files, outOfPlay) {
 		return files
 	}

@@ -61,7 +61,7 @@ func (s *shares) of(path string) []*report.Share {
 	s.lastPath, s.last = path, nil
 	_, exists := s.work.Head.Lookup(path)
 	_, skipped := slices.BinarySearchFunc(s.skipped, path, func(place report.Place, path string) int { return cmp.Compare(place.Path, path) })
-	if language := outline.Detect(path, ""); exists && s.work.inPlay(path) && !skipped && language.Source {
+	if language := outline.Detect(path, ""); exists && s.work.bounds.inPlay(path) && !skipped && language.Source {
 		s.last = []*report.Share{s.languages[language.Name], s.folders[s.folderOf(path)]}
 		// A glob may name a folder that the file which spoke for this one is not in.
 		s.hasRule[language.Name] = s.hasRule[language.Name] || s.hasRuleFor(path)

@@ -7,72 +7,35 @@ import (
 	"canvass/internal/words"
 	"canvass/scan/report"
 	"canvass/scan/review"
+	"canvass/scan/rules"
 	"canvass/scan/site"
 	"canvass/scan/skim"
 )
 
-// skimShare is how much of the cap the skim may take while sites wait for a review.
-const skimShare = 1.0 / 3
+// skims are those of the scans that have one.
+type skims []scanSkim
 
-// newSkim returns the skim of a review's scan, or nil if it has none.
-func (w *work) newSkim(r *review.Review) *skim.Source {
-	if !w.Skim || w.All || r.Scan.Skim == "" {
-		return nil
-	}
-	config := skim.Config{Head: w.Head, Owns: w.Part.owns, Portion: w.portion, MemoDir: w.MemoDir, Root: w.Repo.Root()}
-	if w.change != nil {
-		config.Change = w.change.Change
-	}
-	if r.Notes != nil {
-		config.HasFinding = func(path string) func(*site.Site, string, []site.Site) bool {
-			return r.Notes.Skimmed(r.Scan.Name, path)
-		}
-	}
-	return &skim.Source{Config: config}
-}
-
-// addPasses has the sites with the highest rating reviewed again, as often as the options ask.
-func (w *work) addPasses(r *review.Review, skimmer *skim.Source) {
-	if skimmer == nil {
-		return
-	}
-	highest := site.Filter(r.Sites, func(s *site.Site) bool { return s.Rating == site.MaxRating })
-	for pass := 2; pass <= w.Passes; pass++ {
-		copies := make([]*site.Site, len(highest))
-		for i, s := range highest {
-			copies[i] = new(*s)
-			copies[i].Region, copies[i].Apart = skimmer.Region(s.Path), false // only the part that skims it knows its rating
-		}
-		r.AddPass(pass, copies)
-	}
+type scanSkim struct {
+	*skim.Source
+	scan *rules.Scan
 }
 
 // passesLeft says how many shards of the later passes are unfinished, or is empty.
-func (w *work) passesLeft() []string {
-	left := slices.DeleteFunc(review.Shards(w.reviews), func(s *review.Shard) bool { return s.Pass == 1 || s.Done() })
+func passesLeft(reviews []*review.Review) []string {
+	left := slices.DeleteFunc(review.Shards(reviews), func(s *review.Shard) bool { return s.Pass == 1 || s.Done() })
 	if len(left) == 0 {
 		return nil
 	}
 	return []string{"The later passes left " + words.Count(len(left), "shard") + " unfinished."}
 }
 
-func (w *work) skimPaused() bool { return w.portion.RanOut() }
-
-// activeSkims are those of the scans that have one.
-func (w *work) activeSkims() []*skim.Source {
-	return slices.DeleteFunc(slices.Clone(w.skims), func(s *skim.Source) bool { return s == nil })
-}
-
 // unrated lists the files with blocks that should have been skimmed, the most exposed first.
-func (w *work) unrated() (places []report.Place) {
+func (skims skims) unrated() (places []report.Place) {
 	exposure := map[string]int{}
-	for i, skimmer := range w.skims {
-		if skimmer == nil {
-			continue
-		}
+	for _, skimmer := range skims {
 		for _, f := range skimmer.Files {
 			if _, listed := exposure[f.Path]; f.Gap != "" && !listed {
-				places, exposure[f.Path] = append(places, report.Place{Path: f.Path, Reason: f.Gap}), w.Scans[i].Exposure(f.Path)
+				places, exposure[f.Path] = append(places, report.Place{Path: f.Path, Reason: f.Gap}), skimmer.scan.Exposure(f.Path)
 			}
 		}
 	}
@@ -84,7 +47,7 @@ func (w *work) unrated() (places []report.Place) {
 // Reviewed holds the sites that have a verdict, by path.
 func (w *work) source(reviewed map[string][]*site.Site, skipped []report.Place) (total report.Source) {
 	rated := map[string]int64{}
-	for _, skimmer := range w.activeSkims() {
+	for _, skimmer := range w.skims {
 		for _, f := range skimmer.Files {
 			if f.Rated > rated[f.Path] {
 				rated[f.Path] = f.Rated
@@ -110,7 +73,7 @@ func (w *work) source(reviewed map[string][]*site.Site, skipped []report.Place) 
 
 // skimState says whether a skim ran, or else whether one would add sites, and to the security scan.
 func (w *work) skimState() (state report.SkimState, security bool) {
-	if len(w.activeSkims()) > 0 {
+	if len(w.skims) > 0 {
 		return report.SkimOn, false
 	}
 	for _, scan := range w.Scans {

@@ -113,7 +113,7 @@ func (w *work) saveTrail(findings []*finding.Finding) error {
 	for _, r := range w.reviews {
 		trail.addShards(r.Shards)
 	}
-	for _, skimmer := range w.activeSkims() {
+	for _, skimmer := range w.skims {
 		for _, f := range skimmer.Files {
 			if ratings := skimmer.Ratings(f); len(ratings) > 0 {
 				trail.Ratings[f.Path] = append(trail.Ratings[f.Path], ratings...)

@@ -8,20 +8,12 @@ import (
 	"canvass/internal/yamlfile"
 	"canvass/scan/dismissal"
 	"canvass/scan/finding"
-	"canvass/scan/review"
 )
 
 // Barred are the ways of setting a finding aside that a policy keeps from the repository.
 type Barred struct {
 	dismissal.Barred
 	Intent bool // its text saying that a finding is by design
-}
-
-// newReview gives a review's verifier what people have decided.
-func (w *work) newReview(config review.Config) *review.Review {
-	r := review.New(config)
-	r.Verifier.Lessons, r.Verifier.NoIntent = w.Lessons, w.Barred.Intent
-	return r
 }
 
 // idleLessons tells of the lessons that seem meant for some of these findings, and do not apply.

@@ -119,7 +119,7 @@ func (s *Set) add(rule *rules.Rule, from rules.Selector, globs *selectq.Globs, u
 // from where it does not is new to the scan.
 func (s *Set) CouldAsk(rule, path string) bool {
 	_, excluded := s.Scan.Excluded(path)
-	if rule == rules.ChangeRule || rule == rules.AllRule || rule == rules.SkimRule {
+	if rules.IsGeneral(rule) {
 		return !excluded
 	}
 	return slices.ContainsFunc(slices.Concat(s.greps, s.files), func(by selector) bool {

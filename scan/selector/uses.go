@@ -22,7 +22,7 @@ func (c Config) usedNames(ctx context.Context, selector rules.Selector, globs *s
 	}
 	query := selectq.Query{
 		Patterns:   []selectq.Pattern{{Expr: selector.UsesOf, IgnoreCase: selector.IgnoreCase, Fixed: selector.FixedString, Globs: globs}},
-		Only:       func(path string) bool { _, excluded := c.Scan.Excluded(path); return !excluded },
+		Only:       c.Scan.Includes,
 		CleanLines: true,
 	}
 	var names []string
