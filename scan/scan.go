@@ -138,6 +138,9 @@ func Run(ctx context.Context, run *runtime.Run, options Options) (*report.Report
 			return nil, err
 		}
 	}
+	if !review.Settle(ctx, w.reviews, w.decisions.Doubts(w.Pulls.Grants, findings)) {
+		w.remarks = append(w.remarks, "The verifier did not say whether some findings are dismissed ones in other words, so they stay open.")
+	}
 	w.decisions.Dismiss(findings)
 	w.decisions.Grant(w.Pulls.Grants, findings)
 	unmerged := slices.Clone(findings)

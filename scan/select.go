@@ -57,7 +57,7 @@ func (p *picker) selectFor(ctx context.Context, scan *rules.Scan) error {
 		atHead.Notes = review.NewNotes(p.run.Cache(), p.Repo)
 	}
 	if p.change != nil {
-		config.Change, atHead.OldPath = p.change.Change, p.change.OldPath
+		config.Change, atHead.Change = p.change.Change, p.change.Change
 	}
 	selectors, err := selector.New(ctx, config)
 	if err != nil {

@@ -43,6 +43,7 @@ func (c *Change) MarkOlder(ctx context.Context, run *runtime.Run, findings []*fi
 	slices.SortFunc(atBase, finding.ByPlace)
 	gone := pair(standing, keys, atBase, c.keysOf(atBase, true), threshold)
 	gone = c.markWays(standing, atBase, gone)
+	gone = c.pairRestated(ctx, standing, atBase, gone, threshold)
 	c.askIfOlder(ctx, run, standing)
 
 	// Nothing is called fixed while a site of its file waits for a verdict.

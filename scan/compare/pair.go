@@ -145,9 +145,17 @@ func (c *Change) keysOf(findings []*finding.Finding, atBase bool) findingKeys {
 	return keys
 }
 
+// markOld ties a finding to the base's. It stays new if it has risen to its scan's threshold from below that.
+func markOld(f, old *finding.Finding, threshold Threshold) {
+	failOn := threshold(f.Scan)
+	f.Was, f.New = old, f.Severity.Reaches(failOn) && !old.Severity.Reaches(failOn)
+	if f.New {
+		f.RoseFrom = old.Severity
+	}
+}
+
 // pair marks as old each finding that matches one of the base's, using each of those
-// once, and returns the base's findings that are left. A finding stays new if it has
-// risen to its scan's threshold from a match below that.
+// once, and returns the base's findings that are left.
 func pair(findings []*finding.Finding, keys findingKeys, atBase []*finding.Finding, keysAtBase findingKeys, threshold Threshold) (left []*finding.Finding) {
 	taken := map[*finding.Finding]bool{}
 	match := func(closeness int, suits func(f, old *finding.Finding) bool) {
@@ -166,12 +174,9 @@ func pair(findings []*finding.Finding, keys findingKeys, atBase []*finding.Findi
 				if taken[f] || at < 0 {
 					continue
 				}
-				old, failOn := offered[key][at], threshold(f.Scan)
-				taken[f], taken[old], f.Was = true, true, old
-				f.New = f.Severity.Reaches(failOn) && !old.Severity.Reaches(failOn)
-				if f.New {
-					f.RoseFrom = old.Severity
-				}
+				old := offered[key][at]
+				taken[f], taken[old] = true, true
+				markOld(f, old, threshold)
 			}
 		}
 	}

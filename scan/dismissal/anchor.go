@@ -30,7 +30,7 @@ func Reported(f report.Finding, checkout *source.Tree) (Entry, error) {
 	if a == nil {
 		return Entry{}, fmt.Errorf("the report does not tie the finding %s to its code; it is not open, or an older canvass wrote the report", f.ID)
 	}
-	entry := Entry{ID: f.ID, Path: f.Path, Within: a.Site, Rule: a.Rule, Title: f.Title, Quote: f.Quote, Twins: a.Twins, Code: a.Code}
+	entry := Entry{ID: f.ID, Path: f.Path, Within: a.Site, Rule: a.Rule, Title: f.Title, CWE: f.CWE, Quote: f.Quote, Twins: a.Twins, Code: a.Code}
 	if f.Removed {
 		return entry, nil
 	}

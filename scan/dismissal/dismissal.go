@@ -15,6 +15,7 @@ import (
 
 	"canvass/internal/yamlfile"
 	"canvass/runtime/source"
+	"canvass/scan/finding"
 	"canvass/scan/report"
 )
 
@@ -46,7 +47,8 @@ type Entry struct {
 	Path   string `yaml:"path" json:"path"`
 	Within string `yaml:"within" json:"within,omitempty"`
 	Rule   string `yaml:"rule" json:"rule,omitempty"`
-	Title  string `yaml:"title" json:"title,omitempty"` // by which the fault is known on another line
+	Title  string `yaml:"title" json:"title,omitempty"` // by this and the CWE the fault is known on another line
+	CWE    int    `yaml:"cwe" json:"cwe,omitempty"`
 	Quote  string `yaml:"quote" json:"quote,omitempty"`
 
 	// Twins counts the copies of the quoted line that come before it.
@@ -64,6 +66,11 @@ type Entry struct {
 // Dismissal is the entry as a report shows it.
 func (e Entry) Dismissal() *report.Dismissal {
 	return &report.Dismissal{Reason: e.Reason, Kind: e.Kind, Author: e.Author, Date: string(e.Date), Until: string(e.Until), Expired: e.expired()}
+}
+
+// told is what the entry's finding said of itself.
+func (e Entry) told() finding.Kind {
+	return finding.Kind{Rule: e.Rule, CWE: e.CWE, Title: e.Title, Quote: e.Quote}
 }
 
 func (e Entry) expired() bool { return e.Until.Passed() }
@@ -120,15 +127,11 @@ func appendEntries(data []byte, key string, entries []Entry) []byte {
 		data = fmt.Appendf(data, "%s:\n", key)
 	}
 	for _, e := range slices.SortedStableFunc(slices.Values(entries), func(a, b Entry) int { return strings.Compare(a.Path, b.Path) }) {
-		twins := ""
-		if e.Twins != 0 {
-			twins = strconv.Itoa(e.Twins)
-		}
 		margin := "  - "
 		for _, field := range [][2]string{
 			{"id", e.ID}, {"reason", e.Reason}, {"kind", string(e.Kind)}, {"author", e.Author}, {"date", string(e.Date)}, {"until", string(e.Until)},
-			{"path", e.Path}, {"within", e.Within}, {"rule", e.Rule}, {"title", e.Title},
-			{"quote", e.Quote}, {"twins", twins}, {"code", e.Code}, {"secrets", e.Secrets},
+			{"path", e.Path}, {"within", e.Within}, {"rule", e.Rule}, {"title", e.Title}, {"cwe", unlessZero(e.CWE)},
+			{"quote", e.Quote}, {"twins", unlessZero(e.Twins)}, {"code", e.Code}, {"secrets", e.Secrets},
 		} {
 			if field[1] != "" || field[0] == "code" {
 				data, margin = fmt.Appendf(data, "%s%s: %s\n", margin, field[0], yamlfile.Quote(field[1])), "    "
@@ -136,6 +139,13 @@ func appendEntries(data []byte, key string, entries []Entry) []byte {
 		}
 	}
 	return data
+}
+
+func unlessZero(n int) string {
+	if n == 0 {
+		return ""
+	}
+	return strconv.Itoa(n)
 }
 
 // Add adds an entry to a list, in place of any for the same thing.

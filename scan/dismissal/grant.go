@@ -53,11 +53,7 @@ func (d *Decisions) Grant(grants []Grant, findings []*finding.Finding) {
 		d.notices = append(d.notices, "The policy does not allow dismissals, so those by reply do not count.")
 		return
 	}
-	var entries []Entry
-	for _, grant := range grants {
-		entries = append(entries, grant.Entry)
-	}
-	index, used := NewIndex(entries, d.renamed), map[Entry]string{}
+	index, used := d.indexOf(grants), map[Entry]string{}
 	for _, inFile := range finding.ByFile(finding.Filter(findings, (*finding.Finding).Stands)) {
 		var unnamed []*finding.Finding
 		for _, f := range inFile {
@@ -78,17 +74,19 @@ func (d *Decisions) Grant(grants []Grant, findings []*finding.Finding) {
 	}
 }
 
+func (d *Decisions) indexOf(grants []Grant) Index {
+	var entries []Entry
+	for _, grant := range grants {
+		entries = append(entries, grant.Entry)
+	}
+	return NewIndex(entries, d.renamed)
+}
+
 // grant reports whether any entry names the target. All that do are used up, since
 // a second reply to one finding must not be left over for its neighbour.
 func (d *Decisions) grant(t target, index Index, grants []Grant, used map[Entry]string, names func(Entry) bool) bool {
 	f := t.finding
-	var named []Entry
-	t.in(index, func(entry Entry) bool {
-		if (entry.Path == t.Path || d.renamed(entry.Path, t.Path)) && names(entry) {
-			named = append(named, entry)
-		}
-		return false
-	})
+	named := slices.DeleteFunc(t.all(index), func(entry Entry) bool { return !names(entry) })
 	for _, entry := range named {
 		used[entry] = f.Path
 	}

@@ -67,6 +67,21 @@ func (t target) in(x Index, suits func(Entry) bool) (Entry, bool) {
 	return x.first(t.Path, []string{t.Code(), t.Sum}, suits)
 }
 
+// all lists the entries that may be for the target: those of its file, or of its code before a rename.
+func (t target) all(indexes ...Index) (entries []Entry) {
+	for _, x := range indexes {
+		entries = append(entries, x.byPath[t.Path]...)
+		for _, code := range slices.Compact([]string{t.Code(), t.Sum}) {
+			for _, entry := range x.byCode[code] {
+				if entry.Path != t.Path && x.renamed(entry.Path, t.Path) {
+					entries = append(entries, entry)
+				}
+			}
+		}
+	}
+	return entries
+}
+
 func (t target) span() finding.Span {
 	return finding.Span{Start: t.Offset(t.doc), End: t.Offset(t.doc) + t.Bytes}
 }
@@ -75,7 +90,8 @@ func (t target) span() finding.Span {
 func (t target) entry() Entry {
 	entry := Entry{Path: t.Path, Within: t.Name, Code: t.Code()}
 	if f := t.finding; f != nil {
-		entry.ID, entry.Rule, entry.Title, entry.Quote, entry.Twins = f.ID, f.FirstRule(), f.Title, f.Quote, t.twins()
+		entry.ID, entry.Rule, entry.Quote, entry.Twins = f.ID, f.FirstRule(), f.Quote, t.twins()
+		entry.Title, entry.CWE = f.Title, f.CWE
 		if t.doc != nil && !f.Removed && t.span().Of(t.doc.Unmasked) != t.span().Of(t.doc.Source()) {
 			entry.Secrets = secretsIn(t.doc, t.span())
 		}
@@ -111,11 +127,17 @@ func (t target) hasOutgrown(entry Entry) bool { return t.isLike(entry, "") && !t
 // isLike reports whether an entry tells of the target's fault, whatever has become of the code.
 // Standing is the entry's quote if that line is known to be there still, or "".
 func (t target) isLike(entry Entry, standing string) bool {
-	kind := finding.Kind{Rule: entry.Rule, Title: entry.Title, Quote: standing}
-	if sameQuote(entry.Quote, t.finding.Quote) {
-		return entry.Within == t.Name && (t.hasRule(entry) || t.finding.Kind().SameOnLine(kind))
+	kind := entry.told()
+	kind.Quote = standing
+	switch {
+	case entry.Within != t.Name:
+		return false
+	case t.finding.Restates(entry.told()):
+		return true
+	case sameQuote(entry.Quote, t.finding.Quote):
+		return t.hasRule(entry) || t.finding.Kind().SameOnLine(kind)
 	}
-	return entry.Within == t.Name && len(t.finding.Ways) > 0 && t.finding.Kind().SameNearby(kind)
+	return len(t.finding.Ways) > 0 && t.finding.Kind().SameNearby(kind)
 }
 
 func (t target) hasRule(entry Entry) bool {

@@ -37,6 +37,9 @@ type Finding struct {
 	// Was is the same finding at the base of a change, if it stood there.
 	Was *Finding
 
+	// Restated holds the earlier findings that a verifier takes it for. See [Doubt].
+	Restated []Kind
+
 	// VerifiedBy is the number of the call that verified it in this run, or 0.
 	VerifiedBy int
 }

@@ -102,9 +102,14 @@ func Findings(findings []*finding.Finding) []Finding {
 	return inputs
 }
 
-// Findings writes each finding as a line of JSON, so that its text stays text.
+// Findings writes the findings under their heading.
 func (b *Builder) Findings(inputs []Finding) {
 	b.WriteString("\n# Findings\n\n")
+	Lines(b, inputs)
+}
+
+// Lines writes each input as a line of JSON, so that its text stays text.
+func Lines[T any](b *Builder, inputs []T) {
 	lines := json.NewEncoder(b)
 	lines.SetEscapeHTML(false)
 	for _, input := range inputs {

@@ -14,34 +14,60 @@ func (a answered) carryOver(claims []finding.Claim) []finding.Claim {
 	if a.Notes == nil {
 		return claims
 	}
-	paths := []string{a.site.Path}
-	if a.OldPath != nil {
-		paths = append(paths, a.OldPath(a.site.Path))
-	}
-	var missing []note
 	known := make([]bool, len(claims)) // whether a note accounts for the claim
-	for _, path := range slices.Compact(paths) {
-		for _, earlier := range a.Notes.on(a.Scan.Name, path, a.site.Name).about(a.site, a.text) {
-			same := func(c finding.Claim) bool { return c.Rule == earlier.Claim.Rule && a.sameLine(c, earlier.Claim) }
-			if at := slices.IndexFunc(claims, same); at >= 0 {
-				known[at] = true
-			} else if a.stands(&earlier.Claim) && !slices.ContainsFunc(missing, func(other note) bool { return same(other.Claim) }) {
-				missing = append(missing, earlier)
+	missing := a.leftOut(claims, known)
+	for m, earlier := range missing {
+		missing[m].Claim.Earlier, missing[m].Claim.NotedIn, missing[m].Claim.Restated = true, a.Notes.owner(), 0
+		for i := range known {
+			if !known[i] && a.restates(claims[i], earlier) {
+				known[i], missing[m].Claim.Restated = true, i+1
+				break
 			}
 		}
 	}
 	for _, earlier := range missing {
-		c := earlier.Claim
-		c.Earlier, c.NotedIn, c.Restated = true, a.Notes.owner(), 0
-		for i := range known {
-			if !known[i] && a.restates(claims[i], earlier) {
-				known[i], c.Restated = true, i+1
-				break
-			}
+		if earlier.Claim.Restated > 0 || a.stillLeadsTo(earlier, claims, known) {
+			claims = append(claims, earlier.Claim)
 		}
-		claims = append(claims, c)
 	}
 	return claims
+}
+
+// leftOut returns the notes whose code stands and that no claim repeats, and marks the claims that repeat one.
+func (a answered) leftOut(claims []finding.Claim, known []bool) (missing []note) {
+	paths := []string{a.site.Path}
+	if a.Change != nil {
+		paths = append(paths, a.Change.OldPath(a.site.Path))
+	}
+	var own, others []note
+	for _, path := range slices.Compact(paths) {
+		own = append(own, a.Notes.on(a.Scan.Name, path, a.site.Name).about(a.site, a.text)...)
+		others = append(others, a.Notes.beside(a.Scan.Name, path, a.site.Name, claims)...)
+	}
+	for _, earlier := range append(own, others...) {
+		same := func(c finding.Claim) bool { return c.Rule == earlier.Claim.Rule && a.sameLine(c, earlier.Claim) }
+		if at := slices.IndexFunc(claims, same); at >= 0 {
+			known[at] = true
+		} else if !slices.ContainsFunc(missing, func(other note) bool { return same(other.Claim) }) && a.stands(&earlier.Claim) {
+			missing = append(missing, earlier)
+		}
+	}
+	return missing
+}
+
+// stillLeadsTo reports whether the site may be a way in to an earlier finding. Once it has been
+// edited, that takes a claim in the finding's function which no note accounts for. The verifier
+// then sees both, and says whether they are one.
+func (a answered) stillLeadsTo(earlier note, claims []finding.Claim, known []bool) bool {
+	if earlier.Code == "" || earlier.Code == a.site.Code() {
+		return true
+	}
+	for i := range known {
+		if !known[i] && earlier.Within == a.site.Name && earlier.isBeside(claims[i]) {
+			return true
+		}
+	}
+	return false
 }
 
 // stands reports whether a claim's code is still there, and gives it that code's layout.
@@ -69,7 +95,7 @@ func (a answered) sameLine(c, other finding.Claim) bool {
 }
 
 func (a answered) restates(c finding.Claim, earlier note) bool {
-	if c.Removed || c.Path != earlier.Claim.Path || c.Within != earlier.Claim.Within {
+	if c.Removed || !earlier.isBeside(c) {
 		return false
 	}
 	if a.sameLine(c, earlier.Claim) {

@@ -88,12 +88,19 @@ func (r *Review) made() (findings []*finding.Finding) {
 	}
 	for _, s := range r.Shards {
 		for _, check := range s.checks {
-			findings = append(findings, finding.Filter(check.Distinct(), func(f *finding.Finding) bool { return !f.IsUnverified() || s.wants(f.Site) })...)
+			findings = append(findings, finding.Filter(check.Distinct(r.mayPassFor), func(f *finding.Finding) bool { return !f.IsUnverified() || s.wants(f.Site) })...)
 		}
 	}
 	wanted := r.wantedFaults()
 	for _, check := range r.faults {
-		findings = append(findings, finding.Filter(check.Distinct(), func(f *finding.Finding) bool { return !f.IsUnverified() || slices.Contains(wanted, check) })...)
+		findings = append(findings, finding.Filter(check.Distinct(r.mayPassFor), func(f *finding.Finding) bool { return !f.IsUnverified() || slices.Contains(wanted, check) })...)
 	}
 	return findings
+}
+
+// mayPassFor reports whether a finding may take another's id. One on a line that the change
+// under review adds or removes never takes that of older code, which could excuse it.
+func (r *Review) mayPassFor(f, other *finding.Finding) bool {
+	byChange := func(f *finding.Finding) bool { return f.Removed || r.Change.File(f.Path).Adds(f.Line, f.EndLine) }
+	return r.Change == nil || !byChange(f) || byChange(other)
 }

@@ -2,6 +2,7 @@ package review
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"strconv"
 	"sync"
@@ -44,6 +45,11 @@ type note struct {
 	Skimmed string `json:"skimmedCode,omitempty"`
 }
 
+// isBeside reports whether a claim stands where the note's does: in the site, or in one function outside it.
+func (n note) isBeside(c finding.Claim) bool {
+	return c.Path == n.Claim.Path && c.Within == n.Claim.Within
+}
+
 func hashOf(line string) uint32 { return uint32(xxhash.Sum64String(source.Squeeze(line))) }
 
 // Notes holds one repository's notes, and reads those of a file once. A nil one
@@ -72,13 +78,13 @@ func (n *Notes) subject(scan, path string) cache.Digest {
 }
 
 // resolve returns the claims of a verdict that count in this repository. One that
-// restates an earlier claim gets that claim's place and rule, and so its id.
-func (n *Notes) resolve(claims []finding.Claim) (kept []finding.Claim) {
+// restates an earlier claim gets that claim's place and rule, and so its id, if mayTie allows.
+func (n *Notes) resolve(claims []finding.Claim, mayTie func(c, earlier finding.Claim) bool) (kept []finding.Claim) {
 	kept = slices.DeleteFunc(slices.Clone(claims), func(c finding.Claim) bool { return c.Earlier })
 	for _, earlier := range claims {
 		switch {
 		case !earlier.Earlier || n == nil || earlier.NotedIn != n.owner():
-		case earlier.Restated < 1 || earlier.Restated > len(kept):
+		case earlier.Restated < 1 || earlier.Restated > len(kept) || !mayTie(kept[earlier.Restated-1], earlier):
 			kept = append(kept, earlier)
 		default:
 			c := &kept[earlier.Restated-1]
@@ -100,17 +106,24 @@ func (n *Notes) remember(run string, tree *source.Tree, findings []*finding.Find
 	for path, inFile := range finding.ByFile(findings) {
 		doc, err := tree.Doc(path)
 		for _, f := range inFile {
-			if err == nil && f.Status != report.Refuted && !f.Removed {
-				entries = append(entries, n.entry(run, doc, f))
+			if err != nil || f.Status == report.Refuted || f.Removed {
+				continue
+			}
+			for i, way := range f.Ways {
+				if i == 0 || f.Claim.Path != "" { // such a claim holds for any way in
+					entries = append(entries, n.entry(run, doc, f, way.Site))
+				}
 			}
 		}
 	}
 	_ = n.store.PutNew(entries) // a lost note costs no paid work, and a full disk is told elsewhere
 }
 
-func (n *Notes) entry(run string, doc *source.Doc, f *finding.Finding) cache.Entry {
-	from := f.Ways[0].Site
+func (n *Notes) entry(run string, doc *source.Doc, f *finding.Finding, from *site.Site) cache.Entry {
 	kept := note{Within: from.Name, Claim: f.Claim}
+	if from != f.Ways[0].Site { // the trace starts in the first
+		kept.Claim.Trace = nil
+	}
 	if slices.Contains(from.Asks, rules.SkimRule) {
 		kept.Skimmed = from.Code()
 	}
@@ -144,6 +157,25 @@ func (n *Notes) Skimmed(scan, path string) func(s *site.Site, text string, all [
 }
 
 func (n *Notes) on(scan, path, within string) *blockNotes { return n.inFile(scan, path)[within] }
+
+// beside returns the notes on the functions outside a site in which its claims stand, whichever
+// of the file's sites led there and whatever its code was. Those of the site's name come first.
+func (n *Notes) beside(scan, path, within string, claims []finding.Claim) (notes []note) {
+	outside := slices.DeleteFunc(slices.Clone(claims), func(c finding.Claim) bool { return c.Path == "" })
+	if len(outside) == 0 {
+		return nil
+	}
+	blocks := n.inFile(scan, path)
+	for _, name := range slices.Sorted(maps.Keys(blocks)) {
+		found := slices.DeleteFunc(slices.Clone(blocks[name].notes), func(earlier note) bool { return !slices.ContainsFunc(outside, earlier.isBeside) })
+		if name == within {
+			notes = append(found, notes...)
+		} else {
+			notes = append(notes, found...)
+		}
+	}
+	return notes
+}
 
 func (n *Notes) inFile(scan, path string) map[string]*blockNotes {
 	subject := n.subject(scan, path)

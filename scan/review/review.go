@@ -10,6 +10,7 @@ import (
 	"canvass/internal/parallel"
 	"canvass/runtime"
 	"canvass/runtime/tools"
+	"canvass/scan/change"
 	"canvass/scan/finding"
 	"canvass/scan/prompt"
 	"canvass/scan/report"
@@ -26,10 +27,9 @@ type Config struct {
 	Notes *Notes     // nil remembers nothing
 	Phase string     // shown in place of the stages' names, if it is not ""
 
-	// AtBase is set for the base of a change, and OldPath for the change itself:
-	// it gives the path that a file had before.
-	AtBase  bool
-	OldPath func(path string) string
+	// AtBase is set for the base of a change, and Change for the change itself.
+	AtBase bool
+	Change *change.Change
 }
 
 // Review is one scan's work on one snapshot.

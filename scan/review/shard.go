@@ -71,7 +71,12 @@ func (s *Shard) recallChecks(ctx context.Context) {
 func (s *Shard) place(answer *runtime.Answer[verdict]) (findings []*finding.Finding) {
 	taken := map[string]bool{}
 	for _, in := range s.Sites {
-		for _, claim := range s.Notes.resolve(answer.Verdicts[in.ID].Findings) {
+		mayTie := func(c, earlier finding.Claim) bool {
+			f, err := finding.New(s.Scan, s.Tools.Tree(), in, c)
+			old, oldErr := finding.New(s.Scan, s.Tools.Tree(), in, earlier)
+			return err == nil && oldErr == nil && s.mayPassFor(f, old)
+		}
+		for _, claim := range s.Notes.resolve(answer.Verdicts[in.ID].Findings, mayTie) {
 			if !hasRule(s.Review, in, claim.Rule) { // it has been taken out of the scan since
 				claim.Rule = in.Asks[0]
 			}

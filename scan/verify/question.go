@@ -23,13 +23,19 @@ type question struct {
 	answers *runtime.Answers[Verdict]
 }
 
-func (v *Verifier) newCheck(ctx context.Context, findings []*finding.Finding, taught lesson.List, diff string) *Check {
-	c := &Check{Verifier: v, Findings: slices.SortedFunc(slices.Values(findings), finding.ByID)}
+// aside is what a second opinion on verified findings is shown besides them.
+type aside struct {
+	diff    string
+	earlier []earlier
+}
+
+func (v *Verifier) newCheck(ctx context.Context, findings []*finding.Finding, taught lesson.List, beside aside) *Check {
+	c := &Check{Verifier: v, aside: beside, Findings: slices.SortedFunc(slices.Values(findings), finding.ByID)}
 	for _, f := range c.Findings {
 		lessons := taught.For(f.FirstRule(), f.Path)
 		at := slices.IndexFunc(c.questions, func(q question) bool { return slices.Equal(q.lessons, lessons) })
 		if at < 0 {
-			at, c.questions = len(c.questions), append(c.questions, question{lessons: lessons, batch: c.newBatch(lessons, diff)})
+			at, c.questions = len(c.questions), append(c.questions, question{lessons: lessons, batch: c.newBatch(lessons)})
 		}
 		c.questions[at].batch.IDs = append(c.questions[at].batch.IDs, f.ID)
 	}
@@ -40,15 +46,15 @@ func (v *Verifier) newCheck(ctx context.Context, findings []*finding.Finding, ta
 	return c
 }
 
-func (c *Check) newBatch(lessons []string, diff string) runtime.Batch[Verdict] {
-	key, _ := c.call(nil, c.Findings, lessons, diff) // with no tree it reads nothing, so it cannot fail
+func (c *Check) newBatch(lessons []string) runtime.Batch[Verdict] {
+	key, _ := c.call(nil, c.Findings, lessons) // with no tree it reads nothing, so it cannot fail
 	return runtime.Batch[Verdict]{
 		Key:     c.run.Results.Key(site.Subject(append(finding.Sites(c.Findings), waysTo(c.Findings)...)), key),
 		Tools:   c.tools,
 		IDField: "finding",
 		Accept:  c.accept,
 		Call: func(ids []string) (runtime.Call, error) {
-			call, err := c.call(c.tools.Tree(), finding.Filter(c.Findings, func(f *finding.Finding) bool { return slices.Contains(ids, f.ID) }), lessons, diff)
+			call, err := c.call(c.tools.Tree(), finding.Filter(c.Findings, func(f *finding.Finding) bool { return slices.Contains(ids, f.ID) }), lessons)
 			if c.After != 0 {
 				call.Needs = []int{c.After}
 			}

@@ -48,7 +48,7 @@ func (c *Check) accept(id string, given Verdict, offer *runtime.Offer) (Verdict,
 		offer.Remark("finding %s: %.60q is not one of the scan's rules; leave `rule` out, or use one that is listed", id, given.Rule)
 		given.Rule = ""
 	}
-	if given.SameAs == id || c.find(given.SameAs) == nil {
+	if given.SameAs == id || c.find(given.SameAs) == nil && c.aside.indexOf(given.SameAs) < 0 {
 		given.SameAs = ""
 	}
 	said := given.Source
@@ -114,8 +114,8 @@ func (c *Check) apply() {
 }
 
 // Distinct returns the check's findings, with those that the verifier calls one fault
-// folded into one. A finding that was carried over keeps its id in the fold.
-func (c *Check) Distinct() []*finding.Finding {
+// folded into one, where mayFold allows. A finding that was carried over keeps its id in the fold.
+func (c *Check) Distinct(mayFold func(f, into *finding.Finding) bool) []*finding.Finding {
 	into := map[*finding.Finding]*finding.Finding{}
 	root := func(f *finding.Finding) *finding.Finding {
 		for into[f] != nil {
@@ -133,7 +133,7 @@ func (c *Check) Distinct() []*finding.Finding {
 		if folded.Claim.Earlier && !kept.Claim.Earlier {
 			folded, kept = kept, folded
 		}
-		if folded != kept {
+		if folded != kept && mayFold(folded, kept) {
 			into[folded] = kept
 			kept.AddWays(folded.Ways)
 			if folded.Severity.Rank() > kept.Severity.Rank() {

@@ -63,12 +63,13 @@ type Check struct {
 	// After is the number of the call that made the findings, if one of this run did.
 	After int
 
+	aside     aside
 	questions []question
 }
 
 // Recall gives findings the verdicts that the cache holds, and asks nobody.
 func (v *Verifier) Recall(ctx context.Context, findings []*finding.Finding) *Check {
-	c := v.newCheck(ctx, findings, v.Lessons, "")
+	c := v.newCheck(ctx, findings, v.Lessons, aside{})
 	c.apply()
 	return c
 }
@@ -113,7 +114,7 @@ func (c *Check) PromptBytes() int {
 
 // Older asks which findings were there before a change, and whether each got an answer.
 func (v *Verifier) Older(ctx context.Context, findings []*finding.Finding, diff string) (older []*finding.Finding, answered bool) {
-	c := v.newCheck(ctx, findings, nil, diff)
+	c := v.newCheck(ctx, findings, nil, aside{diff: diff})
 	c.ask(ctx, findings)
 	return finding.Filter(findings, func(f *finding.Finding) bool {
 		verdict, _ := c.Answers.Verdict(f.ID)
@@ -121,16 +122,17 @@ func (v *Verifier) Older(ctx context.Context, findings []*finding.Finding, diff 
 	}), len(c.Answers.Failures) == 0
 }
 
-func (v *Verifier) call(tree *source.Tree, findings []*finding.Finding, lessons []string, diff string) (call runtime.Call, err error) {
+func (c *Check) call(tree *source.Tree, findings []*finding.Finding, lessons []string) (call runtime.Call, err error) {
 	var b prompt.Builder
 	input := struct {
 		Findings []prompt.Finding `json:"findings"`
 		Sites    []prompt.Site    `json:"sites"`
 		Lessons  []string         `json:"lessons,omitempty"`
 		Diff     string           `json:"diff,omitempty"`
-	}{Findings: prompt.Findings(findings), Lessons: lessons, Diff: diff}
+		Earlier  []earlier        `json:"earlier,omitempty"`
+	}{Findings: prompt.Findings(findings), Lessons: lessons, Diff: c.aside.diff, Earlier: c.aside.earlier}
 	sites := shown(findings)
-	if input.Sites, err = b.Sites(v.scan, tree, sites); err != nil {
+	if input.Sites, err = b.Sites(c.scan, tree, sites); err != nil {
 		return call, err
 	}
 	b.Findings(input.Findings)
@@ -140,13 +142,17 @@ func (v *Verifier) call(tree *source.Tree, findings []*finding.Finding, lessons 
 			b.Fenced("lesson", text)
 		}
 	}
-	if diff != "" {
+	if input.Diff != "" {
 		b.WriteString("\n# The change\n\nIt did not touch these sites, but may have touched what they rely on. For each finding also answer `older`: " +
 			"true if the problem was there before the change just as it is now, and false if the change caused it or opened the way to it.\n\n")
-		b.Fenced("diff", diff)
+		b.Fenced("diff", input.Diff)
+	}
+	if len(input.Earlier) > 0 {
+		b.WriteString(aboutEarlier)
+		prompt.Lines(&b, input.Earlier)
 	}
 	call = b.Call(sites)
-	call.Role, call.Phase, call.System, call.Schema = agent.Verify, v.phase, v.system, json.RawMessage(schema)
+	call.Role, call.Phase, call.System, call.Schema = agent.Verify, c.phase, c.system, json.RawMessage(schema)
 	call.Input, err = json.Marshal(input)
 	return call, err
 }

@@ -52,6 +52,7 @@ type Task struct {
 type Input struct {
 	Sites    []Site
 	Findings []Finding
+	Earlier  []Finding
 	Lessons  []string
 	Diff     string
 
