@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -31,7 +32,7 @@ var callersSpec = agent.Tool{
 		"It goes by the name, so a call on a variable may be of another type's method.",
 	Schema: json.RawMessage(`{"type":"object","properties":{` +
 		`"name":{"type":"string","description":"Such as escape, or html.escape to leave out other modules' escape"},` +
-		`"glob":{"type":"string","description":"Only in these files; one that names tests searches those"}},"required":["name"]}`),
+		`"glob":{"type":"string","description":"Only in these files; one that picks mostly tests searches those"}},"required":["name"]}`),
 }
 
 type callersQuery struct {
@@ -48,9 +49,6 @@ type use struct {
 	called       bool
 }
 
-// namesTests matches a glob that asks for tests, and not one such as latest/** or inspect/**.
-var namesTests = lazy.Regexp(`(^|[^a-z])(test|spec)|Test|Spec`)
-
 func (q *callersQuery) answer(ctx context.Context, tree *source.Tree, out *answer) error {
 	parts, err := splitName(callersSpec.Name, q.Name)
 	if err != nil {
@@ -64,7 +62,7 @@ func (q *callersQuery) answer(ctx context.Context, tree *source.Tree, out *answe
 		return err
 	}
 	r, name := &resolver{tree: tree, shows: out.mayShow}, parts[len(parts)-1]
-	withTests := namesTests().MatchString(q.Glob)
+	withTests := q.Glob != "" && r.asksForTests(globs)
 	isMeant := r.tellsApart(parts)
 	query := selectq.Query{Patterns: []selectq.Pattern{{Expr: name, Fixed: true, Globs: globs}}, Only: func(path string) bool {
 		language := outline.Detect(path, "")
@@ -87,8 +85,7 @@ func (q *callersQuery) answer(ctx context.Context, tree *source.Tree, out *answe
 			continue
 		}
 		for _, u := range usesIn(doc, name) {
-			inTest := doc.Language().Name == "rust" && strings.HasPrefix(enclosing(doc, u.line), "tests.")
-			if (withTests || !inTest) && isMeant(doc.Path, u) && !list.add(doc, u) {
+			if (withTests || !doc.InTest(u.line)) && isMeant(doc.Path, u) && !list.add(doc, u) {
 				out.say("[more calls; narrow the glob]\n")
 				return r.err
 			}
@@ -101,6 +98,24 @@ func (q *callersQuery) answer(ctx context.Context, tree *source.Tree, out *answe
 		out.say("No caller was found outside tests. A framework or a name made at run time may still reach it, which grep can tell.\n")
 	}
 	return r.err
+}
+
+// asksForTests reports whether at least half of the code that a glob picks is tests,
+// which allows for their helpers. All of a language, as in **/*.py, must be tests throughout.
+func (r *resolver) asksForTests(globs *selectq.Globs) bool {
+	tests, others, extension, leftOut := 0, 0, "", map[string]bool{}
+	for _, file := range r.tree.Files() {
+		switch {
+		case !r.shows(file.Path) || !outline.Detect(file.Path, "").Source:
+		case !globs.Match(file.Path):
+			leftOut[path.Ext(file.Path)] = true
+		case testFiles().Match(file.Path):
+			tests, extension = tests+1, path.Ext(file.Path)
+		default:
+			others++
+		}
+	}
+	return tests > 0 && (others == 0 || tests >= others && leftOut[extension])
 }
 
 // tellsApart returns a test of whether a use may be of the thing with a qualified name.

@@ -37,6 +37,10 @@ def other(x):
 `,
 		"tests/test_view.py": "def test_it():\n    quote(1)\n",
 
+		"app/conftest.py":    "def fixture():\n    quote(2)\n",
+		"unittest/test_a.py": "def test_a():\n    quote(3)\n",
+		"unittest/util.py":   "pass\n",
+
 		"go.mod":          "module example.com/m/v2\n",
 		"web/json/out.go": "package json\n\nfunc Marshal() { OURS() }\n",
 		"web/a.go":        "package web\n\nimport \"encoding/json\"\n\nfunc a() { json.Marshal() }\n",
@@ -96,6 +100,9 @@ func TestNamesAreResolved(t *testing.T) {
 		`callers {"name":"quote","glob":"**/*.py"}`:                 "-test_it",
 		`callers {"name":"quote","glob":"{latest/**,**/*.py}"}`:     "-test_it",
 		`callers {"name":"quote","glob":"tests/**"}`:                "in test_it",
+		`callers {"name":"quote","glob":"**/conftest.py"}`:          "in fixture",
+		`callers {"name":"quote","glob":"unittest/**"}`:             "in test_a",
+		`callers {"name":"quote","glob":"app/**"}`:                  "-in fixture",
 		`callers {"name":"escape"}`:                                 "src/page.ts\n in page\n2\t|-old.js",
 		`callers {"name":"shard_name"}`:                             "No caller",
 		`callers {"name":"load"}`:                                   "1\trouter.post(\n2\t'/login',\n5\tload({\n6\tid,\n7\t}, () => {\n…\n|-step|-body",
