@@ -9,11 +9,12 @@ import (
 	"sync"
 
 	"canvass/internal/lazy"
+	"canvass/shard/outline"
 )
 
 // Import binds a name in one file to something of another module.
 type Import struct {
-	Local  string // the name in the importing file; "*" for all that the module has
+	Local  string // the name in the importing file; "*" for all that the module has; "" if it only brings the module within reach
 	Module string // as written
 	Name   string // within the module; "" for the module itself, or its default export
 
@@ -23,29 +24,57 @@ type Import struct {
 // declared is the [Import.Local] of a file's own package or namespace, which no code can name.
 func declared(module string) string { return "package " + strings.Join(Segments(module), ".") }
 
+// namespace is the package or namespace that imports declare, if any.
+func namespace(imports []Import) []string {
+	for _, imported := range imports {
+		if name, ok := strings.CutPrefix(imported.Local, declared("")); ok {
+			return Segments(name)
+		}
+	}
+	return nil
+}
+
 // Segments cuts a qualified name or a module's path into its names.
 func Segments(name string) []string {
 	return strings.FieldsFunc(name, func(r rune) bool { return strings.ContainsRune("./:#>\\ ", r) })
 }
 
 // Imports lists a file's imports, in Go, Python, JavaScript, TypeScript, Java, Kotlin,
-// Scala, Groovy, PHP and Rust. They are read from the masked text.
+// Scala, Groovy, PHP, Rust, C#, Ruby, C and C++. They are read from the masked text.
 func (d *Doc) Imports() []Import {
-	language := family(d.Language().Name)
+	language := Family(d.Language().Name)
 	return slices.DeleteFunc(readImports(language, d.Source()), func(i Import) bool {
 		return d.InComment(i.Start) || language == "python" && d.Continues(d.LineAt(i.Start)) // a docstring's example
 	})
 }
 
-// family names the languages that import alike.
-func family(language string) string {
+// Family names the languages that import alike.
+func Family(language string) string {
 	switch language {
 	case "typescript", "vue", "svelte":
 		return "javascript"
 	case "kotlin", "scala", "groovy":
 		return "java"
+	case "c++", "objective-c":
+		return "c"
 	}
 	return language
+}
+
+// FamilyOf is the [Family] that a file's name shows.
+func FamilyOf(file string) string { return Family(outline.Detect(file, "").Name) }
+
+var defaultExport = lazy.Regexp(`(?m)^(?:export\s+default|export\s*=|(?:module\.)?exports(?:\.default)?\s*=)\s+` +
+	`(?:(?:async\s+)?function[\s*]+([\w$]+)|(?:abstract\s+)?class\s+([\w$]+)|([\w$]+)\s*(?:;|$))|^export\s*\{[^}]*?([\w$]+)\s+as\s+default\s*[,}]`)
+
+// DefaultExport is the name under which a JavaScript module knows its default export, or "".
+func (d *Doc) DefaultExport() string {
+	for _, at := range defaultExport().FindAllStringSubmatchIndex(d.Source(), -1) {
+		if !d.InComment(at[0]) {
+			return string(defaultExport().ExpandString(nil, "$1$2$3$4", d.Source(), at))
+		}
+	}
+	return ""
 }
 
 // importForm is one kind of statement. Only a line that holds one of its words is tried.
@@ -61,6 +90,7 @@ var importForms = sync.OnceValue(func() map[string][]importForm {
 	}
 	paths := func(parts []string) []Import { return readPaths(parts[1]) }
 	own := func(parts []string) []Import { return []Import{{Local: declared(parts[1])}} }
+	reach := func(parts []string) []Import { return []Import{{Module: parts[1]}} }
 	return map[string][]importForm{
 		"go": {form("import", `import\s*(\((?://.*|[^)])*\)|.*)`, readGo)},
 		"python": {
@@ -74,6 +104,13 @@ var importForms = sync.OnceValue(func() map[string][]importForm {
 		"java": {form("import", `import\s+(?:static\s+)?([^;\n/]+)`, paths), form("package", `package\s+([\w.]+)`, own)},
 		"php":  {form("use", `use\s+(?:function\s+|const\s+)?(\\?\w+\\[^;]+);`, paths), form("namespace", `(?:<\?php\s+)?namespace\s+([\w\\]+)`, own)},
 		"rust": {form("use", `(?:pub(?:\([\w: ]+\))?\s+)?use\s+([^;]+);`, paths)},
+		"c#": {
+			form("using", `(?:global\s+)?using\s+(?:static\s+)?(?:global::)?([\w.]+)\s*;`, reach),
+			form("using", `(?:global\s+)?using\s+(\w+)\s*=\s*(?:global::)?([\w.]+)`, func(parts []string) []Import { return readPaths(parts[2] + " as " + parts[1]) }),
+			form("namespace", `namespace\s+([\w.]+)`, own),
+		},
+		"ruby": {form("require", `require(?:_relative)?[\s(]+['"]([^'"\n]+)`, reach)},
+		"c":    {form("include import", `#\s*(?:include|import)\s*["<]([^">\n]+)`, reach)},
 	}
 })
 

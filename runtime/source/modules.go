@@ -22,20 +22,20 @@ func ModulePath(file string) string {
 }
 
 // modules finds the files that an import names. It reads no build's settings but
-// go.mod and package.json, and otherwise goes by the ends of paths.
+// go.mod, package.json and Cargo.toml, and otherwise goes by the ends of paths.
 type modules struct {
 	tree     *Tree
 	byBase   map[string][]string // source files, by the last name of their module path
 	folders  map[string]bool     // the last name of each that holds source, with _ for -
-	roots    map[string]string   // the folder of each Go module and npm package
-	required map[string]bool     // the npm packages that any of those needs
+	roots    map[string]string   // the folder of each Go module, npm package and crate
+	required map[string]bool     // the npm packages and crates that any of those needs
 	hasGoMod bool
 }
 
 func (t *Tree) indexModules() (*modules, error) {
 	m := &modules{tree: t, byBase: map[string][]string{}, folders: map[string]bool{}, roots: map[string]string{}, required: map[string]bool{}}
 	for _, file := range t.Files() {
-		if name := path.Base(file.Path); name == "go.mod" || name == "package.json" {
+		if name := path.Base(file.Path); name == "go.mod" || name == "package.json" || name == "Cargo.toml" {
 			if doc, err := t.Load(file.Path); Unstable(err) {
 				return nil, err
 			} else if err == nil {
@@ -53,7 +53,11 @@ func (t *Tree) indexModules() (*modules, error) {
 }
 
 func (m *modules) readManifest(doc *Doc) {
-	if path.Base(doc.Path) == "go.mod" {
+	switch path.Base(doc.Path) {
+	case "Cargo.toml":
+		m.readCargo(doc)
+		return
+	case "go.mod":
 		for line := range strings.Lines(doc.Source()) {
 			if words := strings.Fields(line); len(words) > 1 && words[0] == "module" {
 				m.roots[strings.Trim(words[1], `"`)], m.hasGoMod = path.Dir(doc.Path), true
@@ -78,7 +82,14 @@ func (t *Tree) Module(from, module string) (files []string, outside bool, err er
 		return nil, false, err
 	}
 	names := Segments(module)
-	language := family(outline.Detect(from, "").Name)
+	language := FamilyOf(from)
+	if language == "other" { // a script, which only its #! line names
+		doc, err := t.Doc(from)
+		if err != nil {
+			return nil, false, err
+		}
+		language = Family(doc.Language().Name)
+	}
 	switch {
 	case language == "python":
 		files, outside = m.python(from, module)
@@ -88,14 +99,16 @@ func (t *Tree) Module(from, module string) (files []string, outside bool, err er
 	case language == "go":
 		files, outside = m.golang(module)
 	case language == "rust":
-		if outside = !m.folders[names[0]] && m.byBase[names[0]] == nil && !slices.Contains([]string{"crate", "self", "super"}, names[0]); !outside {
-			files = m.endingIn(names[len(names)-1])
+		files, outside = m.rust(from, names)
+	case language == "c" || language == "ruby":
+		if files = m.at(ModulePath(path.Join(from, "..", module))); len(files) == 0 {
+			files = m.endingIn(ModulePath(module))
 		}
 	default:
-		files, err = t.declaring(names)
+		files, err = t.declaringFor(from, names)
 		outside = len(files) == 0
 	}
-	return slices.DeleteFunc(files, func(file string) bool { return family(outline.Detect(file, "").Name) != language }), outside, err
+	return slices.DeleteFunc(files, func(file string) bool { return FamilyOf(file) != language }), outside, err
 }
 
 // at returns the files that have a module path.
@@ -132,7 +145,7 @@ func (m *modules) python(from, module string) (files []string, outside bool) {
 		return func(file string) bool {
 			root := strings.TrimSuffix(ModulePath(file), name)
 			_, found := m.tree.Lookup(root + "__init__.py")
-			return found && root != "" || family(outline.Detect(file, "").Name) != "python"
+			return found && root != "" || FamilyOf(file) != "python"
 		}
 	}
 	if files = slices.DeleteFunc(m.endingIn(wanted), inPackage(wanted)); len(files) == 0 && strings.Contains(wanted, "/") {
@@ -171,6 +184,23 @@ func (m *modules) javaScript(from, module string) (files []string, outside bool)
 		files = m.endingIn(ModulePath(path.Join(folder, rest)))
 	}
 	return files, len(files) == 0 && folder != "" && !m.folders[strings.ReplaceAll(folder, "-", "_")] && !strings.ContainsAny(first, "~#$")
+}
+
+// declaringFor also tries a name as one within the file's own namespace, as a trait
+// of PHP's may be, and in C# within those around that.
+func (t *Tree) declaringFor(from string, names []string) ([]string, error) {
+	files, err := t.declaring(names)
+	if err != nil || len(files) > 0 || FamilyOf(from) == "java" {
+		return files, err
+	}
+	imports, err := t.Imports(from)
+	for own := namespace(imports); len(own) > 0 && len(files) == 0 && err == nil; own = own[:len(own)-1] {
+		files, err = t.declaring(slices.Concat(own, names))
+		if FamilyOf(from) != "c#" {
+			break
+		}
+	}
+	return files, err
 }
 
 // declaring returns the files of a package or a namespace. Its name may end in a class's.

@@ -156,7 +156,7 @@ func (t *Tree) namesIn(file *selectq.File, known *memo.Table[[]uint32]) ([]uint3
 	for _, name := range outline.Names(path, text) {
 		hashes = append(hashes, nameHash(name))
 	}
-	for _, imported := range readImports(family(outline.Detect(path, text).Name), text) {
+	for _, imported := range readImports(Family(outline.Detect(path, text).Name), text) {
 		hashes = append(hashes, importHash(imported.Local))
 	}
 	slices.Sort(hashes)
