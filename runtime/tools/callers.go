@@ -54,14 +54,15 @@ func (q *callersQuery) answer(ctx context.Context, tree *source.Tree, out *answe
 	if err != nil {
 		return err
 	}
-	if last := len(parts) - 1; last > 0 && slices.Contains([]string{"__init__", "__construct", "constructor"}, parts[last]) {
-		parts = parts[:last]
+	r := &resolver{tree: tree, shows: out.mayShow}
+	if r.isConstructor(parts) {
+		parts = parts[:len(parts)-1]
 	}
 	globs, err := compileGlob(q.Glob)
 	if err != nil {
 		return err
 	}
-	r, name := &resolver{tree: tree, shows: out.mayShow}, parts[len(parts)-1]
+	name := parts[len(parts)-1]
 	withTests := q.Glob != "" && r.asksForTests(globs)
 	isMeant := r.tellsApart(parts)
 	query := selectq.Query{Patterns: []selectq.Pattern{{Expr: name, Fixed: true, Globs: globs}}, Only: func(path string) bool {
@@ -70,6 +71,10 @@ func (q *callersQuery) answer(ctx context.Context, tree *source.Tree, out *answe
 	}}
 	if err := query.Patterns[0].Check(); err != nil {
 		return mistake(err.Error())
+	}
+	exporters := r.defaultExporters(name)
+	for _, file := range exporters { // a file that imports one need not hold the name
+		query.Patterns = append(query.Patterns, selectq.Pattern{Expr: path.Base(source.ModulePath(file)), Fixed: true, Globs: globs})
 	}
 	list := useList{out: out}
 	for file, err := range tree.Search(ctx, query) {
@@ -84,8 +89,9 @@ func (q *callersQuery) answer(ctx context.Context, tree *source.Tree, out *answe
 		} else if err != nil || !doc.Language().Source {
 			continue
 		}
-		for _, u := range usesIn(doc, name) {
-			if (withTests || !doc.InTest(u.line)) && isMeant(doc.Path, u) && !list.add(doc, u) {
+		for _, u := range usesIn(doc, name, r.localNames(doc, name, exporters)) {
+			inTest := doc.Language().Name == "rust" && doc.InTest(u.line)
+			if (withTests || !inTest) && isMeant(doc.Path, u) && !list.add(doc, u) {
 				out.say("[more calls; narrow the glob]\n")
 				return r.err
 			}
@@ -98,6 +104,34 @@ func (q *callersQuery) answer(ctx context.Context, tree *source.Tree, out *answe
 		out.say("No caller was found outside tests. A framework or a name made at run time may still reach it, which grep can tell.\n")
 	}
 	return r.err
+}
+
+// isConstructor reports whether a method is called by its class's name.
+func (r *resolver) isConstructor(parts []string) bool {
+	name := parts[len(parts)-1]
+	return len(parts) > 1 && (slices.Contains([]string{"__init__", "__construct", "constructor"}, name) ||
+		name == "initialize" && len(r.defined(parts, func(file string) bool { return source.FamilyOf(file) == "ruby" })) > 0)
+}
+
+// defaultExporters returns the files whose default export has a name.
+func (r *resolver) defaultExporters(name string) []string {
+	return slices.DeleteFunc(r.check(r.tree.Defining(name)), func(file string) bool { return r.defaultExport([]string{file}) != name })
+}
+
+// localNames returns a name and those that a file's imports give it.
+func (r *resolver) localNames(doc *source.Doc, name string, exporters []string) []string {
+	locals := []string{name}
+	for _, imported := range r.imports(doc.Path) {
+		renames := imported.Name == name
+		if imported.Name == "" && len(exporters) > 0 && source.FamilyOf(doc.Path) == "javascript" {
+			files, _ := r.module(doc.Path, imported.Module)
+			renames = slices.ContainsFunc(files, func(file string) bool { return slices.Contains(exporters, file) })
+		}
+		if renames && !slices.Contains(locals, imported.Local) {
+			locals = append(locals, imported.Local)
+		}
+	}
+	return locals
 }
 
 // asksForTests reports whether at least half of the code that a glob picks is tests,
@@ -149,15 +183,10 @@ var (
 	assignment = lazy.Regexp(`^\s*(?::?=(?:[^=>]|$))|^\??:\s`)
 )
 
-// usesIn finds a name in a file's masked code, also under the names that imports give it.
-func usesIn(doc *source.Doc, name string) (uses []use) {
+// usesIn finds a name in a file's masked code, under each of its local names.
+func usesIn(doc *source.Doc, name string, locals []string) (uses []use) {
 	text, imports, inString := doc.Source(), doc.Imports(), doc.InString()
-	locals, defining := []string{name}, map[int]bool{}
-	for _, imported := range imports {
-		if imported.Name == name && !slices.Contains(locals, imported.Local) {
-			locals = append(locals, imported.Local)
-		}
-	}
+	defining := map[int]bool{}
 	for _, def := range doc.Definitions() {
 		defining[def.NameLine] = defining[def.NameLine] || def.Name == name
 	}

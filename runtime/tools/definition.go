@@ -57,19 +57,24 @@ func (q *definitionQuery) answer(_ context.Context, tree *source.Tree, out *answ
 	searched := func(path string) bool { return globs.Match(path) && (q.Glob != "" || !testFiles().Match(path)) }
 	r := &resolver{tree: tree, shows: out.mayShow}
 	var m meaning
+	find := func(parts []string) []definition { return r.defined(parts, searched) }
+	var user *asker
 	if q.From != "" && q.Glob == "" {
 		from, err := open(tree, q.From, out)
 		if err != nil {
 			return err
 		}
-		m = r.importedBy(from.Path, parts, 0)
-		// A method beside the name's use need not be the one meant.
-		if beside := r.beside(from.Path, parts); len(beside) > 0 && (len(parts) > 1 || beside[0].Qualified == beside[0].Name) {
-			m.add(meaning{defs: beside})
+		m = r.meantIn(from, parts, strings.HasPrefix(q.Name, parts[0]+"::"))
+		if !m.known() {
+			user = r.asker(from, parts)
+			find = func(parts []string) []definition { return r.ranked(user, parts, searched) }
 		}
 	}
 	if !m.known() {
-		m.defs = r.defined(parts, searched)
+		m.defs = find(parts)
+		if len(m.defs) == 0 {
+			m.defs = constructors(parts, find)
+		}
 		if q.Glob == "" && q.From == "" {
 			m.add(r.importedAnywhere(parts))
 		}
@@ -86,16 +91,33 @@ func (q *definitionQuery) answer(_ context.Context, tree *source.Tree, out *answ
 		if own := r.defined(parts, searched); len(own) > 0 { // as Django's settings, a dependency may hand on what is defined here
 			out.say("The repository has its own in ", own[0].doc.Path, ", which that glob shows.\n")
 		}
+	case user != nil && len(m.defs) > 0 && user.outOfReach(m.defs[0]):
+		out.say("That file neither defines nor imports the name. Unless it is a method, it may be built in or a variable, and none of these:\n")
 	case !m.known():
-		if m.defs = r.defined([]string{name}, searched); len(m.defs) == 0 {
+		if m.defs = find([]string{name}); len(m.defs) == 0 {
 			sayNotFound(r.near(name, searched), out)
 		} else {
 			out.say(fmt.Sprintf("The qualifier %q matched no type or module with such a member. If it is a variable, check its type against these:\n", strings.Join(parts[:len(parts)-1], ".")))
-			m.defs = likeliest(m.defs, parts, out)
+			if user == nil {
+				m.defs = likeliest(m.defs, parts, out)
+			}
 		}
 	}
-	sayDefinitions(m.defs, out)
+	sayDefinitions(m.defs, user.favourites(m.defs), out)
 	return r.err
+}
+
+// constructors reads Ruby's Cart.new as Cart's initialize, or as the class if it has none.
+func constructors(parts []string, find func(parts []string) []definition) []definition {
+	class := parts[:len(parts)-1]
+	if len(class) == 0 || parts[len(class)] != "new" {
+		return nil
+	}
+	defs := find(append(slices.Clone(class), "initialize"))
+	if len(defs) == 0 {
+		defs = slices.DeleteFunc(find(class), func(def definition) bool { return def.Kind != outline.Type })
+	}
+	return slices.DeleteFunc(defs, func(def definition) bool { return def.doc.Language().Name != "ruby" })
 }
 
 // likeliest narrows many methods to those of the type that their variable is named after.
@@ -139,20 +161,28 @@ func (r *resolver) near(name string, searched func(path string) bool) (names []s
 	return names
 }
 
-func sayDefinitions(found []definition, out *answer) {
+// sayDefinitions shows a few definitions. Of many it shows the first favourites, and lists the rest.
+func sayDefinitions(found []definition, favourites int, out *answer) {
 	size := 0
 	for _, def := range found {
 		size += len(def.doc.Text(def.Doc, def.End))
 	}
 	if len(found) <= fewDefinitions || size <= shortDefinitionsBytes && len(found) <= maxDefinitions {
-		for _, def := range found {
-			out.say(def.Qualified, " in ")
-			def.show(out)
-			out.say("\n")
-		}
-		return
+		favourites = len(found)
 	}
-	out.say("Many things have that name. Ask again with from, with the file as glob, or with the qualified name:\n")
+	for _, def := range found[:favourites] {
+		out.say(def.Qualified, " in ")
+		def.show(out)
+		out.say("\n")
+	}
+	found = found[favourites:]
+	switch {
+	case len(found) == 0:
+	case favourites > 0:
+		out.say("That is the likeliest. These have the name too:\n")
+	default:
+		out.say("Many things have that name. Ask again with from, with the file as glob, or with the qualified name:\n")
+	}
 	for _, def := range found[:min(len(found), maxDefinitions)] {
 		out.placed(def.doc.Path, def.Start, def.Start)
 		out.say(def.Qualified, " at ", def.doc.Path, ":")

@@ -36,6 +36,12 @@ func (d definition) same(other definition) bool {
 	return d.doc.Path == other.doc.Path && d.Definition == other.Definition
 }
 
+// owner is the type or function in which a definition lies, or "".
+func (d definition) owner() string {
+	outer := strings.TrimSuffix(strings.TrimSuffix(d.Qualified, d.Name), ".")
+	return outer[strings.LastIndex(outer, ".")+1:]
+}
+
 // fits reports whether the names before a definition's own are its type, or its module.
 func (d definition) fits(qualifier []string) bool {
 	if len(qualifier) == 0 || strings.HasSuffix("."+d.Qualified, "."+qualifier[len(qualifier)-1]+"."+d.Name) {
@@ -91,9 +97,13 @@ func splitName(tool, name string) ([]string, error) {
 
 // defined returns the definitions that fit a qualified name, in the files that keep allows.
 // It stops soon after there are too many to list.
-func (r *resolver) defined(parts []string, keep func(path string) bool) (defs []definition) {
+func (r *resolver) defined(parts []string, keep func(path string) bool) []definition {
+	return r.definedIn(r.check(r.tree.Defining(parts[len(parts)-1])), parts, keep)
+}
+
+func (r *resolver) definedIn(files, parts []string, keep func(path string) bool) (defs []definition) {
 	name := parts[len(parts)-1]
-	for _, file := range r.check(r.tree.Defining(name)) {
+	for _, file := range files {
 		if len(defs) > maxDefinitions || !keep(file) {
 			continue
 		}
@@ -107,6 +117,10 @@ func (r *resolver) defined(parts []string, keep func(path string) bool) (defs []
 			}
 		}
 	}
+	inOther := func(def definition) bool { return !strings.HasSuffix("."+def.Qualified, "."+strings.Join(parts, ".")) }
+	if exact := slices.DeleteFunc(slices.Clone(defs), inOther); len(parts) > 2 && len(exact) > 0 { // Shop::Cart.total is not Admin::Cart's
+		return exact
+	}
 	return defs
 }
 
@@ -116,8 +130,29 @@ func (r *resolver) imports(file string) []source.Import {
 	return imports
 }
 
+func (r *resolver) module(from, module string) (files []string, outside bool) {
+	files, outside, err := r.tree.Module(from, module)
+	return r.check(files, err), outside
+}
+
+// meantIn resolves a name by all that binds it in a file. A path of Rust's needs no import.
+func (r *resolver) meantIn(from *source.Doc, parts []string, isPath bool) meaning {
+	m := r.importedBy(from.Path, parts, 0)
+	// A method beside the name's use need not be the one meant.
+	if beside := r.beside(from, parts); len(beside) > 0 && (len(parts) > 1 || beside[0].owner() == "") {
+		m.add(meaning{defs: beside})
+	}
+	if !m.known() && isPath && from.Language().Name == "rust" {
+		return r.follow(from.Path, source.Import{Local: parts[0], Module: parts[0]}, parts[1:], 0)
+	}
+	return m
+}
+
 // importedBy resolves a name by one file's imports.
 func (r *resolver) importedBy(file string, parts []string, depth int) (m meaning) {
+	if parts[0] == "" { // the member of an expression
+		return m
+	}
 	last := len(parts) - 1
 	for _, imported := range r.imports(file) {
 		switch {
@@ -126,7 +161,10 @@ func (r *resolver) importedBy(file string, parts []string, depth int) (m meaning
 		case imported.Local == parts[last] && strings.HasSuffix("."+imported.Module, "."+strings.Join(parts[:last], ".")):
 			m.add(r.follow(file, imported, nil, depth)) // the agent wrote out what the code imports
 		case imported.Local == "*":
-			m.add(meaning{defs: r.follow(file, imported, parts, depth).defs})
+			// It brings in what the module has, and not the members of that.
+			m.add(meaning{defs: slices.DeleteFunc(r.follow(file, imported, parts, depth).defs, func(def definition) bool {
+				return last == 0 && def.owner() != "" && !strings.HasSuffix(imported.Module, "."+def.owner())
+			})})
 		}
 	}
 	return m
@@ -135,16 +173,15 @@ func (r *resolver) importedBy(file string, parts []string, depth int) (m meaning
 // follow finds what an import binds or, with rest, a member of that.
 func (r *resolver) follow(from string, imported source.Import, rest []string, depth int) (m meaning) {
 	parts := append(source.Segments(imported.Name), rest...)
+	files, outside := r.module(from, imported.Module)
 	if len(parts) == 0 {
-		parts = []string{imported.Local}
+		parts = []string{cmp.Or(r.defaultExport(files), imported.Local)}
 	}
-	files, outside, err := r.tree.Module(from, imported.Module)
-	r.err = cmp.Or(r.err, err)
 	// Where modules have names rather than paths, a member may be a module itself.
-	nests := !slices.Contains([]string{"go", "javascript", "typescript", "vue", "svelte"}, outline.Detect(from, "").Name)
+	nests := !slices.Contains([]string{"go", "javascript"}, source.FamilyOf(from))
 	for inner, module := parts, imported.Module; len(inner) > 1 && nests; inner = inner[1:] {
 		module = strings.TrimSuffix(module, ".") + "." + inner[0]
-		if deeper, _, _ := r.tree.Module(from, module); len(deeper) > 0 {
+		if deeper, _ := r.module(from, module); len(deeper) > 0 {
 			files, outside, parts = deeper, false, inner[1:]
 		}
 	}
@@ -160,6 +197,25 @@ func (r *resolver) follow(from string, imported source.Import, rest []string, de
 		}
 	}
 	return m
+}
+
+// defaultExport is the name of a JavaScript module's default export, or "".
+func (r *resolver) defaultExport(files []string) string {
+	for _, file := range files {
+		if source.FamilyOf(file) != "javascript" {
+			continue
+		}
+		if slices.ContainsFunc(r.imports(file), func(i source.Import) bool { return i.Local == "default" }) {
+			return "default" // it hands on another module's
+		}
+		doc, err := r.tree.Doc(file)
+		if source.Unstable(err) {
+			r.err = cmp.Or(r.err, err)
+		} else if err == nil && doc.DefaultExport() != "" {
+			return doc.DefaultExport()
+		}
+	}
+	return ""
 }
 
 // outermost prefers a function to the methods that share its name.
@@ -200,12 +256,24 @@ func (r *resolver) uses(file, owner, member string) bool {
 	return doc != nil && has(doc.Source())
 }
 
-// beside returns the definitions that a file can name with no import: its own, and in Go its package's.
-func (r *resolver) beside(from string, parts []string) []definition {
-	if len(parts) == 2 && slices.Contains([]string{"self", "this", "$this", "cls", "Self", "static"}, parts[0]) {
-		return r.defined(parts[1:], func(file string) bool { return file == from })
+// beside returns the definitions that a file can name with no import: its own, those
+// that its types inherit, and in Go its package's.
+func (r *resolver) beside(from *source.Doc, parts []string) []definition {
+	if len(parts) > 2 { // a field's type may be another package's, whatever its name
+		return nil
+	}
+	if len(parts) == 2 {
+		switch parts[0] {
+		case "self", "this", "$this", "cls", "Self", "static":
+			if own := r.defined(parts[1:], func(file string) bool { return file == from.Path }); len(own) > 0 {
+				return own
+			}
+			fallthrough
+		case "super", "base", "parent":
+			return r.inherited(from, parts[1])
+		}
 	}
 	return outermost(r.defined(parts, func(file string) bool {
-		return file == from || source.ModulePath(file) == source.ModulePath(from) && !testFiles().Match(file)
+		return file == from.Path || source.ModulePath(file) == source.ModulePath(from.Path) && !testFiles().Match(file)
 	}))
 }

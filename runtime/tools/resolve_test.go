@@ -69,8 +69,7 @@ def other(x):
 
 func TestNamesAreResolved(t *testing.T) {
 	b := toolset(t, tools.IgnoreLines, project())
-	// Each answer holds the texts between bars, and lacks those that start with a minus.
-	for request, want := range map[string]string{
+	wantAnswers(t, b, map[string]string{
 		`definition {"name":"shell.quote"}`:                         "SHELL|-SQL|-qualifier",
 		`definition {"name":"db.quote"}`:                            "SQL|-SHELL",
 		`definition {"name":"safe"}`:                                "SHELL|-SQL",
@@ -110,10 +109,18 @@ func TestNamesAreResolved(t *testing.T) {
 		`definition {"name":"self.page_repo.drop"}`:                 "matched no|other types|PAGES|-A.drop",
 		`callers {}`:                         "needs a name",
 		`grep {"pattern":"SQL","context":1}`: "app/sql.py\n1\tdef quote(s):\n2\t    return SQL\n4\tdef shard_name():\n|-return 1",
-	} {
+	})
+}
+
+// wantAnswers checks that each answer holds the texts between bars, lacks those that
+// start with a minus, and starts with one that follows a caret.
+func wantAnswers(t *testing.T, b *tools.Set, answers map[string]string) {
+	t.Helper()
+	for request, want := range answers {
 		reply := call(t, b, request)
 		for text := range strings.SplitSeq(want, "|") {
-			if text, unwanted := strings.CutPrefix(text, "-"); strings.Contains(reply.Text, text) == unwanted {
+			text, unwanted := strings.CutPrefix(text, "-")
+			if strings.Contains("^"+reply.Text, text) == unwanted {
 				t.Errorf("%s is wrong about %q:\n%s", request, text, reply.Text)
 			}
 		}
