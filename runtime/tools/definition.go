@@ -59,18 +59,20 @@ func (q *definitionQuery) answer(_ context.Context, tree *source.Tree, out *answ
 	var m meaning
 	find := func(parts []string) []definition { return r.defined(parts, searched) }
 	var user *asker
+	var onVariable bool // which may hide an import of its name
 	if q.From != "" && q.Glob == "" {
 		from, err := open(tree, q.From, out)
 		if err != nil {
 			return err
 		}
 		m = r.meantIn(from, parts, strings.HasPrefix(q.Name, parts[0]+"::"))
-		if !m.known() {
+		onVariable = len(parts) > 1 && hasVariable(from, parts[0])
+		if len(m.defs) == 0 {
 			user = r.asker(from, parts)
 			find = func(parts []string) []definition { return r.ranked(user, parts, searched) }
 		}
 	}
-	if !m.known() {
+	if !m.known() && !onVariable {
 		m.defs = find(parts)
 		if len(m.defs) == 0 {
 			m.defs = constructors(parts, find)
@@ -87,6 +89,10 @@ func (q *definitionQuery) answer(_ context.Context, tree *source.Tree, out *answ
 	switch {
 	case len(m.defs) > 0 && len(m.dependencies) > 0:
 		out.say("The repository also has its own:\n")
+	case len(m.dependencies) > 0 && onVariable:
+		if m.defs = find([]string{name}); len(m.defs) > 0 {
+			out.say("But that file also has a variable ", parts[0], ". If that is meant, check its type against these:\n")
+		}
 	case len(m.dependencies) > 0 && len(parts) > 1:
 		if own := r.defined(parts, searched); len(own) > 0 { // as Django's settings, a dependency may hand on what is defined here
 			out.say("The repository has its own in ", own[0].doc.Path, ", which that glob shows.\n")

@@ -156,3 +156,23 @@ func TestWhatRanksIsReplayed(t *testing.T) {
 		}
 	}
 }
+
+func TestVariableHidesWhatHasItsName(t *testing.T) {
+	wantAnswers(t, toolset(t, tools.IgnoreLines, map[string]string{
+		"go.mod":    "module example.com/m\n",
+		"disk.go":   "package m\n\nfunc (d Disk) Open() { DISK() }\n",
+		"local.go":  "package m\n\nimport \"os\"\n\nfunc a() {\n\tos, err := pick()\n\tos.Open()\n}\n",
+		"param.go":  "package m\n\nimport \"os\"\n\nfunc b(n int, os *Disk) { os.Open() }\n",
+		"plain.go":  "package m\n\nimport \"os\"\n\nfunc c() { f := os.Open() }\n",
+		"scan.js":   "import { scan } from 'walker'\nfunction all() {\n  function scan() { INNER }\n}\n",
+		"Rows.java": "class Rows {\n  void next() { ROWS(); }\n}\n",
+		"List.java": "class List {\n  Object iterator() {\n    return new Object() {\n      void next() { LIST(); }\n    };\n  }\n}\n",
+		"Page.java": "class Page {\n  Rows iterator = open();\n}\n",
+	}), map[string]string{
+		`definition {"name":"os.Open","from":"local.go"}`:        "dependency|a variable os|DISK",
+		`definition {"name":"os.Open","from":"param.go"}`:        "dependency|DISK",
+		`definition {"name":"os.Open","from":"plain.go"}`:        "dependency|-DISK",
+		`definition {"name":"scan","from":"scan.js"}`:            "dependency|INNER",
+		`definition {"name":"iterator.next","from":"Page.java"}`: "these:\nRows.next in",
+	})
+}

@@ -118,7 +118,10 @@ func (a *asker) fileScore(file string) int {
 }
 
 func (a *asker) typeScore(name string) int {
-	const shortest = 3 // a shorter variable is part of many names
+	const shortest = 3                                       // a shorter variable is part of many names
+	if name == a.receiver && strings.ToLower(name) == name { // the variable itself, which tells nothing
+		return 0
+	}
 	declared, mentioned := a.words[name]
 	named := len(a.receiver) >= shortest && strings.Contains(source.Fold(name), source.Fold(strings.TrimPrefix(a.receiver, "m_")))
 	return worth(hintDeclared, declared) + worth(hintNamed, named) + worth(hintMentioned, mentioned)

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 
+	"canvass/internal/lazy"
 	"canvass/runtime/source"
 	"canvass/selectq"
 	"canvass/shard/outline"
@@ -138,14 +139,30 @@ func (r *resolver) module(from, module string) (files []string, outside bool) {
 // meantIn resolves a name by all that binds it in a file. A path of Rust's needs no import.
 func (r *resolver) meantIn(from *source.Doc, parts []string, isPath bool) meaning {
 	m := r.importedBy(from.Path, parts, 0)
-	// A method beside the name's use need not be the one meant.
-	if beside := r.beside(from, parts); len(beside) > 0 && (len(parts) > 1 || beside[0].owner() == "") {
+	// A method beside the name's use need not be the one meant, but an inner function may hide a dependency's.
+	if beside := r.beside(from, parts); len(beside) > 0 && (len(parts) > 1 || beside[0].owner() == "" || len(m.dependencies) > 0) {
 		m.add(meaning{defs: beside})
 	}
 	if !m.known() && isPath && from.Language().Name == "rust" {
 		return r.follow(from.Path, source.Import{Local: parts[0], Module: parts[0]}, parts[1:], 0)
 	}
 	return m
+}
+
+var variable = lazy.Regexp(`(?:^|[\s(])(\w+(?:, \w+)*) (?::?= |\*?[\w.]+[,)])`)
+
+// hasVariable reports whether a file, outside its imports, assigns to a name or has it as a parameter of Go's.
+func hasVariable(doc *source.Doc, name string) bool {
+	for line := 1; line <= doc.Lines(); line++ {
+		if code := doc.Code(line); strings.Contains(code, name) && !strings.Contains(code, "require(") && !doc.Filler(line) {
+			for _, found := range variable().FindAllStringSubmatch(code, -1) {
+				if slices.Contains(strings.Split(found[1], ", "), name) && (strings.HasSuffix(found[0], "= ") || doc.Language().Name == "go") {
+					return true
+				}
+			}
+		}
+	}
+	return false
 }
 
 // importedBy resolves a name by one file's imports.
