@@ -37,6 +37,8 @@ type receipt struct {
 
 	// EachSite digests each site alone, with its rules.
 	EachSite []string
+
+	IDs []string // of the sites
 }
 
 type task struct {
@@ -106,6 +108,7 @@ func (a *agent) review(t task) object {
 	for _, s := range t.Input.Sites {
 		a.Code, a.Sites = a.Code+len(s.Text), digest(a.Sites, s.Path, s.Text)
 		a.EachSite = append(a.EachSite, digest(s.Path, s.Text, strings.Join(s.Rules, ",")))
+		a.IDs = append(a.IDs, s.ID)
 		findings := []object{}
 		if quote := faultIn(s); quote != "" {
 			findings = append(findings, object{"rule": s.Rules[0], "severity": "high", "title": "Saw " + a.View, "detail": "Scripted.", "quote": quote})

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"canvass/journal"
+	"canvass/scan"
 	"canvass/scan/report"
 	"canvass/shard/outline"
 )
@@ -97,7 +99,11 @@ func (h *history) advance(parent, commit string) (s step, err error) {
 		return s, err
 	}
 	s = step{full: cold.cost, rescan: warm.cost, base: base.cost, findings: len(cold.Findings)}
-	stale, regrouped := h.compare(cold.maps)
+	stored, err := scan.Load(journal.Folder(filepath.Join(h.scratch, "warm", "runs", warm.Run.ID)))
+	if err != nil {
+		return s, err
+	}
+	stale, regrouped := h.compare(stored.Trail.Shards, cold.maps)
 	s.stale, s.regrouped = stale+differences(warm.Findings, cold.Findings, regrouped), len(regrouped)
 	s.files, err = h.changedFileBytes(parent, commit, cold.Coverage.Skipped)
 	return s, err
@@ -108,14 +114,18 @@ func (h *history) advance(parent, commit string) (s step, err error) {
 //
 // A rescan keeps a site that once held a finding, though the skim no longer picks it. The
 // shards around it then differ from the cold scan's, and only their sites can be compared.
-func (h *history) compare(cold []receipt) (stale int, regrouped []string) {
+func (h *history) compare(warm []scan.ShardTrail, cold []receipt) (stale int, regrouped []string) {
 	for _, r := range cold {
+		isSame := func(shard scan.ShardTrail) bool {
+			return slices.EqualFunc(shard.Sites, r.IDs, func(s scan.SiteTrail, id string) bool { return s.ID == id })
+		}
 		switch {
-		case h.seen[r.View]:
-		case h.seen[r.Sites], slices.ContainsFunc(r.EachSite, func(site string) bool { return !h.seen[site] }):
+		case slices.ContainsFunc(r.EachSite, func(site string) bool { return !h.seen[site] }):
 			stale++
-		default:
+		case !slices.ContainsFunc(warm, isSame):
 			regrouped = append(regrouped, r.View)
+		case !h.seen[r.View]:
+			stale++
 		}
 	}
 	return stale, regrouped

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"canvass/internal/gittest"
+	"canvass/scan"
 )
 
 func TestMain(m *testing.M) {
@@ -60,17 +61,20 @@ func TestReplay(t *testing.T) {
 }
 
 func TestOnlyARegroupedShardOfSeenSitesIsNotStale(t *testing.T) {
-	h := &history{seen: map[string]bool{"a": true, "b": true, "a+b": true, "a+b and a helper": true}}
+	h := &history{seen: map[string]bool{"a": true, "b": true, "a+b and a helper": true, "b, once alone": true}}
+	warm := []scan.ShardTrail{{Sites: []scan.SiteTrail{{ID: "a"}, {ID: "b"}}}}
 	for _, c := range []struct {
 		cold             receipt
 		stale, regrouped int
 	}{
-		{receipt{EachSite: []string{"a", "b"}, Sites: "a+b", View: "a+b and a helper"}, 0, 0},
-		{receipt{EachSite: []string{"a", "b"}, Sites: "a+b", View: "a+b and an edited helper"}, 1, 0},
-		{receipt{EachSite: []string{"a", "c"}, Sites: "a+c", View: "a+c and a helper"}, 1, 0},
-		{receipt{EachSite: []string{"a"}, Sites: "a alone", View: "a and a helper"}, 0, 1},
+		{receipt{IDs: []string{"a", "b"}, View: "a+b and a helper"}, 0, 0},
+		{receipt{IDs: []string{"a", "b"}, View: "a+b and an edited helper"}, 1, 0},
+		{receipt{IDs: []string{"a", "c"}, View: "a+c and a helper"}, 1, 0},
+		{receipt{IDs: []string{"a"}, View: "a and a helper"}, 0, 1},
+		{receipt{IDs: []string{"b"}, View: "b, once alone"}, 0, 1},
 	} {
-		if stale, regrouped := h.compare([]receipt{c.cold}); stale != c.stale || len(regrouped) != c.regrouped {
+		c.cold.EachSite = c.cold.IDs
+		if stale, regrouped := h.compare(warm, []receipt{c.cold}); stale != c.stale || len(regrouped) != c.regrouped {
 			t.Errorf("%+v: %d stale and %d regrouped", c, stale, len(regrouped))
 		}
 	}
