@@ -221,7 +221,7 @@ func (p *parser) carriesOn(at, next, indent int, in scope) bool {
 	case end == '}':
 		return (isAny(start, ".?:") || deeper && isAny(start, ",|&=")) && p.lines[at].reach == 0
 	case end == ',' && !s.indented:
-		return deeper
+		return deeper || s.id == javaSyntax && in.place <= inType // the list after throws or implements
 	case !s.terminated:
 		return deeper || isAny(end, "=&|.") || start == '.'
 	case end == ':' && isWord(p.mask[max(0, p.lines[at].last-2)]) && p.lines[at].indent <= indent && s.id != rustSyntax:

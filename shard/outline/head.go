@@ -341,8 +341,10 @@ func (h *head) call() reading {
 func (h *head) isControl() bool {
 	switch h.word(0) {
 	case "if", "else", "elif", "unless", "for", "foreach", "while", "until", "do", "switch", "case", "when", "select", "guard",
-		"try", "catch", "except", "finally", "with", "using", "lock", "fixed", "synchronized", "begin":
+		"try", "catch", "except", "finally", "with", "using", "lock", "fixed", "begin":
 		return h.kind(1) != '.' && h.kind(1) != '=' // each is an ordinary name in some language
+	case "synchronized": // also a method's modifier
+		return h.kind(1) == '('
 	}
 	return false
 }
