@@ -24,7 +24,7 @@ const (
 // testFiles hold doubles of everything, and change often.
 var testFiles = sync.OnceValue(func() *selectq.Globs {
 	globs, _ := selectq.CompileGlobs("**/{test,tests,Tests,__tests__,__mocks__,testdata,cypress,*.Test,*.Tests}/**", "*_{test,spec}.*", "*.{test,spec}.*",
-		"**/{test_*.py,tests.py,conftest.py,tests.rs}")
+		"**/{test_*.py,tests.py,conftest.py,tests.rs}", "**/{mocks/*,mock_*,*_mock}.go")
 	return globs
 })
 

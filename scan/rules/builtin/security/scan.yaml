@@ -61,6 +61,7 @@ exclude:
   - '**/{Tests,*.Test,*.Tests,*.UnitTests,*.IntegrationTests,*.FunctionalTests,*.Specs,androidTest,testFixtures,integrationTest,test-data,test_data,testdata,selftests,__tests__,__mocks__,__fixtures__,cypress}/**'
   - '**/spec/**/*.{rb,js}'
   - '*_test.{go,py,rb,c,cc,cpp,exs,dart}'
+  - '**/{mocks/*,mock_*,*_mock}.go'
   - '*.{test,spec}.{js,jsx,mjs,cjs,ts,tsx}'
   - '**/{test_*,tests,conftest}.py'
   - '**/src/**/{tests,*_tests}.rs'
