@@ -1,9 +1,11 @@
 package scan
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 	"testing"
 
@@ -42,7 +44,7 @@ func newHistory(t *testing.T, files map[string]string) *story {
 
 func (h *story) commit(files map[string]string) { h.base, h.head = h.head, h.Commit(files).Tree() }
 
-// scan has a model make these claims about each site that holds mark, once it has looked up `load`.
+// scan has a model make these claims about each site that holds mark, or the claim's own, once it has looked up `load`.
 func (h *story) scan(gate bool, mark string, verdict claim, claims ...claim) *report.Report {
 	h.model = &scantest.Agent{LookUp: "load", Answer: func(task agent.Task) string {
 		var input struct{ Sites, Findings []struct{ ID, Text string } }
@@ -52,8 +54,11 @@ func (h *story) scan(gate bool, mark string, verdict claim, claims ...claim) *re
 		case task.Role == agent.Map:
 			for _, s := range input.Sites {
 				found := []claim{}
-				if strings.Contains(s.Text, mark) {
-					found = append(found, claims...)
+				for _, c := range claims {
+					own, _ := c["mark"].(string)
+					if strings.Contains(s.Text, cmp.Or(own, mark)) {
+						found = append(found, c)
+					}
 				}
 				verdicts = append(verdicts, claim{"site": s.ID, "findings": found})
 			}
@@ -114,6 +119,24 @@ func TestOneFaultWithManyWaysIn(t *testing.T) {
 	h.commit(map[string]string{"db.py": "import db\n\n" + helper})
 	if r := h.scan(false, "load(request", nil, traced); len(h.model.Asked(agent.Map))+len(h.model.Asked(agent.Verify)) > 0 || r.Findings[0].ID != f.ID || r.Findings[0].Line != 4 {
 		t.Errorf("once the helper has moved, it is %+v", r.Findings)
+	}
+}
+
+func TestAVerifierJoinsAFaultToOneThatAShardConfirmed(t *testing.T) {
+	files := handlers(8)
+	files["db.py"] = strings.ReplaceAll(helper, "key", "request")
+	inSite := claim{"mark": "def load", "rule": "sql", "severity": "medium", "title": "Unbound statement is run", "detail": "d", "quote": "return db.run(query)"}
+	outside := with(inHelper, claim{"quote": "query = 'select ' + request", "cwe": 0})
+	for sameAs, want := range map[string]string{"earlier-1": "3 high 9", "": "2 high 8, 3 medium 1"} {
+		h := newHistory(t, files)
+		var got []string
+		for _, f := range h.scan(false, "return load(", claim{"verdict": "confirmed", "sameAs": sameAs}, inSite, outside).Findings {
+			got = append(got, fmt.Sprint(f.Line, " ", f.Severity, " ", len(f.WaysIn)))
+		}
+		slices.Sort(got)
+		if verifies := len(h.model.Asked(agent.Verify)); strings.Join(got, ", ") != want || verifies != 2 {
+			t.Errorf("with sameAs %q, %d verifiers gave the lines, severities and ways in %s", sameAs, verifies, got)
+		}
 	}
 }
 

@@ -68,3 +68,16 @@ func Group(known, outside []*Finding) (joined map[*Finding][]Way, faults []*Find
 	}
 	return joined, faults
 }
+
+// Related returns those of the known findings that one of a site's faults may repeat, though
+// [Group] could not tell: they are of its weakness, and stand in that site or are reached from it.
+func Related(faults, known []*Finding, joined map[*Finding][]Way) []*Finding {
+	s := faults[0].Site
+	isThere := func(way Way) bool { return way.Path == s.Path && way.Line <= s.EndLine && s.Line <= way.EndLine }
+	related := Filter(known, func(other *Finding) bool {
+		return (slices.ContainsFunc(other.Ways, isThere) || slices.ContainsFunc(joined[other], isThere)) &&
+			slices.ContainsFunc(faults, func(f *Finding) bool { return f.Kind().sameWeakness(other.Kind()) })
+	})
+	slices.SortFunc(related, ByID)
+	return related
+}

@@ -22,6 +22,10 @@ func (f *Finding) Kind() Kind { return Kind{f.FirstRule(), f.CWE, f.Title, f.Quo
 
 func (k Kind) contradicts(other Kind) bool { return k.CWE != 0 && other.CWE != 0 && k.CWE != other.CWE }
 
+func (k Kind) sameWeakness(other Kind) bool {
+	return !k.contradicts(other) && (k.Rule == other.Rule || k.CWE != 0 && k.CWE == other.CWE)
+}
+
 // SameOnLine reports whether two findings on one line tell of one fault.
 func (k Kind) SameOnLine(other Kind) bool {
 	return k.Rule == other.Rule || k.CWE != 0 && k.CWE == other.CWE || !k.contradicts(other) && alike(k.Title, other.Title)
@@ -32,7 +36,7 @@ func (k Kind) SameOnLine(other Kind) bool {
 func (k Kind) SameNearby(other Kind) bool {
 	sameCWE := k.CWE != 0 && k.CWE == other.CWE
 	switch {
-	case k.contradicts(other), k.Rule != other.Rule && !sameCWE:
+	case !k.sameWeakness(other):
 		return false
 	case strings.Contains(k.Quote, other.Quote), strings.Contains(other.Quote, k.Quote):
 	case k.singlesOut(other) && other.singlesOut(k):

@@ -55,7 +55,7 @@ func (r *Review) regroup(ctx context.Context) {
 	}
 	r.faults = nil
 	for _, s := range finding.Sites(faults) {
-		check := r.Verifier.Recall(ctx, bySite[s.ID])
+		check := r.Verifier.Recall(ctx, bySite[s.ID], finding.Related(bySite[s.ID], confirmed, r.joined)...)
 		r.faults = append(r.faults, check)
 		for _, f := range check.Findings {
 			for _, way := range f.Ways {
@@ -86,14 +86,14 @@ func (r *Review) made() (findings []*finding.Finding) {
 	for f, ways := range r.joined {
 		f.AddWays(ways)
 	}
+	wanted := r.wantedFaults()
+	for _, check := range r.faults { // first, since these may add their ways in to a shard's finding
+		findings = append(findings, finding.Filter(check.Distinct(r.mayPassFor), func(f *finding.Finding) bool { return !f.IsUnverified() || slices.Contains(wanted, check) })...)
+	}
 	for _, s := range r.Shards {
 		for _, check := range s.checks {
 			findings = append(findings, finding.Filter(check.Distinct(r.mayPassFor), func(f *finding.Finding) bool { return !f.IsUnverified() || s.wants(f.Site) })...)
 		}
-	}
-	wanted := r.wantedFaults()
-	for _, check := range r.faults {
-		findings = append(findings, finding.Filter(check.Distinct(r.mayPassFor), func(f *finding.Finding) bool { return !f.IsUnverified() || slices.Contains(wanted, check) })...)
 	}
 	return findings
 }

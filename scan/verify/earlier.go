@@ -16,14 +16,24 @@ var aboutEarlier string
 // maxEarlier bounds the earlier findings of one question.
 const maxEarlier = 20
 
-// earlier is an earlier finding as a verifier is shown it. What became of it is left
-// out, so that a person's reason for dismissing it sways nobody.
+// earlier is a finding that has had its verdict, as a verifier is shown it. What became
+// of it is left out, so that a person's reason for dismissing it sways nobody.
 type earlier struct {
 	ID    string `json:"id"`
+	Path  string `json:"path,omitempty"`
 	Rule  string `json:"rule"`
 	CWE   int    `json:"cwe,omitempty"`
 	Title string `json:"title,omitempty"`
 	Quote string `json:"quote"`
+}
+
+func (a *aside) addEarlier(path string, kind finding.Kind) {
+	if len(a.earlier) < maxEarlier {
+		a.earlier = append(a.earlier, earlier{
+			ID: "earlier-" + strconv.Itoa(len(a.earlier)+1), Path: path, Rule: finding.Prose(kind.Rule, finding.MaxTitleBytes), CWE: kind.CWE,
+			Title: finding.Prose(kind.Title, finding.MaxTitleBytes), Quote: finding.Prose(kind.Quote, finding.MaxQuotedLine),
+		})
+	}
 }
 
 // Settle asks which earlier finding a doubtful one restates, if any, and reports whether
@@ -33,11 +43,8 @@ func (v *Verifier) Settle(ctx context.Context, doubt finding.Doubt) (answered bo
 		return cmp.Or(cmp.Compare(a.Quote, b.Quote), cmp.Compare(a.Title, b.Title), cmp.Compare(a.Rule, b.Rule), a.CWE-b.CWE)
 	}))
 	var beside aside
-	for i, kind := range kinds[:min(len(kinds), maxEarlier)] {
-		beside.earlier = append(beside.earlier, earlier{
-			ID: "earlier-" + strconv.Itoa(i+1), Rule: finding.Prose(kind.Rule, finding.MaxTitleBytes), CWE: kind.CWE,
-			Title: finding.Prose(kind.Title, finding.MaxTitleBytes), Quote: finding.Prose(kind.Quote, finding.MaxQuotedLine),
-		})
+	for _, kind := range kinds {
+		beside.addEarlier("", kind)
 	}
 	c := v.newCheck(ctx, []*finding.Finding{doubt.Finding}, nil, beside)
 	c.ask(ctx, c.Findings)

@@ -23,7 +23,7 @@ type question struct {
 	answers *runtime.Answers[Verdict]
 }
 
-// aside is what a second opinion on verified findings is shown besides them.
+// aside is what a verifier is shown besides its findings.
 type aside struct {
 	diff    string
 	earlier []earlier

@@ -126,14 +126,17 @@ func (c *Check) Distinct(mayFold func(f, into *finding.Finding) bool) []*finding
 	for _, f := range c.Findings {
 		verdict, _ := c.Answers.Verdict(f.ID)
 		other := c.find(verdict.SameAs)
+		if at := c.aside.indexOf(verdict.SameAs); at >= 0 && !f.Claim.Earlier {
+			other = c.related[at]
+		}
 		if other == nil || f.Status != report.Confirmed || other.Status != report.Confirmed {
 			continue
 		}
 		folded, kept := root(f), root(other)
-		if folded.Claim.Earlier && !kept.Claim.Earlier {
+		if folded.Claim.Earlier && !kept.Claim.Earlier && !slices.Contains(c.related, kept) {
 			folded, kept = kept, folded
 		}
-		if folded != kept && mayFold(folded, kept) {
+		if folded != kept && !slices.Contains(c.related, folded) && mayFold(folded, kept) {
 			into[folded] = kept
 			kept.AddWays(folded.Ways)
 			if folded.Severity.Rank() > kept.Severity.Rank() {
