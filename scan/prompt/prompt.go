@@ -94,7 +94,7 @@ func Findings(findings []*finding.Finding) []Finding {
 		for _, way := range f.Elsewhere() {
 			inputs[i].WaysIn = append(inputs[i].WaysIn, strings.TrimSpace(way.Path+" "+way.Name))
 		}
-		slices.Sort(inputs[i].WaysIn)
+		inputs[i].WaysIn = slices.Compact(slices.Sorted(slices.Values(inputs[i].WaysIn)))
 		if f.Claim.Occurrence > 1 {
 			inputs[i].Occurrence = f.Claim.Occurrence
 		}
