@@ -140,6 +140,63 @@ func TestAVerifierJoinsAFaultToOneThatAShardConfirmed(t *testing.T) {
 	}
 }
 
+// confirmed is a claim about a helper that is a site itself, and helperSite that helper.
+var (
+	helperSite = "def load(request):\n    db.run('select ' + request)\n"
+	confirmed  = claim{"mark": "def load", "rule": "sql", "severity": "low", "title": "Joined into a query", "detail": "d", "quote": "db.run('select ' + request)"}
+	viaHandler = with(confirmed, claim{"mark": "", "path": "db.py"})
+)
+
+func TestAGraverWayInIsVerified(t *testing.T) {
+	h := newHistory(t, map[string]string{"db.py": helperSite})
+	h.commit(map[string]string{"public.py": "def public(request):\n    return load(request.key)\n"})
+	r := h.scan(true, "return load(", nil, confirmed, with(viaHandler, claim{"severity": "critical"}))
+	if len(r.Gate.Failing) != 1 || len(r.Findings) != 1 || r.Findings[0].Severity != rules.Critical || len(r.Findings[0].WaysIn) != 2 || !r.Complete {
+		t.Errorf("the report is %+v", r)
+	}
+}
+
+func TestASecondBugInAHelperDoesNotJoinTheFirst(t *testing.T) {
+	for _, line := range []string{"log.raw('drop ' + request)", "text = 'drop ' + request"} {
+		h := newHistory(t, map[string]string{"db.py": helperSite, "views.py": "def show(request):\n    return load(request.key)\n"})
+		h.commit(map[string]string{"db.py": helperSite + "    " + line + "\n"})
+		second := with(viaHandler, claim{"quote": line, "severity": "high"})
+		if r := h.scan(true, "return load(", nil, with(confirmed, claim{"severity": "high"}), second); len(r.Findings) != 2 || len(r.Gate.Failing) != 1 {
+			t.Errorf("the gate on %s gives %+v", line, r)
+		}
+		if r := h.scan(false, "return load(", nil, with(confirmed, claim{"severity": "high"}), second, with(second, claim{"quote": confirmed["quote"]})); len(r.Findings) != 2 {
+			t.Errorf("a scan of %s gives %+v", line, r)
+		}
+	}
+}
+
+func TestADismissalFollowsItsFindingIntoAFold(t *testing.T) {
+	const build = "def load(request):\n    text = 'select ' + request\n    return run(text)\n"
+	h := newHistory(t, map[string]string{
+		"views.py": "def show(request):\n    return load(request.key)\n", "build.py": build,
+		"run.py": "def run(request):\n    return db.execute(request)\n",
+	})
+	built := claim{"mark": "def show", "rule": "sql", "severity": "high", "title": "Text is joined", "detail": "d", "path": "build.py", "quote": "text = 'select ' + request"}
+	h.dismiss(h.scan(false, "", nil, built).Findings[0], dismissal.Entry{Code: codeOf(build)})
+	h.commit(map[string]string{"more.py": "def more(request):\n    pass\n"}) // so that the shard is reviewed again
+	executed := claim{"mark": "def run", "rule": "sql", "severity": "high", "title": "Unbound statement", "detail": "d", "quote": "return db.execute(request)"}
+	r := h.scan(false, "", claim{"verdict": "confirmed", "sameAs": "earlier-1"}, built, executed, with(executed, claim{"mark": "def load", "path": "run.py"}))
+	if len(r.Findings) != 0 || len(r.Dismissed) != 1 || r.Dismissed[0].Title != "Unbound statement" {
+		t.Errorf("the report is %+v", r)
+	}
+}
+
+func TestAnotherCallUnderAnOldNameIsANewWayIn(t *testing.T) {
+	const routes = "def routes(request):\n    app.get('/admin', root(lambda: load(request.key)))\n"
+	for added, want := range map[string]int{"app.get('/all', lambda: load(request.other))": 1, "reload(app)  # after load()": 0} {
+		h := newHistory(t, map[string]string{"db.py": helper, "routes.py": routes})
+		h.commit(map[string]string{"routes.py": routes + "    " + added + "\n"})
+		if r := h.scan(true, "load(request", nil, inHelper); len(r.Gate.Failing) != want {
+			t.Errorf("%s gives %+v", added, r)
+		}
+	}
+}
+
 func TestAFindingCannotStandInCodeThatNobodyRead(t *testing.T) {
 	h := newHistory(t, map[string]string{"views.py": "def show(request):\n    pass\n", "other.py": "def other(key):\n    query = 'select ' + key\n"})
 	if r := h.scan(false, "show", nil, with(inHelper, claim{"path": "other.py"})); r.Complete || len(r.Findings) > 0 {

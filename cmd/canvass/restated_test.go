@@ -249,3 +249,27 @@ func TestALineThatAChangeAddedNeverTakesAnOldID(t *testing.T) {
 	r.saidOnce, r.says = asBuilt, added
 	r.Scan(1, "--base", base)
 }
+
+func TestAFindingThatIsFoldedIntoAnotherIsNotFixed(t *testing.T) {
+	t.Parallel()
+	r := newRetold(t, true, discerning)
+	r.Edit(scanFile, `\(request\)`, `\(request\)|def load`)
+	r.Commit("Select the helper too")
+	r.agent = r.Connect(ct.Exec, func(task *ct.Task) ct.Answer {
+		answer := r.answer(task)
+		for i, site := range task.Sites {
+			if task.Role == "map" && site.Path == "store.py" {
+				answer.Value.(ct.Args)["verdicts"].([]ct.Args)[i]["findings"] = []ct.Args{{"rule": "input", "severity": "high", "title": asRun.title, "detail": "d", "quote": asRun.quote}}
+			}
+		}
+		return answer
+	})
+	alone := r.Run("scan", "get.py", "--format", "json").Want(0).Report().Findings[0]
+	whole := r.Scan(0)
+	if len(whole.Findings) != 1 || whole.Findings[0].ID == alone.ID || len(whole.Fixed) > 0 {
+		t.Fatalf("after %s, the whole scan has %+v and fixed %+v", alone.ID, whole.Findings, whole.Fixed)
+	}
+	if listed := r.Run("findings").Want(0).Stdout; strings.Contains(listed, alone.ID) {
+		t.Errorf("the history lists both:\n%s", listed)
+	}
+}

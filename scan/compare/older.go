@@ -62,8 +62,9 @@ func (c *Change) MarkOlder(ctx context.Context, run *runtime.Run, findings []*fi
 			}
 		}
 	}
+	folded := finding.FoldedIDs(standing)
 	gone = slices.DeleteFunc(gone, func(old *finding.Finding) bool {
-		return open[old.Path] || slices.ContainsFunc(old.Ways, func(way finding.Way) bool { return open[way.Path] })
+		return folded[old.ID] || open[old.Path] || slices.ContainsFunc(old.Ways, func(way finding.Way) bool { return open[way.Path] })
 	})
 	for _, old := range gone {
 		old.New = false

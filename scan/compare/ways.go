@@ -2,7 +2,10 @@ package compare
 
 import (
 	"slices"
+	"strings"
 
+	"canvass/internal/chars"
+	"canvass/runtime/source"
 	"canvass/scan/finding"
 	"canvass/scan/site"
 	"canvass/shard"
@@ -59,7 +62,7 @@ func (c *Change) markWays(findings, atBase, gone []*finding.Finding) []*finding.
 		isNew := len(same) == 0 || f.RoseFrom != ""
 		for i, way := range f.Ways {
 			if way.Site != f.Site {
-				f.Ways[i].New = !slices.ContainsFunc(same, func(old *finding.Finding) bool { return c.ledTo(way.Site, old) })
+				f.Ways[i].New = !slices.ContainsFunc(same, func(old *finding.Finding) bool { return c.ledTo(way.Site, old) }) || c.addsCall(way.Site, f, same)
 				isNew = isNew || f.Ways[i].New
 			}
 		}
@@ -76,6 +79,40 @@ func (c *Change) ledTo(s *site.Site, old *finding.Finding) bool {
 		sameBlock := way.Name == s.Name && (s.Name != "" || way.Line <= line && line <= way.EndLine)
 		return way.Path == c.OldPath(s.Path) && sameBlock
 	})
+}
+
+// addsCall reports whether the change gives code of a site's name more calls of a finding's function than
+// led to it at the base, as a new overload does, or a new route in the function that lists them all.
+func (c *Change) addsCall(s *site.Site, f *finding.Finding, atBase []*finding.Finding) bool {
+	file := c.File(s.Path)
+	if s.Name == "" || file == nil || file.Before == nil || !file.Adds(s.Line, s.EndLine) {
+		return false
+	}
+	count := func(doc *source.Doc, findings ...*finding.Finding) (calls int) {
+		counted := map[[2]int]bool{}
+		for _, one := range findings {
+			for _, way := range one.Ways {
+				if way.Bytes > 0 && way.Path == doc.Path && way.Name == s.Name && !counted[way.Block] {
+					counted[way.Block], calls = true, calls+max(1, callsIn(doc, way.Block, f.Call()))
+				}
+			}
+		}
+		return calls
+	}
+	return f.Within != "" && count(file.After, f) > count(file.Before, atBase...)
+}
+
+func callsIn(doc *source.Doc, lines [2]int, call string) (calls int) {
+	for line := lines[0]; line <= lines[1]; line++ {
+		code := doc.Code(line)
+		for at := strings.Index(code, call); at >= 0; at = strings.Index(code, call) {
+			if at == 0 || !chars.IsWord(code[at-1]) {
+				calls++
+			}
+			code = code[at+len(call):]
+		}
+	}
+	return calls
 }
 
 // touches reports whether the change edits the code that a finding stands in, or a way in that is new.

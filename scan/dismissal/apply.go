@@ -147,8 +147,9 @@ func (d *Decisions) Dismiss(findings []*finding.Finding) {
 			if f.Dismissal == nil {
 				d.dismissLike(f, used)
 			}
+			inherits := f.Dismissal == nil && d.dismissAsFolded(f, used)
 			// What a person let stand was less than what the change has made of it.
-			isMore := f.RoseFrom != "" || slices.ContainsFunc(f.Ways, func(way finding.Way) bool { return way.New })
+			isMore := f.RoseFrom != "" || inherits && d.change != nil && f.New || slices.ContainsFunc(f.Ways, func(way finding.Way) bool { return way.New })
 			if f.Dismissal != nil && (f.Dismissal.ByChange || isMore) {
 				f.Dismissal.ByChange, f.Dismissal.Accepted = true, d.accept
 			}
@@ -169,6 +170,18 @@ func (d *Decisions) dismiss(f *finding.Finding, used map[Entry]string) {
 		f.Dismissal = entry.Dismissal()
 		f.Dismissal.ByChange = true
 	}
+}
+
+// dismissAsFolded gives a finding the dismissal of one that was folded into it, and reports whether there is any.
+func (d *Decisions) dismissAsFolded(f *finding.Finding, used map[Entry]string) bool {
+	for _, folded := range f.Folded {
+		d.dismiss(folded, used)
+		if folded.Dismissal != nil {
+			f.Dismissal, f.Lapsed = folded.Dismissal, nil
+			return true
+		}
+	}
+	return false
 }
 
 // dismissLike looks among the entries that no finding has matched as they were written.

@@ -3,7 +3,9 @@ package finding
 import (
 	"cmp"
 	"slices"
+	"strings"
 
+	"canvass/scan/report"
 	"canvass/scan/site"
 )
 
@@ -34,39 +36,98 @@ func (f *Finding) FirstRule() string { return cmp.Or(f.Claim.Rule, f.Rule) }
 // Group sorts findings that stand outside their sites by their fault. Each either
 // joins one of the known findings, or one of the faults that are returned. Those are
 // copies of their first finding, so the order of outside decides their ids.
-func Group(known, outside []*Finding) (joined map[*Finding][]Way, faults []*Finding) {
+//
+// A known finding was rated without the ways in that join it. If one of them is said to
+// be graver, a copy of the known finding is among the faults, to be verified with it.
+func Group(known, outside []*Finding, mayJoin func(f, other *Finding) bool) (joined map[*Finding][]Way, faults []*Finding) {
 	joined = map[*Finding][]Way{}
-	byPath := map[string][]*Finding{}
+	byPath, byWay, again := map[string][]*Finding{}, map[*site.Site][]*Finding{}, map[*Finding]*Finding{}
 	for _, f := range known {
 		byPath[f.Path] = append(byPath[f.Path], f)
 	}
 	for _, f := range outside {
+		byWay[f.Ways[0].Site] = append(byWay[f.Ways[0].Site], f)
+	}
+	for _, f := range outside {
 		// What one reviewer has told apart stays apart.
+		from := f.Ways[0].Site
 		others := Filter(byPath[f.Path], func(other *Finding) bool {
-			return !slices.ContainsFunc(slices.Concat(other.Ways, joined[other]), func(way Way) bool { return way.Site == f.Ways[0].Site })
+			return !slices.ContainsFunc(slices.Concat(other.Ways, joined[other], cmp.Or(again[other], other).Ways), func(way Way) bool { return way.Site == from })
 		})
-		at := slices.IndexFunc(others, func(other *Finding) bool {
-			return f.Line <= other.EndLine && other.Line <= f.EndLine && f.Kind().SameOnLine(other.Kind())
-		})
+		at := slices.IndexFunc(others, f.sharesLineAndKind)
 		if at < 0 {
 			at = slices.IndexFunc(others, func(other *Finding) bool {
-				return f.Within != "" && f.Within == other.Within && f.Kind().SameNearby(other.Kind())
+				return f.Within != "" && f.Within == other.Within && f.Kind().SameNearby(other.Kind()) && !f.isAnotherCall(other) &&
+					mayJoin(f, other) && !slices.ContainsFunc(byWay[from], other.sharesLineAndKind)
 			})
 		}
-		switch {
-		case at < 0:
+		if at < 0 {
 			fault := new(*f)
 			faults, byPath[f.Path] = append(faults, fault), append(byPath[f.Path], fault)
-		case others[at].IsUnverified():
-			others[at].AddWays(f.Ways)
-			if f.Severity.Rank() > others[at].Severity.Rank() {
-				others[at].Severity = f.Severity
-			}
+			continue
+		}
+		switch other := others[at]; {
+		case other.IsUnverified():
+			other.absorb(f)
+		case f.Severity.Rank() <= other.Severity.Rank():
+			joined[other] = append(joined[other], f.Ways...)
 		default:
-			joined[others[at]] = append(joined[others[at]], f.Ways...)
+			if again[other] == nil {
+				again[other] = other.unverified()
+				faults = append(faults, again[other])
+			}
+			again[other].absorb(f)
 		}
 	}
 	return joined, faults
+}
+
+func (f *Finding) sharesLineAndKind(other *Finding) bool {
+	return f.Path == other.Path && f.Line <= other.EndLine && other.Line <= f.EndLine && f.Kind().SameOnLine(other.Kind())
+}
+
+// isAnotherCall reports whether two findings of a function are on calls that pass nothing
+// to each other. However alike their titles, only a verifier may take those for one.
+func (f *Finding) isAnotherCall(other *Finding) bool {
+	isCall := func(quote string) bool { return firstCall(quote) != "" && firstCall(quote) != f.Call() }
+	return isCall(f.Quote) && isCall(other.Quote) && !feeds(f.Quote, other.Quote) && !feeds(other.Quote, f.Quote)
+}
+
+// Call is how a call of the finding's function starts, such as "run(".
+func (f *Finding) Call() string { return f.Within[strings.LastIndex(f.Within, ".")+1:] + "(" }
+
+// unverified returns a copy with no verdict.
+func (f *Finding) unverified() *Finding {
+	again := new(*f)
+	again.Status, again.Reason, again.VerifiedBy, again.Folded = report.Unverified, "", 0, nil
+	return again
+}
+
+// absorb gives the finding the ways in of another of its fault, and that one's severity if it is graver.
+func (f *Finding) absorb(other *Finding) {
+	f.AddWays(other.Ways)
+	if other.Severity.Rank() > f.Severity.Rank() {
+		f.Severity = other.Severity
+	}
+}
+
+// Fold absorbs a verified finding, and keeps it for those who knew the fault by its id.
+func (f *Finding) Fold(other *Finding) {
+	f.absorb(other)
+	if !slices.Contains(f.Folded, other) {
+		f.Folded = slices.Concat(f.Folded, other.Folded, []*Finding{other})
+	}
+}
+
+// FoldedIDs is the set of the ids that some findings have folded.
+func FoldedIDs(findings []*Finding) map[string]bool {
+	ids := map[string]bool{}
+	for _, f := range findings {
+		for _, folded := range f.Folded {
+			ids[folded.ID] = true
+		}
+	}
+	return ids
 }
 
 // Related returns those of the known findings that one of a site's faults may repeat, though
@@ -75,7 +136,7 @@ func Related(faults, known []*Finding, joined map[*Finding][]Way) []*Finding {
 	s := faults[0].Site
 	isThere := func(way Way) bool { return way.Path == s.Path && way.Line <= s.EndLine && s.Line <= way.EndLine }
 	related := Filter(known, func(other *Finding) bool {
-		return (slices.ContainsFunc(other.Ways, isThere) || slices.ContainsFunc(joined[other], isThere)) &&
+		return (slices.ContainsFunc(other.Ways, isThere) || slices.ContainsFunc(joined[other], isThere)) && !slices.Contains(IDs(faults), other.ID) &&
 			slices.ContainsFunc(faults, func(f *Finding) bool { return f.Kind().sameWeakness(other.Kind()) })
 	})
 	slices.SortFunc(related, ByID)

@@ -80,6 +80,7 @@ func Merge(findings []*Finding) []*Finding {
 			merged = append(merged, f)
 		} else if f.Stands() {
 			merged[last].AddWays(f.Ways)
+			merged[last].Folded = slices.Concat(merged[last].Folded, f.Folded)
 		}
 	}
 	return merged
@@ -97,9 +98,14 @@ func MergeScans(findings []*Finding, fails func(*Finding) bool) []*Finding {
 	return slices.CompactFunc(findings, same)
 }
 
+// byStanding puts a finding that waits for its verifier before a milder one that has been confirmed.
 func byStanding(a, b *Finding) int {
 	order := []report.Status{report.Exact, report.Confirmed, report.Unverified, report.Intended, report.Refuted}
-	return cmp.Or(slices.Index(order, a.Status)-slices.Index(order, b.Status), b.Severity.Rank()-a.Severity.Rank())
+	byStatus, bySeverity := slices.Index(order, a.Status)-slices.Index(order, b.Status), b.Severity.Rank()-a.Severity.Rank()
+	if a.Stands() && b.Stands() && a.Status != report.Exact && b.Status != report.Exact {
+		return cmp.Or(bySeverity, byStatus)
+	}
+	return cmp.Or(byStatus, bySeverity)
 }
 
 // same compares more than the ids, since a short id can be forged.

@@ -61,9 +61,12 @@ func (t *Tracker) Record(ctx context.Context, r *report.Report, o Outcome) error
 			fixed = append(fixed, e)
 		}
 	}
+	folded := finding.FoldedIDs(o.Findings)
 	for _, e := range t.entries {
 		switch {
 		case !e.stands() || p.seen[e] || made[e.ID] != nil || !inScope(e):
+		case folded[e.ID]: // a narrower scan found it by itself
+			e.become(event(withdrawn))
 		case sights[e.Scan].fixes(e, p.places[e]):
 			fixed = append(fixed, e)
 		case e.State.IsOpen() && r.Scope.Base == "" && sights[e.Scan].lacksRuleOf(e): // a base may only be older than the rule

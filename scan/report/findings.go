@@ -230,6 +230,9 @@ func excuses(f *Finding) []string {
 		why = join(": ", "Unverified", f.Reason)
 	}
 	all := []string{why, prefixed("Reported by ", f.Tool), sourceText(f), lapseText(f)}
+	if ways := opened(f); dismissedByChange(f) && len(ways) > 0 {
+		all = append(all, "The change adds a way in: "+ways[0].String())
+	}
 	for _, text := range f.Lessons {
 		all = append(all, "Lesson: "+text)
 	}

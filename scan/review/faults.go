@@ -45,7 +45,7 @@ func (r *Review) regroup(ctx context.Context) {
 	for _, s := range r.Shards {
 		confirmed = append(confirmed, finding.Filter(s.findings(), func(f *finding.Finding) bool { return f.Status == report.Confirmed && !f.Removed })...)
 	}
-	r.joined, faults = finding.Group(confirmed, outside)
+	r.joined, faults = finding.Group(confirmed, outside, r.mayPassFor)
 	bySite := map[string][]*finding.Finding{}
 	for _, f := range faults {
 		for slices.Contains(finding.IDs(bySite[f.Site.ID]), f.ID) {
@@ -59,7 +59,7 @@ func (r *Review) regroup(ctx context.Context) {
 		r.faults = append(r.faults, check)
 		for _, f := range check.Findings {
 			for _, way := range f.Ways {
-				if shard := shardOf[way.Site]; !slices.Contains(shard.faults, check) {
+				if shard := shardOf[way.Site]; shard != nil && !slices.Contains(shard.faults, check) {
 					shard.faults = append(shard.faults, check)
 				}
 			}

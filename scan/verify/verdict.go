@@ -138,10 +138,7 @@ func (c *Check) Distinct(mayFold func(f, into *finding.Finding) bool) []*finding
 		}
 		if folded != kept && !slices.Contains(c.related, folded) && mayFold(folded, kept) {
 			into[folded] = kept
-			kept.AddWays(folded.Ways)
-			if folded.Severity.Rank() > kept.Severity.Rank() {
-				kept.Severity = folded.Severity
-			}
+			kept.Fold(folded)
 		}
 	}
 	return finding.Filter(c.Findings, func(f *finding.Finding) bool { return into[f] == nil })
