@@ -170,6 +170,45 @@ func TestASecondBugInAHelperDoesNotJoinTheFirst(t *testing.T) {
 	}
 }
 
+func TestAnOldCallerInAnotherFormIsNoNewWayIn(t *testing.T) {
+	for _, caller := range []string{
+		"def display(request):\n    return load(request.key)\n",
+		"def show( request ): # (request)\n    return load(request.key,\n    )\n",
+	} {
+		h := newHistory(t, map[string]string{"db.py": helper, "views.py": "def show(request):\n    return load(request.key)\n"})
+		h.commit(map[string]string{"views.py": caller})
+		if r := h.scan(true, "load(request", nil, inHelper); len(r.Gate.Failing) > 0 || len(r.Findings) != 1 {
+			t.Errorf("%q gives %+v", caller, r)
+		}
+	}
+}
+
+func TestRespacingALineOfAHelperKeepsItsFaultWhole(t *testing.T) {
+	const built = "def load(request):\n    text = 'select ' + request\n    db.run( text )\n"
+	h := newHistory(t, map[string]string{"db.py": built, "views.py": "def show(request):\n    return load(request.key)\n"})
+	h.commit(map[string]string{"db.py": strings.Replace(built, "( text )", "(text)", 1)})
+	high := claim{"severity": "high"}
+	r := h.scan(true, "return load(", nil, with(confirmed, with(high, claim{"quote": "text = 'select ' + request"})), with(viaHandler, with(high, claim{"quote": "db.run(text)"})))
+	if len(r.Gate.Failing) > 0 || len(r.Findings) != 1 {
+		t.Errorf("the report is %+v", r)
+	}
+}
+
+func TestAVerifierSeesTheGraverOfManyWaysIn(t *testing.T) {
+	files := handlers(6)
+	files["db.py"], files["z.py"] = helperSite, "def public(request):\n    return open_to_all(load)\n"
+	h := newHistory(t, files)
+	h.scan(false, "return load(", nil, confirmed, viaHandler, with(viaHandler, claim{"mark": "def public", "severity": "critical"}))
+	if asked := h.model.Asked(agent.Verify); len(asked) != 2 || !strings.Contains(asked[1].Prompt, "open_to_all") {
+		t.Errorf("%d verifiers were asked, and the last did not see the public caller", len(asked))
+	}
+	h = newHistory(t, files)
+	high := claim{"severity": "high"}
+	if h.scan(false, "return load(", claim{"verdict": "confirmed", "severity": "low"}, with(confirmed, high), with(viaHandler, high)); len(h.model.Asked(agent.Verify)) != 1 {
+		t.Error("a rating that a verifier has lowered is verified again")
+	}
+}
+
 func TestADismissalFollowsItsFindingIntoAFold(t *testing.T) {
 	const build = "def load(request):\n    text = 'select ' + request\n    return run(text)\n"
 	h := newHistory(t, map[string]string{
@@ -184,11 +223,17 @@ func TestADismissalFollowsItsFindingIntoAFold(t *testing.T) {
 	if len(r.Findings) != 0 || len(r.Dismissed) != 1 || r.Dismissed[0].Title != "Unbound statement" {
 		t.Errorf("the report is %+v", r)
 	}
+	h.commit(map[string]string{"most.py": "def most(request):\n    pass\n"})
+	executed["severity"] = "critical"
+	r = h.scan(false, "", claim{"verdict": "confirmed", "sameAs": "earlier-1"}, built, executed, with(executed, claim{"mark": "def load", "path": "run.py"}))
+	if len(r.Findings) != 1 {
+		t.Errorf("once the other is graver, the report is %+v", r)
+	}
 }
 
 func TestAnotherCallUnderAnOldNameIsANewWayIn(t *testing.T) {
 	const routes = "def routes(request):\n    app.get('/admin', root(lambda: load(request.key)))\n"
-	for added, want := range map[string]int{"app.get('/all', lambda: load(request.other))": 1, "reload(app)  # after load()": 0} {
+	for added, want := range map[string]int{"app.get('/all', lambda: load(request.other))": 1, "reload(app)  # after load()": 0, "json.load(log('load() failed'))": 0} {
 		h := newHistory(t, map[string]string{"db.py": helper, "routes.py": routes})
 		h.commit(map[string]string{"routes.py": routes + "    " + added + "\n"})
 		if r := h.scan(true, "load(request", nil, inHelper); len(r.Gate.Failing) != want {

@@ -162,6 +162,24 @@ func (f *File) Adds(start, end int) bool {
 	return false
 }
 
+// Writes is [File.Adds], but passes over a line that differs from one which it replaces only in spaces and kinds of quote.
+func (f *File) Writes(start, end int) bool {
+	plain := func(doc *source.Doc, line int) string { return strings.ReplaceAll(doc.Essence(line), "'", `"`) }
+	for line := start; line <= end; line++ {
+		if !f.Adds(line, line) {
+			continue
+		}
+		old, last := f.Replaced(line, line)
+		for old <= last && plain(f.Before, old) != plain(f.After, line) {
+			old++
+		}
+		if old > last {
+			return true
+		}
+	}
+	return false
+}
+
 // Touches reports whether the change adds code in a range of lines, or takes
 // some out from between them.
 func (f *File) Touches(start, end int) bool {

@@ -2,13 +2,11 @@ package compare
 
 import (
 	"slices"
-	"strings"
 
-	"canvass/internal/chars"
-	"canvass/runtime/source"
 	"canvass/scan/finding"
 	"canvass/scan/site"
 	"canvass/shard"
+	"canvass/shard/outline"
 )
 
 // askedBy is the rule whose question led to a finding, which may itself stand under another.
@@ -33,10 +31,26 @@ func (c *Change) oldLine(s *site.Site) int {
 // addOldWays adds a line of each site that leads to a finding from elsewhere.
 func (c *Change) addOldWays(lines map[string][]shard.Signal, f *finding.Finding) {
 	for _, way := range f.Elsewhere() {
-		if line := c.oldLine(way.Site); line != 0 {
+		for _, line := range c.formerLines(way.Site) {
 			lines[c.OldPath(way.Path)] = append(lines[c.OldPath(way.Path)], shard.Signal{Line: line, Rule: way.Asks[0]})
 		}
 	}
+}
+
+// formerLines gives a line of what a site was at the base: one that is left, or else,
+// as after a move or a reformatting, one in each function of its name.
+func (c *Change) formerLines(s *site.Site) (lines []int) {
+	if line := c.oldLine(s); line != 0 {
+		return []int{line}
+	}
+	if file := c.File(s.Path); file != nil && file.Before != nil && s.Name != "" {
+		for _, block := range file.Before.Blocks() {
+			if block.Name == s.Name {
+				lines = append(lines, block.Start)
+			}
+		}
+	}
+	return lines
 }
 
 // markWays makes a finding new if a site leads to it that did not at the base. It
@@ -52,7 +66,11 @@ func (c *Change) markWays(findings, atBase, gone []*finding.Finding) []*finding.
 		if len(f.Elsewhere()) == 0 {
 			continue
 		}
-		line := c.File(f.Path).OldLine(f.Line)
+		file := c.File(f.Path)
+		line := file.OldLine(f.Line)
+		if file.Adds(f.Line, f.Line) && !file.Writes(f.Line, f.EndLine) { // it was only reformatted
+			line, _ = file.Replaced(f.Line, f.Line)
+		}
 		same := finding.Filter(byBlock[block{f.Scan, c.OldPath(f.Path), f.Within}], func(old *finding.Finding) bool {
 			return line != 0 && (old.Line == line && f.Kind().SameOnLine(old.Kind()) || f.Kind().SameNearby(old.Kind())) && (!f.New || old.Severity.Rank() >= f.Severity.Rank())
 		})
@@ -76,43 +94,17 @@ func (c *Change) markWays(findings, atBase, gone []*finding.Finding) []*finding.
 func (c *Change) ledTo(s *site.Site, old *finding.Finding) bool {
 	line := c.oldLine(s)
 	return slices.ContainsFunc(old.Ways, func(way finding.Way) bool {
-		sameBlock := way.Name == s.Name && (s.Name != "" || way.Line <= line && line <= way.EndLine)
-		return way.Path == c.OldPath(s.Path) && sameBlock
+		if way.Path != c.OldPath(s.Path) {
+			return false
+		}
+		return way.Name == s.Name && s.Name != "" || way.Line <= line && line <= way.EndLine && (way.Name == s.Name || c.lacks(s.Path, way.Name))
 	})
 }
 
-// addsCall reports whether the change gives code of a site's name more calls of a finding's function than
-// led to it at the base, as a new overload does, or a new route in the function that lists them all.
-func (c *Change) addsCall(s *site.Site, f *finding.Finding, atBase []*finding.Finding) bool {
-	file := c.File(s.Path)
-	if s.Name == "" || file == nil || file.Before == nil || !file.Adds(s.Line, s.EndLine) {
-		return false
-	}
-	count := func(doc *source.Doc, findings ...*finding.Finding) (calls int) {
-		counted := map[[2]int]bool{}
-		for _, one := range findings {
-			for _, way := range one.Ways {
-				if way.Bytes > 0 && way.Path == doc.Path && way.Name == s.Name && !counted[way.Block] {
-					counted[way.Block], calls = true, calls+max(1, callsIn(doc, way.Block, f.Call()))
-				}
-			}
-		}
-		return calls
-	}
-	return f.Within != "" && count(file.After, f) > count(file.Before, atBase...)
-}
-
-func callsIn(doc *source.Doc, lines [2]int, call string) (calls int) {
-	for line := lines[0]; line <= lines[1]; line++ {
-		code := doc.Code(line)
-		for at := strings.Index(code, call); at >= 0; at = strings.Index(code, call) {
-			if at == 0 || !chars.IsWord(code[at-1]) {
-				calls++
-			}
-			code = code[at+len(call):]
-		}
-	}
-	return calls
+// lacks reports whether a changed file has no block of a name any more, as after a rename.
+func (c *Change) lacks(path, name string) bool {
+	file := c.File(path)
+	return file != nil && name != "" && !slices.ContainsFunc(file.After.Blocks(), func(block outline.Block) bool { return block.Name == name })
 }
 
 // touches reports whether the change edits the code that a finding stands in, or a way in that is new.

@@ -172,11 +172,12 @@ func (d *Decisions) dismiss(f *finding.Finding, used map[Entry]string) {
 	}
 }
 
-// dismissAsFolded gives a finding the dismissal of one that was folded into it, and reports whether there is any.
+// dismissAsFolded gives a finding the dismissal of one that was folded into it and is as grave,
+// and reports whether there is any.
 func (d *Decisions) dismissAsFolded(f *finding.Finding, used map[Entry]string) bool {
 	for _, folded := range f.Folded {
 		d.dismiss(folded, used)
-		if folded.Dismissal != nil {
+		if folded.Dismissal != nil && folded.Severity.Reaches(f.Severity) {
 			f.Dismissal, f.Lapsed = folded.Dismissal, nil
 			return true
 		}

@@ -13,6 +13,9 @@ import (
 type Way struct {
 	*site.Site
 	New bool // the change under review opens it
+
+	// Graver is set if its reviewer rated the fault higher than those before it.
+	Graver bool
 }
 
 // AddWays adds those of the ways that the finding lacks.
@@ -69,7 +72,7 @@ func Group(known, outside []*Finding, mayJoin func(f, other *Finding) bool) (joi
 		switch other := others[at]; {
 		case other.IsUnverified():
 			other.absorb(f)
-		case f.Severity.Rank() <= other.Severity.Rank():
+		case !f.isGraverThan(other):
 			joined[other] = append(joined[other], f.Ways...)
 		default:
 			if again[other] == nil {
@@ -89,12 +92,19 @@ func (f *Finding) sharesLineAndKind(other *Finding) bool {
 // isAnotherCall reports whether two findings of a function are on calls that pass nothing
 // to each other. However alike their titles, only a verifier may take those for one.
 func (f *Finding) isAnotherCall(other *Finding) bool {
-	isCall := func(quote string) bool { return firstCall(quote) != "" && firstCall(quote) != f.Call() }
+	isCall := func(quote string) bool { return firstCall(quote) != "" && firstCall(quote) != f.Function()+"(" }
 	return isCall(f.Quote) && isCall(other.Quote) && !feeds(f.Quote, other.Quote) && !feeds(other.Quote, f.Quote)
 }
 
-// Call is how a call of the finding's function starts, such as "run(".
-func (f *Finding) Call() string { return f.Within[strings.LastIndex(f.Within, ".")+1:] + "(" }
+// Function is the name of the finding's function, with no qualifier.
+func (f *Finding) Function() string { return f.Within[strings.LastIndex(f.Within, ".")+1:] }
+
+// isGraverThan reports whether a claim says more than the verifier of a known finding has weighed.
+// That verifier may have lowered the same rating, but cannot have seen code that a change adds.
+func (f *Finding) isGraverThan(known *Finding) bool {
+	edit := f.Ways[0].Edit
+	return !known.Severity.Reaches(f.Severity) && (!known.Claim.Severity.Reaches(f.Severity) || edit != nil && edit.AllNew)
+}
 
 // unverified returns a copy with no verdict.
 func (f *Finding) unverified() *Finding {
@@ -105,9 +115,13 @@ func (f *Finding) unverified() *Finding {
 
 // absorb gives the finding the ways in of another of its fault, and that one's severity if it is graver.
 func (f *Finding) absorb(other *Finding) {
+	known := len(f.Ways)
 	f.AddWays(other.Ways)
 	if other.Severity.Rank() > f.Severity.Rank() {
 		f.Severity = other.Severity
+		for i := range f.Ways[known:] {
+			f.Ways[known+i].Graver = true
+		}
 	}
 }
 

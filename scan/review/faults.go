@@ -101,6 +101,6 @@ func (r *Review) made() (findings []*finding.Finding) {
 // mayPassFor reports whether a finding may take another's id. One on a line that the change
 // under review adds or removes never takes that of older code, which could excuse it.
 func (r *Review) mayPassFor(f, other *finding.Finding) bool {
-	byChange := func(f *finding.Finding) bool { return f.Removed || r.Change.File(f.Path).Adds(f.Line, f.EndLine) }
+	byChange := func(f *finding.Finding) bool { return f.Removed || r.Change.File(f.Path).Writes(f.Line, f.EndLine) }
 	return r.Change == nil || !byChange(f) || byChange(other)
 }

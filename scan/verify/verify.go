@@ -164,21 +164,32 @@ func (c *Check) call(tree *source.Tree, findings []*finding.Finding, lessons []s
 	return call, err
 }
 
-// waysTo lists the sites that lead to the findings and hold none, those that a change edits first.
-func waysTo(findings []*finding.Finding) (ways []*site.Site) {
+// waysTo lists the sites that lead to the findings and hold none. Those that are said to
+// be graver come first, and then those that a change edits.
+func waysTo(findings []*finding.Finding) []*site.Site {
 	known := map[string]bool{}
 	for _, f := range findings {
 		known[f.Site.ID] = true
 	}
+	var graver, edited, rest []*site.Site
 	for _, f := range findings {
 		for _, way := range f.Ways {
-			if !known[way.ID] {
-				known[way.ID], ways = true, append(ways, way.Site)
+			switch {
+			case known[way.ID]:
+			case way.Graver:
+				graver = append(graver, way.Site)
+			case way.Edit != nil:
+				edited = append(edited, way.Site)
+			default:
+				rest = append(rest, way.Site)
 			}
+			known[way.ID] = true
 		}
 	}
-	slices.SortFunc(ways, site.ByPlace)
-	return append(site.Filter(ways, func(s *site.Site) bool { return s.Edit != nil }), site.Filter(ways, func(s *site.Site) bool { return s.Edit == nil })...)
+	for _, ways := range [][]*site.Site{graver, edited, rest} {
+		slices.SortFunc(ways, site.ByPlace)
+	}
+	return slices.Concat(graver, edited, rest)
 }
 
 func shown(findings []*finding.Finding) []*site.Site {
