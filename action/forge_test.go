@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"os/exec"
 	"regexp"
 	"slices"
 	"strconv"
@@ -212,6 +213,14 @@ func refuse(status int, message string) answer { return answer{status, object{"m
 func (f *forge) reject(status int, format string, args ...any) answer {
 	f.invalid = append(f.invalid, fmt.Sprintf(format, args...))
 	return refuse(status, f.invalid[len(f.invalid)-1])
+}
+
+// await runs a job. The test holds the forge's lock except meanwhile, since the race
+// detector cannot see that a process starts after a write, or ends before a read.
+func (f *forge) await(job *exec.Cmd) ([]byte, error) {
+	f.mu.Unlock()
+	defer f.mu.Lock()
+	return job.CombinedOutput()
 }
 
 // serve routes requests, once they have passed the token's check and the rate limit.

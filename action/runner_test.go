@@ -107,6 +107,8 @@ func newHub(t *testing.T) *hub {
 	api, model := httptest.NewServer(mux), fakemodel.Start(fakemodel.Messages, testKey, h.review)
 	t.Cleanup(api.Close)
 	t.Cleanup(model.Close)
+	f.mu.Lock() // see [forge.await]
+	t.Cleanup(f.mu.Unlock)
 	h.api, h.model = api.URL, model.URL
 	return h
 }
@@ -220,7 +222,7 @@ func (h *hub) withCache(cmd *exec.Cmd, dir string, key int) ran {
 	if err := os.CopyFS(dir, restored); err != nil {
 		h.t.Fatal(err)
 	}
-	log, err := cmd.CombinedOutput()
+	log, err := h.await(cmd)
 	_ = fs.WalkDir(os.DirFS(dir), ".", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			saved[path] = &fstest.MapFile{Data: []byte(read(h.t, filepath.Join(dir, path)))}

@@ -300,7 +300,7 @@ func TestAReplyRunsTheGateAgain(t *testing.T) {
 	h.push("a.py", bug)
 	for want, sender := range []string{"triager", "maintainer"} {
 		cmd := workflow.Jobs["rerun"].Steps[0].command("PATH="+tools.Dir, "GITHUB_API_URL="+h.api, "GITHUB_REPOSITORY=acme/shop", "TOKEN="+testToken, "SENDER="+sender, "COMMIT="+h.head)
-		if out, err := cmd.CombinedOutput(); err != nil || h.reruns != want {
+		if out, err := h.await(cmd); err != nil || h.reruns != want {
 			t.Errorf("after a reply by the %s: %d runs, %v\n%s", sender, h.reruns, err, out)
 		}
 	}
