@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"canvass/internal/lazy"
 	"canvass/runtime/source"
 )
 
@@ -21,9 +22,9 @@ const (
 )
 
 var (
-	scheme     = lazyRegexp(`^[A-Za-z][\w+.-]+://`)
-	fileScheme = lazyRegexp(`(?i)^file:(//(localhost)?)?`)
-	drive      = lazyRegexp(`^/?([A-Za-z]:/)`)
+	scheme     = lazy.Regexp(`^[A-Za-z][\w+.-]+://`)
+	fileScheme = lazy.Regexp(`(?i)^file:(//(localhost)?)?`)
+	drive      = lazy.Regexp(`^/?([A-Za-z]:/)`)
 )
 
 // paths resolves the files of one run.

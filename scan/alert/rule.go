@@ -5,12 +5,11 @@ package alert
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"canvass/internal/lazy"
 	"canvass/scan/finding"
 	"canvass/scan/rules"
 )
@@ -20,18 +19,14 @@ const (
 	maxCWEs      = 32   // of a rule
 )
 
-func lazyRegexp(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
-
 var (
-	notInID     = lazyRegexp(`[^\pL\pN_./@-]+`)
-	cweTag      = lazyRegexp(`(?i)\bcwe[-:/ ]*(\d{1,4})\b`)
-	placeholder = lazyRegexp(`\{\{|\}\}|\{\d+\}`)
+	notInID     = lazy.Regexp(`[^\pL\pN_./@-]+`)
+	cweTag      = lazy.Regexp(`(?i)\bcwe[-:/ ]*(\d{1,4})\b`)
+	placeholder = lazy.Regexp(`\{\{|\}\}|\{\d+\}`)
 
 	// A link to a related location, and Semgrep's line number in a step's note.
-	link       = lazyRegexp(`\[((?:\\.|[^\]\\])*)\]\(\d+\)`)
-	lineNumber = lazyRegexp(` @ '[^']*:\d+'$`)
+	link       = lazy.Regexp(`\[((?:\\.|[^\]\\])*)\]\(\d+\)`)
+	lineNumber = lazy.Regexp(` @ '[^']*:\d+'$`)
 )
 
 // descriptors finds a run's rules by id, in the driver and in its extensions.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"canvass/internal/lazy"
 	"canvass/internal/parallel"
 	"canvass/runtime/source"
 	"canvass/selectq"
@@ -70,7 +71,7 @@ func (c *Change) Trace(ctx context.Context, head *source.Tree) (*Reach, error) {
 	return r, nil
 }
 
-var renamingImport = lazily(`\b(import|use)\b.*\w as \w|^\s*\w+ as \w+,?\s*$|\w: *\w.*\brequire\(|= *require\(.*\)\.\w`)
+var renamingImport = lazy.Regexp(`\b(import|use)\b.*\w as \w|^\s*\w+ as \w+,?\s*$|\w: *\w.*\brequire\(|= *require\(.*\)\.\w`)
 
 // follow notes the uses of names, adds the definitions that hold them to users,
 // and returns how many files it read.
@@ -79,7 +80,7 @@ func (r *Reach) follow(ctx context.Context, head *source.Tree, names, users name
 	var patterns []func() *regexp.Regexp
 	for _, expr := range append(NamePatterns(names.list(false), ""), NamePatterns(names.list(true), `\s*\(`)...) {
 		query.Patterns = append(query.Patterns, selectq.Pattern{Expr: expr})
-		patterns = append(patterns, lazily(expr))
+		patterns = append(patterns, lazy.Regexp(expr))
 	}
 	if len(patterns) == 0 {
 		return 0, nil

@@ -3,28 +3,23 @@ package change
 import (
 	"context"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"canvass/internal/lazy"
 	"canvass/runtime/source"
 	"canvass/selectq"
 	"canvass/shard/outline"
 )
 
 var (
-	testFolder = lazily(`(?i)(^|[/.])_*(tests?|specs?|selftests|mocks|fixtures|cypress|e2e)_*/`)
-	testName   = lazily(`(?i:^(test_.*|tests|conftest)\.py$|[._](test|spec)\.\w+$)|Tests?\.\w+$`)
-	testCode   = lazily(`(?m)^\s*((async )?(def|func|fn|void|(public )?function) (?i:test)|(describe|context|it|test|RSpec\.describe)(\.\w+)?[ (]+['"\x60A-Z]|` +
+	testFolder = lazy.Regexp(`(?i)(^|[/.])_*(tests?|specs?|selftests|mocks|fixtures|cypress|e2e)_*/`)
+	testName   = lazy.Regexp(`(?i:^(test_.*|tests|conftest)\.py$|[._](test|spec)\.\w+$)|Tests?\.\w+$`)
+	testCode   = lazy.Regexp(`(?m)^\s*((async )?(def|func|fn|void|(public )?function) (?i:test)|(describe|context|it|test|RSpec\.describe)(\.\w+)?[ (]+['"\x60A-Z]|` +
 		`(import|from|using|use|require|#include)\b.*(?i:pytest|unittest|django\.test|junit|nunit|xunit|phpunit|gtest|xctest|vitest|jest|mocha|chai|_helper)|` +
 		`@Test\b|#\[test\]|\[(Test|Fact|Theory|TestMethod)\b|TEST(_F)?\(|assert|expect\()`)
-	importLine = lazily(`\b(import\w*|from|require\w*|include\w*|use|using|load|source|mod)\b|\bsrc=|^\s*([\w.]+ )?"[^"]+"$|^\s*\. `)
+	importLine = lazy.Regexp(`\b(import\w*|from|require\w*|include\w*|use|using|load|source|mod)\b|\bsrc=|^\s*([\w.]+ )?"[^"]+"$|^\s*\. `)
 )
-
-func lazily(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
 
 // IsTest reports whether more than one name says that a file is a test: any two of
 // its folder, its own name and its code, or Go's rule for what it builds.

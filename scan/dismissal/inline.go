@@ -6,11 +6,10 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"canvass/internal/lazy"
 	"canvass/internal/yamlfile"
 	"canvass/runtime/source"
 	"canvass/scan/finding"
@@ -21,20 +20,16 @@ const marker = "canvass:ignore"
 
 var (
 	// looseMarker also matches the slips, which dismiss nothing and get a hint.
-	looseMarker = lazyRegexp(`(?i)canvass?[\s:_-]*ignore`)
-	ruleList    = lazyRegexp("^[\\s:=]+[\\[(\"'`]?([\\w.,/-]+)[\\])\"'`]?|^[\\[(]([\\w.,/ -]+)[\\])]")
-	commentEnd  = lazyRegexp(`(\*/|-->|--%>|\*@|#\}|--\}\}).*|(-?%>|\}\}|\*\)|-\}|(--)?\]\]|\?>|[#=]>|=#|"""|''')\s*$`)
+	looseMarker = lazy.Regexp(`(?i)canvass?[\s:_-]*ignore`)
+	ruleList    = lazy.Regexp("^[\\s:=]+[\\[(\"'`]?([\\w.,/-]+)[\\])\"'`]?|^[\\[(]([\\w.,/ -]+)[\\])]")
+	commentEnd  = lazy.Regexp(`(\*/|-->|--%>|\*@|#\}|--\}\}).*|(-?%>|\}\}|\*\)|-\}|(--)?\]\]|\?>|[#=]>|=#|"""|''')\s*$`)
 
 	// commentStart is all that stands before the marker on a line with no code.
-	commentStart = lazyRegexp(`^[\s/*#;<!{%'"@(:=\[.?|-]*((?i:rem|dnl|php)\s[\s/*#]*)?$`)
+	commentStart = lazy.Regexp(`^[\s/*#;<!{%'"@(:=\[.?|-]*((?i:rem|dnl|php)\s[\s/*#]*)?$`)
 
 	// plainComment starts a comment, or ends one, whatever the language.
-	plainComment = lazyRegexp(`^\s*((//|<!--|@\*|\{#|\{\{!|\{/\*|<%(#|--)|\(\*\s).*|-->|\*[/@)]\}?|#\}|--%>)\s*$`)
+	plainComment = lazy.Regexp(`^\s*((//|<!--|@\*|\{#|\{\{!|\{/\*|<%(#|--)|\(\*\s).*|-->|\*[/@)]\}?|#\}|--%>)\s*$`)
 )
-
-func lazyRegexp(expr string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-}
 
 // Inline reads a line's comment `canvass:ignore RULE reason`, for that rule.
 // RULE may be several, with commas between.

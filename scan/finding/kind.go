@@ -1,11 +1,10 @@
 package finding
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"canvass/internal/lazy"
 	"canvass/runtime/source"
 )
 
@@ -56,8 +55,8 @@ func (k Kind) singlesOut(other Kind) bool {
 }
 
 var (
-	assignment = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^=(]*?(\w+)\s*[:+.]?=(?:\s|\b)`) })
-	call       = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\w+\(`) })
+	assignment = lazy.Regexp(`^[^=(]*?(\w+)\s*[:+.]?=(?:\s|\b)`)
+	call       = lazy.Regexp(`\w+\(`)
 )
 
 // feeds reports whether a line sets a name that the other line uses.

@@ -1,11 +1,10 @@
 package finding
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"canvass/internal/lazy"
 	"canvass/runtime/source"
 )
 
@@ -54,7 +53,7 @@ func findQuote(text, quote string) []Span {
 }
 
 // copiedPrefix is what comes along when a line is copied from a diff or a tool.
-var copiedPrefix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\s*([+-]|\d+\t)`) })
+var copiedPrefix = lazy.Regexp(`(?m)^\s*([+-]|\d+\t)`)
 
 // copiesOf returns the places that hold exactly this quote, in order.
 func copiesOf(text, quote string) []Span {

@@ -5,11 +5,10 @@ package fix
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"canvass/internal/lazy"
 	"canvass/runtime/source"
 	"canvass/scan/report"
 	"canvass/shard/outline"
@@ -170,17 +169,13 @@ func allWords(doc *source.Doc) map[string]bool {
 }
 
 var (
-	blockOpening = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(=>|\bfunction\b.*) *\{$|\bdo( \|.*\|)?$`) })
+	blockOpening = lazy.Regexp(`(=>|\bfunction\b.*) *\{$|\bdo( \|.*\|)?$`)
 
 	// A string is one token, unless it may interpolate code.
-	token = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`"""[^{]*?"""|"[^"\n{$]*"|'[^'\n{$]*'|[\pL\pN_]+`)
-	})
+	token = lazy.Regexp(`"""[^{]*?"""|"[^"\n{$]*"|'[^'\n{$]*'|[\pL\pN_]+`)
 
 	// filler is what a stub is made of.
-	filler = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^(["'\d]|(pass|return|end|nil|none|null|nullptr|undefined|void|true|false|ok|new|raise|throw|panic|todo|unimplemented|exit|php|\w*(error|exception))$)`)
-	})
+	filler = lazy.Regexp(`(?i)^(["'\d]|(pass|return|end|nil|none|null|nullptr|undefined|void|true|false|ok|new|raise|throw|panic|todo|unimplemented|exit|php|\w*(error|exception))$)`)
 )
 
 // wordsOf returns the words of some code that do something.

@@ -5,23 +5,21 @@ package report
 // Markdown, everywhere but in code. So such words are set as code.
 
 import (
-	"regexp"
 	"strings"
 	"sync"
 	"unicode"
 
 	"canvass/internal/inert"
+	"canvass/internal/lazy"
 )
 
 var (
 	// The pieces of a line: its own code spans, words, and what is left.
-	pieces = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("`[^`]+`|[^ `]+|.") })
+	pieces = lazy.Regexp("`[^`]+`|[^ `]+|.")
 
 	// Mentions and mail, references (#1 !1 %1 &1 ~label $1 GH-1), addresses,
 	// commits, and :emoji:. Dollar signs also open mathematics.
-	liveWord = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)[@$]|[#!%&~][\w"]|gh-\d|://|www\.|[0-9a-f]{7}|:[\w+-]+:`)
-	})
+	liveWord = lazy.Regexp(`(?i)[@$]|[#!%&~][\w"]|gh-\d|://|www\.|[0-9a-f]{7}|:[\w+-]+:`)
 
 	markup = sync.OnceValue(func() *strings.Replacer {
 		return strings.NewReplacer("<", "&lt;", ">", "&gt;", "&", "&amp;", `\`, `\\`, "`", "&#96;",

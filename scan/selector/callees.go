@@ -6,11 +6,10 @@ package selector
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"canvass/internal/lazy"
 	"canvass/runtime/source"
 	"canvass/scan/rules"
 	"canvass/scan/site"
@@ -36,11 +35,9 @@ func compareCalls(a, b Call) int {
 
 var (
 	// A call with no arguments is handed no input, and is mostly a getter.
-	call  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\w+[?!]?)(?:\(\)?| params\b)`) })
-	route = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:\(\s*|path\(r?)['"\x60](?:[^'"\x60]*)['"\x60],(.*)`)
-	})
-	named = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(\w+)['"]?\s*[,)\]]`) })
+	call  = lazy.Regexp(`(\w+[?!]?)(?:\(\)?| params\b)`)
+	route = lazy.Regexp(`(?:\(\s*|path\(r?)['"\x60](?:[^'"\x60]*)['"\x60],(.*)`)
+	named = lazy.Regexp(`(\w+)['"]?\s*[,)\]]`)
 )
 
 // calledOn lists the names that a line calls with arguments. A line that a selector

@@ -5,11 +5,10 @@ package selector
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"canvass/internal/lazy"
 	"canvass/runtime/source"
 	"canvass/selectq"
 	"canvass/shard"
@@ -67,8 +66,8 @@ func fullNames(doc *source.Doc, modules []string) (full map[string]string, whole
 
 // A member, which follows a dot, is no name of the file's own.
 var (
-	localName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:\.|::)?[\w$]+`) })
-	bareCall  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[^\w.:])(\w+\()`) })
+	localName = lazy.Regexp(`(?:\.|::)?[\w$]+`)
+	bareCall  = lazy.Regexp(`(^|[^\w.:])(\w+\()`)
 )
 
 // renamedMatches returns the matches that a file's imports hide from the patterns.

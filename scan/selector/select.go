@@ -104,7 +104,7 @@ func (s *Set) inFiles(ctx context.Context, tree *source.Tree, files []selectq.Fi
 		content, err := tree.ContentKey(file)
 		if file.Skip != "" && file.Skip != selectq.TooLarge || err != nil {
 			selections[i].Skip = cmp.Or(file.Skip, selectq.Changed)
-			if _, excluded := s.Scan.Excluded(file.Path); excluded {
+			if !s.Scan.Includes(file.Path) {
 				selections[i].Skip = leftOut
 			}
 			continue

@@ -4,8 +4,8 @@ import (
 	"context"
 	"regexp"
 	"strings"
-	"sync"
 
+	"canvass/internal/lazy"
 	"canvass/runtime/source"
 	"canvass/scan/rules"
 	"canvass/selectq"
@@ -46,7 +46,7 @@ func (c Config) usedNames(ctx context.Context, selector rules.Selector, globs *s
 
 // declared finds the name in what the outline takes for no definition, such as a
 // prototype or an interface's method.
-var declared = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[^=(]*?(\w+)\s*\(`) })
+var declared = lazy.Regexp(`^[^=(]*?(\w+)\s*\(`)
 
 // markedName is the name of what a marker stands above, beside or, in a function, inside.
 func markedName(doc *source.Doc, line int, marker *regexp.Regexp) string {

@@ -1,10 +1,10 @@
 package site
 
 import (
-	"regexp"
 	"slices"
 	"sync"
 
+	"canvass/internal/lazy"
 	"canvass/runtime/source"
 	"canvass/scan/rules"
 	"canvass/shard"
@@ -49,7 +49,7 @@ func WorthAsking(scan *rules.Scan, doc *source.Doc, signals []shard.Signal) (kep
 }
 
 // importForEffect matches Go's import of a package only for what loading it does.
-var importForEffect = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*(import\s+)?_\s+"`) })
+var importForEffect = lazy.Regexp(`^\s*(import\s+)?_\s+"`)
 
 // firstCode returns the first line that holds code, going from one line to another in either direction, or 0.
 func firstCode(doc *source.Doc, from, to int, isLeftOut func(line int) bool) int {

@@ -24,7 +24,7 @@ type regions []string
 func cutRegions(scan *rules.Scan, tree *source.Tree) (starts regions) {
 	var files []*selectq.File
 	for i, all := 0, tree.Files(); i < len(all); i++ {
-		if _, excluded := scan.Excluded(all[i].Path); !excluded && outline.Detect(all[i].Path, "").Source {
+		if scan.Includes(all[i].Path) && outline.Detect(all[i].Path, "").Source {
 			files = append(files, &all[i])
 		}
 	}

@@ -125,7 +125,7 @@ func (s *Source) sourceFiles(in site.Input) (files []*File) {
 	}
 	for i := range in.Files {
 		file := &in.Files[i]
-		if _, excluded := in.Scan.Excluded(file.Path); excluded || skipped[file.Path] || !IsSource(in.Tree, *file) {
+		if !in.Scan.Includes(file.Path) || skipped[file.Path] || !IsSource(in.Tree, *file) {
 			continue
 		}
 		if content, err := in.Tree.ContentKey(file); err == nil {

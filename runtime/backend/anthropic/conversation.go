@@ -3,15 +3,14 @@ package anthropic
 import (
 	"context"
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	sdk "github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
 	"github.com/anthropics/anthropic-sdk-go/v2/packages/param"
 
+	"canvass/internal/lazy"
 	"canvass/runtime/agent"
 	"canvass/runtime/backend/loop"
 )
@@ -51,9 +50,7 @@ func (b *backend) open(setup loop.Setup) loop.Conversation {
 	return c
 }
 
-var claudeName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`claude-(?:[a-z]+-)?(\d+)(?:[-.](\d)\b)?`)
-})
+var claudeName = lazy.Regexp(`claude-(?:[a-z]+-)?(\d+)(?:[-.](\d)\b)?`)
 
 // generation is 4.5 for us.anthropic.claude-opus-4-5-20251101-v1:0, and zero for a
 // name that does not tell, such as that of an inference profile.
