@@ -134,7 +134,7 @@ func TestAVerifierJoinsAFaultToOneThatAShardConfirmed(t *testing.T) {
 			got = append(got, fmt.Sprint(f.Line, " ", f.Severity, " ", len(f.WaysIn)))
 		}
 		slices.Sort(got)
-		if verifies := len(h.model.Asked(agent.Verify)); strings.Join(got, ", ") != want || verifies != 2 {
+		if verifies := len(h.model.Asked(agent.Verify)); strings.Join(got, ", ") != want || verifies != 3 {
 			t.Errorf("with sameAs %q, %d verifiers gave the lines, severities and ways in %s", sameAs, verifies, got)
 		}
 	}

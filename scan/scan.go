@@ -138,6 +138,7 @@ func Run(ctx context.Context, run *runtime.Run, options Options) (*report.Report
 			return nil, err
 		}
 	}
+	findings = w.foldRepeats(ctx, findings)
 	if !review.Settle(ctx, w.reviews, w.decisions.Doubts(w.Pulls.Grants, findings)) {
 		w.remarks = append(w.remarks, "The verifier did not say whether some findings are dismissed ones in other words, so they stay open.")
 	}
@@ -148,6 +149,18 @@ func Run(ctx context.Context, run *runtime.Run, options Options) (*report.Report
 	r := w.report(ctx, findings, fixed) // decide the gate, then reduce
 	w.track(ctx, r, unmerged)
 	return r, w.saveTrail(findings)
+}
+
+// foldRepeats leaves every finding in its place when a fix is checked, or one could pass for fixed.
+func (w *work) foldRepeats(ctx context.Context, findings []*finding.Finding) []*finding.Finding {
+	if w.SkipReduce {
+		return findings
+	}
+	left, answered := review.FoldRepeats(ctx, w.reviews, findings)
+	if !answered {
+		w.remarks = append(w.remarks, "The verifier did not say whether some findings repeat others, so each is listed.")
+	}
+	return left
 }
 
 // merge leaves one finding for each fault that several scans or scanners have found.

@@ -220,6 +220,16 @@ func usesIn(doc *source.Doc, name string, locals []string) (uses []use) {
 	return uses
 }
 
+// Calls returns, for each call of a name in some lines, the name with the qualifiers before it.
+func Calls(doc *source.Doc, name string, first, last int) (calls [][]string) {
+	for _, u := range usesIn(doc, name, []string{name}) {
+		if u.called && first <= u.line && u.line <= last {
+			calls = append(calls, u.written)
+		}
+	}
+	return calls
+}
+
 // writtenAs is a name with the qualifiers before it. One that is no name, as in f().name, is "".
 func writtenAs(before, name string) []string {
 	return strings.Split(strings.NewReplacer("?.", ".", "::", ".", "->", ".").Replace(qualifiers().FindString(before))+name, ".")

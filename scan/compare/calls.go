@@ -5,14 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"canvass/internal/lazy"
 	"canvass/runtime/source"
+	"canvass/runtime/tools"
 	"canvass/scan/finding"
 	"canvass/scan/site"
 )
-
-// stringOrCall matches a string, which only hides what is in it, or else a call's qualifier, dot and name.
-var stringOrCall = lazy.Regexp(`"[^"]*"|'[^']*'|(?:(\w*)\s*(\.|::|->)\s*)?\b(\w+)\s*\(`)
 
 // addsCall reports whether the change gives code of a site's name more calls of a finding's function than
 // led to it at the base, as a new overload does, or a new route in the function that lists them all.
@@ -39,13 +36,10 @@ func (c *Change) addsCall(s *site.Site, f *finding.Finding, atBase []*finding.Fi
 // callsOf counts the calls of a finding's function in some lines. A qualifier must
 // name its type, file or folder, since `subprocess.run` is no call of a helper named run.
 func callsOf(f *finding.Finding, doc *source.Doc, lines [2]int) (calls int) {
-	owners := append(source.Words(f.Within+" "+path.Base(f.Path)+" "+path.Base(path.Dir(f.Path))), "self", "this")
-	for line := lines[0]; line <= lines[1]; line++ {
-		for _, match := range stringOrCall().FindAllStringSubmatch(doc.Code(line), -1) {
-			qualifier, dot, name := match[1], match[2], match[3]
-			if name == f.Function() && (dot == "" || slices.ContainsFunc(owners, func(owner string) bool { return strings.EqualFold(owner, qualifier) })) {
-				calls++
-			}
+	owners := append(source.Words(f.Within+" "+path.Base(f.Path)+" "+path.Base(path.Dir(f.Path))), "self", "this", "$this")
+	for _, written := range tools.Calls(doc, f.Function(), lines[0], lines[1]) {
+		if len(written) == 1 || slices.ContainsFunc(owners, func(owner string) bool { return strings.EqualFold(owner, written[len(written)-2]) }) {
+			calls++
 		}
 	}
 	return calls

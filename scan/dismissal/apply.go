@@ -173,11 +173,14 @@ func (d *Decisions) dismiss(f *finding.Finding, used map[Entry]string) {
 }
 
 // dismissAsFolded gives a finding the dismissal of one that was folded into it and is as grave,
-// and reports whether there is any.
+// and reports whether there is any. One in other code must account for every way in.
 func (d *Decisions) dismissAsFolded(f *finding.Finding, used map[Entry]string) bool {
 	for _, folded := range f.Folded {
 		d.dismiss(folded, used)
-		if folded.Dismissal != nil && folded.Severity.Reaches(f.Severity) {
+		isOther := func(way finding.Way) bool {
+			return !f.IsIn(way.Site) && !folded.IsIn(way.Site) && !slices.ContainsFunc(folded.Ways, func(own finding.Way) bool { return own.ID == way.ID })
+		}
+		if folded.Dismissal != nil && folded.Severity.Reaches(f.Severity) && (f.IsIn(folded.Site) || !slices.ContainsFunc(f.Ways, isOther)) {
 			f.Dismissal, f.Lapsed = folded.Dismissal, nil
 			return true
 		}

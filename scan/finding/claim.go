@@ -57,7 +57,9 @@ func (c *CWE) UnmarshalJSON(data []byte) error {
 }
 
 // Kind is what the claim says of itself.
-func (c Claim) Kind() Kind { return Kind{c.Rule, int(c.CWE), c.Title, c.Quote} }
+func (c Claim) Kind() Kind {
+	return Kind{Rule: c.Rule, CWE: int(c.CWE), Title: c.Title, Quote: c.Quote}
+}
 
 // NamesFile reports whether the path that a claim gives, if any, is that file's.
 func NamesFile(given, file string) bool { return given == "" || cleanPath(given) == file }

@@ -6,11 +6,11 @@ import (
 	"canvass/scan/report"
 )
 
-// Doubt is a finding that matches no earlier one, with the earlier findings of its
-// code that nothing matches either. It may be one of them, in other words on another line.
+// Doubt is a finding with the earlier ones that it may tell of again, in other words on another line.
 type Doubt struct {
 	*Finding
 	Earlier []Kind
+	Unpaid  bool // only the cache is asked, since the finding is out of scope
 }
 
 // MayRestate reports whether it is worth asking if the finding is an earlier one. Only

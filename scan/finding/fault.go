@@ -125,12 +125,32 @@ func (f *Finding) absorb(other *Finding) {
 	}
 }
 
-// Fold absorbs a verified finding, and keeps it for those who knew the fault by its id.
-func (f *Finding) Fold(other *Finding) {
-	f.absorb(other)
-	if !slices.Contains(f.Folded, other) {
-		f.Folded = slices.Concat(f.Folded, other.Folded, []*Finding{other})
+// Folds maps each finding that a verifier has taken for another to that other.
+type Folds map[*Finding]*Finding
+
+// Root is the finding that a report has in the place of f.
+func (folds Folds) Root(f *Finding) *Finding {
+	for folds[f] != nil {
+		f = folds[f]
 	}
+	return f
+}
+
+// Add has the root of one finding absorb the root of f, if may allows.
+func (folds Folds) Add(f, into *Finding, may func(f, into *Finding) bool) {
+	if f, into = folds.Root(f), folds.Root(into); f == into || !may(f, into) {
+		return
+	}
+	folds[f] = into
+	into.absorb(f)
+	if !slices.Contains(into.Folded, f) {
+		into.Folded = slices.Concat(into.Folded, f.Folded, []*Finding{f})
+	}
+}
+
+// Left returns the findings that were not folded.
+func (folds Folds) Left(findings []*Finding) []*Finding {
+	return Filter(findings, func(f *Finding) bool { return folds[f] == nil })
 }
 
 // FoldedIDs is the set of the ids that some findings have folded.
@@ -142,17 +162,4 @@ func FoldedIDs(findings []*Finding) map[string]bool {
 		}
 	}
 	return ids
-}
-
-// Related returns those of the known findings that one of a site's faults may repeat, though
-// [Group] could not tell: they are of its weakness, and stand in that site or are reached from it.
-func Related(faults, known []*Finding, joined map[*Finding][]Way) []*Finding {
-	s := faults[0].Site
-	isThere := func(way Way) bool { return way.Path == s.Path && way.Line <= s.EndLine && s.Line <= way.EndLine }
-	related := Filter(known, func(other *Finding) bool {
-		return (slices.ContainsFunc(other.Ways, isThere) || slices.ContainsFunc(joined[other], isThere)) && !slices.Contains(IDs(faults), other.ID) &&
-			slices.ContainsFunc(faults, func(f *Finding) bool { return f.Kind().sameWeakness(other.Kind()) })
-	})
-	slices.SortFunc(related, ByID)
-	return related
 }

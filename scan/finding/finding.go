@@ -40,7 +40,7 @@ type Finding struct {
 	// Restated holds the earlier findings that a verifier takes it for. See [Doubt].
 	Restated []Kind
 
-	// Folded are the findings that a verifier has called this same fault. No report lists them.
+	// Folded are the findings that a verifier has called this same fault. A report has them only as part of it.
 	Folded []*Finding
 
 	// VerifiedBy is the number of the call that verified it in this run, or 0.

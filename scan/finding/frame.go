@@ -31,6 +31,9 @@ func Publish(tree *source.Tree, findings []*Finding) []report.Finding {
 		for _, way := range slices.SortedFunc(slices.Values(f.Ways), func(a, b Way) int { return site.ByPlace(a.Site, b.Site) }) {
 			published[i].WaysIn = append(published[i].WaysIn, report.WayIn{Path: way.Path, Line: way.Line, Within: way.Name, New: way.New})
 		}
+		for _, folded := range slices.CompactFunc(slices.SortedFunc(slices.Values(f.Folded), ByPlace), same) {
+			published[i].SameCause = append(published[i].SameCause, report.Folded{ID: folded.ID, Title: folded.Title, Detail: folded.Detail, Path: folded.Path, Line: folded.Line})
+		}
 	}
 	return published
 }

@@ -14,10 +14,15 @@ type Kind struct {
 	CWE   int
 	Title string
 	Quote string // "" if the lines cannot be compared, as after an edit
+
+	// Path and Within are set only to show a verifier a finding in other code.
+	Path, Within string
 }
 
 // Kind is the finding's kind.
-func (f *Finding) Kind() Kind { return Kind{f.FirstRule(), f.CWE, f.Title, f.Quote} }
+func (f *Finding) Kind() Kind {
+	return Kind{Rule: f.FirstRule(), CWE: f.CWE, Title: f.Title, Quote: f.Quote}
+}
 
 func (k Kind) contradicts(other Kind) bool { return k.CWE != 0 && other.CWE != 0 && k.CWE != other.CWE }
 

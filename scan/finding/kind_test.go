@@ -3,15 +3,15 @@ package finding
 import "testing"
 
 func TestSameNearby(t *testing.T) {
-	sql := func(title, quote string) Kind { return Kind{"sql", 89, title, quote} }
+	sql := func(title, quote string) Kind { return Kind{Rule: "sql", CWE: 89, Title: title, Quote: quote} }
 	built := sql("SQL injection in load", `text = "select " + key`)
 	for name, test := range map[string]struct {
 		a, b Kind
 		same bool
 	}{
 		"the line that runs it, in other words": {built, sql("Request data is concatenated", "rows = db.run(text)"), true},
-		"that line, with no CWE":                {built, Kind{"sql", 0, "Request data is concatenated", "rows = db.run(text)"}, false},
-		"that line, with another CWE":           {built, Kind{"sql", 22, built.Title, "rows = db.run(text)"}, false},
+		"that line, with no CWE":                {built, Kind{Rule: "sql", Title: "Request data is concatenated", Quote: "rows = db.run(text)"}, false},
+		"that line, with another CWE":           {built, Kind{Rule: "sql", CWE: 22, Title: built.Title, Quote: "rows = db.run(text)"}, false},
 		"the name is only set again":            {built, sql("Request data is concatenated", `text = "delete " + row`), false},
 		"the rest of a statement":               {sql(built.Title, "db.run("), sql(built.Title, `"select " + key)`), true},
 		"an edited line":                        {sql(built.Title, ""), sql(built.Title, "db.run(key)"), true},

@@ -168,6 +168,9 @@ func remarks(c cause) []fact {
 	} else if c.Dismissal != nil {
 		all = append(all, fact{"Dismissed", c.Dismissal.String(), neutral})
 	}
+	for _, f := range c.SameCause {
+		all = append(all, fact{"Same cause", f.String(), neutral})
+	}
 	for _, f := range c.Duplicates {
 		all = append(all, fact{"Same cause", join(" · ", f.Title, location(f.Path, f.Line), f.ID), neutral})
 	}
@@ -232,6 +235,9 @@ func excuses(f *Finding) []string {
 	all := []string{why, prefixed("Reported by ", f.Tool), sourceText(f), lapseText(f)}
 	if ways := opened(f); dismissedByChange(f) && len(ways) > 0 {
 		all = append(all, "The change adds a way in: "+ways[0].String())
+	}
+	for _, folded := range f.SameCause {
+		all = append(all, "Same cause: "+folded.String())
 	}
 	for _, text := range f.Lessons {
 		all = append(all, "Lesson: "+text)

@@ -132,12 +132,24 @@ type Finding struct {
 	// DuplicateOf is the id of a finding with the same cause.
 	DuplicateOf string `json:"duplicateOf,omitempty"`
 
+	// SameCause are the findings that a verifier took for this one. No list of the report has them.
+	SameCause []Folded `json:"sameCause,omitempty"`
+
 	Dismissal *Dismissal `json:"dismissal,omitempty"`
 	Anchor    *Anchor    `json:"anchor,omitempty"`
 	Frame     Frame      `json:"frame"`
 
 	// LineHash is GitHub's fingerprint of Line, from [LineHashes].
 	LineHash string `json:"lineHash,omitempty"`
+}
+
+// Folded is a finding that is reported as part of another.
+type Folded struct {
+	ID     string `json:"id"`
+	Title  string `json:"title"`
+	Detail string `json:"detail"`
+	Path   string `json:"path"`
+	Line   int    `json:"line"`
 }
 
 // Step is a quote that canvass has found in the code.

@@ -25,6 +25,9 @@ func (w WayIn) String() string {
 	return text
 }
 
+// String is the title and the place.
+func (f Folded) String() string { return join(" · ", f.Title, location(f.Path, f.Line)) }
+
 // holds reports whether a finding stands in the way's own function.
 func (w WayIn) holds(f *Finding) bool { return w.Path == f.Path && w.Within == f.Within }
 

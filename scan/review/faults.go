@@ -55,7 +55,7 @@ func (r *Review) regroup(ctx context.Context) {
 	}
 	r.faults = nil
 	for _, s := range finding.Sites(faults) {
-		check := r.Verifier.Recall(ctx, bySite[s.ID], finding.Related(bySite[s.ID], confirmed, r.joined)...)
+		check := r.Verifier.Recall(ctx, bySite[s.ID])
 		r.faults = append(r.faults, check)
 		for _, f := range check.Findings {
 			for _, way := range f.Ways {

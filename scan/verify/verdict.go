@@ -116,30 +116,17 @@ func (c *Check) apply() {
 // Distinct returns the check's findings, with those that the verifier calls one fault
 // folded into one, where mayFold allows. A finding that was carried over keeps its id in the fold.
 func (c *Check) Distinct(mayFold func(f, into *finding.Finding) bool) []*finding.Finding {
-	into := map[*finding.Finding]*finding.Finding{}
-	root := func(f *finding.Finding) *finding.Finding {
-		for into[f] != nil {
-			f = into[f]
-		}
-		return f
-	}
+	folds := finding.Folds{}
 	for _, f := range c.Findings {
 		verdict, _ := c.Answers.Verdict(f.ID)
 		other := c.find(verdict.SameAs)
-		if at := c.aside.indexOf(verdict.SameAs); at >= 0 && !f.Claim.Earlier {
-			other = c.related[at]
-		}
 		if other == nil || f.Status != report.Confirmed || other.Status != report.Confirmed {
 			continue
 		}
-		folded, kept := root(f), root(other)
-		if folded.Claim.Earlier && !kept.Claim.Earlier && !slices.Contains(c.related, kept) {
-			folded, kept = kept, folded
+		if folds.Root(f).Claim.Earlier && !folds.Root(other).Claim.Earlier {
+			f, other = other, f
 		}
-		if folded != kept && !slices.Contains(c.related, folded) && mayFold(folded, kept) {
-			into[folded] = kept
-			kept.Fold(folded)
-		}
+		folds.Add(f, other, mayFold)
 	}
-	return finding.Filter(c.Findings, func(f *finding.Finding) bool { return into[f] == nil })
+	return folds.Left(c.Findings)
 }

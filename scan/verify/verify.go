@@ -64,19 +64,12 @@ type Check struct {
 	After int
 
 	aside     aside
-	related   []*finding.Finding // in the order of aside.earlier
 	questions []question
 }
 
-// Recall gives findings the verdicts that the cache holds, and asks nobody. The verifier
-// may say that one of them is the same fault as one of the related, which are confirmed.
-func (v *Verifier) Recall(ctx context.Context, findings []*finding.Finding, related ...*finding.Finding) *Check {
-	var beside aside
-	for _, other := range related {
-		beside.addEarlier(other.Path, other.Kind())
-	}
-	c := v.newCheck(ctx, findings, v.Lessons, beside)
-	c.related = related
+// Recall gives findings the verdicts that the cache holds, and asks nobody.
+func (v *Verifier) Recall(ctx context.Context, findings []*finding.Finding) *Check {
+	c := v.newCheck(ctx, findings, v.Lessons, aside{})
 	c.apply()
 	return c
 }

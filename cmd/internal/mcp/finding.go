@@ -29,6 +29,7 @@ type finding struct {
 
 	Trace      []report.Step `json:"trace,omitempty"`
 	WaysIn     []string      `json:"waysIn,omitempty"`
+	SameCause  []string      `json:"sameCause,omitempty"`
 	Suggestion string        `json:"suggestion,omitempty" jsonschema:"replaces line to endLine"`
 	Reason     string        `json:"reason,omitempty"`
 	Source     string        `json:"source,omitempty"`
@@ -49,7 +50,10 @@ func showFinding(f report.Finding) finding {
 	for _, way := range f.NotableWaysIn() {
 		shown.WaysIn = append(shown.WaysIn, way.String())
 	}
-	shown.WaysIn = briefly(shown.WaysIn)
+	for _, folded := range f.SameCause {
+		shown.SameCause = append(shown.SameCause, folded.String())
+	}
+	shown.WaysIn, shown.SameCause = briefly(shown.WaysIn), briefly(shown.SameCause)
 	if fix := f.Replacement(); len(encode(fix)) <= suggestionBytes && !f.Removed {
 		shown.Suggestion = fix
 	}

@@ -1,0 +1,112 @@
+package finding
+
+import (
+	"slices"
+	"strings"
+
+	"canvass/runtime/source"
+	"canvass/runtime/tools"
+	"canvass/scan/site"
+)
+
+// stretch is some lines of a file.
+type stretch struct {
+	path        string
+	first, last int
+}
+
+func stretchOf(s *site.Site) stretch { return stretch{s.Path, s.Line, s.EndLine} }
+
+func (s stretch) overlaps(other stretch) bool {
+	return s.path == other.path && s.first <= other.last && other.first <= s.last
+}
+
+// course is the code that a finding tells of: its site, its ways in, and its trace.
+func (f *Finding) course() []stretch {
+	course := []stretch{stretchOf(f.Site)}
+	for _, way := range f.Elsewhere() {
+		course = append(course, stretchOf(way.Site))
+	}
+	for _, step := range f.Trace {
+		course = append(course, stretch{step.Path, step.Line, step.Line})
+	}
+	return course
+}
+
+// IsIn reports whether a site overlaps the finding's own.
+func (f *Finding) IsIn(s *site.Site) bool { return stretchOf(f.Site).overlaps(stretchOf(s)) }
+
+// leadsTo reports whether the finding stands in one of the other's ways in, or its trace ends in the other's site.
+func (f *Finding) leadsTo(other *Finding) bool {
+	if last := len(f.Trace) - 1; last >= 0 && stretchOf(other.Site).overlaps(stretch{f.Trace[last].Path, f.Trace[last].Line, f.Trace[last].Line}) {
+		return true
+	}
+	return slices.ContainsFunc(other.Ways, func(way Way) bool { return f.IsIn(way.Site) })
+}
+
+// mayRepeat reports whether to ask if a finding repeats one whose course it meets. The one
+// nearer to the effect is kept, and of two in one site the one that its own review made.
+func (f *Finding) mayRepeat(other *Finding) bool {
+	switch {
+	case f.IsIn(other.Site): // unless reviews of both kinds made them, one verifier has seen both
+		return f.Ways[0].Site != f.Site && other.Ways[0].Site == other.Site && f.Kind().sameWeakness(other.Kind())
+	case f.leadsTo(other):
+		return true
+	}
+	return other.ID < f.ID && !other.leadsTo(f) && f.Kind().sameWeakness(other.Kind())
+}
+
+// Repeatable gives, for each of some confirmed findings, the others whose fix may mend it
+// too, though [Group] could not tell: its site calls their function, or their courses meet.
+func Repeatable(tree *source.Tree, findings []*Finding) map[*Finding][]*Finding {
+	type visit struct {
+		stretch
+		by *Finding
+	}
+	byPath, byFunction := map[string][]visit{}, map[string][]*Finding{}
+	for _, f := range findings {
+		byFunction[f.Function()] = append(byFunction[f.Function()], f)
+		for _, s := range f.course() {
+			byPath[s.path] = append(byPath[s.path], visit{s, f})
+		}
+	}
+	others, paired := map[*Finding][]*Finding{}, map[[2]*Finding]bool{}
+	add := func(f, other *Finding) { // no pair is asked about twice
+		if !paired[[2]*Finding{f, other}] && !paired[[2]*Finding{other, f}] {
+			paired[[2]*Finding{f, other}], others[f] = true, append(others[f], other)
+		}
+	}
+	findings = slices.SortedFunc(slices.Values(findings), ByPlace)
+	for _, f := range findings {
+		for _, callee := range f.callees(tree, byFunction) {
+			add(f, callee)
+		}
+	}
+	for _, f := range findings {
+		for _, own := range f.course() {
+			for _, v := range byPath[own.path] {
+				if v.overlaps(own) && f.mayRepeat(v.by) {
+					add(f, v.by)
+				}
+			}
+		}
+	}
+	return others
+}
+
+// callees lists the findings elsewhere whose function has a name that the finding's site calls.
+func (f *Finding) callees(tree *source.Tree, byFunction map[string][]*Finding) (callees []*Finding) {
+	doc, err := tree.Doc(f.Path)
+	if err != nil || f.Site.Bytes == 0 {
+		return nil
+	}
+	text := doc.Source()[f.Site.Offset(doc):][:f.Site.Bytes]
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(source.Words(text)))) {
+		// Most often the name is the site's own, which is not worth parsing the file for.
+		isOwn := name == f.Function() && strings.Count(text, name) == 1
+		if len(byFunction[name]) > 0 && !isOwn && len(tools.Calls(doc, name, f.Site.Line, f.Site.EndLine)) > 0 {
+			callees = append(callees, Filter(byFunction[name], func(other *Finding) bool { return !f.IsIn(other.Site) })...)
+		}
+	}
+	return callees
+}
