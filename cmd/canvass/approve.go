@@ -1,11 +1,12 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"canvass/internal/app"
 	"canvass/journal"
@@ -13,11 +14,11 @@ import (
 
 // askAboutCommands shows a workflow's commands at a terminal, and approves them on
 // a yes. Elsewhere it does nothing, and the run is refused.
-func askAboutCommands(c *cli.Context, request app.Request) error {
+func askAboutCommands(ctx context.Context, c *cli.Command, request app.Request) error {
 	if !canAsk() {
 		return nil
 	}
-	shown, err := confirmCommands(c, request)
+	shown, err := confirmCommands(ctx, c, request)
 	if err == nil && len(shown) > 0 {
 		request.Workflow.Approve(shown)
 	}
@@ -25,16 +26,16 @@ func askAboutCommands(c *cli.Context, request app.Request) error {
 }
 
 // confirmCommands shows the commands that the user has not seen, and at a terminal asks for a yes.
-func confirmCommands(c *cli.Context, request app.Request) (shown []string, err error) {
-	shown, err = showUnseenCommands(c, request)
-	if err == nil && len(shown) > 0 && canAsk() && !confirm(c.Context, "Let it?") {
+func confirmCommands(ctx context.Context, c *cli.Command, request app.Request) (shown []string, err error) {
+	shown, err = showUnseenCommands(ctx, c, request)
+	if err == nil && len(shown) > 0 && canAsk() && !confirm(ctx, "Let it?") {
 		err = errors.New("nothing was started")
 	}
 	return shown, err
 }
 
-func showUnseenCommands(c *cli.Context, request app.Request) ([]string, error) {
-	unseen, err := request.UnseenCommands(c.Context)
+func showUnseenCommands(ctx context.Context, c *cli.Command, request app.Request) ([]string, error) {
+	unseen, err := request.UnseenCommands(ctx)
 	if len(unseen) > 0 {
 		tell("it runs these commands, as you:")
 		fmt.Fprint(os.Stderr, app.ListCommands(unseen))
@@ -42,7 +43,7 @@ func showUnseenCommands(c *cli.Context, request app.Request) ([]string, error) {
 	return unseen, err
 }
 
-func startDraft(c *cli.Context, run journal.Folder) error {
+func startDraft(ctx context.Context, c *cli.Command, run journal.Folder) error {
 	if !c.Args().Present() {
 		return errors.New("name the draft to start")
 	}
@@ -50,12 +51,12 @@ func startDraft(c *cli.Context, run journal.Folder) error {
 	if err != nil {
 		return err
 	}
-	terms, err := app.TermsOf(c.Context, request)
+	terms, err := app.TermsOf(ctx, request)
 	if err != nil {
 		return err
 	}
 	tell("%s, permission %s", terms, terms.Permission)
-	commands, err := confirmCommands(c, request)
+	commands, err := confirmCommands(ctx, c, request)
 	if err != nil {
 		return err
 	}

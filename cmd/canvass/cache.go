@@ -1,9 +1,10 @@
 package main
 
 import (
+	"context"
 	"time"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"canvass/cache"
 	"canvass/internal/app"
@@ -15,7 +16,7 @@ func cacheCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "cache",
 		Usage: "look after stored results",
-		Subcommands: []*cli.Command{
+		Commands: []*cli.Command{
 			{Name: "status", Usage: "say where the cache is, and how large", Flags: []cli.Flag{cacheFlag(), jsonFlag()}, Action: withCache(cacheStatus)},
 			{
 				Name: "prune", Usage: "remove old results and runs now; scans do it once a day", Action: withCache(cachePrune),
@@ -30,8 +31,8 @@ func cacheCommand() *cli.Command {
 	}
 }
 
-func withCache(action func(c *cli.Context, dir string) error) cli.ActionFunc {
-	return takes(0, 0, func(c *cli.Context) error {
+func withCache(action func(ctx context.Context, c *cli.Command, dir string) error) cli.ActionFunc {
+	return takes(0, 0, func(ctx context.Context, c *cli.Command) error {
 		settings, _, err := app.Settings{Cache: c.String("cache")}.WithUserFile()
 		if err != nil {
 			return err
@@ -39,11 +40,11 @@ func withCache(action func(c *cli.Context, dir string) error) cli.ActionFunc {
 		if settings.HasSharedCache() {
 			tell("this is about the local folder only; the shared cache keeps its results, and scans still take them")
 		}
-		return action(c, settings.Cache)
+		return action(ctx, c, settings.Cache)
 	})
 }
 
-func cacheStatus(c *cli.Context, dir string) error {
+func cacheStatus(_ context.Context, c *cli.Command, dir string) error {
 	size, err := cache.Open(dir).Size()
 	if err != nil {
 		return err
@@ -63,7 +64,7 @@ func cacheStatus(c *cli.Context, dir string) error {
 	return table([][]string{{"Folder", dir}, {"Results", describeSize(size)}, {"Local", words.Size(local) + " of matches, names and sites"}})
 }
 
-func cachePrune(c *cli.Context, dir string) error {
+func cachePrune(_ context.Context, c *cli.Command, dir string) error {
 	limits := cache.Limits{Unused: time.Duration(min(c.Uint("days"), 100*365)) * 24 * time.Hour, Bytes: int64(min(c.Uint64("max-mb"), 1<<40)) << 20}
 	removed, runs, err := app.Prune(dir, limits)
 	if err == nil {
@@ -72,7 +73,7 @@ func cachePrune(c *cli.Context, dir string) error {
 	return err
 }
 
-func cacheClear(_ *cli.Context, dir string) error {
+func cacheClear(_ context.Context, _ *cli.Command, dir string) error {
 	removed, err := cache.Open(dir).Prune(cache.Limits{})
 	if err != nil {
 		return err

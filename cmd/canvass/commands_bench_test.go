@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	ct "canvass/cmd/internal/canvasstest"
 	"canvass/journal"
@@ -114,8 +114,8 @@ func (s *stopwatch) tool(name string, args ct.Args) (answer mcpAnswer) {
 
 func (s *stopwatch) wantCommands(parent string, commands []*cli.Command) {
 	for _, command := range commands {
-		if name := parent + command.Name; len(command.Subcommands) > 0 {
-			s.wantCommands(name+" ", command.Subcommands)
+		if name := parent + command.Name; len(command.Commands) > 0 {
+			s.wantCommands(name+" ", command.Commands)
 		} else if !slices.Contains([]string{"serve", "tui", "dashboard"}, name) { // which have benchmarks of their own
 			s.wantRow("`" + name)
 		}

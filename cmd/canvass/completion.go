@@ -1,10 +1,12 @@
 package main
 
 import (
+	"context"
 	"fmt"
+	"slices"
 	"strings"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 )
 
 // Help, the man page and completions all come from the one table of commands.
@@ -12,17 +14,17 @@ import (
 func completionCommand() *cli.Command {
 	return &cli.Command{
 		Name: "completion", Usage: "print the completions for a shell", ArgsUsage: "bash|zsh|fish",
-		Action: func(c *cli.Context) (err error) {
+		Action: func(ctx context.Context, c *cli.Command) (err error) {
 			var script string
 			switch c.Args().First() {
 			case "bash":
-				script = completionScript(bashCompletion, c.App)
+				script = completionScript(bashCompletion, c.Root())
 			case "zsh":
-				script = completionScript(zshCompletion, c.App)
+				script = completionScript(zshCompletion, c.Root())
 			case "fish":
-				script, err = c.App.ToFishCompletion()
+				script, err = c.Root().ToFishCompletion()
 			default:
-				err = usageError(c, fmt.Errorf("name the shell: %s", c.Command.ArgsUsage), true)
+				err = usageError(c, fmt.Errorf("name the shell: %s", c.ArgsUsage))
 			}
 			fmt.Print(script)
 			return err
@@ -49,14 +51,14 @@ if [[ $PREFIX == -* || $offered != -* ]]; then compadd -- ${=offered}; else _fil
 `
 )
 
-func completionScript(frame string, program *cli.App) string {
+func completionScript(frame string, program *cli.Command) string {
 	var cases strings.Builder
 	var add func(path string, commands []*cli.Command, flags []cli.Flag)
 	add = func(path string, commands []*cli.Command, flags []cli.Flag) {
 		var words []string
 		for _, command := range commands {
 			words = append(words, command.Name)
-			add(path+command.Name+" ", command.VisibleCommands(), command.VisibleFlags()) // the longest path must come first
+			add(path+command.Name+" ", command.VisibleCommands(), slices.Concat(command.VisibleFlags(), command.VisiblePersistentFlags())) // the longest path must come first
 		}
 		for _, flag := range flags {
 			name := flag.Names()[0]

@@ -1,10 +1,11 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"canvass/internal/app"
 	"canvass/internal/words"
@@ -23,7 +24,7 @@ type console struct {
 	stopAttending      func() // set while a flow's questions have the terminal
 }
 
-func (o *console) handler(c *cli.Context) app.Handler {
+func (o *console) handler(ctx context.Context, c *cli.Command) app.Handler {
 	return func(event app.Event) error {
 		if event.Kind != app.Progress {
 			o.progress.clear()
@@ -35,11 +36,11 @@ func (o *console) handler(c *cli.Context) app.Handler {
 		case app.Notice:
 			tell("%s", event.Text)
 		case app.Estimated:
-			return o.confirmOverCap(c, event.Estimate)
+			return o.confirmOverCap(ctx, c, event.Estimate)
 		case app.Started:
 			o.atStart = event.Run
 			if event.Run.Kind == app.FlowKind {
-				o.stopAttending = attend(c.Context, event.Folder)
+				o.stopAttending = attend(ctx, event.Folder)
 			}
 		case app.Progress:
 			if o.stopAttending == nil {
@@ -71,14 +72,14 @@ func (o *console) introduce(terms app.Terms, dryRun bool) {
 }
 
 // confirmOverCap asks only at a terminal. Elsewhere the cap itself is the answer.
-func (o *console) confirmOverCap(c *cli.Context, estimate report.Estimate) error {
+func (o *console) confirmOverCap(ctx context.Context, c *cli.Command, estimate report.Estimate) error {
 	if !estimate.OverCap || estimate.Agent == "none" || o.warned {
 		return nil
 	}
 	o.warned = true
 	tell("this scan needs about %s and %s, which is past the cap of %s; if it stops there, the next run goes on",
 		words.Count(estimate.Agents, "agent"), likelyCost(estimate), estimate.Cap)
-	if canAsk() && !confirm(c.Context, "Start it?") {
+	if canAsk() && !confirm(ctx, "Start it?") {
 		return errDeclined
 	}
 	return nil

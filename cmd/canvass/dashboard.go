@@ -1,7 +1,9 @@
 package main
 
 import (
-	"github.com/urfave/cli/v2"
+	"context"
+
+	"github.com/urfave/cli/v3"
 
 	"canvass/cmd/internal/web"
 	"canvass/internal/app"
@@ -22,7 +24,7 @@ func dashboardCommand() *cli.Command {
 }
 
 // serveDashboard opens no browser, since the token would then stand in the list of processes.
-func serveDashboard(c *cli.Context) error {
+func serveDashboard(ctx context.Context, c *cli.Command) error {
 	id := c.Args().First()
 	if id != "" {
 		run, err := app.FindRun(id, ".")
@@ -32,12 +34,12 @@ func serveDashboard(c *cli.Context) error {
 		id = run.ID()
 	}
 	root, _ := app.RepoRoot(".") // if it cannot be opened, all runs are listed
-	server, err := web.Start(c.Context, web.Options{Addr: c.String("addr"), Repo: root})
+	server, err := web.Start(ctx, web.Options{Addr: c.String("addr"), Repo: root})
 	if err != nil {
 		return err
 	}
 	say("%s", server.URL(id))
 	tell("open that address in a browser, and keep it to yourself; Ctrl-C ends the dashboard, and runs go on")
-	<-c.Done()
+	<-ctx.Done()
 	return nil
 }

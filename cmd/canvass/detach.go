@@ -1,10 +1,11 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"canvass/internal/app"
 	"canvass/journal"
@@ -13,8 +14,8 @@ import (
 // executeCommand is the process of a detached run.
 func executeCommand() *cli.Command {
 	flags := []cli.Flag{&cli.StringFlag{Name: app.AllowanceFlag}}
-	return &cli.Command{Name: app.ExecuteCommand, Hidden: true, Flags: flags, Action: func(c *cli.Context) error {
-		return app.Execute(c.Context, journal.Folder(c.Args().First()), app.Allowance(c.String(app.AllowanceFlag)), func() {
+	return &cli.Command{Name: app.ExecuteCommand, Hidden: true, Flags: flags, Action: func(ctx context.Context, c *cli.Command) error {
+		return app.Execute(ctx, journal.Folder(c.Args().First()), app.Allowance(c.String(app.AllowanceFlag)), func() {
 			fmt.Println(app.StartedLine)
 			_ = os.Stdout.Close() // whoever started this process need not wait for it
 		})

@@ -2,10 +2,11 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"math"
 	"strings"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"canvass/internal/app"
 	"canvass/scan/dismissal"
@@ -29,13 +30,13 @@ func dismissCommand() *cli.Command {
 	}
 }
 
-func runDismiss(c *cli.Context) error {
+func runDismiss(ctx context.Context, c *cli.Command) error {
 	dismiss, verb, args := app.DismissFindings, "Dismissed", c.Args().Slice()
 	if c.Bool("site") {
 		dismiss, verb = app.WaiveSites, "Waived"
 	}
 	decision := app.Decision{Reason: c.String("reason"), Kind: c.String("kind"), Until: c.String("until"), Lesson: c.String("lesson"), Glob: c.String("glob")}
-	done, err := dismiss(c.Context, lookupOf(c), decision, args)
+	done, err := dismiss(ctx, lookupOf(c), decision, args)
 	if err != nil {
 		return err
 	}

@@ -1,9 +1,10 @@
 package main
 
 import (
+	"context"
 	"slices"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"canvass/internal/app"
 )
@@ -18,8 +19,8 @@ func doctorCommand() *cli.Command {
 	}
 }
 
-func doctor(c *cli.Context, settings app.Settings) error {
-	checks, err := app.Diagnose(c.Context, app.Request{Path: c.Args().First(), Settings: settings}, c.Bool("call"))
+func doctor(ctx context.Context, c *cli.Command, settings app.Settings) error {
+	checks, err := app.Diagnose(ctx, app.Request{Path: c.Args().First(), Settings: settings}, c.Bool("call"))
 	if err != nil {
 		return err
 	}

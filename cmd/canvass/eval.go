@@ -1,12 +1,13 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"canvass/internal/app"
 	"canvass/internal/words"
@@ -30,10 +31,10 @@ func evalCommand() *cli.Command {
 	}
 }
 
-func runEval(c *cli.Context, settings app.Settings) error {
+func runEval(ctx context.Context, c *cli.Command, settings app.Settings) error {
 	var out console
 	request := app.Request{Settings: settings, Scan: &app.ScanRequest{All: c.Bool("all")}}
-	scores, err := app.Eval(c.Context, request, app.EvalRequest{Labels: c.Args().First(), Repos: c.String("repos"), DryRun: c.Bool("dry-run")}, out.handler(c))
+	scores, err := app.Eval(ctx, request, app.EvalRequest{Labels: c.Args().First(), Repos: c.String("repos"), DryRun: c.Bool("dry-run")}, out.handler(ctx, c))
 	if err != nil {
 		return out.failure(err)
 	}

@@ -1,7 +1,9 @@
 package main
 
 import (
-	"github.com/urfave/cli/v2"
+	"context"
+
+	"github.com/urfave/cli/v3"
 
 	"canvass/cmd/internal/explain"
 	"canvass/internal/app"
@@ -25,12 +27,12 @@ func lookupFlags() []cli.Flag {
 	return []cli.Flag{runFlag(), &cli.StringFlag{Name: "report", Usage: "look in the JSON report `FILE`, such as one from CI", TakesFile: true}, cacheFlag()}
 }
 
-func lookupOf(c *cli.Context) app.Lookup {
+func lookupOf(c *cli.Command) app.Lookup {
 	return app.Lookup{Dir: ".", Run: c.String("run"), Report: c.String("report"), Cache: c.String("cache")}
 }
 
-func runExplain(c *cli.Context) error {
-	stored, err := app.Explain(c.Context, lookupOf(c), c.Args().First())
+func runExplain(ctx context.Context, c *cli.Command) error {
+	stored, err := app.Explain(ctx, lookupOf(c), c.Args().First())
 	if err != nil {
 		return err
 	}

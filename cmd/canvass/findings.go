@@ -1,11 +1,12 @@
 package main
 
 import (
+	"context"
 	"os"
 	"strconv"
 	"time"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"canvass/internal/app"
 	"canvass/scan/history"
@@ -22,13 +23,13 @@ func findingsCommand() *cli.Command {
 	}
 }
 
-func listFindings(c *cli.Context) error {
+func listFindings(ctx context.Context, c *cli.Command) error {
 	filter, err := filterFrom(c)
 	if err != nil {
 		return err
 	}
 	query := app.FindingsQuery{Dir: ".", All: c.Bool("all"), Branch: c.String("branch"), Cache: c.String("cache"), Filter: filter}
-	found, err := app.ListFindings(c.Context, query)
+	found, err := app.ListFindings(ctx, query)
 	if err != nil {
 		return err
 	}

@@ -1,12 +1,13 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"canvass/internal/app"
 	"canvass/internal/words"
@@ -23,8 +24,8 @@ func fixCommand() *cli.Command {
 			"Exit status: 0 all fixed, 1 some not, 2 wrong usage or a check that already fails, 3 incomplete.",
 		Flags: slices.Concat([]cli.Flag{
 			runFlag(),
-			&cli.StringSliceFlag{Name: "rule", Usage: "fix only findings of `RULE`"},
-			&cli.StringSliceFlag{Name: "path", Usage: "fix only findings under `PATH`"},
+			repeated("rule", "fix only findings of `RULE`"),
+			repeated("path", "fix only findings under `PATH`"),
 			&cli.StringFlag{Name: "instructions", Usage: "tell each agent `TEXT`"},
 			&cli.StringFlag{Name: "setup", Usage: "run `COMMAND` first in each new checkout"},
 			&cli.StringFlag{Name: "check", Usage: "keep a fix only if `COMMAND` passes"},
@@ -37,12 +38,12 @@ func fixCommand() *cli.Command {
 	}
 }
 
-func runFix(c *cli.Context, settings app.Settings) error {
+func runFix(ctx context.Context, c *cli.Command, settings app.Settings) error {
 	var out console
-	result, err := app.Fix(c.Context, app.Request{Settings: settings, Fix: &app.FixRequest{
+	result, err := app.Fix(ctx, app.Request{Settings: settings, Fix: &app.FixRequest{
 		Run: c.String("run"), IDs: c.Args().Slice(), Rules: c.StringSlice("rule"), Paths: c.StringSlice("path"), DryRun: c.Bool("dry-run"),
 		Branch: c.String("branch"), Instructions: c.String("instructions"), Setup: c.String("setup"), Check: c.String("check"),
-	}}, out.handler(c))
+	}}, out.handler(ctx, c))
 	if result != nil {
 		err = errors.Join(err, printFix(c, result))
 	}
@@ -59,7 +60,7 @@ func runFix(c *cli.Context, settings app.Settings) error {
 	return nil
 }
 
-func printFix(c *cli.Context, result *fix.Result) error {
+func printFix(c *cli.Command, result *fix.Result) error {
 	if c.Bool("json") {
 		return printJSON(result)
 	}

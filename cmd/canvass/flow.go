@@ -1,11 +1,12 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"canvass/internal/app"
 	"canvass/internal/inert"
@@ -19,7 +20,7 @@ func flowCommand() *cli.Command {
 		Name:        "flow",
 		Usage:       "explain, answer or approve a flow: steps that a model cannot talk its way past",
 		Description: "`canvass run SKILL.md` starts one.",
-		Subcommands: []*cli.Command{
+		Commands: []*cli.Command{
 			{Name: "explain", Usage: "print each step, every way through, and what must hold before each changing tool", ArgsUsage: "SKILL.md|FOLDER", Action: takes(1, 1, explainFlow)},
 			{Name: "answer", Usage: "answer a waiting flow's questions, as its user", ArgsUsage: "[RUN]", Action: takes(0, 1, answerFlow)},
 			{
@@ -31,7 +32,7 @@ func flowCommand() *cli.Command {
 	}
 }
 
-func explainFlow(c *cli.Context) error {
+func explainFlow(_ context.Context, c *cli.Command) error {
 	request, err := app.ResolveWorkflow(app.WorkflowRef{Path: c.Args().First()}, ".")
 	if err != nil {
 		return err
@@ -43,17 +44,17 @@ func explainFlow(c *cli.Context) error {
 	return err
 }
 
-func answerFlow(c *cli.Context) error {
+func answerFlow(ctx context.Context, c *cli.Command) error {
 	run, err := app.LiveFlow(c.Args().First(), ".")
 	if err != nil {
 		return err
 	}
-	if unanswered, err := converse(c.Context, run, true); err != nil {
+	if unanswered, err := converse(ctx, run, true); err != nil {
 		return err
 	} else if unanswered != nil {
 		return fmt.Errorf("run %s still waits for an answer to: %s%w", run.ID(), unanswered.Text, exitIncomplete)
 	}
-	summary, err := app.Wait(c.Context, run)
+	summary, err := app.Wait(ctx, run)
 	if err != nil {
 		return err
 	}
@@ -61,15 +62,15 @@ func answerFlow(c *cli.Context) error {
 	return conclude(summary, workflow.Outcome{Value: value, Status: summary.Status, Message: summary.Message})
 }
 
-func approveFlow(c *cli.Context) error {
+func approveFlow(ctx context.Context, c *cli.Command) error {
 	if !c.Args().Present() {
-		return listApprovals(c)
+		return listApprovals(ctx, c)
 	}
 	run, err := app.LiveFlow(c.Args().First(), ".")
 	if err != nil {
 		return err
 	}
-	q, err := flow.NextQuestion(c.Context, run, 0)
+	q, err := flow.NextQuestion(ctx, run, 0)
 	switch {
 	case err != nil:
 		return err
@@ -80,18 +81,18 @@ func approveFlow(c *cli.Context) error {
 	}
 	tell("request %s to %s", q.ID, q.Role)
 	showActions(q)
-	words, ok := readLine(c.Context, q.Text+" [yes/no]", false)
+	words, ok := readLine(ctx, q.Text+" [yes/no]", false)
 	if !ok {
-		return errors.Join(fmt.Errorf("nothing was answered%w", exitIncomplete), c.Err())
+		return errors.Join(fmt.Errorf("nothing was answered%w", exitIncomplete), ctx.Err())
 	}
-	if err := flow.FromApprover.Send(c.Context, run, flow.Reply{Question: q.ID, Words: words}); err != nil {
+	if err := flow.FromApprover.Send(ctx, run, flow.Reply{Question: q.ID, Words: words}); err != nil {
 		return err
 	}
 	say("Request %s is answered: %s.", q.ID, words)
 	return nil
 }
 
-func listApprovals(c *cli.Context) error {
+func listApprovals(ctx context.Context, c *cli.Command) error {
 	runs, err := app.Runs()
 	if err != nil {
 		return err
@@ -100,7 +101,7 @@ func listApprovals(c *cli.Context) error {
 	for _, summary := range runs.List("") {
 		summaries = append(summaries, summary)
 	}
-	waiting := app.Approvals(c.Context, runs, summaries)
+	waiting := app.Approvals(ctx, runs, summaries)
 	if c.Bool("json") {
 		return printJSON(waiting)
 	} else if len(waiting) == 0 {

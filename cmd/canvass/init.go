@@ -2,12 +2,12 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"canvass/cmd/internal/scaffold"
 	"canvass/internal/app"
@@ -20,48 +20,34 @@ import (
 )
 
 func initCommand() *cli.Command {
-	common := func() []cli.Flag {
-		return []cli.Flag{
-			&cli.StringFlag{Name: "agent", Usage: "`NAME`: anthropic or openai (default: yours if it is one of them, else anthropic)"},
-			&cli.StringFlag{Name: "model", Usage: "pin `MODEL` (default: the one that a scan here would use)"},
-			toggle("force", "replace the file that an earlier init wrote"),
-		}
-	}
-	github := func() []cli.Flag {
-		return []cli.Flag{
-			&cli.StringFlag{Category: "GitHub", Name: "action", Usage: "use the action at `OWNER/REPO@REF` (default: a placeholder)"},
-			&cli.StringFlag{Category: "GitHub", Name: "branch", Usage: "the default branch's `NAME` (default: the remote's)"},
-		}
-	}
-	gitlab := func() []cli.Flag {
-		return []cli.Flag{
-			&cli.StringFlag{Category: "GitLab", Name: "clone-url", Usage: "build canvass from the repository at `URL` (default: a placeholder)"},
-			&cli.StringFlag{Category: "GitLab", Name: "ref", Usage: "build the tag or commit `REF` (default: HEAD)"},
-		}
-	}
-	platform := func(p scaffold.Platform, flags []cli.Flag) *cli.Command {
-		return &cli.Command{
-			Name: string(p), Usage: "write " + p.Path(), Flags: append(common(), flags...),
-			Action: takes(0, 0, func(c *cli.Context) error { return initCI(c, p) }),
-		}
+	platform := func(p scaffold.Platform) *cli.Command {
+		return &cli.Command{Name: string(p), Usage: "write " + p.Path(), Action: takes(0, 0, func(ctx context.Context, c *cli.Command) error { return initCI(ctx, c, p) })}
 	}
 	return &cli.Command{
 		Name:  "init",
 		Usage: "add CI jobs that gate pull requests and keep the cache warm",
 		Description: "With no command, it picks the platform by the repository's remote and files.\n" +
 			"The model is pinned, and the caps come from a dry run. Nothing is spent.",
-		Flags:       slices.Concat(common(), github(), gitlab()),
-		Subcommands: []*cli.Command{platform(scaffold.GitHub, github()), platform(scaffold.GitLab, gitlab()), initWorkflowCommand()},
-		Action: func(c *cli.Context) error {
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "agent", Usage: "`NAME`: anthropic or openai (default: yours if it is one of them, else anthropic)"},
+			&cli.StringFlag{Name: "model", Usage: "pin `MODEL` (default: the one that a scan here would use)"},
+			toggle("force", "replace the CI file that an earlier init wrote"),
+			&cli.StringFlag{Category: "GitHub", Name: "action", Usage: "use the action at `OWNER/REPO@REF` (default: a placeholder)"},
+			&cli.StringFlag{Category: "GitHub", Name: "branch", Usage: "the default branch's `NAME` (default: the remote's)"},
+			&cli.StringFlag{Category: "GitLab", Name: "clone-url", Usage: "build canvass from the repository at `URL` (default: a placeholder)"},
+			&cli.StringFlag{Category: "GitLab", Name: "ref", Usage: "build the tag or commit `REF` (default: HEAD)"},
+		},
+		Commands: []*cli.Command{platform(scaffold.GitHub), platform(scaffold.GitLab), initWorkflowCommand()},
+		Action: func(ctx context.Context, c *cli.Command) error {
 			if c.Args().Present() {
 				return unknownCommand(c)
 			}
-			return initCI(c, "")
+			return initCI(ctx, c, "")
 		},
 	}
 }
 
-func initCI(c *cli.Context, platform scaffold.Platform) error {
+func initCI(ctx context.Context, c *cli.Command, platform scaffold.Platform) error {
 	repo, err := app.OpenRepo(".")
 	if err != nil {
 		return err
@@ -70,18 +56,17 @@ func initCI(c *cli.Context, platform scaffold.Platform) error {
 	if repo.GitDir() == "" || repo.Bare() {
 		return errors.New("init needs a git repository's work tree; run it inside one")
 	}
-	flag := func(name string) string { return levelOf(c, name).String(name) }
 	project := scaffold.Project{Root: repo.Root(), GitDir: repo.GitDir()}
 	platform = cmp.Or(platform, project.Platform())
 	jobs := scaffold.Jobs{
-		Action: flag("action"), CloneURL: flag("clone-url"), Ref: cmp.Or(flag("ref"), "HEAD"),
-		Branch: cmp.Or(flag("branch"), project.DefaultBranch(func(rev string) bool { _, err := repo.Resolve(rev); return err == nil })),
+		Action: c.String("action"), CloneURL: c.String("clone-url"), Ref: cmp.Or(c.String("ref"), "HEAD"),
+		Branch: cmp.Or(c.String("branch"), project.DefaultBranch(func(rev string) bool { _, err := repo.Resolve(rev); return err == nil })),
 	}
-	backend, err := ciBackend(flag("agent"))
+	backend, err := ciBackend(c.String("agent"))
 	if err != nil {
 		return err
 	}
-	dry, model, err := app.FirstScan(c.Context, project.Root, backend.Info().Models, cmp.Or(flag("model"), os.Getenv("CANVASS_MODEL")))
+	dry, model, err := app.FirstScan(ctx, project.Root, backend.Info().Models, cmp.Or(c.String("model"), os.Getenv("CANVASS_MODEL")))
 	if err != nil {
 		return err
 	}
@@ -91,12 +76,12 @@ func initCI(c *cli.Context, platform scaffold.Platform) error {
 	if err != nil {
 		return err
 	}
-	if err := project.Write(platform.Path(), content, levelOf(c, "force").Bool("force")); err != nil {
+	if err := project.Write(platform.Path(), content, c.Bool("force")); err != nil {
 		return err
 	}
 	say("Wrote %s.", platform.Path())
 	if platform == scaffold.GitHub {
-		if err := project.Write(scaffold.ReplyPath, scaffold.ReplyWorkflow, levelOf(c, "force").Bool("force")); err != nil {
+		if err := project.Write(scaffold.ReplyPath, scaffold.ReplyWorkflow, c.Bool("force")); err != nil {
 			return err
 		}
 		say("Wrote %s, which runs the gate again when a reply dismisses a finding.", scaffold.ReplyPath)

@@ -1,12 +1,13 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"path"
 	"regexp"
 	"strings"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"canvass/cmd/internal/scaffold"
 	"canvass/internal/app"
@@ -19,7 +20,7 @@ func initWorkflowCommand() *cli.Command {
 	return &cli.Command{Name: "workflow", Usage: "write a commented script to " + workflowsDir, ArgsUsage: "NAME", Action: takes(1, 1, initWorkflow)}
 }
 
-func initWorkflow(c *cli.Context) error {
+func initWorkflow(_ context.Context, c *cli.Command) error {
 	name := strings.TrimSuffix(c.Args().First(), ".js")
 	if !regexp.MustCompile(`^[\pL\d][\pL\d_-]*$`).MatchString(name) {
 		return fmt.Errorf("%q cannot name a workflow; use letters, digits, - and _", name)

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -10,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"canvass/internal/app"
 	"canvass/internal/app/loop"
@@ -18,24 +19,26 @@ import (
 
 func loopCommand() *cli.Command {
 	// --now stands in for the clock, so that a schedule can be tried out.
-	now := func() cli.Flag { return &cli.TimestampFlag{Name: "now", Layout: time.RFC3339, Hidden: true} }
+	now := func() cli.Flag {
+		return &cli.TimestampFlag{Name: "now", Config: cli.TimestampConfig{Layouts: []string{time.RFC3339}}, Hidden: true}
+	}
 	text := func(category, name, usage string) cli.Flag {
 		return &cli.StringFlag{Category: category, Name: name, Usage: usage}
 	}
-	one := func(name, usage string, action func(*cli.Context, *loop.Loop) error, flags ...cli.Flag) *cli.Command {
-		return &cli.Command{Name: name, Usage: usage, ArgsUsage: "NAME", Flags: flags, Action: takes(1, 1, func(c *cli.Context) error {
+	one := func(name, usage string, action func(context.Context, *cli.Command, *loop.Loop) error, flags ...cli.Flag) *cli.Command {
+		return &cli.Command{Name: name, Usage: usage, ArgsUsage: "NAME", Flags: flags, Action: takes(1, 1, func(ctx context.Context, c *cli.Command) error {
 			loops, err := chosenLoops(c)
 			if err != nil {
 				return err
 			}
-			return action(c, loops[0])
+			return action(ctx, c, loops[0])
 		})}
 	}
 	const work, when = "Work", "Trigger"
 	return &cli.Command{
 		Name:  "loop",
 		Usage: "repeat a scan, a workflow or an objective, within one budget",
-		Subcommands: []*cli.Command{
+		Commands: []*cli.Command{
 			{
 				Name: "add", Usage: "define a loop, or change one and keep its spending", ArgsUsage: "NAME|FILE", Action: takes(1, 1, addLoop),
 				Description: "The limits --max-usd, --max-tokens and --max-agents hold for all of the loop's runs together.",
@@ -70,7 +73,7 @@ func loopCommand() *cli.Command {
 }
 
 // chosenLoops are those that the arguments name, or else the repository's.
-func chosenLoops(c *cli.Context) (loops []*loop.Loop, err error) {
+func chosenLoops(c *cli.Command) (loops []*loop.Loop, err error) {
 	root := ""
 	if c.Bool("all") && c.Args().Present() {
 		return nil, errors.New("give --all or names, not both")
@@ -92,16 +95,16 @@ func chosenLoops(c *cli.Context) (loops []*loop.Loop, err error) {
 	return loops, nil
 }
 
-func loopRunner(c *cli.Context) loop.Runner {
+func loopRunner(c *cli.Command) loop.Runner {
 	runner := loop.NewRunner(func(name, news string) { tell("loop %s: %s", name, strings.TrimSuffix(news, ": ")) })
 	if c.IsSet("now") {
-		runner.Now = func() time.Time { return *c.Timestamp("now") }
+		runner.Now = func() time.Time { return c.Timestamp("now") }
 	}
 	return runner
 }
 
 // definitionFrom reads a loop's file, if one is named, and lays the flags over it.
-func definitionFrom(c *cli.Context) (d loop.Definition, err error) {
+func definitionFrom(c *cli.Command) (d loop.Definition, err error) {
 	d.Name = c.Args().First()
 	if filepath.Ext(d.Name) != "" {
 		if d, err = loop.Read(d.Name); err != nil {
@@ -137,7 +140,7 @@ func definitionFrom(c *cli.Context) (d loop.Definition, err error) {
 	return d, err
 }
 
-func addLoop(c *cli.Context) error {
+func addLoop(ctx context.Context, c *cli.Command) error {
 	definition, err := definitionFrom(c)
 	if err != nil {
 		return err
@@ -147,7 +150,7 @@ func addLoop(c *cli.Context) error {
 		return err
 	}
 	per := loop.Period(strings.ToLower(c.String("per")))
-	l, warnings, err := loop.New(c.Context, definition, settings, per, func(request app.Request) error { return askAboutCommands(c, request) })
+	l, warnings, err := loop.New(ctx, definition, settings, per, func(request app.Request) error { return askAboutCommands(ctx, c, request) })
 	if err != nil {
 		return err
 	}
@@ -157,14 +160,14 @@ func addLoop(c *cli.Context) error {
 	if err := l.Add(loopRunner(c).Now()); err != nil {
 		return err
 	}
-	if err := showLoop(c, l); err != nil {
+	if err := showLoop(ctx, c, l); err != nil {
 		return err
 	}
 	tell("`canvass loop run` serves the loops that a clock starts, and `canvass loop fire %s` runs this one now", l.Name)
 	return nil
 }
 
-func serveLoops(c *cli.Context) error {
+func serveLoops(ctx context.Context, c *cli.Command) error {
 	loops, err := chosenLoops(c)
 	if err != nil {
 		return err
@@ -180,11 +183,11 @@ func serveLoops(c *cli.Context) error {
 			var run *loop.Run
 			var err error
 			if c.Bool("once") || c.IsSet("now") {
-				run, err = runner.RunIfDue(c.Context, l)
+				run, err = runner.RunIfDue(ctx, l)
 			} else {
-				err = runner.Serve(c.Context, l)
+				err = runner.Serve(ctx, l)
 			}
-			if err != nil && c.Err() == nil { // now, while the others go on
+			if err != nil && ctx.Err() == nil { // now, while the others go on
 				tell("%v", err)
 				exits[i] = exitIncomplete
 			} else if run != nil {
@@ -196,12 +199,12 @@ func serveLoops(c *cli.Context) error {
 	return slices.Max(exits)
 }
 
-func fireLoop(c *cli.Context, l *loop.Loop) error {
-	run, err := loopRunner(c).Fire(c.Context, l)
+func fireLoop(ctx context.Context, c *cli.Command, l *loop.Loop) error {
+	run, err := loopRunner(c).Fire(ctx, l)
 	if err != nil {
 		return fmt.Errorf("%w%w", err, exitIncomplete)
 	}
-	if wantsJSON(c) {
+	if c.Bool("json") {
 		return cmp.Or(printJSON(run), error(exitOfLoopRun(run)))
 	}
 	say("%s", run.ID)
@@ -216,7 +219,7 @@ func exitOfLoopRun(run *loop.Run) exitCode {
 	return exitOfRun(folder, run.Status)
 }
 
-func removeLoop(_ *cli.Context, l *loop.Loop) error {
+func removeLoop(_ context.Context, _ *cli.Command, l *loop.Loop) error {
 	err := l.Remove()
 	if err == nil {
 		say("Loop %s is removed.", l.Name)

@@ -2,12 +2,13 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"canvass/internal/app/loop"
 	"canvass/internal/words"
@@ -20,7 +21,7 @@ type loopStatus struct {
 	Next time.Time `json:"next,omitzero"`
 }
 
-func statusOf(c *cli.Context, l *loop.Loop) (loopStatus, error) {
+func statusOf(c *cli.Command, l *loop.Loop) (loopStatus, error) {
 	now := loopRunner(c).Now()
 	state, err := l.State(now)
 	return loopStatus{l, state, l.Next(state, now)}, err
@@ -65,7 +66,7 @@ func (s loopStatus) spending() string {
 	return strings.TrimSuffix(strings.Join(parts, ", ")+" this "+string(s.Per), " this ")
 }
 
-func listLoops(c *cli.Context) error {
+func listLoops(_ context.Context, c *cli.Command) error {
 	loops, err := chosenLoops(c)
 	if err != nil {
 		return err
@@ -82,7 +83,7 @@ func listLoops(c *cli.Context) error {
 		}
 		statuses, rows = append(statuses, s), append(rows, []string{l.Name, l.Trigger.String(), s.next(), s.spending(), cmp.Or(string(s.Last().Status), "-"), what})
 	}
-	if wantsJSON(c) {
+	if c.Bool("json") {
 		return printJSON(statuses)
 	} else if len(loops) == 0 {
 		tell("no loops yet; `canvass loop add` makes one")
@@ -91,11 +92,11 @@ func listLoops(c *cli.Context) error {
 	return table(rows)
 }
 
-func showLoop(c *cli.Context, l *loop.Loop) error {
+func showLoop(_ context.Context, c *cli.Command, l *loop.Loop) error {
 	s, err := statusOf(c, l)
 	if err != nil {
 		return err
-	} else if wantsJSON(c) {
+	} else if c.Bool("json") {
 		return printJSON(s)
 	}
 	rows := [][]string{{"Loop", l.Name + ": " + s.work()}, {"Repository", l.Repo}, {"Trigger", l.Trigger.String()}, {"Next", s.next()}, {"Spent", s.spending()}}

@@ -10,7 +10,7 @@ import (
 	"os/signal"
 	"syscall"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"canvass/internal/app"
 	"canvass/internal/inert"
@@ -21,12 +21,26 @@ func main() {
 	tuneCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	program := newApp()
-	os.Exit(exitStatus(program.RunContext(ctx, flagsFirst(program.Commands, withBareCommand(os.Args)))))
+	os.Exit(exitStatus(newApp().Run(ctx, withBareCommand(os.Args))))
 }
 
-func newApp() *cli.App {
-	program := &cli.App{
+// withBareCommand gives a bare `canvass` its command: a client starts it on a pipe
+// (a socket, if the client runs on Node), and a person at a terminal.
+func withBareCommand(args []string) []string {
+	input, err := os.Stdin.Stat()
+	switch {
+	case len(args) > 1 || err != nil:
+		return args
+	case input.Mode()&(os.ModeNamedPipe|os.ModeSocket) != 0:
+		return append(args, "serve")
+	case isTerminal(os.Stdin) && isTerminal(os.Stdout):
+		return append(args, "tui")
+	}
+	return args
+}
+
+func newApp() *cli.Command {
+	program := &cli.Command{
 		Name:    "canvass",
 		Usage:   "review a whole repository with agents, and pay only for what changed",
 		Version: app.Version(),
@@ -56,10 +70,10 @@ func newApp() *cli.App {
 			manualCommand(),
 			executeCommand(),
 		},
-		Action:                    helpOrUnknown,
-		OnUsageError:              usageError,
-		ExitErrHandler:            func(*cli.Context, error) {}, // main decides the exit
-		DisableSliceFlagSeparator: true,                         // a comma is part of a pattern or a glob
+		Action:                 helpOrUnknown,
+		OnUsageError:           func(_ context.Context, c *cli.Command, err error, _ bool) error { return usageError(c, err) },
+		ExitErrHandler:         func(context.Context, *cli.Command, error) {}, // main decides the exit
+		UseShortOptionHandling: true,
 	}
 	prepare(program.Commands)
 	return program

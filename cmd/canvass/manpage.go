@@ -4,20 +4,21 @@ package main
 // variables, so this one is written here, in roff.
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 )
 
 func manualCommand() *cli.Command {
-	return &cli.Command{Name: "manual", Hidden: true, Action: func(c *cli.Context) error {
-		_, err := fmt.Print(manPage(c.App))
+	return &cli.Command{Name: "manual", Hidden: true, Action: func(ctx context.Context, c *cli.Command) error {
+		_, err := fmt.Print(manPage(c.Root()))
 		return err
 	}}
 }
 
-func manPage(program *cli.App) string {
+func manPage(program *cli.Command) string {
 	var page roff
 	page.macro(`TH CANVASS 1 "" "canvass ` + program.Version + `"`)
 	page.macro("nh")
@@ -70,9 +71,6 @@ func (r *roff) flags(flags []cli.Flag) {
 
 func (r *roff) commands(parent string, commands []*cli.Command) {
 	for _, command := range commands {
-		if command.Name == "help" {
-			continue
-		}
 		path := parent + " " + command.Name
 		r.macro("SS", strings.TrimSpace(path+" "+command.ArgsUsage), command.Usage)
 		for paragraph := range strings.SplitSeq(command.Description, "\n\n") {

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 )
 
 // isForAnotherProgram reports whether a line builds, measures or installs, which a test cannot do.
@@ -33,9 +33,10 @@ func unknownCanvassWord(line string) error {
 	if found == nil {
 		return nil
 	}
-	command := &cli.Command{Subcommands: newApp().Commands}
+	command := &cli.Command{Commands: newApp().Commands}
+	var flags []cli.Flag // a command also takes those of its group
 	for _, word := range strings.Fields(found[1]) {
-		if len(command.Subcommands) == 0 || word[0] < 'a' || word[0] > 'z' {
+		if len(command.Commands) == 0 || word[0] < 'a' || word[0] > 'z' {
 			break
 		}
 		group := command
@@ -44,9 +45,10 @@ func unknownCanvassWord(line string) error {
 				return fmt.Errorf("there is no command %q", name)
 			}
 		}
+		flags = append(flags, command.Flags...)
 	}
 	for _, flag := range regexp.MustCompile(`[ \[(]--?([a-zA-Z][\w-]*)`).FindAllStringSubmatch(found[1], -1) {
-		if flag[1] != "help" && !slices.ContainsFunc(command.Flags, func(f cli.Flag) bool { return slices.Contains(f.Names(), flag[1]) }) {
+		if flag[1] != "help" && !slices.ContainsFunc(flags, func(f cli.Flag) bool { return slices.Contains(f.Names(), flag[1]) }) {
 			return fmt.Errorf("%s has no flag %q", command.Name, flag[1])
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"canvass/scan/report"
 )
@@ -27,7 +27,7 @@ type outputs []output
 
 func outputFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringSliceFlag{Name: "format", Usage: "`FORMAT`: text, json, sarif, markdown, html, github or gitlab", EnvVars: variable("format")},
+		&cli.StringSliceFlag{Name: "format", Usage: "`FORMAT`: text, json, sarif, markdown, html, github or gitlab", Sources: variable("format")},
 		&cli.StringSliceFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the report to `FILE`, or to FORMAT=FILE; may be repeated"},
 	}
 }
@@ -35,7 +35,7 @@ func outputFlags() []cli.Flag {
 // outputsFrom pairs each plain --output with the next --format, or else with the
 // format that its name suggests. A --format that is left over goes to standard
 // output, which gets text if no --format is given at all.
-func outputsFrom(c *cli.Context) (outputs, error) {
+func outputsFrom(c *cli.Command) (outputs, error) {
 	var formats []report.Format
 	for _, name := range c.StringSlice("format") {
 		format, err := report.ParseFormat(name)

@@ -1,12 +1,13 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
 	"strings"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"canvass/internal/app"
 	"canvass/internal/atomicfile"
@@ -30,32 +31,18 @@ func planCommand() *cli.Command {
 	}
 }
 
-// likeValue counts how often it is set, since the parser would keep only the last value.
-type likeValue struct {
-	rev   string
-	times int
-}
-
-func (v *likeValue) String() string { return v.rev }
-
-func (v *likeValue) Set(rev string) error {
-	v.rev, v.times = rev, v.times+1
-	return nil
-}
-
 func likeFlag() cli.Flag {
-	like := &likeValue{}
-	return &cli.GenericFlag{Name: "like", Value: like, Usage: "look for the mistake that `COMMIT`, or a range A..B, fixed", Action: func(*cli.Context, any) error {
-		if like.times > 1 {
+	return &cli.StringFlag{Name: "like", Usage: "look for the mistake that `COMMIT`, or a range A..B, fixed", Action: func(_ context.Context, c *cli.Command, rev string) error {
+		if c.Count("like") > 1 {
 			return errors.New("--like takes one fix; run canvass once for each fix, or name the commits of one as a range A..B")
-		} else if like.rev == "" {
+		} else if rev == "" {
 			return errors.New("--like is empty; name the commit that made the fix")
 		}
 		return nil
 	}}
 }
 
-func runPlan(c *cli.Context) error {
+func runPlan(ctx context.Context, c *cli.Command) error {
 	goal, file := strings.Join(c.Args().Slice(), " "), c.String("output")
 	if strings.TrimSpace(goal) == "" && !c.IsSet("like") {
 		return wantArgs(c, c.NArg()+1, c.NArg()+1)
@@ -72,7 +59,7 @@ func runPlan(c *cli.Context) error {
 		}
 	}
 	var out console
-	planned, dry, err := app.Plan(c.Context, app.Request{Settings: settings, Scan: &app.ScanRequest{Goal: goal, Like: c.String("like"), PlanOnly: true}}, out.handler(c))
+	planned, dry, err := app.Plan(ctx, app.Request{Settings: settings, Scan: &app.ScanRequest{Goal: goal, Like: c.String("like"), PlanOnly: true}}, out.handler(ctx, c))
 	if err != nil {
 		return out.failure(err)
 	}

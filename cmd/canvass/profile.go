@@ -1,7 +1,9 @@
 package main
 
 import (
-	"github.com/urfave/cli/v2"
+	"context"
+
+	"github.com/urfave/cli/v3"
 
 	"canvass/internal/app"
 	"canvass/scan/rules"
@@ -22,7 +24,7 @@ func profileCommand() *cli.Command {
 	}
 }
 
-func runProfile(c *cli.Context, settings app.Settings) error {
+func runProfile(ctx context.Context, c *cli.Command, settings app.Settings) error {
 	asked := &app.ProfileRequest{Output: c.String("output"), Force: c.Bool("force")}
 	if asked.Output != "" {
 		if err := checkWritable(asked.Output); err != nil {
@@ -30,7 +32,7 @@ func runProfile(c *cli.Context, settings app.Settings) error {
 		}
 	}
 	var out console
-	file, err := app.Profile(c.Context, app.Request{Settings: settings, Scan: &app.ScanRequest{Profile: asked}}, out.handler(c))
+	file, err := app.Profile(ctx, app.Request{Settings: settings, Scan: &app.ScanRequest{Profile: asked}}, out.handler(ctx, c))
 	if err != nil {
 		return out.failure(err)
 	}

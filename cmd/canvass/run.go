@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -8,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"canvass/internal/app"
 	"canvass/internal/textfile"
@@ -39,36 +40,36 @@ func runCommand() *cli.Command {
 	}
 }
 
-func runWorkflow(c *cli.Context) error {
+func runWorkflow(ctx context.Context, c *cli.Command) error {
 	request, run, err := workflowRequest(c)
 	switch {
 	case err != nil:
 		return err
 	case c.Bool("check"):
-		meta, err := request.Workflow.Check(c.Context)
+		meta, err := request.Workflow.Check(ctx)
 		if err != nil {
 			return err
 		}
 		return printJSON(meta)
 	case c.Bool("review"):
-		if run, err = app.NewDraft(c.Context, request); err == nil {
+		if run, err = app.NewDraft(ctx, request); err == nil {
 			say("%s", run.ID())
-			_, err = showUnseenCommands(c, request)
+			_, err = showUnseenCommands(ctx, c, request)
 			tell("this draft has spent nothing; review it in `canvass dashboard`, or start it with `canvass runs start %s`", run.ID())
 		}
 		return err
 	case c.Bool("detach"):
-		if err := askAboutCommands(c, request); err != nil {
+		if err := askAboutCommands(ctx, c, request); err != nil {
 			return err
 		}
 		return detach(request, run)
 	}
-	return carryOut(c, request, run)
+	return carryOut(ctx, c, request, run)
 }
 
 // carryOut runs a workflow in this process, in the given run or else a new one.
-func carryOut(c *cli.Context, request app.Request, run journal.Folder) error {
-	if err := askAboutCommands(c, request); err != nil {
+func carryOut(ctx context.Context, c *cli.Command, request app.Request, run journal.Folder) error {
+	if err := askAboutCommands(ctx, c, request); err != nil {
 		return err
 	}
 	if run != "" {
@@ -78,7 +79,7 @@ func carryOut(c *cli.Context, request app.Request, run journal.Folder) error {
 	}
 	var out console
 	request.Folder = run
-	outcome, err := app.Run(c.Context, request, out.handler(c))
+	outcome, err := app.Run(ctx, request, out.handler(ctx, c))
 	if err != nil {
 		return err
 	}
@@ -88,7 +89,7 @@ func carryOut(c *cli.Context, request app.Request, run journal.Folder) error {
 }
 
 // workflowRequest reads the command line. The run is "" unless one is resumed.
-func workflowRequest(c *cli.Context) (request app.Request, run journal.Folder, err error) {
+func workflowRequest(c *cli.Command) (request app.Request, run journal.Folder, err error) {
 	changes := app.Changes{OutputTokens: c.Int64("token-budget"), Redo: c.IntSlice("redo")}
 	least := 1
 	switch resuming := c.IsSet("resume"); {
@@ -134,7 +135,7 @@ func workflowRequest(c *cli.Context) (request app.Request, run journal.Folder, e
 	return request, run, err
 }
 
-func argsFrom(c *cli.Context) (json.RawMessage, error) {
+func argsFrom(c *cli.Command) (json.RawMessage, error) {
 	text := c.String("args")
 	if path, ok := strings.CutPrefix(text, "@"); ok {
 		var err error

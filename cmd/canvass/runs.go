@@ -1,11 +1,12 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"strconv"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"canvass/cmd/internal/runreport"
 	"canvass/internal/app"
@@ -15,26 +16,26 @@ import (
 )
 
 func runsCommand() *cli.Command {
-	listFlags := func() []cli.Flag {
-		return []cli.Flag{jsonFlag(), toggle("all", "of every repository")}
+	all := func() cli.Flag { // local, or `runs stop --all` would pass for what it is not
+		return &cli.BoolFlag{Name: "all", Usage: "of every repository", HideDefault: true, Local: true}
 	}
-	one := func(name, usage string, action func(*cli.Context, journal.Folder) error, flags ...cli.Flag) *cli.Command {
-		return &cli.Command{Name: name, Usage: usage, ArgsUsage: "[RUN]", Flags: append(flags, jsonFlag()), Action: takes(0, 1, func(c *cli.Context) error {
+	one := func(name, usage string, action func(context.Context, *cli.Command, journal.Folder) error, flags ...cli.Flag) *cli.Command {
+		return &cli.Command{Name: name, Usage: usage, ArgsUsage: "[RUN]", Flags: flags, Action: takes(0, 1, func(ctx context.Context, c *cli.Command) error {
 			folder, err := app.FindRun(c.Args().First(), ".")
 			if err != nil {
 				return err
 			}
-			return action(c, folder)
+			return action(ctx, c, folder)
 		})}
 	}
 	return &cli.Command{
 		Name:        "runs",
 		Usage:       "list, inspect and steer runs",
 		Description: "RUN is an id, or the start or the end of one. The default is this repository's last run.",
-		Flags:       listFlags(),
+		Flags:       []cli.Flag{jsonFlag(), all()},
 		Action:      listRuns,
-		Subcommands: []*cli.Command{
-			{Name: "list", Usage: "list this repository's runs, newest first", Flags: listFlags(), Action: listRuns},
+		Commands: []*cli.Command{
+			{Name: "list", Usage: "list this repository's runs, newest first", Flags: []cli.Flag{all()}, Action: listRuns},
 			one("show", "show a run and its agents", showRun, &cli.IntFlag{Name: "call", Usage: "show the prompt and the answer of agent `N`", DefaultText: "none"},
 				toggle("ledger", "list its events, artifacts and receipts")),
 			one("wait", "wait for a run to end, and exit as it did", waitRun, &cli.DurationFlag{Name: "timeout", Usage: "give up after `TIME`, with exit 3", DefaultText: "never"}),
@@ -53,12 +54,12 @@ func runsCommand() *cli.Command {
 	}
 }
 
-func listRuns(c *cli.Context) error {
+func listRuns(_ context.Context, c *cli.Command) error {
 	if c.Args().Present() {
 		return unknownCommand(c)
 	}
 	dir := "."
-	if levelOf(c, "all").Bool("all") {
+	if c.Bool("all") || c.Lineage()[1].Bool("all") { // it may come before "list"
 		dir = ""
 	}
 	runs, err := app.ListRuns(dir)
@@ -69,7 +70,7 @@ func listRuns(c *cli.Context) error {
 	for _, summary := range runs {
 		summaries = append(summaries, summary)
 	}
-	if wantsJSON(c) {
+	if c.Bool("json") {
 		return printJSON(summaries)
 	}
 	if len(summaries) == 0 {
@@ -94,7 +95,7 @@ func whatOf(s journal.Summary) string {
 	return s.Kind + " " + s.Title
 }
 
-func reportRun(c *cli.Context, folder journal.Folder) error {
+func reportRun(_ context.Context, c *cli.Command, folder journal.Folder) error {
 	outputs, err := outputsFrom(c)
 	if err != nil {
 		return err
@@ -115,7 +116,7 @@ func reportRun(c *cli.Context, folder journal.Folder) error {
 	}
 	writers := map[report.Format]runreport.Writer{}
 	for i := range outputs { // all are opened first, so that a refusal empties no file
-		if wantsJSON(c) && outputs[i].file == "" {
+		if c.Bool("json") && outputs[i].file == "" {
 			outputs[i].format = report.JSON
 		}
 		if writers[outputs[i].format], err = open(outputs[i].format); err != nil {
@@ -134,15 +135,15 @@ func reportRun(c *cli.Context, folder journal.Folder) error {
 func filterFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "severity", Usage: "keep only findings at or above `LEVEL`: low, medium, high or critical"},
-		&cli.StringSliceFlag{Name: "rule", Usage: "keep only findings of `RULE`; may be repeated"},
-		&cli.StringSliceFlag{Name: "path", Usage: "keep only findings that stand, or have a way in, under `PATH`; may be repeated"},
-		&cli.StringSliceFlag{Name: "state", Usage: "keep only findings in `STATE`: new, reopened, persisting, dismissed or fixed, or open for the first three; may be repeated"},
+		repeated("rule", "keep only findings of `RULE`; may be repeated"),
+		repeated("path", "keep only findings that stand, or have a way in, under `PATH`; may be repeated"),
+		repeated("state", "keep only findings in `STATE`: new, reopened, persisting, dismissed or fixed, or open for the first three; may be repeated"),
 		&cli.StringFlag{Name: "since", Usage: "keep only findings first seen, reopened or fixed on `DATE` or later"},
 	}
 }
 
 // filterFrom gives the paths as they were typed.
-func filterFrom(c *cli.Context) (report.Filter, error) {
+func filterFrom(c *cli.Command) (report.Filter, error) {
 	filter, err := report.ParseFilter(c.StringSlice("state"), c.String("severity"), c.String("since"))
 	if err != nil {
 		return filter, fmt.Errorf("--%w", err)
@@ -161,15 +162,15 @@ func filteredReport(folder journal.Folder, filter report.Filter) (*report.Report
 	return filter.Apply(&stored.Report), err
 }
 
-func verifyRun(c *cli.Context, folder journal.Folder) error {
+func verifyRun(ctx context.Context, c *cli.Command, folder journal.Folder) error {
 	if c.Bool("contract") {
-		return carryOutAgain(c, folder, app.VerifyRequest)
+		return carryOutAgain(ctx, c, folder, app.VerifyRequest)
 	}
 	integrity, err := folder.Verify()
 	switch {
 	case err != nil:
 		return err
-	case wantsJSON(c):
+	case c.Bool("json"):
 		err = printJSON(integrity)
 	case integrity.Verified:
 		say("Run %s: all %d events are as they were written.", folder.ID(), integrity.Events)

@@ -2,12 +2,13 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strconv"
 	"strings"
 	"time"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"canvass/internal/app"
 	"canvass/internal/inert"
@@ -15,7 +16,7 @@ import (
 	"canvass/journal"
 )
 
-func showRun(c *cli.Context, folder journal.Folder) error {
+func showRun(_ context.Context, c *cli.Command, folder journal.Folder) error {
 	if c.Bool("ledger") {
 		return showLedger(c, folder)
 	}
@@ -25,7 +26,7 @@ func showRun(c *cli.Context, folder journal.Folder) error {
 		return err
 	case c.IsSet("call"):
 		return showCall(c, folder, view)
-	case wantsJSON(c):
+	case c.Bool("json"):
 		return printJSON(view)
 	}
 	err = table([][]string{
@@ -65,7 +66,7 @@ func showCalls(heading string, calls []*journal.Call) error {
 	return table(rows)
 }
 
-func showCall(c *cli.Context, folder journal.Folder, view *journal.View) error {
+func showCall(c *cli.Command, folder journal.Folder, view *journal.View) error {
 	number := c.Int("call")
 	if number < 1 || number > len(view.List) {
 		return fmt.Errorf("run %s has no agent %d: it has %s", view.ID, number, words.Count(len(view.List), "agent"))
@@ -76,7 +77,7 @@ func showCall(c *cli.Context, folder journal.Folder, view *journal.View) error {
 	answer, answerErr := folder.Read(call.Answer)
 	if err := cmp.Or(systemErr, promptErr, answerErr); err != nil {
 		return err
-	} else if wantsJSON(c) {
+	} else if c.Bool("json") {
 		return printJSON(struct {
 			Call   *journal.Call `json:"call"`
 			System string        `json:"system"`
@@ -103,11 +104,11 @@ func showCall(c *cli.Context, folder journal.Folder, view *journal.View) error {
 	return nil
 }
 
-func showLedger(c *cli.Context, run journal.Folder) error {
+func showLedger(c *cli.Command, run journal.Folder) error {
 	entries, err := app.Ledger(run)
 	if err != nil {
 		return err
-	} else if wantsJSON(c) {
+	} else if c.Bool("json") {
 		return printJSON(entries)
 	}
 	rows := [][]string{{"TIME", "KIND", "SNAPSHOT", "WHAT"}}

@@ -1,13 +1,14 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"slices"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"canvass/internal/app"
 	"canvass/internal/words"
@@ -31,9 +32,9 @@ func scanCommand() *cli.Command {
 			settingToggle("", "accept-dismissals", "let the change's own dismissals pass the gate"),
 			setting("", "part", "review only the share `I/N` of the shards, into the cache"),
 			&cli.StringFlag{Name: "rev", Usage: "scan the commit `REV`, not the work tree"},
-			&cli.StringSliceFlag{Name: "rule", Usage: "run only the rule `ID`; may be repeated"},
-			&cli.StringSliceFlag{Name: "exclude", Usage: "leave out the files that match `GLOB`; may be repeated"},
-			&cli.StringSliceFlag{Name: "import", Usage: "verify another scanner's alerts in the SARIF `FILE`; may be repeated"},
+			repeated("rule", "run only the rule `ID`; may be repeated"),
+			repeated("exclude", "leave out the files that match `GLOB`; may be repeated"),
+			repeated("import", "verify another scanner's alerts in the SARIF `FILE`; may be repeated"),
 			&cli.StringFlag{Name: "pulls", Hidden: true}, // from the programs in action/
 			detachFlag(),
 		}, scanFlags(), outputFlags(), agentFlags()),
@@ -42,7 +43,7 @@ func scanCommand() *cli.Command {
 }
 
 func scanNameFlag() cli.Flag {
-	return &cli.StringSliceFlag{Name: "scan", Usage: "run the scan `NAME` or file; may be repeated", DefaultText: app.DefaultScan, EnvVars: variable("scan")}
+	return &cli.StringSliceFlag{Name: "scan", Usage: "run the scan `NAME` or file; may be repeated", DefaultText: app.DefaultScan, Sources: variable("scan")}
 }
 
 func skimFlag() cli.Flag {
@@ -56,7 +57,7 @@ func scanFlags() []cli.Flag {
 		setting("", "profile", "make a profile where none is committed: `on|off` (default: on for security, with a provider's own models)"),
 		toggle("all", "make every block of source a site"),
 		skimFlag(),
-		&cli.IntFlag{Name: "passes", Usage: "review the sites that the skim rates 3 `N` times, and unite the findings", DefaultText: "1", EnvVars: variable("passes")},
+		&cli.IntFlag{Name: "passes", Usage: "review the sites that the skim rates 3 `N` times, and unite the findings", DefaultText: "1", Sources: variable("passes")},
 		setting("Agents", "skim-model", "the `MODEL` that skims (default: the agent's small one)"),
 		setting("Agents", "map-model", "the `MODEL` that reviews sites"),
 		setting("Agents", "verify-model", "the `MODEL` that checks findings"),
@@ -64,7 +65,7 @@ func scanFlags() []cli.Flag {
 	}
 }
 
-func runScan(c *cli.Context) error {
+func runScan(ctx context.Context, c *cli.Command) error {
 	holdsLargeTables.Store(true)
 	if _, byVariable := os.LookupEnv("CANVASS_BASE"); c.IsSet("base") && c.String("base") == "" && !byVariable {
 		return errors.New("--base is empty, which would switch the gate off; name a revision, or auto")
@@ -109,7 +110,7 @@ func runScan(c *cli.Context) error {
 	}
 	var out console
 	if c.Bool("dry-run") {
-		dry, err := app.DryRun(c.Context, request, out.handler(c))
+		dry, err := app.DryRun(ctx, request, out.handler(ctx, c))
 		if errors.Is(err, app.ErrNoPlan) {
 			subject := "GOAL"
 			if c.IsSet("like") {
@@ -123,7 +124,7 @@ func runScan(c *cli.Context) error {
 			return report.WriteDryRun(w, format, dry, style)
 		})
 	}
-	r, err := app.Scan(c.Context, request, out.handler(c))
+	r, err := app.Scan(ctx, request, out.handler(ctx, c))
 	if err != nil {
 		return out.failure(err)
 	}

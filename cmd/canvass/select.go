@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"canvass/internal/inert"
 	"canvass/internal/textfile"
@@ -20,19 +20,19 @@ import (
 )
 
 func selectCommand() *cli.Command {
-	glob := &cli.StringSliceFlag{Name: "glob", Aliases: []string{"g"}, KeepSpace: true, Usage: "only files that match `GLOB`; may be repeated"}
-	nul := &cli.BoolFlag{Name: "z", Usage: "end each path with NUL, not a newline"}
+	glob := &cli.StringSliceFlag{Name: "glob", Aliases: []string{"g"}, Usage: "only files that match `GLOB`; may be repeated"}
+	nul := toggle("z", "end each path with NUL, not a newline")
 	return &cli.Command{
 		Name:   "select",
 		Usage:  "search and list the files that a scan would see, with no model",
 		Before: exitEvenIfBlocked,
-		Subcommands: []*cli.Command{{
+		Commands: []*cli.Command{{
 			Name:      "grep",
 			Usage:     "print the lines that match, as path:line:text",
 			ArgsUsage: "(PATTERN | -e PATTERN... | -f FILE)",
 			Flags: []cli.Flag{
-				&cli.StringSliceFlag{Name: "regexp", Aliases: []string{"e"}, KeepSpace: true, Usage: "a `PATTERN` in Go's regexp syntax; may be repeated"},
-				&cli.StringSliceFlag{Name: "file", Aliases: []string{"f"}, KeepSpace: true, Usage: "read patterns from `FILE`, one a line; - is standard input"},
+				&cli.StringSliceFlag{Name: "regexp", Aliases: []string{"e"}, Usage: "a `PATTERN` in Go's regexp syntax; may be repeated"},
+				&cli.StringSliceFlag{Name: "file", Aliases: []string{"f"}, Usage: "read patterns from `FILE`, one a line; - is standard input"},
 				&cli.BoolFlag{Name: "ignore-case", Aliases: []string{"i"}, Usage: "match letters in either case"},
 				&cli.BoolFlag{Name: "fixed-strings", Aliases: []string{"F"}, Usage: "take patterns as plain text"},
 				glob,
@@ -57,12 +57,12 @@ func selectCommand() *cli.Command {
 }
 
 // exitEvenIfBlocked lets one signal end a command that waits on a pipe. It has nothing to lose.
-func exitEvenIfBlocked(c *cli.Context) error {
-	context.AfterFunc(c.Context, func() {
+func exitEvenIfBlocked(ctx context.Context, _ *cli.Command) (context.Context, error) {
+	context.AfterFunc(ctx, func() {
 		time.Sleep(200 * time.Millisecond) // for it to end by itself
 		os.Exit(int(exitIncomplete))       // a message might wait on the same pipe
 	})
-	return nil
+	return ctx, nil
 }
 
 // A selection is one select command's repository, limits and output.
@@ -155,17 +155,17 @@ func (s *selection) print(text string, ending byte) {
 
 func warnSkipped(path string, why selectq.Reason) { tell("skipped %s: %s", path, why) }
 
-func selectFiles(c *cli.Context) error {
+func selectFiles(ctx context.Context, c *cli.Command) error {
 	return withSelection(append(c.StringSlice("glob"), c.Args().Slice()...), func(s *selection) error {
-		files, err := s.repo.Files(c.Context)
+		files, err := s.repo.Files(ctx)
 		s.printFiles(files, c.Bool("z"))
 		return err
 	})
 }
 
-func selectChanged(c *cli.Context) error {
+func selectChanged(ctx context.Context, c *cli.Command) error {
 	return withSelection(c.StringSlice("glob"), func(s *selection) error {
-		changed, err := s.repo.ChangedSince(c.Context, c.Args().First())
+		changed, err := s.repo.ChangedSince(ctx, c.Args().First())
 		s.folder = "" // as git diff, wherever it starts
 		s.printFiles(changed, c.Bool("z"))
 		return err
@@ -190,7 +190,7 @@ func (s *selection) printFiles(files []selectq.File, withNUL bool) {
 	}
 }
 
-func selectGrep(c *cli.Context) error {
+func selectGrep(ctx context.Context, c *cli.Command) error {
 	holdsLargeTables.Store(true)
 	exprs, err := grepPatterns(c)
 	if err != nil {
@@ -206,18 +206,18 @@ func selectGrep(c *cli.Context) error {
 			q.Patterns = append(q.Patterns, selectq.Pattern{Expr: expr, IgnoreCase: c.Bool("ignore-case"), Fixed: c.Bool("fixed-strings"), Globs: s.globs})
 		}
 		if !c.IsSet("rev") {
-			return s.printHits(s.repo.Grep(c.Context, q), c.Bool("json"))
+			return s.printHits(s.repo.Grep(ctx, q), c.Bool("json"))
 		}
-		commit, err := s.repo.Commit(c.Context, c.String("rev"))
+		commit, err := s.repo.Commit(ctx, c.String("rev"))
 		if err != nil {
 			return err
 		}
-		return s.printHits(commit.Grep(c.Context, q), c.Bool("json"))
+		return s.printHits(commit.Grep(ctx, q), c.Bool("json"))
 	})
 }
 
 // grepPatterns takes each line of an argument for a pattern, as git does.
-func grepPatterns(c *cli.Context) ([]string, error) {
+func grepPatterns(c *cli.Command) ([]string, error) {
 	if !c.IsSet("regexp") && !c.IsSet("file") {
 		return strings.Split(c.Args().First(), "\n"), wantArgs(c, 1, 1)
 	}

@@ -1,13 +1,14 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"canvass/cmd/internal/loopback"
 	"canvass/cmd/internal/mcp"
@@ -37,12 +38,12 @@ func serveCommand() *cli.Command {
 	}
 }
 
-func serve(c *cli.Context, settings app.Settings) error {
+func serve(ctx context.Context, c *cli.Command, settings app.Settings) error {
 	token := strings.TrimSpace(os.Getenv(tokenVariable))
 	if err := os.Unsetenv(tokenVariable); err != nil { // or every run's agents would inherit it
 		return err
 	}
-	dashboard := sync.OnceValues(func() (*web.Server, error) { return web.Start(c.Context, web.Options{}) })
+	dashboard := sync.OnceValues(func() (*web.Server, error) { return web.Start(ctx, web.Options{}) })
 	server, err := mcp.New(mcp.Options{Settings: settings, Aggressive: c.Bool("aggressive"), Dashboard: func(runID string) (string, error) {
 		pages, err := dashboard()
 		if err != nil {
@@ -54,14 +55,14 @@ func serve(c *cli.Context, settings app.Settings) error {
 	case err != nil:
 		return err
 	case c.IsSet("http"):
-		return serveHTTP(c, server, token)
+		return serveHTTP(ctx, c, server, token)
 	case isTerminal(os.Stdin):
 		tell("waiting for an MCP client on standard input; `canvass skill install` shows how to connect one")
 	}
-	return server.ServeStdio(c.Context, os.Stdin, os.Stdout)
+	return server.ServeStdio(ctx, os.Stdin, os.Stdout)
 }
 
-func serveHTTP(c *cli.Context, server *mcp.Server, token string) error {
+func serveHTTP(ctx context.Context, c *cli.Command, server *mcp.Server, token string) error {
 	if token != "" && len(token) < shortestToken {
 		return fmt.Errorf("%s is too easy to guess; give %d characters or more, or unset it to have one made", tokenVariable, shortestToken)
 	}
@@ -75,5 +76,5 @@ func serveHTTP(c *cli.Context, server *mcp.Server, token string) error {
 		shown = token
 	}
 	tell("serving MCP at http://%s%s with the header Authorization: Bearer %s", listener.Addr(), mcp.Path, shown)
-	return server.Serve(c.Context, listener, token)
+	return server.Serve(ctx, listener, token)
 }

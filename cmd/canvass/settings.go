@@ -2,10 +2,11 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"encoding"
 	"fmt"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"canvass/internal/app"
 	"canvass/runtime"
@@ -31,18 +32,18 @@ func agentFlags() []cli.Flag {
 		setting(agents, "model", "`MODEL`: a name, or opus, sonnet or haiku; parameters go as in NAME?effort=max"),
 		setting(agents, "fallback-model", "the `MODEL` that is asked what another has refused"),
 		settingToggle(agents, "trust-repo", "let an agent that cannot be confined review a change"),
-		&cli.IntFlag{Category: limits, Name: "jobs", Aliases: []string{"j"}, Usage: "run `N` agents at once", DefaultText: fmt.Sprint(runtime.DefaultJobs), EnvVars: variable("jobs")},
-		&cli.Float64Flag{Category: limits, Name: "max-usd", Usage: "stop after spending `USD`", DefaultText: fmt.Sprint(runtime.DefaultCaps.USD), EnvVars: variable("max-usd")},
-		&cli.Int64Flag{Category: limits, Name: "max-tokens", Usage: "stop after `N` tokens", DefaultText: "5M where no price is known", EnvVars: variable("max-tokens")},
-		&cli.IntFlag{Category: limits, Name: "max-agents", Usage: "start at most `N` agents", DefaultText: "5000 where usage is not reported", EnvVars: variable("max-agents")},
-		&cli.IntFlag{Category: limits, Name: "max-turns", Usage: "give one agent `N` turns", DefaultText: fmt.Sprint(runtime.DefaultMaxTurns), EnvVars: variable("max-turns")},
+		&cli.IntFlag{Category: limits, Name: "jobs", Aliases: []string{"j"}, Usage: "run `N` agents at once", DefaultText: fmt.Sprint(runtime.DefaultJobs), Sources: variable("jobs")},
+		&cli.Float64Flag{Category: limits, Name: "max-usd", Usage: "stop after spending `USD`", DefaultText: fmt.Sprint(runtime.DefaultCaps.USD), Sources: variable("max-usd")},
+		&cli.Int64Flag{Category: limits, Name: "max-tokens", Usage: "stop after `N` tokens", DefaultText: "5M where no price is known", Sources: variable("max-tokens")},
+		&cli.IntFlag{Category: limits, Name: "max-agents", Usage: "start at most `N` agents", DefaultText: "5000 where usage is not reported", Sources: variable("max-agents")},
+		&cli.IntFlag{Category: limits, Name: "max-turns", Usage: "give one agent `N` turns", DefaultText: fmt.Sprint(runtime.DefaultMaxTurns), Sources: variable("max-turns")},
 		setting(limits, "timeout", "give one agent `TIME` to answer (default: 10m)"),
 		setting(limits, "first-token-timeout", "give up on a model that is silent for `TIME` (default: 3m)"),
 	}
 }
 
 // settingsFrom reads the settings that flags and variables give.
-func settingsFrom(c *cli.Context) (app.Settings, error) {
+func settingsFrom(c *cli.Command) (app.Settings, error) {
 	settings := app.Settings{
 		Agent: c.String("agent"), Cache: c.String("cache"), CacheReadOnly: c.Bool("cache-read-only") || c.Bool("dry-run"), FailOn: c.String("fail-on"), Scans: c.StringSlice("scan"),
 		Model: c.String("model"), MapModel: c.String("map-model"), VerifyModel: c.String("verify-model"), ReduceModel: c.String("reduce-model"),
@@ -67,7 +68,7 @@ func settingsFrom(c *cli.Context) (app.Settings, error) {
 }
 
 // parseFlag leaves into as it is if the flag has no text.
-func parseFlag(c *cli.Context, name string, into encoding.TextUnmarshaler) error {
+func parseFlag(c *cli.Command, name string, into encoding.TextUnmarshaler) error {
 	if text := c.String(name); text == "" {
 		return nil
 	} else if err := into.UnmarshalText([]byte(text)); err != nil {
@@ -77,17 +78,17 @@ func parseFlag(c *cli.Context, name string, into encoding.TextUnmarshaler) error
 }
 
 // withSettings is an action that starts from the settings.
-func withSettings(action func(*cli.Context, app.Settings) error) cli.ActionFunc {
-	return func(c *cli.Context) error {
+func withSettings(action func(context.Context, *cli.Command, app.Settings) error) cli.ActionFunc {
+	return func(ctx context.Context, c *cli.Command) error {
 		settings, err := settingsFrom(c)
 		if err != nil {
 			return err
 		}
-		return action(c, settings)
+		return action(ctx, c, settings)
 	}
 }
 
-func ifSet[T int | int64 | float64](c *cli.Context, name string, get func(string) T) *T {
+func ifSet[T int | int64 | float64](c *cli.Command, name string, get func(string) T) *T {
 	if !c.IsSet(name) {
 		return nil
 	}

@@ -1,9 +1,10 @@
 package main
 
 import (
+	"context"
 	"strings"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"canvass/cmd/internal/skill"
 	"canvass/internal/app"
@@ -13,7 +14,7 @@ func skillCommand() *cli.Command {
 	return &cli.Command{
 		Name:  "skill",
 		Usage: "teach a coding agent to use canvass",
-		Subcommands: []*cli.Command{{
+		Commands: []*cli.Command{{
 			Name:        "install",
 			Usage:       "write the skill, and print how to connect the MCP server",
 			Description: "Run it again after an upgrade. A file that you have changed is kept; delete it to get the new one.",
@@ -26,7 +27,7 @@ func skillCommand() *cli.Command {
 	}
 }
 
-func installSkill(c *cli.Context) error {
+func installSkill(_ context.Context, c *cli.Command) error {
 	clients, err := skill.Choose(c.StringSlice("agent"))
 	if err != nil {
 		return err

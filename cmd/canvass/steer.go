@@ -5,7 +5,7 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"canvass/internal/app"
 	"canvass/journal"
@@ -13,16 +13,16 @@ import (
 )
 
 // steer does something to a run, and says where that leaves it.
-func steer(act func(context.Context, journal.Folder) error) func(*cli.Context, journal.Folder) error {
-	return func(c *cli.Context, folder journal.Folder) error {
-		if err := act(c.Context, folder); err != nil {
+func steer(act func(context.Context, journal.Folder) error) func(context.Context, *cli.Command, journal.Folder) error {
+	return func(ctx context.Context, c *cli.Command, folder journal.Folder) error {
+		if err := act(ctx, folder); err != nil {
 			return err
 		}
 		return sayStatusOf(c, folder)
 	}
 }
 
-func sayStatusOf(c *cli.Context, run journal.Folder) error {
+func sayStatusOf(c *cli.Command, run journal.Folder) error {
 	summary, err := run.Summary()
 	if err != nil {
 		return err
@@ -30,8 +30,8 @@ func sayStatusOf(c *cli.Context, run journal.Folder) error {
 	return sayStatus(c, summary)
 }
 
-func sayStatus(c *cli.Context, summary journal.Summary) error {
-	if wantsJSON(c) {
+func sayStatus(c *cli.Command, summary journal.Summary) error {
+	if c.Bool("json") {
 		return printJSON(summary)
 	}
 	name := "Run"
@@ -42,8 +42,7 @@ func sayStatus(c *cli.Context, summary journal.Summary) error {
 	return nil
 }
 
-func waitRun(c *cli.Context, folder journal.Folder) error {
-	ctx := c.Context
+func waitRun(ctx context.Context, c *cli.Command, folder journal.Folder) error {
 	if timeout := c.Duration("timeout"); timeout > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, timeout)
@@ -67,19 +66,19 @@ func exitOfRun(folder journal.Folder, status journal.Status) exitCode {
 	return exitCode(app.WorkflowExit(status))
 }
 
-func deleteRun(c *cli.Context, folder journal.Folder) error {
+func deleteRun(_ context.Context, c *cli.Command, folder journal.Folder) error {
 	if !c.Args().Present() {
 		return errors.New("name the run to delete")
 	}
 	err := folder.Delete()
-	if err == nil && !wantsJSON(c) {
+	if err == nil && !c.Bool("json") {
 		say("Run %s is deleted.", folder.ID())
 	}
 	return err
 }
 
 // carryOutAgain carries a run out again, with the request that prepare makes of it.
-func carryOutAgain(c *cli.Context, run journal.Folder, prepare func(journal.Folder, app.Changes) (app.Request, error)) error {
+func carryOutAgain(ctx context.Context, c *cli.Command, run journal.Folder, prepare func(journal.Folder, app.Changes) (app.Request, error)) error {
 	settings, err := settingsFrom(c)
 	if err != nil {
 		return err
@@ -91,15 +90,15 @@ func carryOutAgain(c *cli.Context, run journal.Folder, prepare func(journal.Fold
 	if c.Bool("detach") {
 		return detach(request, run)
 	}
-	return carryOut(c, request, run)
+	return carryOut(ctx, c, request, run)
 }
 
-func retryRun(c *cli.Context, run journal.Folder) error {
-	return carryOutAgain(c, run, app.RetryRequest)
+func retryRun(ctx context.Context, c *cli.Command, run journal.Folder) error {
+	return carryOutAgain(ctx, c, run, app.RetryRequest)
 }
 
-func acceptRun(c *cli.Context, run journal.Folder) error {
-	if err := app.Accept(c.Context, run, c.String("reason")); err != nil {
+func acceptRun(ctx context.Context, c *cli.Command, run journal.Folder) error {
+	if err := app.Accept(ctx, run, c.String("reason")); err != nil {
 		return err
 	}
 	return sayStatusOf(c, run)

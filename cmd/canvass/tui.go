@@ -1,10 +1,11 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"os"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"canvass/cmd/internal/tui"
 	"canvass/internal/app"
@@ -21,7 +22,7 @@ func tuiCommand() *cli.Command {
 	}
 }
 
-func runViewer(c *cli.Context) (err error) {
+func runViewer(ctx context.Context, c *cli.Command) (err error) {
 	if !isTerminal(os.Stdin) || !isTerminal(os.Stdout) || os.Getenv("TERM") == "dumb" {
 		return errors.New("the viewer needs a terminal; `canvass runs` lists runs without one")
 	}
@@ -35,5 +36,5 @@ func runViewer(c *cli.Context) (err error) {
 		}
 	}
 	options.Repo, _ = app.RepoRoot(".") // outside a repository, every run is listed
-	return tui.Run(c.Context, options)
+	return tui.Run(ctx, options)
 }

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"context"
 	"fmt"
+	"slices"
 	"strings"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"canvass/internal/yamlfile"
 )
@@ -12,43 +14,43 @@ import (
 // prepare gives every command the same manners.
 func prepare(commands []*cli.Command) {
 	for _, command := range commands {
-		command.OnUsageError = usageError
-		command.HideHelpCommand = true // "help" may be a pattern or a path
+		command.DisableSliceFlagSeparator = true // a comma is part of a pattern or a glob
+		command.HideHelpCommand = true           // "help" may be a pattern or a path
 		if command.Action == nil {
 			command.Action = helpOrUnknown
 		}
-		prepare(command.Subcommands)
+		prepare(command.Commands)
 	}
 }
 
-func usageError(c *cli.Context, err error, _ bool) error {
+func usageError(c *cli.Command, err error) error {
 	if name, unknown := strings.CutPrefix(err.Error(), "flag provided but not defined: -"); unknown {
 		var names []string
-		for _, flag := range c.Command.Flags {
+		for _, flag := range slices.Concat(c.Flags, c.VisiblePersistentFlags()) {
 			names = append(names, "--"+flag.Names()[0])
 		}
 		err = unknownWord("flag", "--"[:min(2, len(name))]+name, names)
 	}
-	return fmt.Errorf("%w\nSee `%s --help`.", err, c.Command.HelpName) //nolint:staticcheck // a sentence for the user
+	return fmt.Errorf("%w\nSee `%s --help`.", err, c.FullName()) //nolint:staticcheck // a sentence for the user
 }
 
 // helpOrUnknown is the action of a command that only groups others.
-func helpOrUnknown(c *cli.Context) error {
+func helpOrUnknown(_ context.Context, c *cli.Command) error {
 	if c.Args().Present() {
 		return unknownCommand(c)
 	}
-	if c.Command.Name == c.App.Name {
-		return cli.ShowAppHelp(c)
+	if c == c.Root() {
+		return cli.ShowRootCommandHelp(c)
 	}
 	return cli.ShowSubcommandHelp(c)
 }
 
-func unknownCommand(c *cli.Context) error {
+func unknownCommand(c *cli.Command) error {
 	var names []string
-	for _, command := range c.Command.VisibleCommands() {
+	for _, command := range c.VisibleCommands() {
 		names = append(names, command.Name)
 	}
-	return usageError(c, unknownWord("command", c.Args().First(), names), true)
+	return usageError(c, unknownWord("command", c.Args().First(), names))
 }
 
 func unknownWord(kind, word string, valid []string) error {
@@ -60,21 +62,21 @@ func unknownWord(kind, word string, valid []string) error {
 
 // takes is an action that runs only with from least to most arguments.
 func takes(least, most int, action cli.ActionFunc) cli.ActionFunc {
-	return func(c *cli.Context) error {
+	return func(ctx context.Context, c *cli.Command) error {
 		if err := wantArgs(c, least, most); err != nil {
 			return err
 		}
-		return action(c)
+		return action(ctx, c)
 	}
 }
 
 // wantArgs refuses too few or too many arguments.
-func wantArgs(c *cli.Context, least, most int) error {
+func wantArgs(c *cli.Command, least, most int) error {
 	switch {
 	case c.NArg() < least:
-		return usageError(c, fmt.Errorf("an argument is missing: %s %s", c.Command.HelpName, c.Command.ArgsUsage), true)
+		return usageError(c, fmt.Errorf("an argument is missing: %s %s", c.FullName(), c.ArgsUsage))
 	case c.NArg() > most:
-		return usageError(c, fmt.Errorf("unexpected argument %q", c.Args().Get(most)), true)
+		return usageError(c, fmt.Errorf("unexpected argument %q", c.Args().Get(most)))
 	}
 	return nil
 }

@@ -24,3 +24,16 @@ func TestAFlagMayPrecedeItsSubcommand(t *testing.T) {
 	w.Repo = w.Clone()
 	w.Run("runs", "--all", "--json", "list").Want(0, `"id": "`+id)
 }
+
+func TestFlagsMayFollowArgumentsAndShareADash(t *testing.T) {
+	t.Parallel()
+	w := ct.NewWorld(t, map[string]string{"a.txt": "-X, y\n"})
+	w.Run("select", "grep", "X", "--json").Want(0, `"file":"a.txt"`)
+	w.Run("select", "grep", "-iFe", "-x, y", "-g", "*.{txt,md}", "--glob=b").Want(0, "a.txt:1:")
+	w.Run("select", "grep", "--", "-X").Want(0, "a.txt:1:")
+	w.Run("select", "grep", "help").Want(1)
+	w.Run("scan", ".", "--help").Want(0, "--dry-run")
+	w.Run("scan", ".", "--format").Want(2, "needs an argument")
+	w.Run("scan", "--dryrun").Want(2, `did you mean "--dry-run"`)
+	w.Run("runs", "stop", "--all").Want(2, "unknown flag")
+}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -9,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/urfave/cli/v2"
+	"github.com/urfave/cli/v3"
 
 	"canvass/internal/app"
 	"canvass/internal/inert"
@@ -24,7 +25,7 @@ func workCommand() *cli.Command {
 		Usage: "be the agent of a run that was started with --agent host",
 		Description: "Take a task with next, look things up with call, and answer with submit. Repeat until next says\n" +
 			"that the run has ended. Several hosts may work on one run.",
-		Subcommands: []*cli.Command{
+		Commands: []*cli.Command{
 			{
 				Name: "next", Usage: "take a task; exit 1 if there is none", ArgsUsage: "[RUN]", Action: takes(0, 1, nextTask),
 				Flags: []cli.Flag{
@@ -39,8 +40,8 @@ func workCommand() *cli.Command {
 	}
 }
 
-func nextTask(c *cli.Context) error {
-	work, err := app.NextTask(c.Context, c.Args().First(), ".", host.NextInput{Wait: c.Duration("wait"), Lease: c.Duration("lease")})
+func nextTask(ctx context.Context, c *cli.Command) error {
+	work, err := app.NextTask(ctx, c.Args().First(), ".", host.NextInput{Wait: c.Duration("wait"), Lease: c.Duration("lease")})
 	switch {
 	case err != nil:
 		return err
@@ -60,19 +61,19 @@ func nextTask(c *cli.Context) error {
 	return err
 }
 
-func callTool(c *cli.Context) error {
+func callTool(ctx context.Context, c *cli.Command) error {
 	args := json.RawMessage(c.Args().Get(2))
 	if !json.Valid(args) {
 		return errors.New(`the tool's arguments must be JSON, such as '{"name": "escape"}'`)
 	}
-	text, err := app.CallTool(c.Context, c.Args().First(), host.CallInput{Tool: c.Args().Get(1), Args: args})
+	text, err := app.CallTool(ctx, c.Args().First(), host.CallInput{Tool: c.Args().Get(1), Args: args})
 	if err == nil {
 		fmt.Println(inert.Text(strings.TrimRight(text, "\n")))
 	}
 	return err
 }
 
-func submitAnswer(c *cli.Context) error {
+func submitAnswer(ctx context.Context, c *cli.Command) error {
 	answer := c.Args().Get(1)
 	if answer == "" || answer == "-" {
 		data, err := io.ReadAll(io.LimitReader(os.Stdin, runtime.MaxAnswerBytes+1))
@@ -86,7 +87,7 @@ func submitAnswer(c *cli.Context) error {
 			}
 		}
 	}
-	result, err := app.SubmitAnswer(c.Context, c.Args().First(), answer)
+	result, err := app.SubmitAnswer(ctx, c.Args().First(), answer)
 	switch {
 	case err != nil:
 		return err
