@@ -2,6 +2,7 @@ package acp
 
 import (
 	"context"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
@@ -15,34 +16,34 @@ import (
 	"canvass/runtime/tools"
 )
 
-// client is what an agent may ask of canvass: only to hear it, and for permission.
-type client struct{ process *process }
-
-func (c client) conversation(id sdk.SessionId) (*conversation, bool) {
-	found, _ := c.process.conversations.Load(id)
-	conversation, ok := found.(*conversation)
-	return conversation, ok
-}
-
-func (c client) SessionUpdate(_ context.Context, news sdk.SessionNotification) error {
-	if conversation, ok := c.conversation(news.SessionId); ok {
-		conversation.hear(news.Update)
+// serve is what an agent may ask of canvass: only to hear it, and for permission.
+func (p *process) serve(_ context.Context, method string, params json.RawMessage) (any, *sdk.RequestError) {
+	var news sdk.SessionNotification
+	var request sdk.RequestPermissionRequest
+	switch {
+	case method == sdk.ClientMethodSessionUpdate && json.Unmarshal(params, &news) == nil:
+		if c, ok := p.conversations.Load(news.SessionId); ok {
+			c.(*conversation).hear(news.Update)
+		}
+		return nil, nil
+	case method == sdk.ClientMethodSessionRequestPermission && json.Unmarshal(params, &request) == nil:
+		return p.permit(request), nil
 	}
-	return nil
+	return nil, sdk.NewMethodNotFound(method)
 }
 
-// RequestPermission never says "always", which an agent would save for good.
-func (c client) RequestPermission(_ context.Context, request sdk.RequestPermissionRequest) (sdk.RequestPermissionResponse, error) {
+// permit never says "always", which an agent would save for good.
+func (p *process) permit(request sdk.RequestPermissionRequest) sdk.RequestPermissionResponse {
 	want := sdk.PermissionOptionKindRejectOnce
-	if conversation, ok := c.conversation(request.SessionId); ok && conversation.allows(request.ToolCall) {
+	if c, ok := p.conversations.Load(request.SessionId); ok && c.(*conversation).allows(request.ToolCall) {
 		want = sdk.PermissionOptionKindAllowOnce
 	}
 	for _, option := range request.Options {
 		if option.Kind == want {
-			return sdk.RequestPermissionResponse{Outcome: sdk.NewRequestPermissionOutcomeSelected(option.OptionId)}, nil
+			return sdk.RequestPermissionResponse{Outcome: sdk.NewRequestPermissionOutcomeSelected(option.OptionId)}
 		}
 	}
-	return sdk.RequestPermissionResponse{Outcome: sdk.NewRequestPermissionOutcomeCancelled()}, nil
+	return sdk.RequestPermissionResponse{Outcome: sdk.NewRequestPermissionOutcomeCancelled()}
 }
 
 // toolCall is what is known of a call, which an agent may tell in several pieces.
@@ -125,42 +126,4 @@ func resolve(path string) string {
 		return ""
 	}
 	return filepath.Join(dir, name)
-}
-
-// The client advertises none of the rest.
-
-func (client) ReadTextFile(context.Context, sdk.ReadTextFileRequest) (none sdk.ReadTextFileResponse, _ error) {
-	return none, sdk.NewMethodNotFound(sdk.ClientMethodFsReadTextFile)
-}
-
-func (client) WriteTextFile(context.Context, sdk.WriteTextFileRequest) (none sdk.WriteTextFileResponse, _ error) {
-	return none, sdk.NewMethodNotFound(sdk.ClientMethodFsWriteTextFile)
-}
-
-func (client) CreateTerminal(context.Context, sdk.CreateTerminalRequest) (none sdk.CreateTerminalResponse, _ error) {
-	return none, sdk.NewMethodNotFound(sdk.ClientMethodTerminalCreate)
-}
-
-func (client) KillTerminal(context.Context, sdk.KillTerminalRequest) (none sdk.KillTerminalResponse, _ error) {
-	return none, sdk.NewMethodNotFound(sdk.ClientMethodTerminalKill)
-}
-
-func (client) TerminalOutput(context.Context, sdk.TerminalOutputRequest) (none sdk.TerminalOutputResponse, _ error) {
-	return none, sdk.NewMethodNotFound(sdk.ClientMethodTerminalOutput)
-}
-
-func (client) ReleaseTerminal(context.Context, sdk.ReleaseTerminalRequest) (none sdk.ReleaseTerminalResponse, _ error) {
-	return none, sdk.NewMethodNotFound(sdk.ClientMethodTerminalRelease)
-}
-
-func (client) WaitForTerminalExit(context.Context, sdk.WaitForTerminalExitRequest) (none sdk.WaitForTerminalExitResponse, _ error) {
-	return none, sdk.NewMethodNotFound(sdk.ClientMethodTerminalWaitForExit)
-}
-
-func (client) CreateElicitation(context.Context, sdk.CreateElicitationRequest) (none sdk.CreateElicitationResponse, _ error) {
-	return none, sdk.NewMethodNotFound(sdk.ClientMethodElicitationCreate)
-}
-
-func (client) CompleteElicitation(context.Context, sdk.CompleteElicitationNotification) error {
-	return nil
 }

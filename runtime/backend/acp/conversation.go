@@ -121,7 +121,7 @@ func (c *conversation) open(ctx context.Context, server sdk.McpServer) (opened s
 	if ctx.Err() != nil {
 		return opened, ctx.Err()
 	}
-	if opened, err = c.conn.NewSession(context.Background(), sdk.NewSessionRequest{Cwd: c.dir, McpServers: []sdk.McpServer{server}}); err != nil {
+	if opened, err = sdk.SendRequest[sdk.NewSessionResponse](c.conn, context.Background(), sdk.AgentMethodSessionNew, sdk.NewSessionRequest{Cwd: c.dir, McpServers: []sdk.McpServer{server}}); err != nil {
 		return opened, c.failure(err)
 	}
 	return opened, nil
@@ -146,7 +146,7 @@ func (c *conversation) leave() {
 	if c.hello.AgentCapabilities.SessionCapabilities.Close != nil {
 		ctx, cancel := context.WithTimeout(context.Background(), cancelTime)
 		defer cancel()
-		_, _ = c.conn.CloseSession(ctx, sdk.CloseSessionRequest{SessionId: c.id}) // It only frees the agent's memory.
+		_, _ = sdk.SendRequest[sdk.CloseSessionResponse](c.conn, ctx, sdk.AgentMethodSessionClose, sdk.CloseSessionRequest{SessionId: c.id}) // It only frees the agent's memory.
 	}
 }
 
@@ -181,10 +181,12 @@ func (c *conversation) prompt(ctx context.Context, text string) (string, error) 
 	if err := ctx.Err(); err != nil {
 		return "", err
 	}
-	defer context.AfterFunc(ctx, func() { _ = c.conn.Cancel(context.Background(), sdk.CancelNotification{SessionId: c.id}) })()
+	defer context.AfterFunc(ctx, func() {
+		_ = c.conn.SendNotification(context.Background(), sdk.AgentMethodSessionCancel, sdk.CancelNotification{SessionId: c.id})
+	})()
 	c.takeMessage()
 	c.prompted = true
-	response, err := c.conn.Prompt(context.Background(), sdk.PromptRequest{SessionId: c.id, Prompt: []sdk.ContentBlock{sdk.TextBlock(text)}})
+	response, err := sdk.SendRequest[sdk.PromptResponse](c.conn, context.Background(), sdk.AgentMethodSessionPrompt, sdk.PromptRequest{SessionId: c.id, Prompt: []sdk.ContentBlock{sdk.TextBlock(text)}})
 	message := c.takeMessage()
 	switch {
 	case err != nil:

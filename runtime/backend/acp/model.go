@@ -38,7 +38,7 @@ func (c *conversation) configure(options []sdk.SessionConfigOption) error {
 		if !slices.Contains(offered, value) {
 			return agent.Errorf(agent.NoModel, "%s does not offer %s %q; it offers %.600q; check --model", c.Name, setting.name, value, strings.Join(offered, ", "))
 		}
-		response, err := c.conn.SetSessionConfigOption(context.Background(), sdk.SetSessionConfigOptionRequest{
+		response, err := sdk.SendRequest[sdk.SetSessionConfigOptionResponse](c.conn, context.Background(), sdk.AgentMethodSessionSetConfigOption, sdk.SetSessionConfigOptionRequest{
 			ValueId: &sdk.SetSessionConfigOptionValueId{SessionId: c.id, ConfigId: option.Id, Value: sdk.SessionConfigValueId(value)},
 		})
 		if err != nil {

@@ -27,7 +27,7 @@ type process struct {
 	*backend
 	launch
 	child *child.Process
-	conn  *sdk.ClientSideConnection
+	conn  *sdk.Connection
 	hello sdk.InitializeResponse
 
 	conversations sync.Map      // by session id
@@ -58,7 +58,7 @@ func (b *backend) start(ctx context.Context, how launch) (*process, error) {
 		return nil, err
 	}
 	input, output := p.child.Streams()
-	p.conn = sdk.NewClientSideConnection(client{p}, input, output)
+	p.conn = sdk.NewConnection(p.serve, input, output)
 	p.conn.SetLogger(slog.New(slog.DiscardHandler))
 	go func() { // A daemon that it started may hold its output open.
 		<-p.child.Done()
@@ -68,7 +68,7 @@ func (b *backend) start(ctx context.Context, how launch) (*process, error) {
 	starting, cancel := context.WithTimeout(ctx, startTime)
 	defer cancel()
 	defer context.AfterFunc(starting, p.kill)()
-	p.hello, err = p.conn.Initialize(context.Background(), sdk.InitializeRequest{
+	p.hello, err = sdk.SendRequest[sdk.InitializeResponse](p.conn, context.Background(), sdk.AgentMethodInitialize, sdk.InitializeRequest{
 		ProtocolVersion: sdk.ProtocolVersionNumber, ClientInfo: &sdk.Implementation{Name: "canvass", Version: "1"},
 	})
 	switch {

@@ -3,15 +3,11 @@
 package anthropic
 
 import (
-	"context"
 	"errors"
-	"iter"
-	"net/http"
 	"strings"
 
 	sdk "github.com/anthropics/anthropic-sdk-go/v2"
 	"github.com/anthropics/anthropic-sdk-go/v2/option"
-	"github.com/anthropics/anthropic-sdk-go/v2/packages/ssestream"
 	"golang.org/x/net/http/httpguts"
 
 	"canvass/runtime/agent"
@@ -34,8 +30,7 @@ type Config struct {
 }
 
 type backend struct {
-	info     agent.Info
-	endpoint *loop.Endpoint
+	loop.Backend
 	messages sdk.MessageService
 
 	// oldVersion is the API version of a cloud whose models before Claude 4.7 lack the SDK's.
@@ -44,7 +39,7 @@ type backend struct {
 
 // New checks the configuration. It sends nothing.
 func New(config Config) (agent.Backend, error) {
-	provider := loop.Provider{URL: "https://api.anthropic.com", KeyVariable: "ANTHROPIC_API_KEY", URLVariable: "ANTHROPIC_BASE_URL", Events: events}
+	provider := loop.Provider{URL: "https://api.anthropic.com", KeyVariable: "ANTHROPIC_API_KEY", URLVariable: "ANTHROPIC_BASE_URL"}
 	// Some tools want the same variable to end in /v1, which the SDK adds itself.
 	endpoint, err := provider.Endpoint(config.APIKey, strings.TrimSuffix(strings.TrimRight(config.BaseURL, "/ \r\n"), "/v1"))
 	if err != nil {
@@ -78,7 +73,9 @@ func New(config Config) (agent.Backend, error) {
 func connect(info agent.Info, endpoint *loop.Endpoint, options ...option.RequestOption) *backend {
 	options = append(options, option.WithBaseURL(endpoint.BaseURL), option.WithHTTPClient(endpoint.Client), option.WithMaxRetries(0))
 	// Unlike the SDK's client, a bare service reads no credentials or profiles.
-	return &backend{info: info, endpoint: endpoint, messages: sdk.NewMessageService(options...)}
+	b := &backend{messages: sdk.NewMessageService(options...)}
+	b.Backend = loop.Backend{About: info, Endpoint: endpoint, Open: b.open}
+	return b
 }
 
 // Models are Anthropic's models, each behind the prefix that a cloud gives it.
@@ -88,19 +85,5 @@ func Models(prefix string) agent.Models {
 		Large:   prefix + "claude-opus-5-6",
 		Middle:  prefix + "claude-sonnet-5-6",
 		Small:   prefix + sdk.ModelClaudeHaiku5_5,
-	}
-}
-
-func (b *backend) Info() agent.Info { return b.info }
-
-func (b *backend) Run(ctx context.Context, task agent.Task, session agent.Session) error {
-	task.Model = b.Info().Models.Resolve(task.Model)
-	return b.endpoint.Diagnose(ctx, task, session, b.open, loop.Run(ctx, task, session, b.open))
-}
-
-func events(response *http.Response) iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
-		for decoder := ssestream.NewDecoder(response); decoder.Next() && yield(decoder.Event().Data); {
-		}
 	}
 }

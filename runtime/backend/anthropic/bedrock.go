@@ -36,7 +36,7 @@ func NewBedrock() (agent.Backend, error) {
 		return nil, errors.New("bedrock needs a region; set AWS_REGION")
 	}
 	provider := loop.Provider{
-		URL: "https://bedrock-runtime." + aws.Region + ".amazonaws.com", KeyVariable: "AWS_BEARER_TOKEN_BEDROCK", URLVariable: "ANTHROPIC_BEDROCK_BASE_URL", Events: events,
+		URL: "https://bedrock-runtime." + aws.Region + ".amazonaws.com", KeyVariable: "AWS_BEARER_TOKEN_BEDROCK", URLVariable: "ANTHROPIC_BEDROCK_BASE_URL",
 	}
 	key := os.Getenv(provider.KeyVariable)
 	if key == "" {

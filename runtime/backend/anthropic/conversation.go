@@ -116,13 +116,11 @@ func (c *conversation) Add(results []loop.Result, text string) {
 func (c *conversation) Send(ctx context.Context, progress func(int)) (loop.Response, error) {
 	var raw *http.Response
 	sent := c.messages.NewStreaming(ctx, c.params, append(c.options, option.WithResponseInto(&raw))...)
-	message := message{endpoint: c.endpoint, progress: progress}
-	err := c.endpoint.Read(raw, sent.Err(), message.read)
-	if err != nil {
-		return loop.Response{Usage: message.usage.total(), Taken: loop.Taken(raw)}, err
+	message := message{Stream: loop.Stream{Endpoint: c.Endpoint, Progress: progress}}
+	if err := message.Read(raw, sent.Err(), message.read); err != nil {
+		return message.Turn, err
 	}
 	response, blocks := message.turn()
-	response.Taken = loop.Taken(raw)
 	if len(blocks) > 0 { // The API may send an empty message, but takes none back.
 		c.params.Messages = append(c.params.Messages, sdk.NewAssistantMessage(blocks...))
 	}

@@ -27,8 +27,8 @@ import (
 type event struct {
 	Type    string
 	Index   int
-	Message struct{ Usage *usage }
-	Usage   *usage
+	Message struct{ Usage *Usage }
+	Usage   *Usage
 	Block   json.RawMessage `json:"content_block"`
 	Delta   struct {
 		Text, Thinking, Signature string
@@ -40,29 +40,21 @@ type event struct {
 
 type stopDetails struct{ Category, Explanation string }
 
-type usage struct {
+// Usage is the counts of the Messages API, as it and Claude Code write them.
+type Usage struct {
 	Input      int64 `json:"input_tokens"`
 	CacheRead  int64 `json:"cache_read_input_tokens"`
 	CacheWrite int64 `json:"cache_creation_input_tokens"`
 	Output     int64 `json:"output_tokens"`
 }
 
-// merge takes in a later report, whose counts are cumulative or left out.
-func (u *usage) merge(later *usage) *usage {
-	switch {
-	case u == nil:
-		return later
-	case later == nil:
-		return u
-	}
-	return &usage{max(u.Input, later.Input), max(u.CacheRead, later.CacheRead), max(u.CacheWrite, later.CacheWrite), max(u.Output, later.Output)}
-}
-
-func (u *usage) total() *agent.Charge {
+// Over lays the counts, which are cumulative or left out, over earlier ones. Either may be nil.
+func (u *Usage) Over(earlier *agent.Charge) *agent.Charge {
 	if u == nil {
-		return nil
+		return earlier
 	}
-	return &agent.Charge{Input: u.Input, CacheRead: u.CacheRead, CacheWrite: u.CacheWrite, Output: u.Output}
+	was := cmp.Or(earlier, &agent.Charge{})
+	return &agent.Charge{Input: max(was.Input, u.Input), CacheRead: max(was.CacheRead, u.CacheRead), CacheWrite: max(was.CacheWrite, u.CacheWrite), Output: max(was.Output, u.Output)}
 }
 
 // block is a content block as it started, and what its deltas have added.
@@ -77,14 +69,10 @@ type block struct {
 
 // message gathers a stream.
 type message struct {
-	endpoint *loop.Endpoint
-	progress func(int)
-
-	thinking bool
-	blocks   []*block
-	usage    *usage
-	stop     sdk.StopReason
-	refusal  stopDetails
+	loop.Stream
+	blocks  []*block
+	stop    sdk.StopReason
+	refusal stopDetails
 }
 
 func (m *message) read(data []byte) (last bool, err error) {
@@ -94,25 +82,21 @@ func (m *message) read(data []byte) (last bool, err error) {
 	}
 	switch event.Type {
 	case "error":
-		return false, m.endpoint.StreamFailure(data)
+		return false, m.Failure(data)
 	case "message_start":
-		m.usage = event.Message.Usage
-	case "ping": // A thought whose text is left out has only these.
-		if m.thinking {
-			m.progress(0)
-		}
+		m.Turn.Usage = event.Message.Usage.Over(nil)
 	case "content_block_stop":
-		m.thinking = false
+		m.Thinking = false
 	case "content_block_start":
-		m.progress(0)
+		m.Progress(0)
 		started := &block{start: event.Block}
 		m.blocks = append(m.blocks, started)
 		err = json.Unmarshal(event.Block, started)
-		m.thinking = strings.HasSuffix(started.Type, "thinking")
+		m.Thinking = strings.HasSuffix(started.Type, "thinking")
 		return false, err
 	case "content_block_delta":
 		added := event.Delta.Text + event.Delta.Thinking + event.Delta.PartialJSON
-		m.progress(len(added))
+		m.Progress(len(added))
 		if event.Index < 0 || event.Index >= len(m.blocks) {
 			return false, errors.New("a delta for a block that never started")
 		}
@@ -120,7 +104,7 @@ func (m *message) read(data []byte) (last bool, err error) {
 		block.added.WriteString(added)
 		block.Signature += event.Delta.Signature
 	case "message_delta":
-		m.usage = m.usage.merge(event.Usage)
+		m.Turn.Usage = event.Usage.Over(m.Turn.Usage)
 		if event.Delta.StopReason != "" {
 			m.stop, m.refusal = event.Delta.StopReason, event.Delta.StopDetails
 		}
@@ -136,7 +120,7 @@ func (m *message) failure() error {
 		return errors.New("the message ended with no stop reason")
 	case sdk.StopReasonRefusal:
 		if !m.refusalIsBilled() {
-			m.usage = nil
+			m.Turn.Usage = nil
 		}
 		return loop.Refused(cmp.Or(m.refusal.Explanation, m.refusal.Category))
 	case sdk.StopReasonMaxTokens, sdk.StopReasonModelContextWindowExceeded:
@@ -152,7 +136,7 @@ func (m *message) refusalIsBilled() bool {
 
 // turn returns a whole message as the loop sees it, and as the history keeps it.
 func (m *message) turn() (response loop.Response, history []sdk.ContentBlockParamUnion) {
-	response = loop.Response{Usage: m.usage.total(), Paused: m.stop == sdk.StopReasonPauseTurn}
+	response = loop.Response{Usage: m.Turn.Usage, Taken: m.Turn.Taken, Paused: m.stop == sdk.StopReasonPauseTurn}
 	for _, block := range m.blocks {
 		added := block.added.String()
 		switch block.Type {

@@ -21,7 +21,7 @@ func FuzzStream(f *testing.F) {
 {"type":"content_block_delta","index":1,"delta":{"thinking":"a","signature":"b"}}` + end)
 	f.Add(`{"type":"error","error":{"type":"overloaded_error"}}`)
 	f.Fuzz(func(t *testing.T, events string) {
-		m := message{endpoint: &loop.Endpoint{}, progress: func(int) {}}
+		m := message{Stream: loop.Stream{Endpoint: &loop.Endpoint{}, Progress: func(int) {}}}
 		for event := range strings.Lines(events) {
 			if last, err := m.read([]byte(event)); err != nil {
 				return

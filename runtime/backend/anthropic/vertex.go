@@ -47,7 +47,7 @@ func NewVertex() (agent.Backend, error) {
 		return nil, errors.New("vertex needs a project; set ANTHROPIC_VERTEX_PROJECT_ID")
 	}
 	region := cmp.Or(os.Getenv("CLOUD_ML_REGION"), "global")
-	provider := loop.Provider{URL: "https://" + vertexHost(region), Credentials: googleLogin, URLVariable: "ANTHROPIC_VERTEX_BASE_URL", Events: events}
+	provider := loop.Provider{URL: "https://" + vertexHost(region), Credentials: googleLogin, URLVariable: "ANTHROPIC_VERTEX_BASE_URL"}
 	endpoint, err := provider.Endpoint("", strings.TrimSuffix(strings.TrimRight(os.Getenv(provider.URLVariable), "/ \r\n"), "/v1"))
 	if err != nil {
 		return nil, err
@@ -55,7 +55,7 @@ func NewVertex() (agent.Backend, error) {
 	route := vertexRoute{tokens: credentials.TokenSource, models: "projects/" + project + "/locations/" + region + "/publishers/anthropic/models/"}
 	b := connect(agent.Info{Kind: "vertex", Models: Models(""), HasSmallModel: true}, endpoint, option.WithMiddleware(route.send))
 	b.oldVersion = "vertex-2023-10-16"
-	b.info.Regional = region != "global"
+	b.About.Regional = region != "global"
 	return b, nil
 }
 

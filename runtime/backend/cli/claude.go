@@ -142,12 +142,7 @@ type claudeEvent struct {
 	Result     string
 	Errors     []string
 	USD        float64 `json:"total_cost_usd"`
-	Usage      struct {
-		Input      int64 `json:"input_tokens"`
-		CacheRead  int64 `json:"cache_read_input_tokens"`
-		CacheWrite int64 `json:"cache_creation_input_tokens"`
-		Output     int64 `json:"output_tokens"`
-	}
+	Usage      anthropic.Usage
 }
 
 func (c *claude) read(line []byte, into *transcript) error {
@@ -212,8 +207,8 @@ func checkConfined(init claudeEvent) error {
 func (c *claude) result(event claudeEvent, into *transcript) error {
 	into.over, into.text = true, event.Result
 	// The program prints zeros for what it was not told, and zeros would reach no cap.
-	if used := event.Usage; used.Input+used.CacheRead+used.CacheWrite+used.Output > 0 {
-		into.usage = &agent.Charge{Input: used.Input, CacheRead: used.CacheRead, CacheWrite: used.CacheWrite, Output: used.Output}
+	if event.Usage != (anthropic.Usage{}) {
+		into.usage = event.Usage.Over(nil)
 		if event.USD > 0 {
 			into.usage.USD = &event.USD
 		}

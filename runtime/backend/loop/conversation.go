@@ -27,7 +27,7 @@ type Conversation interface {
 	Add(results []Result, text string)
 
 	// Send sends the history and appends the response to it. After an error
-	// the history is as it was, and the response holds at most Usage and Taken.
+	// the history is as it was, and only Usage and Taken of the response count.
 	// Send calls progress whenever the model produces something, with the
 	// bytes of text that this adds.
 	Send(ctx context.Context, progress func(bytes int)) (Response, error)
@@ -44,7 +44,7 @@ type Response struct {
 	// Usage is nil if the server reported none.
 	Usage *agent.Charge
 
-	// Taken is what [Taken] says of the request.
+	// Taken is the size of the request if the server took it up, and otherwise 0.
 	Taken int64
 }
 

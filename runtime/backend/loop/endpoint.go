@@ -1,20 +1,12 @@
 package loop
 
 import (
-	"bytes"
-	"cmp"
-	"errors"
 	"fmt"
-	"io"
-	"iter"
 	"net/http"
 	"net/url"
 	"strings"
 	"sync/atomic"
-	"time"
 	"unicode"
-
-	"canvass/runtime/agent"
 )
 
 // Provider is what is fixed about a model's API.
@@ -27,10 +19,6 @@ type Provider struct {
 
 	// Credentials names what stands in for a key, where a cloud has its own.
 	Credentials string
-
-	// Events gives the data of each server-sent event, until the stream ends
-	// for whatever reason.
-	Events func(*http.Response) iter.Seq[[]byte]
 }
 
 // Endpoint is one server of a provider's API.
@@ -79,59 +67,3 @@ func newClient() *http.Client {
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}
 }
-
-// Read takes the outcome of a request, and passes each event of its stream to
-// read until that reports the last one or fails. A stream that ends before
-// then is an error, however much of an answer it held.
-func (e *Endpoint) Read(response *http.Response, sendErr error, read func(data []byte) (last bool, err error)) error {
-	if response == nil {
-		return e.unreached(sendErr)
-	}
-	e.reached.Store(true)
-	defer response.Body.Close()
-	if response.StatusCode >= http.StatusMultipleChoices {
-		body, _ := io.ReadAll(io.LimitReader(response.Body, 1<<20)) // The status alone says enough.
-		failure := e.failure(response.StatusCode, body)
-		failure.RetryAfter = cmp.Or(retryAfter(response.Header, time.Now()), retryDelay(body))
-		return &StatusError{Status: response.StatusCode, Body: string(body), Failure: failure}
-	}
-
-	streamed := false
-	for data := range e.provider.Events(response) {
-		if len(bytes.TrimSpace(data)) == 0 {
-			continue
-		}
-		streamed = true
-		last, err := read(data)
-		if _, isFailure := errors.AsType[*agent.Error](err); err != nil && !isFailure {
-			return agent.Errorf(agent.Transient, "%s sent an event that cannot be read: %v", e.name, err)
-		}
-		if last || err != nil {
-			drain(response.Body)
-			return err
-		}
-	}
-	if content := response.Header.Get("Content-Type"); !streamed && content != "" && !strings.Contains(content, "event-stream") {
-		failure := agent.Errorf(agent.NoModel, "%s answered with %s, not with a stream of events; check %s", e.name, brief(content), e.provider.URLVariable)
-		return &StatusError{Status: response.StatusCode, Failure: failure}
-	}
-	return agent.Errorf(agent.Transient, "the stream from %s ended before the model had finished", e.name)
-}
-
-// drain reads a finished stream to its end, without which its connection could
-// not be used again, but does not wait for a server that holds it open.
-func drain(body io.ReadCloser) {
-	patience := time.AfterFunc(250*time.Millisecond, func() { _ = body.Close() })
-	defer patience.Stop()
-	_, _ = io.Copy(io.Discard, body)
-}
-
-// StatusError is the failure of a request that the server did not take up.
-type StatusError struct {
-	Status  int
-	Body    string // as it came, so never to be shown
-	Failure *agent.Error
-}
-
-func (e *StatusError) Error() string { return e.Failure.Error() }
-func (e *StatusError) Unwrap() error { return e.Failure }

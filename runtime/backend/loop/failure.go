@@ -15,11 +15,6 @@ import (
 	"canvass/runtime/agent"
 )
 
-// StreamFailure is the failure that an event reports in the middle of a stream.
-func (e *Endpoint) StreamFailure(event []byte) error {
-	return e.failure(0, event)
-}
-
 // failure reads an error's body, which is one of these, or else plain text:
 //
 //	{"error": {"type", "code", "message", "details": {"error_code"}}}

@@ -2,9 +2,7 @@ package loop
 
 import (
 	"context"
-	"io"
 	"math"
-	"net/http"
 	"sync/atomic"
 	"time"
 
@@ -42,27 +40,6 @@ func (p *Pulse) expire() {
 	} else if p.holds.Load() == 0 {
 		p.cancel(agent.Errorf(agent.TimedOut, "the model was silent for %s", p.limit))
 	}
-}
-
-// OnData has a response call heard for whatever it receives, even a comment
-// that keeps the stream alive.
-func OnData(response *http.Response, heard func()) {
-	if response != nil {
-		response.Body = listener{response.Body, heard}
-	}
-}
-
-type listener struct {
-	io.ReadCloser
-	heard func()
-}
-
-func (l listener) Read(into []byte) (int, error) {
-	count, err := l.ReadCloser.Read(into)
-	if count > 0 {
-		l.heard()
-	}
-	return count, err
 }
 
 // Beat is a sign of life.

@@ -2,21 +2,12 @@ package loop
 
 import (
 	"cmp"
-	"net/http"
 
 	"canvass/runtime/agent"
 )
 
 // Tokens estimates the tokens in that many bytes of text.
 func Tokens(bytes int64) int64 { return (bytes + 3) / 4 }
-
-// Taken is the size of the request if the server took it up, and otherwise 0.
-func Taken(response *http.Response) int64 {
-	if response == nil || response.Request == nil || response.StatusCode >= http.StatusMultipleChoices {
-		return 0
-	}
-	return max(response.Request.ContentLength, 0)
-}
 
 // billed is what a response is likely to be billed as. A stream that breaks off is
 // paid for though its counts never come, and some servers send none or zeros, so

@@ -30,7 +30,7 @@ func (b *backend) openChat(setup loop.Setup) loop.Conversation {
 	if c.params.ReasoningEffort == "" && len(setup.Tools) > 0 && toolsNeedNoReasoning(setup.Model) {
 		c.params.ReasoningEffort = shared.ReasoningEffortNone
 	}
-	if c.info.Kind == "gemini-api" {
+	if c.About.Kind == "gemini-api" {
 		c.params.ReasoningEffort = geminiEffort(setup.Model.Name, c.params.ReasoningEffort)
 	}
 	for _, tool := range setup.Tools {
@@ -66,21 +66,15 @@ func (c *chatConversation) Add(results []loop.Result, text string) {
 func (c *chatConversation) Send(ctx context.Context, progress func(int)) (loop.Response, error) {
 	var raw *http.Response
 	sent := c.chat.NewStreaming(ctx, c.params, option.WithResponseInto(&raw))
-	stream := chatStream{endpoint: c.endpoint, progress: progress}
-	loop.OnData(raw, func() {
-		if stream.thinking {
-			progress(0)
-		}
-	})
-	err := c.endpoint.Read(raw, sent.Err(), stream.read)
+	stream := chatStream{Stream: loop.Stream{Endpoint: c.Endpoint, Progress: progress}}
+	err := stream.Read(raw, sent.Err(), stream.read)
 	if stream.finish != "" && !stream.failed { // Not every server goes on to [DONE].
 		err = stream.failure()
 	}
 	if err != nil {
-		return loop.Response{Usage: stream.usage, Taken: loop.Taken(raw)}, err
+		return stream.Turn, err
 	}
 	response, message := stream.turn(len(c.params.Messages))
-	response.Taken = loop.Taken(raw)
 	c.params.Messages = append(c.params.Messages, param.Override[sdk.ChatCompletionMessageParamUnion](message))
 	return response, nil
 }

@@ -110,19 +110,15 @@ type growingCall struct {
 
 // chatStream gathers a stream.
 type chatStream struct {
-	endpoint *loop.Endpoint
-	progress func(int)
+	loop.Stream
 
 	content, refusal, reasoning, reasoningContent strings.Builder
 
 	details []reasoningDetail
 	calls   []*growingCall
-	usage   *agent.Charge
 	tier    string
 	finish  string
 	failed  bool
-
-	thinking bool // then a keep-alive is a sign of life
 }
 
 func (s *chatStream) read(data []byte) (last bool, err error) {
@@ -138,18 +134,18 @@ func (s *chatStream) read(data []byte) (last bool, err error) {
 	}
 	if usage := chunk.Usage; usage != nil {
 		// Gemini counts its thoughts only in the total.
-		s.usage = usage.Cache.usage(usage.Input, max(usage.Output, usage.Total-usage.Input), usage.usd())
+		s.Turn.Usage = usage.Cache.usage(usage.Input, max(usage.Output, usage.Total-usage.Input), usage.usd())
 	}
 	s.tier = cmp.Or(chunk.Tier, s.tier)
-	if s.usage != nil {
-		s.usage.Flex = s.tier == "flex"
+	if s.Turn.Usage != nil {
+		s.Turn.Usage.Flex = s.tier == "flex"
 	}
 	for _, choice := range chunk.Choices {
 		s.add(choice.Delta.message())
 		s.finish = cmp.Or(choice.Finish, s.finish)
 	}
 	if s.failed = chunk.Error != nil || s.finish == "error"; s.failed {
-		return false, s.endpoint.StreamFailure(data)
+		return false, s.Failure(data)
 	}
 	return false, nil
 }
@@ -164,8 +160,8 @@ func (s *chatStream) add(delta assistantMessage) {
 	}
 	reasoning := max(len(delta.Reasoning), len(delta.ReasoningContent), details, delta.unkept) // A server may send it under several names.
 	if bytes := len(delta.Content) + len(delta.Refusal) + reasoning + arguments; bytes+len(delta.Calls)+len(delta.ReasoningDetails) > 0 {
-		s.progress(bytes)
-		s.thinking = bytes == reasoning && len(delta.Calls) == 0
+		s.Progress(bytes)
+		s.Thinking = bytes == reasoning && len(delta.Calls) == 0
 	}
 	s.content.WriteString(delta.Content)
 	s.refusal.WriteString(delta.Refusal)
@@ -229,7 +225,7 @@ func (s *chatStream) failure() error {
 // turn returns a whole completion as the loop sees it, and as the history keeps
 // it at the given position.
 func (s *chatStream) turn(position int) (loop.Response, assistantMessage) {
-	response := loop.Response{Text: s.content.String(), Usage: s.usage}
+	response := loop.Response{Text: s.content.String(), Usage: s.Turn.Usage, Taken: s.Turn.Taken}
 	message := assistantMessage{
 		Role:             "assistant",
 		Content:          response.Text,

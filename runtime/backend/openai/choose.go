@@ -16,63 +16,54 @@ import (
 // Responses first, since only there can they reason and call tools at once.
 // Others try Chat Completions, which is what compatible servers do best.
 func chooseBetween(responses, chat opener) opener {
-	forGPT, forOthers := &choice{apis: [2]opener{responses, chat}}, &choice{apis: [2]opener{chat, responses}}
+	var forGPT, forOthers atomic.Pointer[opener] // each is settled, for the life of the process, by its first answer
 	return func(setup loop.Setup) loop.Conversation {
+		apis, settled := []*opener{&chat, &responses}, &forOthers
 		if generation(setup.Model) > 0 {
-			return forGPT.open(setup)
+			apis, settled = []*opener{&responses, &chat}, &forGPT
 		}
-		return forOthers.open(setup)
+		if open := settled.Load(); open != nil {
+			return (*open)(setup)
+		}
+		t := &trial{settled: settled}
+		for _, api := range apis {
+			t.candidates = append(t.candidates, candidate{(*api)(setup), api})
+		}
+		return t
 	}
 }
 
-// choice is settled, for the life of the process, by the first answer.
-type choice struct {
-	apis    [2]opener
-	settled atomic.Pointer[opener]
-}
-
-func (c *choice) open(setup loop.Setup) loop.Conversation {
-	if open := c.settled.Load(); open != nil {
-		return (*open)(setup)
-	}
-	return &trial{choice: c, candidates: [2]loop.Conversation{c.apis[0](setup), c.apis[1](setup)}}
-}
-
-// trial is a conversation that began before the choice was settled.
+// trial is a conversation that began before the choice was settled. Its first answer leaves it one candidate.
 type trial struct {
-	choice     *choice
-	candidates [2]loop.Conversation
-	chosen     loop.Conversation
+	settled    *atomic.Pointer[opener]
+	candidates []candidate
+}
+
+type candidate struct {
+	loop.Conversation
+	api *opener
 }
 
 func (t *trial) Add(results []loop.Result, text string) {
-	if t.chosen != nil {
-		t.chosen.Add(results, text)
-		return
-	}
-	for _, candidate := range t.candidates {
-		candidate.Add(results, text)
+	for _, c := range t.candidates {
+		c.Add(results, text)
 	}
 }
 
 func (t *trial) Send(ctx context.Context, progress func(int)) (loop.Response, error) {
-	if t.chosen != nil {
-		return t.chosen.Send(ctx, progress)
-	}
 	var refusals []*loop.StatusError
-	for i, candidate := range t.candidates {
-		api := &t.choice.apis[i]
-		if settled := t.choice.settled.Load(); settled != nil && settled != api && len(refusals) == 0 {
+	for i, c := range t.candidates {
+		if settled := t.settled.Load(); settled != nil && settled != c.api && i < len(t.candidates)-1 {
 			continue
 		}
-		response, err := candidate.Send(ctx, progress)
+		response, err := c.Send(ctx, progress)
 		if refusal, ok := errors.AsType[*loop.StatusError](err); ok && mayLackAPI(refusal) {
 			refusals = append(refusals, refusal)
 			continue
 		}
 		if err == nil || response.Usage != nil {
-			t.chosen = candidate
-			t.choice.settled.CompareAndSwap(nil, api)
+			t.candidates = []candidate{c}
+			t.settled.CompareAndSwap(nil, c.api)
 		}
 		return response, err
 	}

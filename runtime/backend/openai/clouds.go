@@ -13,7 +13,7 @@ import (
 // NewAzure reaches an Azure OpenAI resource through its v1 API, where a model's
 // name is a deployment's. The key may also be an Entra token.
 func NewAzure(config Config) (agent.Backend, error) {
-	provider := loop.Provider{URL: "https://RESOURCE.openai.azure.com", KeyVariable: "AZURE_OPENAI_API_KEY", URLVariable: "AZURE_OPENAI_ENDPOINT", Events: events}
+	provider := loop.Provider{URL: "https://RESOURCE.openai.azure.com", KeyVariable: "AZURE_OPENAI_API_KEY", URLVariable: "AZURE_OPENAI_ENDPOINT"}
 	resource, _, _ := strings.Cut(strings.TrimRight(config.BaseURL, "/ \r\n")+"/", "/openai/")
 	if resource == "/" || strings.TrimSpace(config.APIKey) == "" {
 		return nil, errors.New("azure needs AZURE_OPENAI_ENDPOINT, such as " + provider.URL + ", and AZURE_OPENAI_API_KEY")
@@ -31,7 +31,7 @@ func NewAzure(config Config) (agent.Backend, error) {
 
 // NewGemini reaches the Gemini API through its Chat Completions endpoint.
 func NewGemini(config Config) (agent.Backend, error) {
-	provider := loop.Provider{URL: "https://generativelanguage.googleapis.com/v1beta/openai", KeyVariable: "GEMINI_API_KEY", URLVariable: "GEMINI_BASE_URL", Events: events}
+	provider := loop.Provider{URL: "https://generativelanguage.googleapis.com/v1beta/openai", KeyVariable: "GEMINI_API_KEY", URLVariable: "GEMINI_BASE_URL"}
 	endpoint, err := provider.Endpoint(config.APIKey, config.BaseURL)
 	if err != nil {
 		return nil, err

@@ -3,17 +3,13 @@
 package openai
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
-	"iter"
-	"net/http"
 	"strings"
 	"sync/atomic"
 
 	sdk "github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
-	"github.com/openai/openai-go/v3/packages/ssestream"
 	"github.com/openai/openai-go/v3/responses"
 	"github.com/tidwall/gjson"
 
@@ -36,11 +32,9 @@ type Config struct {
 }
 
 type backend struct {
-	info      agent.Info
-	endpoint  *loop.Endpoint
+	loop.Backend
 	responses responses.ResponseService
 	chat      sdk.ChatCompletionService
-	open      opener
 
 	noBreakpoints atomic.Bool // the server has rejected one
 }
@@ -50,7 +44,7 @@ type opener = func(loop.Setup) loop.Conversation
 
 // New checks the configuration. It sends nothing.
 func New(config Config) (agent.Backend, error) {
-	provider := loop.Provider{URL: "https://api.openai.com/v1", KeyVariable: "OPENAI_API_KEY", URLVariable: "OPENAI_BASE_URL", Events: events}
+	provider := loop.Provider{URL: "https://api.openai.com/v1", KeyVariable: "OPENAI_API_KEY", URLVariable: "OPENAI_BASE_URL"}
 	endpoint, err := provider.Endpoint(config.APIKey, config.BaseURL)
 	if err != nil {
 		return nil, err
@@ -67,25 +61,23 @@ func connect(info agent.Info, endpoint *loop.Endpoint, api string, options ...op
 	options = append(options, option.WithBaseURL(endpoint.BaseURL), option.WithHTTPClient(endpoint.Client), option.WithMaxRetries(0))
 	info.HasFlex, info.Regional = true, strings.Contains(endpoint.BaseURL, ".api.openai.com/") // as in eu.api.openai.com
 	// Unlike the SDK's client, bare services read nothing from the environment.
-	b := &backend{info: info, endpoint: endpoint, responses: responses.NewResponseService(options...), chat: sdk.NewChatCompletionService(options...)}
+	b := &backend{Backend: loop.Backend{About: info, Endpoint: endpoint}, responses: responses.NewResponseService(options...), chat: sdk.NewChatCompletionService(options...)}
 	switch api := strings.ToLower(strings.TrimSpace(api)); {
 	case api == "responses", api == "" && endpoint.Official:
-		b.open = b.openResponses
+		b.Open = b.openResponses
 		return b, nil
 	case api == "chat":
-		b.open = b.openChat
+		b.Open = b.openChat
 	case api == "":
-		b.open = chooseBetween(b.openResponses, b.openChat)
+		b.Open = chooseBetween(b.openResponses, b.openChat)
 	default:
 		return nil, fmt.Errorf("unknown OpenAI API %q: use responses or chat, or leave it unset", api)
 	}
 	if info.Models == Models() { // The default must have tools on Chat Completions too.
-		b.info.Models.Default, b.info.Models.Middle = sdk.ChatModelGPT6Sol, sdk.ChatModelGPT6Sol
+		b.About.Models.Default, b.About.Models.Middle = sdk.ChatModelGPT6Sol, sdk.ChatModelGPT6Sol
 	}
 	return b, nil
 }
-
-func (b *backend) Info() agent.Info { return b.info }
 
 // Models are OpenAI's models.
 func Models() agent.Models {
@@ -94,18 +86,6 @@ func Models() agent.Models {
 		Large:   "gpt-6.3-astra",
 		Middle:  sdk.ChatModelGPT6_2Sol,
 		Small:   sdk.ChatModelGPT6Luna,
-	}
-}
-
-func (b *backend) Run(ctx context.Context, task agent.Task, session agent.Session) error {
-	task.Model = b.Info().Models.Resolve(task.Model)
-	return b.endpoint.Diagnose(ctx, task, session, b.open, loop.Run(ctx, task, session, b.open))
-}
-
-func events(response *http.Response) iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
-		for decoder := ssestream.NewDecoder(response); decoder.Next() && yield(decoder.Event().Data); {
-		}
 	}
 }
 

@@ -87,26 +87,20 @@ func (c *responsesConversation) Add(results []loop.Result, text string) {
 func (c *responsesConversation) Send(ctx context.Context, progress func(int)) (loop.Response, error) {
 	var raw *http.Response
 	sent := c.responses.NewStreaming(ctx, c.params, option.WithResponseInto(&raw))
-	stream := responseStream{endpoint: c.endpoint, progress: progress}
-	loop.OnData(raw, func() {
-		if stream.thinking {
-			progress(0)
-		}
-	})
-	if err := c.endpoint.Read(raw, sent.Err(), stream.read); err != nil {
+	stream := responseStream{Stream: loop.Stream{Endpoint: c.Endpoint, Progress: progress}}
+	if err := stream.Read(raw, sent.Err(), stream.read); err != nil {
 		// Some gateways take no breakpoint.
 		if rejected, ok := errors.AsType[*loop.StatusError](err); ok && c.prefix != nil && strings.Contains(rejected.Body, "prompt_cache_breakpoint") {
 			c.noBreakpoints.Store(true)
 			c.prefix.PromptCacheBreakpoint, c.prefix = responses.ResponseInputTextPromptCacheBreakpointParam{}, nil
 			return c.Send(ctx, progress)
 		}
-		return loop.Response{Usage: stream.turn.Usage, Taken: loop.Taken(raw)}, err
+		return stream.Turn, err
 	}
 	for _, item := range stream.items {
 		c.append(param.Override[responses.ResponseInputItemUnionParam](item))
 	}
-	stream.turn.Taken = loop.Taken(raw)
-	return stream.turn, nil
+	return stream.Turn, nil
 }
 
 type finalResponse struct {
@@ -131,12 +125,8 @@ type outputItem struct {
 
 // responseStream gathers a stream.
 type responseStream struct {
-	endpoint *loop.Endpoint
-	progress func(int)
-
-	thinking bool // then a keep-alive is a sign of life
-	items    []json.RawMessage
-	turn     loop.Response
+	loop.Stream
+	items []json.RawMessage
 }
 
 func (s *responseStream) read(data []byte) (last bool, err error) {
@@ -144,14 +134,14 @@ func (s *responseStream) read(data []byte) (last bool, err error) {
 	case "response.created", "response.queued", "response.in_progress", "keepalive", "ping":
 	case "", "error":
 		if kind == "error" || gjson.GetBytes(data, "error").Type != gjson.Null {
-			return false, s.endpoint.StreamFailure(data)
+			return false, s.Failure(data)
 		}
 	case "response.output_item.added":
-		s.progress(0)
-		s.thinking = gjson.GetBytes(data, "item.type").Str == "reasoning"
+		s.Progress(0)
+		s.Thinking = gjson.GetBytes(data, "item.type").Str == "reasoning"
 	case "response.output_item.done":
-		s.progress(0)
-		s.thinking = false
+		s.Progress(0)
+		s.Thinking = false
 		var event struct{ Item json.RawMessage }
 		err = json.Unmarshal(data, &event)
 		s.items = append(s.items, event.Item)
@@ -162,19 +152,19 @@ func (s *responseStream) read(data []byte) (last bool, err error) {
 		}
 		return true, s.finish(kind, event.Response)
 	default:
-		s.progress(len(gjson.GetBytes(data, "delta").Str))
+		s.Progress(len(gjson.GetBytes(data, "delta").Str))
 	}
 	return false, err
 }
 
 func (s *responseStream) finish(kind string, final finalResponse) error {
 	if usage := final.Usage; usage != nil {
-		s.turn.Usage = usage.Cache.usage(usage.Input, usage.Output, usage.usd())
-		s.turn.Usage.Flex = final.Tier == "flex"
+		s.Turn.Usage = usage.Cache.usage(usage.Input, usage.Output, usage.usd())
+		s.Turn.Usage.Flex = final.Tier == "flex"
 	}
 	switch {
 	case kind == "response.failed", final.Status == "failed":
-		return s.endpoint.StreamFailure(final.Error)
+		return s.Failure(final.Error)
 	case final.Incomplete.Reason == "content_filter":
 		return loop.Refused(final.Incomplete.Reason)
 	case kind == "response.incomplete", final.Status == "incomplete":
@@ -190,14 +180,14 @@ func (s *responseStream) finish(kind string, final finalResponse) error {
 		}
 		switch item.Type {
 		case "function_call":
-			s.turn.Calls = append(s.turn.Calls, loop.Call{ID: item.CallID, Tool: item.Name, Args: item.Arguments})
+			s.Turn.Calls = append(s.Turn.Calls, loop.Call{ID: item.CallID, Tool: item.Name, Args: item.Arguments})
 		case "message":
-			s.turn.Text = "" // An earlier message was commentary on the way to this one.
+			s.Turn.Text = "" // An earlier message was commentary on the way to this one.
 			for _, part := range item.Content {
 				if part.Type == "refusal" {
 					return loop.Refused(part.Refusal)
 				}
-				s.turn.Text += part.Text
+				s.Turn.Text += part.Text
 			}
 		}
 	}

@@ -18,14 +18,14 @@ func TestAFeeIsNotTheCost(t *testing.T) {
 		`"cost":1,"is_byok":true`:                                               0, // which leaves it to the table
 	} {
 		var chat chatStream
-		if _, err := chat.read([]byte(`{"usage":{` + fields + `}}`)); err != nil || *cmp.Or(chat.usage.USD, new(0.0)) != want {
-			t.Errorf("%s: %+v, %v", fields, chat.usage, err)
+		if _, err := chat.read([]byte(`{"usage":{` + fields + `}}`)); err != nil || *cmp.Or(chat.Turn.Usage.USD, new(0.0)) != want {
+			t.Errorf("%s: %+v, %v", fields, chat.Turn.Usage, err)
 		}
 	}
 }
 
 func TestWhatCompatibleServersStream(t *testing.T) {
-	stream := chatStream{progress: func(int) {}}
+	stream := chatStream{Stream: loop.Stream{Progress: func(int) {}}}
 	for _, delta := range []string{
 		`{"content":[{"type":"thinking","thinking":[{"type":"text","text":"Hm."}]},{"type":"text","text":"a"}]}`,
 		`{"content":null,"tool_calls":[{"function":{"name":"read","arguments":null}}]}`,
@@ -68,14 +68,14 @@ func FuzzStreams(f *testing.F) {
 			}
 			return false
 		}
-		if chat := (chatStream{endpoint: &loop.Endpoint{}, progress: func(int) {}}); whole(chat.read) {
+		if chat := (chatStream{Stream: loop.Stream{Endpoint: &loop.Endpoint{}, Progress: func(int) {}}}); whole(chat.read) {
 			_, message := chat.turn(0)
 			_, err := json.Marshal(message)
 			if err != nil || slices.ContainsFunc(message.Calls, func(call toolCall) bool { return call.ID == "" || !json.Valid([]byte(call.Function.Arguments)) }) {
 				t.Errorf("the history gets %+v, %v", message, err)
 			}
 		}
-		if stream := (responseStream{endpoint: &loop.Endpoint{}, progress: func(int) {}}); whole(stream.read) {
+		if stream := (responseStream{Stream: loop.Stream{Endpoint: &loop.Endpoint{}, Progress: func(int) {}}}); whole(stream.read) {
 			if _, err := json.Marshal(stream.items); err != nil {
 				t.Error(err)
 			}

@@ -12,27 +12,39 @@ import (
 	"canvass/runtime/agent"
 )
 
-// Diagnose takes the outcome of a task, and finds out whether its failure would be
+// Backend is a model's API as an [agent.Backend].
+type Backend struct {
+	About    agent.Info
+	Endpoint *Endpoint
+	Open     func(Setup) Conversation
+}
+
+// Info describes the backend.
+func (b *Backend) Info() agent.Info { return b.About }
+
+// Run does a task and, if that fails, finds out whether the failure would be
 // every task's. A server words a bad parameter like a bad prompt, and OpenAI has one
 // code for a request that it refuses and for an account that it has suspended. So
 // after such an error the same model is asked something harmless, which shows which it is.
-func (e *Endpoint) Diagnose(ctx context.Context, task agent.Task, session agent.Session, open func(Setup) Conversation, err error) error {
+func (b *Backend) Run(ctx context.Context, task agent.Task, session agent.Session) error {
+	task.Model = b.About.Models.Resolve(task.Model)
+	err := Run(ctx, task, session, b.Open)
 	failure, ok := errors.AsType[*agent.Error](err)
 	if !ok || !failure.MayBeGeneral {
 		return err
 	}
 	if failure.Kind == agent.Transient { // It could not connect, in all its tries.
-		if e.reached.Load() {
+		if b.Endpoint.reached.Load() {
 			return err
 		}
-		return agent.Errorf(agent.NoModel, "%s; check that the server is up, and check %s and HTTPS_PROXY", failure.Message, e.provider.URLVariable)
+		return agent.Errorf(agent.NoModel, "%s; check that the server is up, and check %s and HTTPS_PROXY", failure.Message, b.Endpoint.provider.URLVariable)
 	}
 	harmless := agent.Task{Model: task.Model, System: "This is a test of the connection.", Prompt: "Say ok.", MaxTurns: 1, FirstToken: task.FirstToken}
 	lent := probe{Session: session}
 	if failure.Kind != agent.Refusal && task.Role == agent.Map { // A scan can do nothing with a model that rejects these.
 		harmless.Schema, lent.tools = task.Schema, session.Tools()
 	}
-	again, ok := errors.AsType[*agent.Error](Run(ctx, harmless, lent, open))
+	again, ok := errors.AsType[*agent.Error](Run(ctx, harmless, lent, b.Open))
 	switch {
 	case !ok || !again.MayBeGeneral || again.Kind != failure.Kind:
 		return err
