@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"strconv"
 
 	"canvass/cmd/internal/runreport"
@@ -25,9 +24,10 @@ type agentDetail struct {
 	Damage string `json:"damage,omitempty"`
 }
 
-func (s *Server) agent(r *http.Request, run journal.Folder) (detail agentDetail, err error) {
+func (s *Server) agent(r request) (any, error) {
 	number, _ := strconv.Atoi(r.PathValue("number"))
-	err = s.look(run, func(view *journal.View) {
+	var detail agentDetail
+	err := s.look(r.run, func(view *journal.View) {
 		if number >= 1 && number <= len(view.List) {
 			if detail.Call = *view.List[number-1]; detail.Call.Usage != nil {
 				detail.Call.Usage = new(*detail.Call.Usage) // the view goes on adding to its own
@@ -35,10 +35,10 @@ func (s *Server) agent(r *http.Request, run journal.Folder) (detail agentDetail,
 		}
 	})
 	if detail.Call.Number == 0 {
-		return detail, cmp.Or(err, fmt.Errorf("run %s has no agent %s", run.ID(), r.PathValue("number")))
+		return nil, cmp.Or(err, fmt.Errorf("run %s has no agent %s", r.run.ID(), r.PathValue("number")))
 	}
 	read := func(text journal.Text) string {
-		content, err := run.Read(text)
+		content, err := r.run.Read(text)
 		if err != nil {
 			detail.Damage = err.Error()
 		}
@@ -49,8 +49,8 @@ func (s *Server) agent(r *http.Request, run journal.Folder) (detail agentDetail,
 	return detail, nil
 }
 
-func result(_ *http.Request, run journal.Folder) ([]runreport.Node, error) {
-	value, err := app.LoadResult(run)
+func result(r request) (any, error) {
+	value, err := app.LoadResult(r.run)
 	if err != nil {
 		return nil, err
 	}
@@ -62,25 +62,25 @@ type mappedReport struct {
 	Map      []report.Tile   `json:"map"`
 }
 
-func scanReport(_ *http.Request, run journal.Folder) (mappedReport, error) {
-	r, err := scan.LoadReport(run)
+func scanReport(r request) (any, error) {
+	stored, err := scan.LoadReport(r.run)
 	if err != nil {
-		return mappedReport{}, err
+		return nil, err
 	}
-	return mappedReport{r.Coverage, r.Coverage.Map()}, nil
+	return mappedReport{stored.Coverage, stored.Coverage.Map()}, nil
 }
 
-func integrity(_ *http.Request, run journal.Folder) (journal.Integrity, error) { return run.Verify() }
+func integrity(r request) (any, error) { return r.run.Verify() }
 
-func download(w http.ResponseWriter, r *http.Request, run journal.Folder) error {
+func download(r request) (any, error) {
 	format, err := report.ParseFormat(r.PathValue("format"))
 	if err != nil {
-		return err
+		return nil, err
 	}
-	write, err := runreport.Open(run, format)
+	write, err := runreport.Open(r.run, format)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	w.Header().Set("Content-Type", "application/octet-stream") // never a page of this origin
-	return write(w, report.Style{Full: true})
+	r.w.Header().Set("Content-Type", "application/octet-stream") // never a page of this origin
+	return nil, write(r.w, report.Style{Full: true})
 }

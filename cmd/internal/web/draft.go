@@ -2,7 +2,6 @@ package web
 
 import (
 	"encoding/json"
-	"net/http"
 	"strings"
 
 	"canvass/cmd/internal/runreport"
@@ -39,10 +38,10 @@ type draft struct {
 	Repairs  string            `json:"repairs,omitempty"` // a run's id
 }
 
-func showDraft(_ *http.Request, run journal.Folder) (draft, error) {
-	request, err := app.LoadWorkflow(run)
+func showDraft(r request) (any, error) {
+	request, err := app.LoadWorkflow(r.run)
 	if err != nil {
-		return draft{}, err
+		return nil, err
 	}
 	flow, given := request.Workflow, request.Settings
 	d := draft{File: flow.File, Includes: flow.Files(), Form: form{
@@ -55,14 +54,10 @@ func showDraft(_ *http.Request, run journal.Folder) (draft, error) {
 	return d, nil
 }
 
-func editDraft(r *http.Request, run journal.Folder) (draft, error) {
-	var edited form
-	if err := readJSON(r, &edited); err != nil {
-		return draft{}, err
-	}
-	request, err := app.LoadAsSeen(run, edited.Digest)
+func editDraft(r request, edited form) (any, error) {
+	request, err := app.LoadAsSeen(r.run, edited.Digest)
 	if err != nil {
-		return draft{}, err
+		return nil, err
 	}
 	flow, given := request.Workflow, &request.Settings
 	flow.Text, flow.Args, flow.OutputTokens = edited.Source, nil, max(edited.OutputTokens, 0)
@@ -74,10 +69,10 @@ func editDraft(r *http.Request, run journal.Folder) (draft, error) {
 	if flow.Repair != nil {
 		flow.Repair.Without = edited.Without
 	}
-	if err := app.UpdateDraft(r.Context(), run, request); err != nil {
-		return draft{}, err
+	if err := app.UpdateDraft(r.Context(), r.run, request); err != nil {
+		return nil, err
 	}
-	return showDraft(r, run)
+	return showDraft(r)
 }
 
 // rehearsal is a [app.Rehearsal] with its calls as the graph takes them.
@@ -89,18 +84,20 @@ type rehearsal struct {
 	Commands []string `json:"commands,omitempty"`
 }
 
-func rehearse(r *http.Request, run journal.Folder) (shown rehearsal, err error) {
-	request, err := app.LoadAsSeen(run, r.FormValue("digest"))
+func rehearse(r request) (any, error) {
+	request, err := app.LoadAsSeen(r.run, r.FormValue("digest"))
 	if err != nil {
-		return shown, err
+		return nil, err
 	}
-	if shown.Rehearsal, err = app.Rehearse(r.Context(), request); err != nil {
-		return shown, err
+	path, err := app.Rehearse(r.Context(), request)
+	if err != nil {
+		return nil, err
 	}
-	if shown.Commands, err = request.UnseenCommands(r.Context()); err != nil {
-		return shown, err
+	unseen, err := request.UnseenCommands(r.Context())
+	if err != nil {
+		return nil, err
 	}
-	shown.Commands = append(shown.Commands, request.Workflow.Approved...)
+	shown := rehearsal{Rehearsal: path, Commands: append(unseen, request.Workflow.Approved...)}
 	shown.Outcome.Value, shown.Calls = nil, []agentRow{} // a made-up value says nothing
 	for _, call := range shown.Rehearsal.Calls {
 		row := rowOf(call)

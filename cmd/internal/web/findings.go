@@ -1,60 +1,19 @@
 package web
 
 import (
-	"net/http"
+	"cmp"
 	"slices"
 	"strconv"
 	"time"
 
 	"canvass/internal/app"
 	"canvass/internal/app/triage"
-	"canvass/journal"
 	"canvass/scan/history"
 	"canvass/scan/report"
 	"canvass/scan/rules"
 )
 
 const findingsPage = 100
-
-// routeFindings serves the same for a run, for the dashboard's repository and for all.
-func (s *Server) routeFindings(api *http.ServeMux) {
-	for _, route := range []struct {
-		method, path string
-		handle       findingsHandler
-	}{
-		{"GET", "", s.withList(selected(listFindings))},
-		{"GET", "/keys", s.withList(selected(dismissibleKeys))},
-		{"GET", "/trend", s.withList(selected(trend))},
-		{"GET", "/one", s.withList(showFinding)},
-		{"GET", "/news", s.streamNews},
-		{"POST", "/dismiss", s.withList(dismiss)},
-	} {
-		api.HandleFunc(route.method+" /api/runs/{id}/findings"+route.path, s.withRun(func(w http.ResponseWriter, r *http.Request, run journal.Folder) error {
-			return route.handle(w, r, triage.Source{Run: run})
-		}))
-		for prefix, root := range map[string]string{"/api/findings/here": s.repo, "/api/findings/all": ""} {
-			api.HandleFunc(route.method+" "+prefix+route.path, func(w http.ResponseWriter, r *http.Request) {
-				if err := route.handle(w, r, triage.Source{Root: root}); err != nil {
-					http.Error(w, err.Error(), http.StatusConflict)
-				}
-			})
-		}
-	}
-}
-
-type findingsHandler func(http.ResponseWriter, *http.Request, triage.Source) error
-
-type listHandler func(http.ResponseWriter, *http.Request, *triage.List) error
-
-func (s *Server) withList(answer listHandler) findingsHandler {
-	return func(w http.ResponseWriter, r *http.Request, source triage.Source) error {
-		list, err := s.findings(r.Context(), source)
-		if err != nil {
-			return err
-		}
-		return answer(w, r, list)
-	}
-}
 
 // news is what holds whatever the filter.
 type news struct {
@@ -65,14 +24,13 @@ type news struct {
 	Notices []string        `json:"notices,omitempty"`
 }
 
-func (s *Server) streamNews(w http.ResponseWriter, r *http.Request, source triage.Source) error {
-	if _, err := s.findings(r.Context(), source); err != nil {
-		return err
-	}
-	out, sent := newStream(w, r), ""
-	for range out.every(listPause) {
-		list, err := s.findings(r.Context(), source)
-		if err != nil {
+func (s *Server) streamNews(r request) (any, error) {
+	sent := ""
+	for range r.every(listPause) {
+		list, err := s.findings(r)
+		if err != nil && sent == "" {
+			return nil, err
+		} else if err != nil {
 			break // the page comes again, and is then told what is wrong
 		} else if list.Version == sent {
 			continue
@@ -81,25 +39,26 @@ func (s *Server) streamNews(w http.ResponseWriter, r *http.Request, source triag
 		if list.Report != nil {
 			n.Outcome = new(list.View.Outcome())
 		}
-		out.send(n)
+		r.send(n)
 		sent = list.Version
 	}
-	return nil
+	return nil, nil
 }
 
 // selected answers about the findings that match the parameters, which are a query's parts.
 // With no state it keeps the open findings.
-func selected(answer func(http.ResponseWriter, *http.Request, *triage.List, triage.Selection) error) listHandler {
-	return func(w http.ResponseWriter, r *http.Request, list *triage.List) error {
+func (s *Server) selected(answer func(request, *triage.List, triage.Selection) (any, error)) handler {
+	return func(r request) (any, error) {
 		given := r.URL.Query()
 		if given.Get("state") == "" {
 			given.Set("state", "open")
 		}
-		query, err := triage.ParseQuery(given)
-		if err != nil {
-			return err
+		query, mistyped := triage.ParseQuery(given)
+		list, err := s.findings(r)
+		if err := cmp.Or(err, mistyped); err != nil {
+			return nil, err
 		}
-		return answer(w, r, list, list.Select(query))
+		return answer(r, list, list.Select(query))
 	}
 }
 
@@ -136,7 +95,7 @@ type findingsAnswer struct {
 }
 
 // listFindings answers with the page that holds the parameter finding, or else the one at offset.
-func listFindings(w http.ResponseWriter, r *http.Request, list *triage.List, s triage.Selection) error {
+func listFindings(r request, list *triage.List, s triage.Selection) (any, error) {
 	a := findingsAnswer{Version: list.Version, All: list.Len(), Total: len(s.Items), Rows: []findingRow{}, Severities: s.Severities, States: s.States, Rules: s.Rules, Repositories: s.Repositories}
 	key := r.FormValue("finding")
 	a.At = slices.IndexFunc(s.Items, func(item *triage.Item) bool { return item.Is(key) })
@@ -145,37 +104,41 @@ func listFindings(w http.ResponseWriter, r *http.Request, list *triage.List, s t
 	for _, item := range s.Items[a.Offset:min(a.Offset+findingsPage, a.Total)] {
 		whole, err := item.Read()
 		if err != nil {
-			return err
+			return nil, err
 		}
 		a.Rows = append(a.Rows, findingRowOf(list, item, whole))
 	}
-	return writeJSON(w, a)
+	return a, nil
 }
 
-func dismissibleKeys(w http.ResponseWriter, _ *http.Request, _ *triage.List, s triage.Selection) error {
+func dismissibleKeys(_ request, _ *triage.List, s triage.Selection) (any, error) {
 	keys := []string{}
 	for _, item := range s.Items {
 		if item.Dismissible() {
 			keys = append(keys, item.Key)
 		}
 	}
-	return writeJSON(w, keys)
+	return keys, nil
 }
 
-func trend(w http.ResponseWriter, _ *http.Request, _ *triage.List, s triage.Selection) error {
-	return writeJSON(w, s.Trend(time.Now()))
+func trend(_ request, _ *triage.List, s triage.Selection) (any, error) {
+	return s.Trend(time.Now()), nil
 }
 
-func showFinding(w http.ResponseWriter, r *http.Request, list *triage.List) error {
+func (s *Server) showFinding(r request) (any, error) {
+	list, err := s.findings(r)
+	if err != nil {
+		return nil, err
+	}
 	item, err := list.Find(r.FormValue("finding"))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	f, err := item.Read()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return writeJSON(w, struct {
+	return struct {
 		findingRow
 		report.Card
 		ID      string          `json:"id"`
@@ -183,20 +146,19 @@ func showFinding(w http.ResponseWriter, r *http.Request, list *triage.List) erro
 		Within  string          `json:"within,omitempty"`
 		Status  report.Status   `json:"status"`
 		History []history.Event `json:"history,omitempty"`
-	}{findingRowOf(list, item, f), list.View.Card(f.Finding), f.ID, f.Scan, f.Within, f.Status, f.Events})
+	}{findingRowOf(list, item, f), list.View.Card(f.Finding), f.ID, f.Scan, f.Within, f.Status, f.Events}, nil
 }
 
-func dismiss(w http.ResponseWriter, r *http.Request, list *triage.List) error {
-	var asked struct {
-		Keys []string
-		app.Decision
-	}
-	if err := readJSON(r, &asked); err != nil {
-		return err
-	}
-	files, err := list.Dismiss(r.Context(), asked.Keys, asked.Decision)
+// dismissal is a decision on some findings of a list.
+type dismissal struct {
+	Keys []string
+	app.Decision
+}
+
+func (s *Server) dismiss(r request, asked dismissal) (any, error) {
+	list, err := s.findings(r)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return writeJSON(w, files)
+	return list.Dismiss(r.Context(), asked.Keys, asked.Decision)
 }

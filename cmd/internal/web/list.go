@@ -1,7 +1,6 @@
 package web
 
 import (
-	"net/http"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -45,19 +44,20 @@ type runList struct {
 }
 
 // streamList takes the parameters all, search and limit.
-func (s *Server) streamList(w http.ResponseWriter, r *http.Request) {
+func (s *Server) streamList(r request) (any, error) {
 	query, repo := r.URL.Query(), s.repo
 	if query.Has("all") {
 		repo = ""
 	}
 	limit, _ := strconv.Atoi(query.Get("limit"))
-	out, sent := newStream(w, r), -1
-	for range out.every(listPause) {
+	sent := -1
+	for range r.every(listPause) {
 		if summaries, version := s.catalog.since(sent, repo); version != sent {
-			out.send(listOf(summaries, query.Get("search"), max(limit, listPage)))
+			r.send(listOf(summaries, query.Get("search"), max(limit, listPage)))
 			sent = version
 		}
 	}
+	return nil, nil
 }
 
 func listOf(summaries []journal.Summary, search string, limit int) runList {

@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 
 	"canvass/internal/app/triage"
@@ -56,13 +57,17 @@ func (s *Server) look(run journal.Folder, see func(*journal.View)) error {
 	return err
 }
 
-// findings lists a source's findings as they are now.
-func (s *Server) findings(ctx context.Context, source triage.Source) (_ *triage.List, err error) {
+// findings lists, as they are now, the findings of a run, of the dashboard's repository or of all.
+func (s *Server) findings(r request) (_ *triage.List, err error) {
+	source := triage.Source{Run: r.run}
+	if strings.Contains(r.Pattern, "/findings/here") {
+		source.Root = s.repo
+	}
 	list := s.lists.of(source)
 	list.Lock()
 	defer list.Unlock()
 	if list.value == nil || list.value.Stale() {
-		list.value, err = source.Open(context.WithoutCancel(ctx)) // the next key's request wants it too
+		list.value, err = source.Open(context.WithoutCancel(r.Context())) // the next key's request wants it too
 	}
 	return list.value, err
 }

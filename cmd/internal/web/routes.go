@@ -2,16 +2,13 @@ package web
 
 import (
 	"embed"
-	"encoding/json"
-	"errors"
-	"fmt"
 	"io/fs"
 	"net/http"
 	"strings"
 
 	"canvass/cmd/internal/loopback"
 	"canvass/internal/app"
-	"canvass/journal"
+	"canvass/runtime/workflow/flow"
 )
 
 //go:embed page
@@ -26,32 +23,44 @@ const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src
 const maxBody = 8 << 20
 
 func (s *Server) routes() http.Handler {
-	api := http.NewServeMux()
-	api.HandleFunc("GET /api/session", s.session)
-	api.HandleFunc("GET /api/runs", s.streamList)
-	s.routeFlows(api)
-	s.routeFindings(api)
-	for pattern, handle := range map[string]runHandler{
+	routes := map[string]handler{
+		"GET /api/session":                   s.session,
+		"GET /api/runs":                      s.streamList,
 		"GET /api/runs/{id}":                 s.streamRun,
-		"GET /api/runs/{id}/agents/{number}": asJSON(s.agent),
-		"GET /api/runs/{id}/result":          asJSON(result),
-		"GET /api/runs/{id}/scan":            asJSON(scanReport),
-		"GET /api/runs/{id}/integrity":       asJSON(integrity),
+		"GET /api/runs/{id}/agents/{number}": s.agent,
+		"GET /api/runs/{id}/result":          result,
+		"GET /api/runs/{id}/scan":            scanReport,
+		"GET /api/runs/{id}/integrity":       integrity,
 		"GET /api/runs/{id}/report/{format}": download,
-		"GET /api/runs/{id}/draft":           asJSON(showDraft),
-		"GET /api/runs/{id}/rehearsal":       asJSON(rehearse),
-		"PUT /api/runs/{id}/draft":           asJSON(editDraft),
-		"DELETE /api/runs/{id}/draft":        asJSON(discardDraft),
-		"POST /api/runs/{id}/start":          asJSON(startDraft),
-		"POST /api/runs/{id}/repair":         asJSON(repair),
-		"POST /api/runs/{id}/pause":          asJSON(steer(app.Pause)),
-		"POST /api/runs/{id}/resume":         asJSON(steer(app.Resume)),
-		"POST /api/runs/{id}/stop":           asJSON(steer(app.Stop)),
-		"POST /api/runs/{id}/salvage":        asJSON(steer(app.Salvage)),
-		"POST /api/runs/{id}/retry":          asJSON(steer(app.Retry)),
-		"POST /api/runs/{id}/accept":         asJSON(accept),
-	} {
-		api.HandleFunc(pattern, s.withRun(handle))
+		"GET /api/runs/{id}/draft":           showDraft,
+		"GET /api/runs/{id}/rehearsal":       rehearse,
+		"PUT /api/runs/{id}/draft":           withBody(editDraft),
+		"DELETE /api/runs/{id}/draft":        discardDraft,
+		"POST /api/runs/{id}/start":          withBody(startDraft),
+		"POST /api/runs/{id}/repair":         repair,
+		"POST /api/runs/{id}/pause":          steer(app.Pause),
+		"POST /api/runs/{id}/resume":         steer(app.Resume),
+		"POST /api/runs/{id}/stop":           steer(app.Stop),
+		"POST /api/runs/{id}/salvage":        steer(app.Salvage),
+		"POST /api/runs/{id}/retry":          steer(app.Retry),
+		"POST /api/runs/{id}/accept":         withBody(accept),
+
+		"GET /api/approvals":          s.fullOnly(s.streamApprovals),
+		"GET /api/runs/{id}/question": s.fullOnly(streamQuestion),
+		"POST /api/runs/{id}/answer":  s.fullOnly(replyAs(flow.FromUser)),
+		"POST /api/runs/{id}/approve": s.fullOnly(replyAs(flow.FromApprover)),
+	}
+	for _, findings := range []string{"/api/runs/{id}/findings", "/api/findings/here", "/api/findings/all"} {
+		routes["GET "+findings] = s.selected(listFindings)
+		routes["GET "+findings+"/keys"] = s.selected(dismissibleKeys)
+		routes["GET "+findings+"/trend"] = s.selected(trend)
+		routes["GET "+findings+"/one"] = s.showFinding
+		routes["GET "+findings+"/news"] = s.streamNews
+		routes["POST "+findings+"/dismiss"] = withBody(s.dismiss)
+	}
+	api := http.NewServeMux()
+	for pattern, handle := range routes {
+		api.HandleFunc(pattern, s.serve(handle))
 	}
 
 	files, _ := fs.Sub(page, "page") // the name is valid
@@ -90,50 +99,21 @@ func (s *Server) authorized(next http.Handler) http.Handler {
 	})
 }
 
-func (s *Server) session(w http.ResponseWriter, r *http.Request) {
-	_ = writeJSON(w, struct { // it fails only if the page has gone
+// fullOnly is for a flow's questions, which the other token may not even read: that is handed to agents.
+func (s *Server) fullOnly(handle handler) handler {
+	return func(r request) (any, error) {
+		if !s.mayAct(r.Request) {
+			http.Error(r.w, "this address cannot answer a flow; run `canvass dashboard` for one that can", http.StatusForbidden)
+			return nil, nil
+		}
+		return handle(r)
+	}
+}
+
+func (s *Server) session(r request) (any, error) {
+	return struct {
 		MayAct    bool   `json:"mayAct"`
 		Repo      string `json:"repo"`
 		ViewToken string `json:"viewToken"`
-	}{s.mayAct(r), s.repo, s.viewToken})
-}
-
-// runHandler answers a request about one run. Its error is shown to the user.
-type runHandler func(http.ResponseWriter, *http.Request, journal.Folder) error
-
-func (s *Server) withRun(handle runHandler) http.HandlerFunc {
-	return func(w http.ResponseWriter, r *http.Request) {
-		if run, err := s.runs.Find(r.PathValue("id")); err != nil {
-			http.Error(w, err.Error(), http.StatusNotFound)
-		} else if err := handle(w, r, run); err != nil {
-			http.Error(w, err.Error(), http.StatusConflict)
-		}
-	}
-}
-
-func asJSON[T any](answer func(*http.Request, journal.Folder) (T, error)) runHandler {
-	return func(w http.ResponseWriter, r *http.Request, run journal.Folder) error {
-		value, err := answer(r, run)
-		if err != nil {
-			return err
-		}
-		return writeJSON(w, value)
-	}
-}
-
-func writeJSON(w http.ResponseWriter, value any) error {
-	w.Header().Set("Content-Type", "application/json")
-	return json.NewEncoder(w).Encode(value)
-}
-
-func readJSON(r *http.Request, into any) error {
-	decoder := json.NewDecoder(r.Body)
-	decoder.DisallowUnknownFields()
-	err := decoder.Decode(into)
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return fmt.Errorf("the request is larger than %d MB", maxBody>>20)
-	} else if err != nil {
-		return fmt.Errorf("the request could not be read: %w", err)
-	}
-	return nil
+	}{s.mayAct(r.Request), s.repo, s.viewToken}, nil
 }

@@ -2,7 +2,6 @@ package web
 
 import (
 	"cmp"
-	"net/http"
 	"os"
 	"time"
 
@@ -85,23 +84,23 @@ func (v *viewer) news(view *journal.View) *update {
 	return u
 }
 
-func (s *Server) streamRun(w http.ResponseWriter, r *http.Request, run journal.Folder) error {
-	summary, err := run.Summary()
+func (s *Server) streamRun(r request) (any, error) {
+	summary, err := r.run.Summary()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	out, told := newStream(w, r), viewer{}
-	out.send(withFiles(run, update{Summary: summary, Early: true}))
-	for range out.every(runPause) {
+	var told viewer
+	r.send(withFiles(r.run, update{Summary: summary, Early: true}))
+	for range r.every(runPause) {
 		var news *update
-		if s.look(run, func(view *journal.View) { news = told.news(view) }) != nil {
+		if s.look(r.run, func(view *journal.View) { news = told.news(view) }) != nil {
 			break // the page comes again, and is then told what is wrong
 		}
 		if news != nil {
-			out.send(withFiles(run, *news))
+			r.send(withFiles(r.run, *news))
 		}
 	}
-	return nil
+	return nil, nil
 }
 
 func withFiles(run journal.Folder, u update) update {
