@@ -57,7 +57,7 @@ func TestAFaultOutsideAnySiteIsExplainedAndFixed(t *testing.T) {
 	if len(found) != 1 {
 		t.Fatalf("got %+v", found)
 	}
-	w.Run("explain", found[0].ID).Want(0, "CWE-89", "The caller chooses the key.", "│     "+mendedLine, "Way in api/get.py:1", "Way in api/peek.py:1", "by rule handler")
+	w.Run("explain", found[0].ID).Want(0, "CWE-89", "The caller chooses the key.", "+ "+mendedLine, "Way in api/get.py:1", "Way in api/peek.py:1", "by rule handler")
 	w.Run("explain", "lib/store.py:2").Want(0, "The review of another place", found[0].ID)
 	w.Run("explain", "api/peek.py").Want(0, found[0].ID)
 

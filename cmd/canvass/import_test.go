@@ -97,7 +97,7 @@ func TestImportedAlertsAreVerifiedOnceAndShownInEveryFormat(t *testing.T) {
 	for _, format := range []string{"text", "json", "markdown", "html", "sarif", "github", "gitlab"} {
 		w.Run("runs", "report", r.Run.ID, "--format", format).Want(0, "lint", "app.py", "Nothing stops it.", "It is a number by then.", r.Findings[0].ID, r.Refuted[0].ID)
 	}
-	w.Run("explain", r.Findings[0].ID).Want(0, "scanner   lint", "Nothing stops it.")
+	w.Run("explain", r.Findings[0].ID).Want(0, "Reported by: lint", "Nothing stops it.")
 	w.Run("fix").Want(2, "1 imported alert cannot be fixed")
 
 	w.Write("app.py", "\n"+alerted)

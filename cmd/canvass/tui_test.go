@@ -223,7 +223,7 @@ func TestViewerShowsAndDismissesFindings(t *testing.T) {
 	w.Connect(ct.Exec, ct.Reviewer)
 	w.Scan(0)
 	w.Env = append(w.Env, "NO_COLOR=yes")
-	v := openViewer(w).sees("✓ completed").press("f").sees("1 open finding", "1 refuted", `# \x1b[31m<b>`, "> 3 │", "confirmed: Nothing guards it.")
+	v := openViewer(w).sees("✓ completed").press("f").sees("1 open finding", "1 refuted", `# \x1b[31m<b>`, "> 3 │", "confirmed", "Verifier: Nothing guards it.")
 	if colour := regexp.MustCompile(`\x1b\[(\d+;)*([34][0-8]|9[0-7])[;m]`).FindString(v.run("capture-pane", "-p", "-e")); colour != "" {
 		t.Errorf("with NO_COLOR, the screen holds %q", colour)
 	}
@@ -234,8 +234,8 @@ func TestViewerShowsAndDismissesFindings(t *testing.T) {
 	v.sees("d dismiss")
 	equal(t, "the editor's arguments", v.editorFile("args"), "+3\n"+filepath.Join(root, path)+"\n")
 
-	v.press("d").sees("Why may").press("Enter", "only quick testsx", "BSpace", "Enter").sees("dismissed: only quick tests", "0 open findings")
-	v.press("Left").sees("STATUS").press("f").sees("dismissed: only quick tests").press("j").sees("refuted: It is guarded.")
+	v.press("d").sees("Why may").press("Enter", "only quick testsx", "BSpace", "Enter").sees("Dismissed: only quick tests", "0 open findings")
+	v.press("Left").sees("STATUS").press("f").sees("Dismissed: only quick tests").press("j").sees("Verifier: It is guarded.")
 	equal(t, "dismissed by the next scan", len(w.Scan(0).Dismissed), 1)
 }
 

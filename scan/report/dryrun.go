@@ -14,11 +14,11 @@ import (
 const maxPlanned = 20
 
 func writeDryRunText(w io.Writer, d *DryRun, s Style) error {
-	p := newPrinter(w, s)
+	p := newPrinter(s)
 	p.selectedSites(d.Sites)
 	p.selectingRules(d.Rules)
-	p.places("Cannot be reviewed", "site", yellow, d.Coverage.Unreviewed)
-	p.leftOut(d.Coverage)
+	p.places(gap{"Cannot be reviewed", "site", caution, d.Coverage.Unreviewed})
+	p.leftOut(Coverage{BeyondReach: d.Coverage.BeyondReach, ChangedNotReviewed: d.Coverage.ChangedNotReviewed})
 	p.blindSpots(d.Coverage)
 	p.notices(d.Notices)
 
@@ -26,7 +26,7 @@ func writeDryRunText(w io.Writer, d *DryRun, s Style) error {
 	if d.Planned {
 		p.line(bold.of("The planned scan, which has not been run"))
 		p.facts(dryRunFacts(d))
-		return p.out.Flush()
+		return p.write(w)
 	}
 	p.line(bold.of("Dry run: no agent ran, and nothing was spent"))
 	p.facts(dryRunFacts(d))
@@ -35,7 +35,7 @@ func writeDryRunText(w io.Writer, d *DryRun, s Style) error {
 		advice = connectModel
 	}
 	p.next(advice, nil)
-	return p.out.Flush()
+	return p.write(w)
 }
 
 func (p *printer) selectedSites(sites []Site) {

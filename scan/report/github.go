@@ -27,10 +27,10 @@ const (
 func writeGitHub(w io.Writer, r *Report) error {
 	message := strings.NewReplacer("%", "%25", "\n", "%0A")
 	property := strings.NewReplacer("%", "%25", ":", "%3A", ",", "%2C")
-	p := newPrinter(w, Style{})
+	p := newPrinter(Style{})
 	annotate := func(level, place, title, text string) {
-		fmt.Fprintf(p.out, "::%s %stitle=%s::%s\n", level, place,
-			property.Replace(inert.Line(clip(title, maxAnnotationTitle))), message.Replace(inert.Text(clip(text, maxAnnotationText))))
+		title, text = property.Replace(inert.Line(clip(title, maxAnnotationTitle))), message.Replace(inert.Text(clip(text, maxAnnotationText)))
+		p.line(Span{Text: fmt.Sprintf("::%s %stitle=%s::%s", level, place, title, text)}) // the one line that is meant as a command
 	}
 	at := func(path string, line, endLine int) string {
 		return fmt.Sprintf("file=%s,line=%d,endLine=%d,", property.Replace(inert.Line(path)), max(line, 1), max(line, endLine, 1))
@@ -81,5 +81,5 @@ func writeGitHub(w io.Writer, r *Report) error {
 	p.phrase(plain, noRuleText(r.Coverage))
 	p.headline(headlineOf(r))
 	p.facts(facts(r))
-	return p.out.Flush()
+	return p.write(w)
 }

@@ -61,27 +61,15 @@ type page struct {
 // card is a finding, ready to show.
 type card struct {
 	*Finding
-	Anchor  string
-	Open    bool
-	Code    []codeLine
-	Prose   string
-	Diff    []codeLine
-	Remarks []fact
-	News    string
+	Card
+	Anchor, News string
+	Open         bool
 }
 
 // asideCards is an aside, ready to show.
 type asideCards struct {
 	aside
 	Cards []card
-}
-
-// gap is the sites, or the files, that were left out.
-type gap struct {
-	Title, Noun string
-	Tone        tone
-	Total       int
-	Groups      []reasonGroup
 }
 
 type shareTable struct {
@@ -94,7 +82,8 @@ func writeHTML(w io.Writer, r *Report) error {
 	c := r.Coverage
 	p := page{
 		Report: r, Outcome: NewView(r).Outcome(), Commit: shortCommit(r.Run.Commit), Anchors: map[*Finding]string{}, Attacks: attacks(r),
-		Gaps: gaps(c), Tiles: c.Map(), Tables: []shareTable{{"Language", c.Languages}, {"Folder", folders(c)}}, NoRule: noRuleText(c),
+		Gaps:  append(gaps(c), gap{"Skipped", "file", neutral, c.Skipped}, changedGap(c)),
+		Tiles: c.Map(), Tables: []shareTable{{"Language", c.Languages}, {"Folder", folders(c)}}, NoRule: noRuleText(c),
 	}
 	p.addFindings()
 	p.Style, p.Policy = PageStyle(tileStyle(p.Tiles))
@@ -115,7 +104,7 @@ func (p *page) addFindings() {
 		for _, duplicate := range c.Duplicates {
 			p.Anchors[duplicate] = anchor
 		}
-		return card{c.Finding, anchor, open, codeFrame(c.Finding), detail(c.Finding), suggestedDiff(c.Finding), remarks(c), news(c.Finding, past)}
+		return card{c.Finding, cardOf(c), anchor, news(c.Finding, past), open}
 	}
 	fresh, _ := splitByAge(p.Report)
 	if past {
@@ -130,19 +119,6 @@ func (p *page) addFindings() {
 			s.Cards = append(s.Cards, show(cause{Finding: f}, a.Urgent))
 		}
 		p.Asides = append(p.Asides, s)
-	}
-}
-
-const skippedFiles = "Skipped"
-
-func gaps(c Coverage) []gap {
-	return []gap{
-		{"Not reviewed", "site", caution, len(c.Unreviewed), byReason(c.Unreviewed)},
-		{notSkimmed, "file", caution, len(c.Unrated), byReason(c.Unrated)},
-		{"Waived", "site", neutral, len(c.Waived), byReason(c.Waived)},
-		{skippedFiles, "file", neutral, len(c.Skipped), byReason(c.Skipped)},
-		{changedNotReviewed, "file", neutral, len(c.ChangedNotReviewed), byReason(c.ChangedNotReviewed)},
-		{beyondReach, "site", neutral, len(c.BeyondReach), byReason(c.BeyondReach)},
 	}
 }
 

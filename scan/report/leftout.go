@@ -1,6 +1,6 @@
 package report
 
-// This file words what the review of a change did not cover, which every format says.
+// This file words what a scan did not cover, which every format says.
 
 import (
 	"fmt"
@@ -37,7 +37,9 @@ func beyondReachText(g reasonGroup) string {
 }
 
 func (p *printer) leftOut(c Coverage) {
-	p.places(beyondReach, "site", plain, c.BeyondReach)
+	for _, g := range gaps(c) {
+		p.places(g)
+	}
 	if len(c.ChangedNotReviewed) > 0 {
 		p.heading(plain, changedNotReviewed, words.Count(len(c.ChangedNotReviewed), "file"))
 	}
@@ -53,4 +55,30 @@ func mdChangedNotReviewed(files []Place, room int) string {
 	return details(changedNotReviewed+" · "+words.Count(len(files), "file"), false, bullets(files, room, "file", func(file Place) string {
 		return mdCode(file.Path, roomPlace) + " · " + mdLine(file.Reason, roomTitle)
 	}))
+}
+
+// gap is the sites, or the files, that were left out in one way.
+type gap struct {
+	Title, Noun string
+	Tone        tone
+	Places      []Place
+}
+
+// Groups has the places by reason.
+func (g gap) Groups() []reasonGroup { return byReason(g.Places) }
+
+func (g gap) count() string { return words.Count(len(g.Places), g.Noun) }
+
+// gaps are those that a short report sums up by reason.
+func gaps(c Coverage) []gap {
+	return []gap{
+		{"Not reviewed", "site", caution, c.Unreviewed},
+		{"Not fully skimmed", "file", caution, c.Unrated},
+		{"Waived", "site", neutral, c.Waived},
+		{beyondReach, "site", neutral, c.BeyondReach},
+	}
+}
+
+func changedGap(c Coverage) gap {
+	return gap{changedNotReviewed, "file", neutral, c.ChangedNotReviewed}
 }

@@ -65,11 +65,9 @@ func writeMarkdown(w io.Writer, r *Report, s Style) error {
 	for _, a := range asides(r) {
 		blocks = append(blocks, details(a.Title+" · "+words.Count(len(a.Findings), "finding"), a.Urgent, bullets(a.Findings, s.room(roomList), "finding", mdBrief)))
 	}
-	blocks = append(blocks,
-		s.mdPlaces("Not reviewed", "site", r.Coverage.Unreviewed),
-		s.mdPlaces(notSkimmed, "file", r.Coverage.Unrated),
-		s.mdPlaces("Waived", "site", r.Coverage.Waived),
-		s.mdPlaces(beyondReach, "site", r.Coverage.BeyondReach))
+	for _, g := range gaps(r.Coverage) {
+		blocks = append(blocks, s.mdPlaces(g))
+	}
 	head, foot := join("\n\n", blocks...), join("\n\n",
 		details("Blind spots · share of code inside sites", false, mdCharts(r.Coverage)),
 		mdLine(noRuleText(r.Coverage), roomTitle),
@@ -194,9 +192,9 @@ func (s Style) mdChain(c attack) string {
 		mdText(c.Detail, s.room(roomProse)))
 }
 
-func (s Style) mdPlaces(title, noun string, sites []Place) string {
-	return details(title+" · "+words.Count(len(sites), noun), true, bullets(byReason(sites), s.room(roomList), "reason", func(g reasonGroup) string {
-		return "**" + words.Count(len(g.Places), noun) + ":** " + mdLine(g.Reason, roomTitle) + " · " + mdCode(g.examples(), roomPlace)
+func (s Style) mdPlaces(g gap) string {
+	return details(g.Title+" · "+g.count(), true, bullets(g.Groups(), s.room(roomList), "reason", func(group reasonGroup) string {
+		return "**" + words.Count(len(group.Places), g.Noun) + ":** " + mdLine(group.Reason, roomTitle) + " · " + mdCode(group.examples(), roomPlace)
 	}))
 }
 

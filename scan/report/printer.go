@@ -2,6 +2,7 @@ package report
 
 import (
 	"bufio"
+	"cmp"
 	"io"
 	"math"
 	"strings"
@@ -55,60 +56,62 @@ func (t tone) ink() ink {
 	return plain
 }
 
-// span is inert text in one ink.
-type span struct {
-	ink  ink
-	text string
+// Span is inert text in one ink, such as "1;31".
+type Span struct {
+	Ink  ink
+	Text string
 }
 
 // of is how text gets into a span, and so to the terminal.
-func (i ink) of(text string) span { return span{i, inert.Line(text)} }
+func (i ink) of(text string) Span { return Span{i, inert.Line(text)} }
 
 // printer lays out text for a terminal or a log.
 type printer struct {
-	out     *bufio.Writer
-	style   Style
-	width   int  // of prose
-	started bool // a line has been written
-	gap     bool // a blank line is due before the next
+	style Style
+	width int // of prose
+	lines [][]Span
+	gap   bool // a blank line is due before the next
 }
 
-func newPrinter(w io.Writer, s Style) *printer {
+func newPrinter(s Style) *printer {
 	const narrowest, widest = 40, 96
-	width := widest
-	if s.Width > 0 {
-		width = min(max(s.Width-1, narrowest), widest)
-	}
-	return &printer{out: bufio.NewWriter(w), style: s, width: width}
+	return &printer{style: s, width: min(max(cmp.Or(s.Width, widest+1)-1, narrowest), widest)}
 }
 
 // space asks for one blank line, if more follows.
-func (p *printer) space() { p.gap = p.started }
+func (p *printer) space() { p.gap = len(p.lines) > 0 }
 
-// line writes spans side by side. Errors wait in the buffer for its flush.
-func (p *printer) line(spans ...span) {
-	var line strings.Builder
+// line puts spans side by side.
+func (p *printer) line(spans ...Span) {
 	if p.gap {
-		line.WriteByte('\n')
+		p.lines = append(p.lines, nil)
 	}
-	for _, s := range spans {
-		if p.style.Color && s.ink != plain && strings.TrimSpace(s.text) != "" {
-			s.text = "\x1b[" + string(s.ink) + "m" + s.text + "\x1b[0m"
+	p.lines, p.gap = append(p.lines, spans), false
+}
+
+func (p *printer) write(w io.Writer) error {
+	out := bufio.NewWriter(w)
+	for _, spans := range p.lines {
+		line := ""
+		for _, s := range spans {
+			if p.style.Color && s.Ink != plain && strings.TrimSpace(s.Text) != "" {
+				s.Text = "\x1b[" + string(s.Ink) + "m" + s.Text + "\x1b[0m"
+			}
+			line += s.Text
 		}
-		line.WriteString(s.text)
+		_, _ = out.WriteString(strings.TrimRight(line, " ") + "\n") // Flush has any error
 	}
-	_, _ = p.out.WriteString(strings.TrimRight(line.String(), " ") + "\n")
-	p.started, p.gap = true, false
+	return out.Flush()
 }
 
 // prose wraps text after a lead, and indents later lines to match.
-func (p *printer) prose(i ink, text string, lead ...span) {
+func (p *printer) prose(i ink, text string, lead ...Span) {
 	p.fill(p.width, i, text, lead)
 }
 
 // phrase is like prose at a terminal. In a log it is not wrapped, so that a
 // search finds it.
-func (p *printer) phrase(i ink, text string, lead ...span) {
+func (p *printer) phrase(i ink, text string, lead ...Span) {
 	width := p.width
 	if p.style.Width == 0 {
 		width = math.MaxInt
@@ -116,18 +119,18 @@ func (p *printer) phrase(i ink, text string, lead ...span) {
 	p.fill(width, i, text, lead)
 }
 
-func (p *printer) fill(width int, i ink, text string, lead []span) {
+func (p *printer) fill(width int, i ink, text string, lead []Span) {
 	indent := 0
 	for _, s := range lead {
-		indent += cells(s.text)
+		indent += cells(s.Text)
 	}
 	for _, line := range wrap(text, width-indent) {
 		p.line(append(lead, i.of(line))...)
-		lead = []span{margin(indent)}
+		lead = []Span{margin(indent)}
 	}
 }
 
-func margin(width int) span { return span{plain, strings.Repeat(" ", width)} }
+func margin(width int) Span { return Span{plain, strings.Repeat(" ", width)} }
 
 // wrap breaks text into lines of at most width cells. It keeps the text's own
 // line breaks and indentation, and never splits a word, which may be a path.

@@ -30,9 +30,6 @@ const (
 	SkimNone SkimState = "none" // no scan asks for one
 )
 
-// notSkimmed heads the list of [Coverage.Unrated].
-const notSkimmed = "Not fully skimmed"
-
 // Text says how much of the source was read, and how closely.
 func (s Source) Text() string {
 	if s.Bytes == 0 {

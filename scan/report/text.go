@@ -12,7 +12,7 @@ import (
 // writeText writes the findings first and the outcome last, where a terminal
 // leaves it in view.
 func writeText(w io.Writer, r *Report, s Style) error {
-	p := newPrinter(w, s)
+	p := newPrinter(s)
 	p.phrase(bold, changesText(r))
 	p.space()
 	findings := findingPrinter{p}
@@ -23,9 +23,6 @@ func writeText(w io.Writer, r *Report, s Style) error {
 	for _, a := range asides(r) {
 		findings.aside(a)
 	}
-	p.places("Not reviewed", "site", yellow, r.Coverage.Unreviewed)
-	p.places(notSkimmed, "file", yellow, r.Coverage.Unrated)
-	p.places("Waived", "site", plain, r.Coverage.Waived)
 	p.leftOut(r.Coverage)
 	p.blindSpots(r.Coverage)
 	if r.Summary != "" {
@@ -38,7 +35,7 @@ func writeText(w io.Writer, r *Report, s Style) error {
 	p.phrase(plain, changesText(r))
 	p.facts(facts(r))
 	p.next(remedy(r), nextSteps(r))
-	return p.out.Flush()
+	return p.write(w)
 }
 
 func (p *printer) headline(h headline) {
@@ -52,7 +49,7 @@ func (p *printer) heading(i ink, title, note string) {
 	p.line(i.bold().of(title), faint.of(prefixed(" · ", note)))
 }
 
-func severityLabel(s rules.Severity) span {
+func severityLabel(s rules.Severity) Span {
 	return severityInk(s).of(pad(string(s), len("critical  ")))
 }
 
@@ -62,12 +59,13 @@ func (p *printer) more(n int, noun string) {
 	}
 }
 
-func (p *printer) places(title, noun string, color ink, sites []Place) {
-	if len(sites) == 0 {
+func (p *printer) places(g gap) {
+	if len(g.Places) == 0 {
 		return
 	}
-	p.heading(color, title, words.Count(len(sites), noun))
-	groups, rest := first(byReason(sites), maxReasons)
+	color := g.Tone.ink()
+	p.heading(color, g.Title, g.count())
+	groups, rest := first(g.Groups(), maxReasons)
 	width := len(words.Number(len(groups[0].Places)))
 	for _, group := range groups {
 		p.phrase(plain, clip(group.Reason, 300), margin(2), color.of(fmt.Sprintf("%*s  ", width, words.Number(len(group.Places)))))
@@ -98,7 +96,7 @@ func (p *printer) notices(notices []string) {
 	}
 }
 
-func factLabel(label string) span {
+func factLabel(label string) Span {
 	return faint.of("  " + pad(label, len("Coverage  ")))
 }
 
@@ -111,7 +109,7 @@ func (p *printer) facts(all []fact) {
 // next lists what to do now. A command is never wrapped, so it can be copied.
 func (p *printer) next(advice string, steps []step) {
 	label := factLabel("Next")
-	blank := margin(cells(label.text))
+	blank := margin(cells(label.Text))
 	if advice != "" {
 		p.phrase(plain, advice, label)
 		label = blank
@@ -122,7 +120,7 @@ func (p *printer) next(advice string, steps []step) {
 	}
 	for _, s := range steps {
 		purpose := ""
-		if cells(blank.text)+widest+2+longest <= p.width {
+		if cells(blank.Text)+widest+2+longest <= p.width {
 			purpose = strings.Repeat(" ", widest-cells(s.Command)+2) + s.Purpose
 		}
 		p.line(label, cyan.of(s.Command), faint.of(purpose))

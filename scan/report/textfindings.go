@@ -46,21 +46,21 @@ func (p findingPrinter) table(findings []*Finding, past bool) {
 		placeWidth = max(placeWidth, min(cells(location(f.Path, f.Line)), maxPlaceCells))
 	}
 	idWidth, ruleWidth, placeWidth = idWidth+gap, ruleWidth+gap, placeWidth+gap
-	room := p.to.style.Width - 1 - cells(severityLabel("").text) - idWidth
+	room := p.to.style.Width - 1 - cells(severityLabel("").Text) - idWidth
 	if p.to.style.Width > 0 && room < ruleWidth+placeWidth+minTitleCells {
 		ruleWidth, placeWidth = 0, max(min(placeWidth, room*2/5), len("PLACE")+gap)
 	}
-	row := func(severity, id, rule, place, title span) {
+	row := func(severity, id, rule, place, title Span) {
 		if ruleWidth == 0 {
-			rule.text = ""
+			rule.Text = ""
 		}
 		if p.to.style.Width > 0 {
-			place.text, title.text = keepEnd(place.text, placeWidth-gap), keepStart(title.text, room-ruleWidth-placeWidth)
+			place.Text, title.Text = keepEnd(place.Text, placeWidth-gap), keepStart(title.Text, room-ruleWidth-placeWidth)
 		}
-		id.text, rule.text, place.text = pad(id.text, idWidth), pad(rule.text, ruleWidth), pad(place.text+"  ", placeWidth)
+		id.Text, rule.Text, place.Text = pad(id.Text, idWidth), pad(rule.Text, ruleWidth), pad(place.Text+"  ", placeWidth)
 		p.to.line(severity, id, rule, place, title)
 	}
-	row(faint.of(severityLabel("SEVERITY").text), faint.of("ID"), faint.of("RULE"), faint.of("PLACE"), faint.of("TITLE"))
+	row(faint.of(severityLabel("SEVERITY").Text), faint.of("ID"), faint.of("RULE"), faint.of("PLACE"), faint.of("TITLE"))
 	for _, f := range findings {
 		title := oneLine(f.Title)
 		if f.Status == Unverified {
@@ -70,7 +70,7 @@ func (p findingPrinter) table(findings []*Finding, past bool) {
 			title = "(" + mark + ") " + title
 		}
 		row(severityLabel(f.Severity), faint.of(f.ID), plain.of(f.Rule), cyan.of(location(f.Path, f.Line)), plain.of(title))
-		p.to.phrase(yellow, clip(lapseText(f), 300), margin(cells(severityLabel("").text)))
+		p.to.phrase(yellow, clip(lapseText(f), 300), margin(cells(severityLabel("").Text)))
 	}
 }
 
@@ -101,14 +101,14 @@ func (p findingPrinter) frame(lines []codeLine, color ink) {
 	for _, line := range lines {
 		gutter := fmt.Sprintf("%s %*s", line.marker(), width, line.Number)
 		if line.Quoted {
-			p.to.line(margin(2), color.bold().of(gutter), color.of(" │ "), span{plain, line.Code})
+			p.to.line(margin(2), color.bold().of(gutter), color.of(" │ "), Span{plain, line.Code})
 			continue
 		}
 		// Context gives way to a narrow terminal; the quote never does.
 		if room := p.to.style.Width - cells(gutter) - cells("   │ "); room > 0 && cells(line.Code) > room {
 			line.Code = clip(line.Code, room)
 		}
-		p.to.line(margin(2), faint.of(gutter+" │ "), span{faint, line.Code})
+		p.to.line(margin(2), faint.of(gutter+" │ "), Span{faint, line.Code})
 	}
 }
 
@@ -124,7 +124,7 @@ func (p findingPrinter) trace(steps []Step) {
 	p.label("Trace", len(steps))
 	for i, s := range steps {
 		number := faint.of(fmt.Sprintf("%d. ", i+1))
-		indent := margin(4 + cells(number.text))
+		indent := margin(4 + cells(number.Text))
 		p.to.line(margin(4), number, cyan.of(location(s.Path, s.Line)))
 		p.to.phrase(plain, s.code(), indent, faint.of("│ "))
 		p.to.prose(plain, s.Note, indent)
@@ -135,7 +135,7 @@ func (p findingPrinter) waysIn(ways []WayIn) {
 	p.label("Ways in", len(ways))
 	shown, rest := first(ways, p.to.style.room(maxBrief))
 	for _, way := range shown {
-		mark := span{}
+		mark := Span{}
 		if way.New {
 			mark = yellow.of(" (new)")
 		}
@@ -153,7 +153,7 @@ func (p findingPrinter) suggestion(diff []codeLine) {
 		if line.Added {
 			color = green
 		}
-		p.to.line(margin(4), color.of(line.marker()+" "), span{color, line.Code})
+		p.to.line(margin(4), color.of(line.marker()+" "), Span{color, line.Code})
 	}
 }
 
@@ -169,9 +169,9 @@ func (p findingPrinter) chain(c attack) {
 }
 
 // brief writes a finding's title and place.
-func (p findingPrinter) brief(f *Finding, lead span) {
+func (p findingPrinter) brief(f *Finding, lead Span) {
 	p.to.phrase(plain, f.Title, margin(2), lead)
-	p.to.line(margin(2+cells(lead.text)), cyan.of(location(f.Path, f.Line)), faint.of(" · "+f.ID))
+	p.to.line(margin(2+cells(lead.Text)), cyan.of(location(f.Path, f.Line)), faint.of(" · "+f.ID))
 }
 
 func (p findingPrinter) aside(a aside) {
@@ -190,11 +190,11 @@ func (p findingPrinter) aside(a aside) {
 	for _, f := range shown {
 		lead := severityLabel(f.Severity)
 		if a.Settled {
-			lead.ink = faint
+			lead.Ink = faint
 		}
 		p.brief(f, lead)
 		for _, text := range excuses(f) {
-			p.to.phrase(faint, clip(text, 300), margin(2+cells(lead.text)))
+			p.to.phrase(faint, clip(text, 300), margin(2+cells(lead.Text)))
 		}
 	}
 	p.to.more(rest, "finding")

@@ -50,11 +50,8 @@ type chainStep struct {
 func (v View) Outcome() Outcome {
 	r := v.report
 	o := Outcome{Headline: headlineOf(r), Changes: changesText(r), Summary: r.Summary, Notices: r.Notices, Facts: facts(r), Remedy: remedy(r)}
-	for _, g := range gaps(r.Coverage) {
-		if g.Title == skippedFiles { // the facts have them
-			continue
-		}
-		groups, rest := first(g.Groups, maxReasons)
+	for _, g := range append(gaps(r.Coverage), changedGap(r.Coverage)) {
+		groups, rest := first(g.Groups(), maxReasons)
 		for _, group := range groups {
 			o.Gaps = append(o.Gaps, fact{g.Title, join(" · ", words.Count(len(group.Places), g.Noun), clip(group.Reason, 300), group.examples()), g.Tone})
 		}
@@ -155,12 +152,26 @@ type stepView struct {
 	Code []codeLine `json:"code"`
 }
 
-// Card words one finding.
-func (v View) Card(f *Finding) Card {
-	alike := where(v.report.Findings, func(other *Finding) bool {
+// withAlike adds the findings that have the same cause.
+func (v View) withAlike(f *Finding) cause {
+	return cause{Finding: f, Duplicates: where(v.report.Findings, func(other *Finding) bool {
 		return other.ID != f.ID && (other.DuplicateOf == f.ID || other.ID == f.DuplicateOf)
-	})
-	c := Card{Code: codeFrame(f), Prose: detail(f), Remarks: remarks(cause{Finding: f, Duplicates: alike}), Ways: f.NotableWaysIn(), Diff: suggestedDiff(f), Weakness: f.Weakness()}
+	})}
+}
+
+// Lines lays one finding out in full, as the text report would on a terminal of that width.
+func (v View) Lines(f *Finding, width int) [][]Span {
+	p := newPrinter(Style{Width: width, Full: true})
+	findingPrinter{p}.finding(v.withAlike(f))
+	return p.lines
+}
+
+// Card words one finding.
+func (v View) Card(f *Finding) Card { return cardOf(v.withAlike(f)) }
+
+func cardOf(shown cause) Card {
+	f := shown.Finding
+	c := Card{Code: codeFrame(f), Prose: detail(f), Remarks: remarks(shown), Ways: f.NotableWaysIn(), Diff: suggestedDiff(f), Weakness: f.Weakness()}
 	for _, step := range f.Trace {
 		var code []codeLine
 		for i, text := range strings.Split(strings.TrimRight(step.Quote, "\r\n"), "\n") {

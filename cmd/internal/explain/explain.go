@@ -50,41 +50,16 @@ func (t *text) field(name, format string, args ...any) {
 
 func (t *text) finding(s *scan.Stored, f report.Finding) {
 	t.say("")
-	t.say("%s  %s", f.ID, f.Title)
-	t.field("at", "%s:%d", f.Path, f.Line)
-	t.field("quote", "%s", f.Quote)
-	t.field("detail", "%s", f.Detail)
-	if f.Tool != "" {
-		t.field("scanner", "%s", f.Tool)
-	}
-	if f.CWE > 0 {
-		t.field("weakness", "%s", f.Weakness())
-	}
-	for i, step := range f.Trace {
-		t.field(firstOnly(i, "trace"), "%d. %s", i+1, step)
-	}
-	if fix := f.Replacement(); fix != "" {
-		for i, line := range strings.Split(fix, "\n") {
-			t.field(firstOnly(i, "suggested"), "│ %s", line)
+	for _, spans := range report.NewView(&s.Report).Lines(&f, 0) {
+		line := ""
+		for _, span := range spans {
+			line += span.Text
 		}
+		t.say("%s", line)
 	}
-	t.field("status", "%s", strings.TrimSuffix(fmt.Sprintf("%s, %s: %s", f.Severity, f.Status, f.Reason), ": "))
-	for i, text := range f.Lessons {
-		t.field(firstOnly(i, "lesson"), "%s", text)
-	}
-	if f.Dismissal != nil {
-		t.field("dismissed", "%s", f.Dismissal)
-	}
-	if f.Lapsed != nil {
-		t.field("lapsed", "%s", f.Lapsed.Lapse())
-	}
-	if f.Source != nil {
-		t.field("intended", "%s", f.Source)
-	}
+	t.say("")
+	t.field("status", "%s", f.Status)
 	ways := f.NotableWaysIn()
-	for i, way := range ways {
-		t.field(firstOnly(i, "ways in"), "%s", way)
-	}
 	for _, site := range s.SitesOf(f) {
 		if len(ways) > 0 {
 			t.say("")
@@ -92,14 +67,6 @@ func (t *text) finding(s *scan.Stored, f report.Finding) {
 		}
 		t.site(s, site, []string{f.ID})
 	}
-}
-
-// firstOnly names a field on the first of its lines.
-func firstOnly(line int, name string) string {
-	if line > 0 {
-		return ""
-	}
-	return name
 }
 
 func siteHeading(site scan.Located) string {
@@ -220,10 +187,11 @@ func (t *text) site(s *scan.Stored, site scan.Located, findings []string) {
 		t.field(map[agent.Role]string{agent.Map: "reviewed", agent.Verify: "verified"}[answer.Role],
 			"by %s (agent %d %s)", strings.TrimSpace(origin.Backend+" "+origin.Model), origin.Call, when)
 		if len(answer.Read) == 0 {
-			t.field("  read", "nothing beyond its prompt")
+			answer.Read = []string{"nothing beyond its prompt"}
 		}
-		for i, read := range answer.Read {
-			t.field(firstOnly(i, "  read"), "%s", read)
+		t.field("  read", "%s", answer.Read[0])
+		for _, read := range answer.Read[1:] {
+			t.field("", "%s", read)
 		}
 	}
 }

@@ -227,7 +227,7 @@ func (s *findingsScreen) describe(f *triage.Item, width int) []line {
 	if err != nil {
 		return paragraphs(red, err.Error(), width)
 	}
-	return describeFinding(*whole.Finding, s.list.View.Marks(whole.Standing), width)
+	return describeFinding(s.list.View, whole.Standing, width)
 }
 
 func (s *findingsScreen) draw(width, height int) []line {

@@ -72,7 +72,7 @@ func (i ink) style(on background) ansi.Style {
 }
 
 // span is inert text in one ink. Text reaches the screen only as spans, and
-// [ink.of] is where a span's text comes from, so nothing shown can steer the terminal.
+// their text comes from [ink.of] or from a [report.Span], so nothing shown can steer the terminal.
 type span struct {
 	ink  ink
 	text string
@@ -163,8 +163,15 @@ func paragraphs(i ink, text string, width int) (lines []line) {
 }
 
 // verbatim wraps code, and loses no character of it.
-func verbatim(i ink, code string, width int) []line {
-	return i.of(code).broken(width, func(s string, n int) string { return ansi.Hardwrap(s, n, true) })
+func verbatim(i ink, code string, width int) []line { return line{i.of(code)}.folded(width) }
+
+// folded wraps a line's last span under itself, at any character.
+func (l line) folded(width int) []line {
+	if len(l) == 0 {
+		return []line{nil}
+	}
+	lead, last := l[:len(l)-1], l[len(l)-1]
+	return hanging(lead, last.broken(width-lead.width(), func(s string, n int) string { return ansi.Hardwrap(s, n, true) }))
 }
 
 func (s span) broken(width int, wrap func(string, int) string) (lines []line) {
