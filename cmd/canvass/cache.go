@@ -33,7 +33,7 @@ func cacheCommand() *cli.Command {
 
 func withCache(action func(ctx context.Context, c *cli.Command, dir string) error) cli.ActionFunc {
 	return takes(0, 0, func(ctx context.Context, c *cli.Command) error {
-		settings, _, err := app.Settings{Cache: c.String("cache")}.WithUserFile()
+		settings, _, err := settings.WithUserFile()
 		if err != nil {
 			return err
 		}

@@ -15,11 +15,11 @@ func doctorCommand() *cli.Command {
 		Usage:     "check the repository, the agent and the cache",
 		ArgsUsage: "[PATH]",
 		Flags:     append(agentFlags(), jsonFlag(), toggle("call", "also give the agent one task as long as a shard, which is paid for")),
-		Action:    takes(0, 1, withSettings(doctor)),
+		Action:    takes(0, 1, doctor),
 	}
 }
 
-func doctor(ctx context.Context, c *cli.Command, settings app.Settings) error {
+func doctor(ctx context.Context, c *cli.Command) error {
 	checks, err := app.Diagnose(ctx, app.Request{Path: c.Args().First(), Settings: settings}, c.Bool("call"))
 	if err != nil {
 		return err

@@ -28,7 +28,7 @@ func lookupFlags() []cli.Flag {
 }
 
 func lookupOf(c *cli.Command) app.Lookup {
-	return app.Lookup{Dir: ".", Run: c.String("run"), Report: c.String("report"), Cache: c.String("cache")}
+	return app.Lookup{Dir: ".", Run: c.String("run"), Report: c.String("report"), Cache: settings.Cache}
 }
 
 func runExplain(ctx context.Context, c *cli.Command) error {

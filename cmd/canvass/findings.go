@@ -28,7 +28,7 @@ func listFindings(ctx context.Context, c *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	query := app.FindingsQuery{Dir: ".", All: c.Bool("all"), Branch: c.String("branch"), Cache: c.String("cache"), Filter: filter}
+	query := app.FindingsQuery{Dir: ".", All: c.Bool("all"), Branch: c.String("branch"), Cache: settings.Cache, Filter: filter}
 	found, err := app.ListFindings(ctx, query)
 	if err != nil {
 		return err

@@ -30,15 +30,15 @@ func fixCommand() *cli.Command {
 			&cli.StringFlag{Name: "setup", Usage: "run `COMMAND` first in each new checkout"},
 			&cli.StringFlag{Name: "check", Usage: "keep a fix only if `COMMAND` passes"},
 			&cli.StringFlag{Name: "branch", Value: fix.DefaultBranch, Usage: "put the fixes on `NAME`"},
-			setting("Agents", "permission", "what agents may do in their checkouts: `LEVEL` edit or shell (default: edit)"),
+			parsedSetting("Agents", "permission", setPermission, "what agents may do in their checkouts: `LEVEL` edit or shell (default: edit)"),
 			toggle("dry-run", "show what each agent would get; run none"),
 			jsonFlag(),
 		}, agentFlags()),
-		Action: withSettings(runFix),
+		Action: runFix,
 	}
 }
 
-func runFix(ctx context.Context, c *cli.Command, settings app.Settings) error {
+func runFix(ctx context.Context, c *cli.Command) error {
 	var out console
 	result, err := app.Fix(ctx, app.Request{Settings: settings, Fix: &app.FixRequest{
 		Run: c.String("run"), IDs: c.Args().Slice(), Rules: c.StringSlice("rule"), Paths: c.StringSlice("path"), DryRun: c.Bool("dry-run"),

@@ -1,15 +1,9 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"fmt"
 	"os"
-	"strings"
-	"sync"
-	"unicode/utf8"
-
-	"golang.org/x/term"
 
 	"canvass/internal/app"
 	"canvass/internal/inert"
@@ -108,61 +102,6 @@ func showActions(q *flow.Question) {
 		fmt.Fprintf(os.Stderr, "%s %s\n%s", lead, inert.Line(action.Tool), app.ListCommands([]string{action.Command}))
 		for _, input := range action.Inputs {
 			fmt.Fprintf(os.Stderr, "  %s\n", inert.Line(input.Name+" = "+input.Value))
-		}
-	}
-}
-
-// keyboard is standard input. A read from it can be given up, which one from the file cannot.
-var keyboard = sync.OnceValue(func() <-chan rune {
-	keys := make(chan rune)
-	go func() {
-		defer close(keys)
-		for input := bufio.NewReader(os.Stdin); ; {
-			key, _, err := input.ReadRune()
-			if err != nil {
-				return
-			}
-			keys <- key
-		}
-	}()
-	return keys
-})
-
-// readLine is not ok if the input or the context ends first. What was typed of it is then dropped.
-func readLine(ctx context.Context, prompt string, hide bool) (words string, ok bool) {
-	const interrupt, endOfInput, backspace, del, byteOrderMark = 3, 4, 8, 127, '\uFEFF'
-	raw, echoed := hide && isTerminal(os.Stdin), false
-	defer func() {
-		if !echoed {
-			fmt.Fprintln(os.Stderr)
-		}
-	}()
-	if raw {
-		before, err := term.MakeRaw(int(os.Stdin.Fd()))
-		if err != nil {
-			return "", false
-		}
-		defer func() { _ = term.Restore(int(os.Stdin.Fd()), before) }()
-	}
-	fmt.Fprint(os.Stderr, inert.Line(prompt), " ") // only now that nothing is echoed
-	var typed []byte
-	for {
-		select {
-		case <-ctx.Done():
-			return "", false
-		case key, more := <-keyboard():
-			switch {
-			case !more || raw && (key == interrupt || key == endOfInput):
-				return strings.TrimSpace(string(typed)), !more && len(typed) > 0
-			case key == '\n' || raw && key == '\r':
-				echoed = !raw && isTerminal(os.Stdin)
-				return strings.TrimSpace(string(typed)), true
-			case raw && (key == backspace || key == del):
-				_, size := utf8.DecodeLastRune(typed)
-				typed = typed[:len(typed)-size]
-			case key != byteOrderMark && len(typed) <= 2*flow.MaxWordsBytes: // the flow refuses one that long
-				typed = utf8.AppendRune(typed, key)
-			}
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/urfave/cli/v3"
 
@@ -60,7 +61,7 @@ func initCI(ctx context.Context, c *cli.Command, platform scaffold.Platform) err
 	platform = cmp.Or(platform, project.Platform())
 	jobs := scaffold.Jobs{
 		Action: c.String("action"), CloneURL: c.String("clone-url"), Ref: cmp.Or(c.String("ref"), "HEAD"),
-		Branch: cmp.Or(c.String("branch"), project.DefaultBranch(func(rev string) bool { _, err := repo.Resolve(rev); return err == nil })),
+		Branch: cmp.Or(c.String("branch"), app.DefaultBranch(repo), strings.TrimPrefix(repo.SymbolicRef("HEAD"), "refs/heads/"), "main"),
 	}
 	backend, err := ciBackend(c.String("agent"))
 	if err != nil {

@@ -145,10 +145,6 @@ func addLoop(ctx context.Context, c *cli.Command) error {
 	if err != nil {
 		return err
 	}
-	settings, err := settingsFrom(c)
-	if err != nil {
-		return err
-	}
 	per := loop.Period(strings.ToLower(c.String("per")))
 	l, warnings, err := loop.New(ctx, definition, settings, per, func(request app.Request) error { return askAboutCommands(ctx, c, request) })
 	if err != nil {

@@ -47,10 +47,6 @@ func runPlan(ctx context.Context, c *cli.Command) error {
 	if strings.TrimSpace(goal) == "" && !c.IsSet("like") {
 		return wantArgs(c, c.NArg()+1, c.NArg()+1)
 	}
-	settings, err := settingsFrom(c)
-	if err != nil {
-		return err
-	}
 	if file != "" {
 		if info, err := os.Stat(file); err == nil && info.Size() > 0 && !c.Bool("force") {
 			return fmt.Errorf("%s exists; give --force to replace it", file)

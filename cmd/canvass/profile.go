@@ -20,11 +20,11 @@ func profileCommand() *cli.Command {
 			toggle("force", "replace FILE even if it has edits that are not committed"),
 			scanNameFlag(),
 		}, agentFlags()...),
-		Action: takes(0, 0, withSettings(runProfile)),
+		Action: takes(0, 0, runProfile),
 	}
 }
 
-func runProfile(ctx context.Context, c *cli.Command, settings app.Settings) error {
+func runProfile(ctx context.Context, c *cli.Command) error {
 	asked := &app.ProfileRequest{Output: c.String("output"), Force: c.Bool("force")}
 	if asked.Output != "" {
 		if err := checkWritable(asked.Output); err != nil {

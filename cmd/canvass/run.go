@@ -90,7 +90,7 @@ func carryOut(ctx context.Context, c *cli.Command, request app.Request, run jour
 
 // workflowRequest reads the command line. The run is "" unless one is resumed.
 func workflowRequest(c *cli.Command) (request app.Request, run journal.Folder, err error) {
-	changes := app.Changes{OutputTokens: c.Int64("token-budget"), Redo: c.IntSlice("redo")}
+	changes := app.Changes{Settings: settings, OutputTokens: c.Int64("token-budget"), Redo: c.IntSlice("redo")}
 	least := 1
 	switch resuming := c.IsSet("resume"); {
 	case changes.OutputTokens < 0:
@@ -105,9 +105,6 @@ func workflowRequest(c *cli.Command) (request app.Request, run journal.Folder, e
 		return request, "", errors.New("--redo names an agent of the run that --resume goes on with")
 	}
 	if err := wantArgs(c, least, 1+least); err != nil {
-		return request, "", err
-	}
-	if changes.Settings, err = settingsFrom(c); err != nil {
 		return request, "", err
 	}
 	if changes.Args, err = argsFrom(c); err != nil {

@@ -24,13 +24,13 @@ func scanCommand() *cli.Command {
 		Description: "The paths pick the repository and limit the sites; agents can still read all of it.\n\n" +
 			"Exit status: 0 done, 1 findings at or above --fail-on, 2 wrong usage, 3 incomplete.",
 		Flags: slices.Concat([]cli.Flag{
-			setting("", "goal", "have an agent plan a scan for `TEXT`, and run it"),
+			setting("", "goal", nil, "have an agent plan a scan for `TEXT`, and run it"),
 			likeFlag(),
-			setting("", "base", "review the change since `REV`; auto finds it in CI"),
+			setting("", "base", nil, "review the change since `REV`; auto finds it in CI"),
 			toggle("dry-run", "show the sites and the likely cost; run no agent"),
-			setting("", "fail-on", "exit 1 on findings of `SEVERITY` or above (default: none; with --base, high)"),
-			settingToggle("", "accept-dismissals", "let the change's own dismissals pass the gate"),
-			setting("", "part", "review only the share `I/N` of the shards, into the cache"),
+			setting("", "fail-on", &settings.FailOn, "exit 1 on findings of `SEVERITY` or above (default: none; with --base, high)"),
+			settingToggle("", "accept-dismissals", nil, "let the change's own dismissals pass the gate"),
+			setting("", "part", nil, "review only the share `I/N` of the shards, into the cache"),
 			&cli.StringFlag{Name: "rev", Usage: "scan the commit `REV`, not the work tree"},
 			repeated("rule", "run only the rule `ID`; may be repeated"),
 			repeated("exclude", "leave out the files that match `GLOB`; may be repeated"),
@@ -43,25 +43,25 @@ func scanCommand() *cli.Command {
 }
 
 func scanNameFlag() cli.Flag {
-	return &cli.StringSliceFlag{Name: "scan", Usage: "run the scan `NAME` or file; may be repeated", DefaultText: app.DefaultScan, Sources: variable("scan")}
+	return &cli.StringSliceFlag{Name: "scan", Usage: "run the scan `NAME` or file; may be repeated", DefaultText: app.DefaultScan, Sources: variable("scan"), Destination: &settings.Scans}
 }
 
 func skimFlag() cli.Flag {
-	return setting("", "skim", "`on|off`: have a small model rate all the source, and review what it flags (default: on if the agent has one)")
+	return parsedSetting("", "skim", settings.Skim.UnmarshalText, "`on|off`: have a small model rate all the source, and review what it flags (default: on if the agent has one)")
 }
 
 // scanFlags are the flags of every command that runs scans.
 func scanFlags() []cli.Flag {
 	return []cli.Flag{
 		scanNameFlag(),
-		setting("", "profile", "make a profile where none is committed: `on|off` (default: on for security, with a provider's own models)"),
+		parsedSetting("", "profile", settings.Profile.UnmarshalText, "make a profile where none is committed: `on|off` (default: on for security, with a provider's own models)"),
 		toggle("all", "make every block of source a site"),
 		skimFlag(),
-		&cli.IntFlag{Name: "passes", Usage: "review the sites that the skim rates 3 `N` times, and unite the findings", DefaultText: "1", Sources: variable("passes")},
-		setting("Agents", "skim-model", "the `MODEL` that skims (default: the agent's small one)"),
-		setting("Agents", "map-model", "the `MODEL` that reviews sites"),
-		setting("Agents", "verify-model", "the `MODEL` that checks findings"),
-		setting("Agents", "reduce-model", "the `MODEL` that orders findings"),
+		countSetting("", "passes", &settings.Passes, 1, "review the sites that the skim rates 3 `N` times, and unite the findings"),
+		setting("Agents", "skim-model", &settings.SkimModel, "the `MODEL` that skims (default: the agent's small one)"),
+		setting("Agents", "map-model", &settings.MapModel, "the `MODEL` that reviews sites"),
+		setting("Agents", "verify-model", &settings.VerifyModel, "the `MODEL` that checks findings"),
+		setting("Agents", "reduce-model", &settings.ReduceModel, "the `MODEL` that orders findings"),
 	}
 }
 
@@ -72,10 +72,6 @@ func runScan(ctx context.Context, c *cli.Command) error {
 	}
 	if c.IsSet("rev") && c.String("rev") == "" {
 		return errors.New("--rev is empty; name a commit, or leave it out to scan the work tree")
-	}
-	settings, err := settingsFrom(c)
-	if err != nil {
-		return err
 	}
 	outputs, err := outputsFrom(c)
 	if err != nil {

@@ -13,7 +13,6 @@ import (
 	"canvass/cmd/internal/loopback"
 	"canvass/cmd/internal/mcp"
 	"canvass/cmd/internal/web"
-	"canvass/internal/app"
 )
 
 const (
@@ -31,14 +30,14 @@ func serveCommand() *cli.Command {
 			"given here. With no agent, the client itself is the agent. `canvass skill install` prints each client's set-up.",
 		Flags: slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "http", Usage: "listen on `ADDR`, such as 127.0.0.1:7070"},
-			settingToggle("", "aggressive", "tell clients to run workflows without being asked"),
+			settingToggle("", "aggressive", nil, "tell clients to run workflows without being asked"),
 			permissionFlag(),
 		}, agentFlags(), roleModels),
-		Action: takes(0, 0, withSettings(serve)),
+		Action: takes(0, 0, serve),
 	}
 }
 
-func serve(ctx context.Context, c *cli.Command, settings app.Settings) error {
+func serve(ctx context.Context, c *cli.Command) error {
 	token := strings.TrimSpace(os.Getenv(tokenVariable))
 	if err := os.Unsetenv(tokenVariable); err != nil { // or every run's agents would inherit it
 		return err

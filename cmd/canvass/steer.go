@@ -79,10 +79,6 @@ func deleteRun(_ context.Context, c *cli.Command, folder journal.Folder) error {
 
 // carryOutAgain carries a run out again, with the request that prepare makes of it.
 func carryOutAgain(ctx context.Context, c *cli.Command, run journal.Folder, prepare func(journal.Folder, app.Changes) (app.Request, error)) error {
-	settings, err := settingsFrom(c)
-	if err != nil {
-		return err
-	}
 	request, err := prepare(run, app.Changes{Settings: settings})
 	if err != nil {
 		return err

@@ -7,11 +7,13 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"golang.org/x/term"
 
 	"canvass/internal/inert"
+	"canvass/runtime/workflow/flow"
 	"canvass/scan/report"
 )
 
@@ -64,21 +66,66 @@ func printJSON(value any) error { return inert.WriteJSON(os.Stdout, value) }
 
 // confirm asks a question whose default answer is no.
 func confirm(ctx context.Context, question string) bool {
-	fmt.Fprint(os.Stderr, question, " [y/N] ")
-	answer := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(os.Stdin).ReadString('\n')
-		answer <- strings.ToLower(strings.TrimSpace(line))
-	}()
-	select {
-	case line := <-answer:
-		return slices.Contains([]string{"y", "yes"}, line)
-	case <-ctx.Done():
-		return false
-	}
+	answer, _ := readLine(ctx, question+" [y/N]", false)
+	return strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes")
 }
 
 func canAsk() bool { return isTerminal(os.Stdin) && isTerminal(os.Stderr) }
 
 // drawsInPlace reports whether a line of progress can be drawn over.
 func drawsInPlace() bool { return styleOf(os.Stderr).Width > 0 && os.Getenv("TERM") != "dumb" }
+
+// keyboard is standard input. A read from it can be given up, which one from the file cannot.
+var keyboard = sync.OnceValue(func() <-chan rune {
+	keys := make(chan rune)
+	go func() {
+		defer close(keys)
+		for input := bufio.NewReader(os.Stdin); ; {
+			key, _, err := input.ReadRune()
+			if err != nil {
+				return
+			}
+			keys <- key
+		}
+	}()
+	return keys
+})
+
+// readLine is not ok if the input or the context ends first. What was typed of it is then dropped.
+func readLine(ctx context.Context, prompt string, hide bool) (words string, ok bool) {
+	const interrupt, endOfInput, backspace, del, byteOrderMark = 3, 4, 8, 127, '\uFEFF'
+	raw, echoed := hide && isTerminal(os.Stdin), false
+	defer func() {
+		if !echoed {
+			fmt.Fprintln(os.Stderr)
+		}
+	}()
+	if raw {
+		before, err := term.MakeRaw(int(os.Stdin.Fd()))
+		if err != nil {
+			return "", false
+		}
+		defer func() { _ = term.Restore(int(os.Stdin.Fd()), before) }()
+	}
+	fmt.Fprint(os.Stderr, inert.Line(prompt), " ") // only now that nothing is echoed
+	var typed []byte
+	for {
+		select {
+		case <-ctx.Done():
+			return "", false
+		case key, more := <-keyboard():
+			switch {
+			case !more || raw && (key == interrupt || key == endOfInput):
+				return strings.TrimSpace(string(typed)), !more && len(typed) > 0
+			case key == '\n' || raw && key == '\r':
+				echoed = !raw && isTerminal(os.Stdin)
+				return strings.TrimSpace(string(typed)), true
+			case raw && (key == backspace || key == del):
+				_, size := utf8.DecodeLastRune(typed)
+				typed = typed[:len(typed)-size]
+			case key != byteOrderMark && len(typed) <= 2*flow.MaxWordsBytes: // the flow refuses one that long
+				typed = utf8.AppendRune(typed, key)
+			}
+		}
+	}
+}

@@ -14,7 +14,7 @@ import (
 // findBranch says whose history a scan belongs to. Rev and base are as the user gave them, or "".
 func findBranch(repo *selectq.Repo, rev, base string) history.Branch {
 	job := currentJob()
-	b := history.Branch{Default: cmp.Or(job.defaultBranch, defaultBranch(repo))}
+	b := history.Branch{Default: cmp.Or(job.defaultBranch, DefaultBranch(repo))}
 	head, _ := repo.Resolve("HEAD") // there may be no commit yet
 	own := strings.TrimPrefix(repo.SymbolicRef("HEAD"), "refs/heads/")
 	b.Commit = head
@@ -50,8 +50,8 @@ func findBranch(repo *selectq.Repo, rev, base string) history.Branch {
 	return b
 }
 
-// defaultBranch is "" if the clone does not show which it is.
-func defaultBranch(repo *selectq.Repo) string {
+// DefaultBranch is "" if the clone does not show which it is.
+func DefaultBranch(repo *selectq.Repo) string {
 	if branch := repo.SymbolicRef("refs/remotes/origin/HEAD"); branch != "" {
 		return strings.TrimPrefix(branch, "refs/remotes/origin/")
 	}

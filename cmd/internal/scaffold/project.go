@@ -35,7 +35,8 @@ func (p Project) Mentions(name, text string) bool {
 // Platform goes by the host of the remote origin, and then by the files that are there.
 func (p Project) Platform() Platform {
 	settings := config.New()
-	_ = config.NewDecoder(strings.NewReader(p.gitFile("config"))).Decode(settings) // the files can still tell
+	data, _ := os.ReadFile(filepath.Join(p.GitDir, "config"))
+	_ = config.NewDecoder(bytes.NewReader(data)).Decode(settings) // without it, the files can still tell
 	address := strings.ToLower(settings.Section("remote").Subsection("origin").Option("url"))
 	if _, rest, hasScheme := strings.Cut(address, "://"); hasScheme {
 		address = rest
@@ -46,28 +47,6 @@ func (p Project) Platform() Platform {
 		return GitLab
 	}
 	return GitHub
-}
-
-// DefaultBranch is the remote's if that is known, then main or master if exists
-// finds one, and last the branch that is checked out.
-func (p Project) DefaultBranch(exists func(rev string) bool) string {
-	if branch, known := strings.CutPrefix(p.gitFile("refs/remotes/origin/HEAD"), "ref: refs/remotes/origin/"); known {
-		return branch
-	}
-	for _, rev := range []string{"origin/main", "origin/master", "main", "master"} {
-		if exists(rev) {
-			return path.Base(rev)
-		}
-	}
-	if branch, known := strings.CutPrefix(p.gitFile("HEAD"), "ref: refs/heads/"); known {
-		return branch
-	}
-	return "main"
-}
-
-func (p Project) gitFile(name string) string {
-	data, _ := os.ReadFile(filepath.Join(p.GitDir, filepath.FromSlash(name))) // a missing file says nothing
-	return strings.TrimSpace(string(data))
 }
 
 // Write adds a file, whole. It replaces different content only if forced, and
