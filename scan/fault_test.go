@@ -56,7 +56,7 @@ func (h *story) scan(gate bool, mark string, verdict claim, claims ...claim) *re
 				found := []claim{}
 				for _, c := range claims {
 					own, _ := c["mark"].(string)
-					if strings.Contains(s.Text, cmp.Or(own, mark)) {
+					if strings.Contains("^"+s.Text, cmp.Or(own, mark)) {
 						found = append(found, c)
 					}
 				}

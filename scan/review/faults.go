@@ -14,34 +14,28 @@ import (
 // A finding may stand outside its site, as in a helper that many handlers call. Those
 // wait until every shard is mapped, are grouped by their fault, and are verified once.
 
-// remote is a finding that stands outside its site, with the run whose agent made it.
-type remote struct {
-	*finding.Finding
-	run string
-}
-
 // regroup groups what the shards have found outside their sites so far, and takes
 // the verdicts on that from the cache.
 func (r *Review) regroup(ctx context.Context) {
-	var remotes []remote
+	var confirmed, outside, faults []*finding.Finding
 	shardOf := map[*site.Site]*Shard{}
 	for _, s := range r.Shards {
-		remotes, s.faults = append(remotes, s.remotes...), nil
+		outside, s.faults = append(outside, s.remotes...), nil
 		for _, f := range s.remotes {
 			shardOf[f.Ways[0].Site] = s
 		}
 	}
-	if len(remotes) == 0 {
+	if len(outside) == 0 {
 		return
 	}
-	// The oldest answer comes first, so that a new way in leaves a fault its id.
-	slices.SortFunc(remotes, func(a, b remote) int {
-		return cmp.Or(cmp.Compare(a.run, b.run), finding.ByPlace(a.Finding, b.Finding), site.ByPlace(a.Ways[0].Site, b.Ways[0].Site))
-	})
-	var confirmed, outside, faults []*finding.Finding
-	for _, f := range remotes {
-		outside = append(outside, f.Finding)
+	// The line that was noted first gives a fault its id, whichever of its ways in are new or reviewed anew.
+	since := map[*finding.Finding]int64{}
+	for _, f := range outside {
+		since[f] = r.Notes.since(f)
 	}
+	slices.SortFunc(outside, func(a, b *finding.Finding) int {
+		return cmp.Or(cmp.Compare(since[a], since[b]), finding.ByPlace(a, b), site.ByPlace(a.Ways[0].Site, b.Ways[0].Site))
+	})
 	for _, s := range r.Shards {
 		confirmed = append(confirmed, finding.Filter(s.findings(), func(f *finding.Finding) bool { return f.Status == report.Confirmed && !f.Removed })...)
 	}

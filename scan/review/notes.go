@@ -3,6 +3,7 @@ package review
 import (
 	"encoding/json"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"sync"
@@ -43,6 +44,8 @@ type note struct {
 
 	// Skimmed is the site's code, if only the skim picked it.
 	Skimmed string `json:"skimmedCode,omitempty"`
+
+	written time.Time
 }
 
 // isBeside reports whether a claim stands where the note's does: in the site, or in one function outside it.
@@ -103,6 +106,7 @@ func (n *Notes) remember(run string, tree *source.Tree, findings []*finding.Find
 		return
 	}
 	var entries []cache.Entry
+	origin := cache.Origin{Run: run, Time: time.Now().UTC()}
 	for path, inFile := range finding.ByFile(findings) {
 		doc, err := tree.Doc(path)
 		for _, f := range inFile {
@@ -111,7 +115,7 @@ func (n *Notes) remember(run string, tree *source.Tree, findings []*finding.Find
 			}
 			for i, way := range f.Ways {
 				if i == 0 || f.Claim.Path != "" { // such a claim holds for any way in
-					entries = append(entries, n.entry(run, doc, f, way.Site))
+					entries = append(entries, n.entry(origin, doc, f, way.Site))
 				}
 			}
 		}
@@ -119,7 +123,7 @@ func (n *Notes) remember(run string, tree *source.Tree, findings []*finding.Find
 	_ = n.store.PutNew(entries) // a lost note costs no paid work, and a full disk is told elsewhere
 }
 
-func (n *Notes) entry(run string, doc *source.Doc, f *finding.Finding, from *site.Site) cache.Entry {
+func (n *Notes) entry(origin cache.Origin, doc *source.Doc, f *finding.Finding, from *site.Site) cache.Entry {
 	kept := note{Within: from.Name, Claim: f.Claim}
 	if from != f.Ways[0].Site { // the trace starts in the first
 		kept.Claim.Trace = nil
@@ -135,7 +139,7 @@ func (n *Notes) entry(run string, doc *source.Doc, f *finding.Finding, from *sit
 	}
 	result, _ := json.Marshal(kept) // strings and numbers
 	question := cache.Sum(f.Claim.Rule, from.Name, source.Squeeze(f.Quote), strconv.Itoa(f.Claim.Occurrence), f.Claim.Path, kept.Code)
-	return cache.Entry{Key: cache.Key{Subject: n.subject(f.Scan, from.Path), Question: question}, Result: result, Origin: cache.Origin{Run: run, Time: time.Now().UTC()}}
+	return cache.Entry{Key: cache.Key{Subject: n.subject(f.Scan, from.Path), Question: question}, Result: result, Origin: origin}
 }
 
 // Skimmed returns a test for the sites of a file that still hold a finding to which the
@@ -154,6 +158,22 @@ func (n *Notes) Skimmed(scan, path string) func(s *site.Site, text string, all [
 		}
 	}
 	return nil
+}
+
+// since is when a finding outside its site was first noted in that site's file, or else later than any note.
+func (n *Notes) since(f *finding.Finding) int64 {
+	first := int64(math.MaxInt64)
+	if n == nil {
+		return first
+	}
+	for _, b := range n.inFile(f.Scan, f.Ways[0].Path) {
+		for _, earlier := range b.notes {
+			if earlier.Claim.Same(f.Claim) {
+				first = min(first, earlier.written.UnixNano())
+			}
+		}
+	}
+	return first
 }
 
 func (n *Notes) on(scan, path, within string) *blockNotes { return n.inFile(scan, path)[within] }
@@ -186,7 +206,7 @@ func (n *Notes) inFile(scan, path string) map[string]*blockNotes {
 func indexNotes(entries []cache.Entry) map[string]*blockNotes {
 	blocks := map[string]*blockNotes{}
 	for _, entry := range entries {
-		var earlier note
+		earlier := note{written: entry.Origin.Time}
 		if json.Unmarshal(entry.Result, &earlier) != nil {
 			continue
 		}

@@ -34,7 +34,7 @@ type Shard struct {
 	checked int // how many parts of mapped have theirs
 
 	// remotes are its findings that stand outside their sites, and faults the checks of those.
-	remotes []remote
+	remotes []*finding.Finding
 	faults  []*verify.Check
 
 	// lost holds the sites that have a verdict but whose file is gone from under the run.
@@ -88,7 +88,7 @@ func (s *Shard) place(answer *runtime.Answer[verdict]) (findings []*finding.Find
 				}
 				s.lost[in.ID] = err
 			case f.Site != in:
-				s.remotes = append(s.remotes, remote{f, answer.Origin.Run})
+				s.remotes = append(s.remotes, f)
 			default:
 				for taken[f.ID] { // a verifier could answer for only one of them
 					f.Identify(f.ID, 0)
