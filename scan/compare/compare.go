@@ -6,6 +6,7 @@ package compare
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"canvass/runtime/tools"
 	"canvass/scan/change"
@@ -26,12 +27,15 @@ type Change struct {
 
 	inPlay func(path string) bool
 	scans  []*Scan
+	moves  func() map[spot]spot
 }
 
 // New compares two snapshots. InPlay says which paths may hold sites.
 func New(ctx context.Context, base, head *tools.Set, inPlay func(path string) bool) (*Change, error) {
 	diff, err := change.Between(ctx, base.Tree(), head.Tree())
-	return &Change{Change: diff, Base: base, Head: head, inPlay: inPlay}, err
+	c := &Change{Change: diff, Base: base, Head: head, inPlay: inPlay}
+	c.moves = sync.OnceValue(c.findMoves)
+	return c, err
 }
 
 // Scan is one scan's view of the change. It is a [site.Source], which must come

@@ -45,6 +45,9 @@ func (c *Change) MarkOlder(ctx context.Context, run *runtime.Run, findings []*fi
 	gone = c.markWays(standing, atBase, gone)
 	gone = c.pairRestated(ctx, standing, atBase, gone, threshold)
 	c.askIfOlder(ctx, run, standing)
+	for _, s := range c.scans {
+		s.askIfOpened(ctx, run, standing, threshold)
+	}
 
 	// Nothing is called fixed while a site of its file waits for a verdict.
 	open := map[string]bool{}
@@ -210,7 +213,7 @@ func (c *Change) askIfOlder(ctx context.Context, run *runtime.Run, findings []*f
 			return nil
 		}
 		older, answered := shards[i].Verifier.Older(ctx, asked, diff)
-		for _, f := range older {
+		for _, f := range finding.Filter(asked, func(f *finding.Finding) bool { return older[f] }) {
 			f.New = false
 			for way := range f.Ways {
 				f.Ways[way].New = false

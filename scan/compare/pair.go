@@ -9,6 +9,7 @@ import (
 	"canvass/scan/change"
 	"canvass/scan/finding"
 	"canvass/scan/rules"
+	"canvass/shard/outline"
 )
 
 const (
@@ -103,22 +104,24 @@ func (k *keyer) blockName(line int) string {
 	return "[" + block.Name + "]"
 }
 
-// body digests the code of a line's block, less the block's own name.
 func (k *keyer) body(line int) cache.Digest {
 	block, _ := k.doc.BlockAt(line)
-	digest, known := k.bodies[block.Start]
-	if !known {
-		var code strings.Builder
-		for n := block.Start; n >= 1 && n <= block.End; n++ {
-			if k.doc.Code(n) != "" {
-				code.WriteString(k.doc.Essence(n))
-			}
-		}
-		name := block.Name[strings.LastIndexByte(block.Name, '.')+1:]
-		digest = cache.Sum(strings.Replace(code.String(), name+"(", "(", 1))
-		k.bodies[block.Start] = digest
+	if _, known := k.bodies[block.Start]; !known {
+		k.bodies[block.Start] = bodyOf(k.doc, block)
 	}
-	return digest
+	return k.bodies[block.Start]
+}
+
+// bodyOf digests the code of a block, less the block's own name.
+func bodyOf(doc *source.Doc, block outline.Block) cache.Digest {
+	var code strings.Builder
+	for n := block.Start; n >= 1 && n <= block.End; n++ {
+		if doc.Code(n) != "" {
+			code.WriteString(doc.Essence(n))
+		}
+	}
+	name := block.Name[strings.LastIndexByte(block.Name, '.')+1:]
+	return cache.Sum(strings.Replace(code.String(), name+"(", "(", 1))
 }
 
 // findingKeys holds the keys of findings.

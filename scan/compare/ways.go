@@ -31,6 +31,9 @@ func (c *Change) oldLine(s *site.Site) int {
 // addOldWays adds a line of each site that leads to a finding from elsewhere.
 func (c *Change) addOldWays(lines map[string][]shard.Signal, f *finding.Finding) {
 	for _, way := range f.Elsewhere() {
+		if from, moved := c.movedFrom(way.Site); moved {
+			lines[from.path] = append(lines[from.path], shard.Signal{Line: from.line, Rule: way.Asks[0]})
+		}
 		for _, line := range c.formerLines(way.Site) {
 			lines[c.OldPath(way.Path)] = append(lines[c.OldPath(way.Path)], shard.Signal{Line: line, Rule: way.Asks[0]})
 		}
@@ -93,11 +96,23 @@ func (c *Change) markWays(findings, atBase, gone []*finding.Finding) []*finding.
 // ledTo reports whether a site, as it stood at the base, led to a finding there.
 func (c *Change) ledTo(s *site.Site, old *finding.Finding) bool {
 	line := c.oldLine(s)
+	from, moved := c.movedFrom(s)
+	byName := s.Name != ""
+	if s.Edit != nil && line != 0 { // its own lines tell it from an overload, unless the diff has strayed
+		block, _ := c.File(s.Path).Before.BlockAt(line)
+		byName = byName && block.Name != s.Name
+	}
 	return slices.ContainsFunc(old.Ways, func(way finding.Way) bool {
-		if way.Path != c.OldPath(s.Path) {
+		inBlock := func(line int) bool { return way.Block[0] <= line && line <= way.Block[1] }
+		switch {
+		case moved && way.Path == from.path && inBlock(from.line):
+			return true
+		case way.Path != c.OldPath(s.Path):
 			return false
+		case way.Name == s.Name && s.Name != "":
+			return byName || inBlock(line)
 		}
-		return way.Name == s.Name && s.Name != "" || way.Line <= line && line <= way.EndLine && (way.Name == s.Name || c.lacks(s.Path, way.Name))
+		return way.Line <= line && line <= way.EndLine && (way.Name == s.Name || c.lacks(s.Path, way.Name))
 	})
 }
 

@@ -30,7 +30,7 @@ type Verdict struct {
 	Severity rules.Severity `json:"severity,omitempty"`
 	Rule     string         `json:"rule,omitempty"`   // one that fits better
 	SameAs   string         `json:"sameAs,omitempty"` // another finding of the same fault
-	Older    bool           `json:"older,omitempty"`
+	Older    *bool          `json:"older,omitempty"`
 
 	// Source is where the repository says that an intended finding is by design.
 	Source *finding.Citation `json:"source,omitempty"`

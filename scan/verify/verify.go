@@ -112,14 +112,18 @@ func (c *Check) PromptBytes() int {
 	return len(c.system) + prompt.Size(c.scan, shown(c.Findings))
 }
 
-// Older asks which findings were there before a change, and whether each got an answer.
-func (v *Verifier) Older(ctx context.Context, findings []*finding.Finding, diff string) (older []*finding.Finding, answered bool) {
+// Older asks whether findings were there before a change. It returns what the verifier
+// said of each, if it did say, and whether each got a verdict.
+func (v *Verifier) Older(ctx context.Context, findings []*finding.Finding, diff string) (older map[*finding.Finding]bool, answered bool) {
 	c := v.newCheck(ctx, findings, nil, aside{diff: diff})
 	c.ask(ctx, findings)
-	return finding.Filter(findings, func(f *finding.Finding) bool {
-		verdict, _ := c.Answers.Verdict(f.ID)
-		return verdict.Older
-	}), len(c.Answers.Failures) == 0
+	older = map[*finding.Finding]bool{}
+	for _, f := range findings {
+		if verdict, _ := c.Answers.Verdict(f.ID); verdict.Older != nil {
+			older[f] = *verdict.Older
+		}
+	}
+	return older, len(c.Answers.Failures) == 0
 }
 
 func (c *Check) call(tree *source.Tree, findings []*finding.Finding, lessons []string) (call runtime.Call, err error) {
@@ -143,8 +147,8 @@ func (c *Check) call(tree *source.Tree, findings []*finding.Finding, lessons []s
 		}
 	}
 	if input.Diff != "" {
-		b.WriteString("\n# The change\n\nIt did not touch these sites, but may have touched what they rely on. For each finding also answer `older`: " +
-			"true if the problem was there before the change just as it is now, and false if the change caused it or opened the way to it.\n\n")
+		b.WriteString("\n# The change\n\nFor each finding also answer `older`: " +
+			"true if the problem was there before the change just as it is now, and false if the change caused it, or opened a way to it as by removing a guard.\n\n")
 		b.Fenced("diff", input.Diff)
 	}
 	if len(input.Earlier) > 0 {
