@@ -7,6 +7,7 @@ import (
 	"canvass/scan/finding"
 	"canvass/scan/history"
 	"canvass/scan/report"
+	"canvass/scan/review"
 )
 
 // revisit returns the source that leads back to known findings, or nil. The review of a
@@ -31,7 +32,8 @@ func (w *work) track(ctx context.Context, r *report.Report, findings []*finding.
 		return
 	}
 	bounds := history.Bounds{InPlay: w.bounds.inPlay, Rules: w.Rules, Alerts: w.Alerts}
-	if err := w.History.Record(context.WithoutCancel(ctx), r, history.Outcome{Tree: w.Head, Reviews: w.reviews, Bounds: bounds, Findings: findings}); err != nil {
+	settle := func(doubts []finding.Doubt) { review.Settle(ctx, w.reviews, doubts) } // with no answer, a finding is new
+	if err := w.History.Record(context.WithoutCancel(ctx), r, history.Outcome{Tree: w.Head, Reviews: w.reviews, Bounds: bounds, Findings: findings, Settle: settle}); err != nil {
 		r.Notices = append(r.Notices, fmt.Sprintf("This scan is missing from the history of findings: %v", err))
 	}
 }

@@ -33,6 +33,11 @@ func (f *Finding) course() []stretch {
 	return course
 }
 
+// Passes reports whether a line is in the finding's site, one of its ways in, or its trace.
+func (f *Finding) Passes(path string, line int) bool {
+	return slices.ContainsFunc(f.course(), stretch{path, line, line}.overlaps)
+}
+
 // IsIn reports whether a site overlaps the finding's own.
 func (f *Finding) IsIn(s *site.Site) bool { return stretchOf(f.Site).overlaps(stretchOf(s)) }
 

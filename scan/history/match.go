@@ -68,6 +68,44 @@ func pair(ctx context.Context, tree *source.Tree, findings []*report.Finding, en
 	return p, nil
 }
 
+// byVerifier asks about each finding that is left, if it meets entries that are left and whose lines
+// still stand. A review carries those over, so this costs nothing while the cache has its notes.
+func (p pairing) byVerifier(findings []*report.Finding, made map[string]*finding.Finding, entries []*Entry, settle func([]finding.Doubt)) {
+	left := slices.DeleteFunc(slices.Clone(entries), func(e *Entry) bool {
+		return p.seen[e] || made[e.ID] != nil || p.places[e].line == 0 || len(e.WaysIn) == 0 || e.Removed
+	})
+	told := func(e *Entry) finding.Kind {
+		kind := kindOf(&e.Finding)
+		kind.Quote, kind.Path, kind.Within = e.Quote, p.places[e].path, p.places[e].within
+		return kind
+	}
+	var doubts []finding.Doubt
+	for _, f := range findings {
+		doubt := finding.Doubt{Finding: made[f.ID]}
+		if p.entryOf[f] != nil || doubt.Finding == nil || !doubt.MayRestate() {
+			continue
+		}
+		for _, e := range left {
+			leadsThere := slices.ContainsFunc(e.WaysIn, func(way report.WayIn) bool { return way.Path == f.Path && way.Within == f.Within && f.Within != "" })
+			if e.Scan == f.Scan && (leadsThere || doubt.Passes(p.places[e].path, p.places[e].line)) {
+				doubt.Earlier = append(doubt.Earlier, told(e))
+			}
+		}
+		if len(doubt.Earlier) > 0 {
+			doubts = append(doubts, doubt)
+		}
+	}
+	settle(doubts)
+	for _, f := range findings {
+		if p.entryOf[f] != nil || made[f.ID] == nil {
+			continue
+		}
+		if at := slices.IndexFunc(left, func(e *Entry) bool { return !p.seen[e] && e.Scan == f.Scan && made[f.ID].Restates(told(e)) }); at >= 0 {
+			p.entryOf[f], p.seen[left[at]] = left[at], true
+		}
+	}
+}
+
 // by pairs what is left, among code of the same name.
 func (p pairing) by(findings []*report.Finding, entries []*Entry, same func(*Entry, *report.Finding) bool) {
 	byName := map[string][]*Entry{}

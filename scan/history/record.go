@@ -23,6 +23,9 @@ type Outcome struct {
 
 	// Findings are all of them: also the refuted, and those that the report has as part of another.
 	Findings []*finding.Finding
+
+	// Settle has a verifier say which findings are earlier ones in other words.
+	Settle func([]finding.Doubt)
 }
 
 // Record gives a report's findings their states, and stores what the scan has changed.
@@ -54,6 +57,7 @@ func (t *Tracker) Record(ctx context.Context, r *report.Report, o Outcome) error
 	if err != nil {
 		return err
 	}
+	p.byVerifier(findings, made, t.entries, o.Settle)
 	var fixed []*Entry
 	retired := 0
 	for _, f := range refuted {
