@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -54,28 +55,23 @@ func (q *callersQuery) answer(ctx context.Context, tree *source.Tree, out *answe
 	if err != nil {
 		return err
 	}
-	r := &resolver{tree: tree, shows: out.mayShow}
-	if r.isConstructor(parts) {
-		parts = parts[:len(parts)-1]
-	}
 	globs, err := compileGlob(q.Glob)
 	if err != nil {
 		return err
 	}
-	name := parts[len(parts)-1]
-	withTests := q.Glob != "" && r.asksForTests(globs)
-	isMeant := r.tellsApart(parts)
-	query := selectq.Query{Patterns: []selectq.Pattern{{Expr: name, Fixed: true, Globs: globs}}, Only: func(path string) bool {
+	if err := (selectq.Pattern{Expr: regexp.QuoteMeta(parts[len(parts)-1])}).Check(); err != nil {
+		return mistake(err.Error())
+	}
+	r := &resolver{tree: tree, shows: out.mayShow}
+	sought, err := newCallee(ctx, r, parts)
+	if err != nil {
+		return err
+	}
+	withTests := q.Glob != "" && asksForTests(tree, out, globs)
+	query := selectq.Query{Patterns: sought.patterns("", globs), Only: func(path string) bool {
 		language := outline.Detect(path, "")
 		return out.mayShow(path) && (language.Source || language.Name == "other") && (withTests || !testFiles().Match(path))
 	}}
-	if err := query.Patterns[0].Check(); err != nil {
-		return mistake(err.Error())
-	}
-	exporters := r.defaultExporters(name)
-	for _, file := range exporters { // a file that imports one need not hold the name
-		query.Patterns = append(query.Patterns, selectq.Pattern{Expr: path.Base(source.ModulePath(file)), Fixed: true, Globs: globs})
-	}
 	list := useList{out: out}
 	for file, err := range tree.Search(ctx, query) {
 		if err := cmp.Or(err, sayUnsearched(file, out)); err != nil {
@@ -89,9 +85,9 @@ func (q *callersQuery) answer(ctx context.Context, tree *source.Tree, out *answe
 		} else if err != nil || !doc.Language().Source {
 			continue
 		}
-		for _, u := range usesIn(doc, name, r.localNames(doc, name, exporters)) {
+		for _, u := range sought.uses(doc) {
 			inTest := doc.Language().Name == "rust" && doc.InTest(u.line)
-			if (withTests || !inTest) && isMeant(doc.Path, u) && !list.add(doc, u) {
+			if (withTests || !inTest) && !list.add(doc, u) {
 				out.say("[more calls; narrow the glob]\n")
 				return r.err
 			}
@@ -106,41 +102,13 @@ func (q *callersQuery) answer(ctx context.Context, tree *source.Tree, out *answe
 	return r.err
 }
 
-// isConstructor reports whether a method is called by its class's name.
-func (r *resolver) isConstructor(parts []string) bool {
-	name := parts[len(parts)-1]
-	return len(parts) > 1 && (slices.Contains([]string{"__init__", "__construct", "constructor"}, name) ||
-		name == "initialize" && len(r.defined(parts, func(file string) bool { return source.FamilyOf(file) == "ruby" })) > 0)
-}
-
-// defaultExporters returns the files whose default export has a name.
-func (r *resolver) defaultExporters(name string) []string {
-	return slices.DeleteFunc(r.check(r.tree.Defining(name)), func(file string) bool { return r.defaultExport([]string{file}) != name })
-}
-
-// localNames returns a name and those that a file's imports give it.
-func (r *resolver) localNames(doc *source.Doc, name string, exporters []string) []string {
-	locals := []string{name}
-	for _, imported := range r.imports(doc.Path) {
-		renames := imported.Name == name
-		if imported.Name == "" && len(exporters) > 0 && source.FamilyOf(doc.Path) == "javascript" {
-			files, _ := r.module(doc.Path, imported.Module)
-			renames = slices.ContainsFunc(files, func(file string) bool { return slices.Contains(exporters, file) })
-		}
-		if renames && !slices.Contains(locals, imported.Local) {
-			locals = append(locals, imported.Local)
-		}
-	}
-	return locals
-}
-
 // asksForTests reports whether at least half of the code that a glob picks is tests,
 // which allows for their helpers. All of a language, as in **/*.py, must be tests throughout.
-func (r *resolver) asksForTests(globs *selectq.Globs) bool {
+func asksForTests(tree *source.Tree, out *answer, globs *selectq.Globs) bool {
 	tests, others, extension, leftOut := 0, 0, "", map[string]bool{}
-	for _, file := range r.tree.Files() {
+	for _, file := range tree.Files() {
 		switch {
-		case !r.shows(file.Path) || !outline.Detect(file.Path, "").Source:
+		case !out.mayShow(file.Path) || !outline.Detect(file.Path, "").Source:
 		case !globs.Match(file.Path):
 			leftOut[path.Ext(file.Path)] = true
 		case testFiles().Match(file.Path):
@@ -150,29 +118,6 @@ func (r *resolver) asksForTests(globs *selectq.Globs) bool {
 		}
 	}
 	return tests > 0 && (others == 0 || tests >= others && leftOut[extension])
-}
-
-// tellsApart returns a test of whether a use may be of the thing with a qualified name.
-// Only an import can show that it is not, or a dependency's name that lacks one.
-func (r *resolver) tellsApart(parts []string) func(file string, u use) bool {
-	var meant meaning
-	if len(parts) > 1 {
-		meant = r.importedAnywhere(parts)
-		meant.add(meaning{defs: r.defined(parts, func(string) bool { return true })})
-	}
-	return func(file string, u use) bool {
-		if !meant.known() {
-			return true
-		}
-		used := r.importedBy(file, u.written, 0)
-		if !used.known() {
-			return len(meant.defs) > 0 || slices.Equal(u.written, parts)
-		}
-		return slices.ContainsFunc(used.defs, func(def definition) bool { return slices.ContainsFunc(meant.defs, def.same) }) ||
-			slices.ContainsFunc(used.dependencies, func(module string) bool {
-				return slices.ContainsFunc(meant.dependencies, func(other string) bool { return source.Segments(other + ".x")[0] == source.Segments(module + ".x")[0] })
-			})
-	}
 }
 
 var (

@@ -93,7 +93,7 @@ func TestNamesAreResolved(t *testing.T) {
 		`definition {"name":"Link::to","from":"p/use.php"}`:         "URL|-qualifier",
 		`definition {"name":"ring"}`:                                "NET",
 		`definition {"name":"Command::new","from":"r/src/main.rs"}`: "from std.process, a dependency",
-		`callers {"name":"quote"}`:                                  "view.py\n in View.get\n12\tjson.loads(urllib.parse.quote(x))\n13\treturn shell.quote(\n14\tx)\n in other\n18\troute(\"/\", db.quote)\n|-app/|-test|-Calls|-enough",
+		`callers {"name":"quote"}`:                                  "view.py\n in View.get\n12\tjson.loads(urllib.parse.quote(x))\n13\treturn shell.quote(\n14\tx)\n in other\n17\tsafe(x)\n18\troute(\"/\", db.quote)\n|-app/|-test|-Calls|-enough",
 		`callers {"name":"shell.quote"}`:                            "shell.quote(|-urllib|-db.",
 		`callers {"name":"urllib.parse.quote"}`:                     "urllib|-shell|-db.",
 		`callers {"name":"quote","glob":"**/*.py"}`:                 "-test_it",
