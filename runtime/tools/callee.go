@@ -63,7 +63,7 @@ func (c *callee) patterns(suffix string, globs *selectq.Globs) (patterns []selec
 // findBarrels follows one more step of statements such as `export { a as b } from`.
 func (c *callee) findBarrels(ctx context.Context) error {
 	query := selectq.Query{Patterns: c.patterns(`\s+as\s`, nil), Only: func(file string) bool {
-		return c.r.shows(file) && outline.Detect(file, "").Source && !testFiles().Match(file)
+		return c.r.shows(file) && outline.Detect(file, "").Source && !source.IsTestPath(file)
 	}}
 	for file, err := range c.r.tree.Search(ctx, query) {
 		if err != nil {

@@ -70,7 +70,7 @@ func (q *callersQuery) answer(ctx context.Context, tree *source.Tree, out *answe
 	withTests := q.Glob != "" && asksForTests(tree, out, globs)
 	query := selectq.Query{Patterns: sought.patterns("", globs), Only: func(path string) bool {
 		language := outline.Detect(path, "")
-		return out.mayShow(path) && (language.Source || language.Name == "other") && (withTests || !testFiles().Match(path))
+		return out.mayShow(path) && (language.Source || language.Name == "other") && (withTests || !source.IsTestPath(path))
 	}}
 	list := useList{out: out}
 	for file, err := range tree.Search(ctx, query) {
@@ -111,7 +111,7 @@ func asksForTests(tree *source.Tree, out *answer, globs *selectq.Globs) bool {
 		case !out.mayShow(file.Path) || !outline.Detect(file.Path, "").Source:
 		case !globs.Match(file.Path):
 			leftOut[path.Ext(file.Path)] = true
-		case testFiles().Match(file.Path):
+		case source.IsTestPath(file.Path):
 			tests, extension = tests+1, path.Ext(file.Path)
 		default:
 			others++

@@ -54,7 +54,7 @@ func (q *definitionQuery) answer(_ context.Context, tree *source.Tree, out *answ
 	if err != nil {
 		return err
 	}
-	searched := func(path string) bool { return globs.Match(path) && (q.Glob != "" || !testFiles().Match(path)) }
+	searched := func(path string) bool { return globs.Match(path) && (q.Glob != "" || !source.IsTestPath(path)) }
 	r := &resolver{tree: tree, shows: out.mayShow}
 	var m meaning
 	find := func(parts []string) []definition { return r.defined(parts, searched) }

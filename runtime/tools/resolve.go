@@ -8,11 +8,9 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"canvass/internal/lazy"
 	"canvass/runtime/source"
-	"canvass/selectq"
 	"canvass/shard/outline"
 )
 
@@ -20,13 +18,6 @@ const (
 	maxImporters = 40
 	maxReexports = 4
 )
-
-// testFiles hold doubles of everything, and change often.
-var testFiles = sync.OnceValue(func() *selectq.Globs {
-	globs, _ := selectq.CompileGlobs("**/{test,tests,Tests,__tests__,__mocks__,testdata,cypress,*.Test,*.Tests}/**", "*_{test,spec}.*", "*.{test,spec}.*",
-		"**/{test_*.py,tests.py,conftest.py,tests.rs}", "**/{mocks/*,mock_*,*_mock}.go")
-	return globs
-})
 
 type definition struct {
 	doc *source.Doc
@@ -249,7 +240,7 @@ func (r *resolver) importedAnywhere(parts []string) (m meaning) {
 	last, importers := len(parts)-1, 0
 	for _, local := range slices.Compact([]string{parts[0], parts[last]}) {
 		for _, file := range r.check(r.tree.Importing(local)) {
-			if importers == maxImporters || testFiles().Match(file) || !slices.ContainsFunc(r.imports(file), func(i source.Import) bool { return i.Local == local }) {
+			if importers == maxImporters || source.IsTestPath(file) || !slices.ContainsFunc(r.imports(file), func(i source.Import) bool { return i.Local == local }) {
 				continue
 			}
 			if last == 0 || local == parts[last] || r.uses(file, parts[last-1], parts[last]) {
@@ -291,6 +282,6 @@ func (r *resolver) beside(from *source.Doc, parts []string) []definition {
 		}
 	}
 	return outermost(r.defined(parts, func(file string) bool {
-		return file == from.Path || source.ModulePath(file) == source.ModulePath(from.Path) && !testFiles().Match(file)
+		return file == from.Path || source.ModulePath(file) == source.ModulePath(from.Path) && !source.IsTestPath(file)
 	}))
 }

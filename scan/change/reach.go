@@ -121,7 +121,7 @@ func usesIn(head *source.Tree, found selectq.FileHits, patterns []func() *regexp
 		}
 		uses = append(uses, use{line, calls})
 	}
-	if !doc.Language().Source || IsTest(doc) {
+	if !doc.Language().Source || doc.IsTest() {
 		return uses, nil
 	}
 	for _, def := range doc.Definitions() {

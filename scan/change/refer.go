@@ -12,27 +12,7 @@ import (
 	"canvass/shard/outline"
 )
 
-var (
-	testFolder = lazy.Regexp(`(?i)(^|[/.])_*(tests?|specs?|selftests|mocks|fixtures|cypress|e2e)_*/`)
-	testName   = lazy.Regexp(`(?i:^(test_.*|tests|conftest)\.py$|[._](test|spec)\.\w+$)|Tests?\.\w+$`)
-	testCode   = lazy.Regexp(`(?m)^\s*((async )?(def|func|fn|void|(public )?function) (?i:test)|(describe|context|it|test|RSpec\.describe)(\.\w+)?[ (]+['"\x60A-Z]|` +
-		`(import|from|using|use|require|#include)\b.*(?i:pytest|unittest|django\.test|junit|nunit|xunit|phpunit|gtest|xctest|vitest|jest|mocha|chai|_helper)|` +
-		`@Test\b|#\[test\]|\[(Test|Fact|Theory|TestMethod)\b|TEST(_F)?\(|assert|expect\()`)
-	importLine = lazy.Regexp(`\b(import\w*|from|require\w*|include\w*|use|using|load|source|mod)\b|\bsrc=|^\s*([\w.]+ )?"[^"]+"$|^\s*\. `)
-)
-
-// IsTest reports whether more than one name says that a file is a test: any two of
-// its folder, its own name and its code, or Go's rule for what it builds.
-func IsTest(doc *source.Doc) bool {
-	if doc == nil {
-		return false
-	}
-	if strings.HasSuffix(doc.Path, "_test.go") || strings.Contains("/"+doc.Path, "/testdata/") {
-		return true
-	}
-	byFolder, byName := testFolder().MatchString(doc.Path), testName().MatchString(path.Base(doc.Path))
-	return byFolder && byName || (byFolder || byName) && testCode().MatchString(doc.Source())
-}
+var importLine = lazy.Regexp(`\b(import\w*|from|require\w*|include\w*|use|using|load|source|mod)\b|\bsrc=|^\s*([\w.]+ )?"[^"]+"$|^\s*\. `)
 
 // Referred returns those of the files that some reviewed code imports, links to or,
 // in the same folder, calls. Reviewed says which paths hold such code.
@@ -111,7 +91,7 @@ func referencesTo(f *File, reviewed func(path string) bool) (refs []reference) {
 	if len(module) > 0 {
 		refs = append(refs, reference{file: f, word: module[len(module)-1], with: module})
 	}
-	if f.After != nil && !IsTest(f.After) {
+	if f.After != nil && !f.After.IsTest() {
 		for _, def := range f.Touched() {
 			refs = append(refs, reference{file: f, word: def.Name, sameFolder: true})
 		}

@@ -37,7 +37,7 @@ func lift(ctx context.Context, head *source.Tree, selectors *selector.Set, chang
 	lifted := map[string]bool{}
 	for i, f := range doubtful {
 		for _, s := range selections[i].Sites {
-			if slices.ContainsFunc(s.Rules(), func(id string) bool { return !scan.Rule(id).Everywhere }) && !change.IsTest(f.After) {
+			if slices.ContainsFunc(s.Rules(), func(id string) bool { return !scan.Rule(id).Everywhere }) && !f.After.IsTest() {
 				lifted[f.Path] = true
 				break
 			}
@@ -47,7 +47,7 @@ func lift(ctx context.Context, head *source.Tree, selectors *selector.Set, chang
 		return nil, err
 	}
 	for _, f := range doubtful {
-		if lifted[f.Path] && f.Renamed() && scan.ExcludedByGuess(f.OldPath) && !change.IsTest(f.Before) {
+		if lifted[f.Path] && f.Renamed() && scan.ExcludedByGuess(f.OldPath) && !f.Before.IsTest() {
 			lifted[f.OldPath] = true // or its old bugs would count as new
 		}
 	}

@@ -36,21 +36,26 @@ func NewIndex(entries []Entry, renamed func(from, path string) bool) Index {
 
 // Find returns the entry that is just like another, but for its reason, and has not expired.
 func (x Index) Find(like Entry) (Entry, bool) {
-	return x.first(like.Path, []string{like.Code}, func(entry Entry) bool { return like.sameCode(entry) && !entry.expired() })
+	return first(x.entries(like.Path, like.Code), func(entry Entry) bool { return like.sameCode(entry) && !entry.expired() })
 }
 
-// first returns an entry that suits, among those for a path and those with these codes
-// that a rename has brought there. So a rename keeps a dismissal, and a copy does not get it.
-func (x Index) first(path string, codes []string, suits func(Entry) bool) (Entry, bool) {
-	if at := slices.IndexFunc(x.byPath[path], suits); at >= 0 {
-		return x.byPath[path][at], true
-	}
-	for _, code := range codes {
+// entries lists those for a path, and then those with these codes that a rename has
+// brought there. So a rename keeps a dismissal, and a copy does not get it.
+func (x Index) entries(path string, codes ...string) []Entry {
+	entries := slices.Clip(x.byPath[path])
+	for _, code := range slices.Compact(codes) {
 		for _, entry := range x.byCode[code] {
-			if entry.Path != path && suits(entry) && x.renamed(entry.Path, path) {
-				return entry, true
+			if entry.Path != path && x.renamed(entry.Path, path) {
+				entries = append(entries, entry)
 			}
 		}
+	}
+	return entries
+}
+
+func first(entries []Entry, suits func(Entry) bool) (Entry, bool) {
+	if at := slices.IndexFunc(entries, suits); at >= 0 {
+		return entries[at], true
 	}
 	return Entry{}, false
 }
@@ -64,20 +69,13 @@ type target struct {
 }
 
 func (t target) in(x Index, suits func(Entry) bool) (Entry, bool) {
-	return x.first(t.Path, []string{t.Code(), t.Sum}, suits)
+	return first(x.entries(t.Path, t.Code(), t.Sum), suits)
 }
 
 // all lists the entries that may be for the target: those of its file, or of its code before a rename.
 func (t target) all(indexes ...Index) (entries []Entry) {
 	for _, x := range indexes {
-		entries = append(entries, x.byPath[t.Path]...)
-		for _, code := range slices.Compact([]string{t.Code(), t.Sum}) {
-			for _, entry := range x.byCode[code] {
-				if entry.Path != t.Path && x.renamed(entry.Path, t.Path) {
-					entries = append(entries, entry)
-				}
-			}
-		}
+		entries = append(entries, x.entries(t.Path, t.Code(), t.Sum)...)
 	}
 	return entries
 }

@@ -3,7 +3,6 @@ package finding
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"canvass/scan/report"
 	"canvass/scan/site"
@@ -60,7 +59,7 @@ func Group(known, outside []*Finding, mayJoin func(f, other *Finding) bool) (joi
 		at := slices.IndexFunc(others, f.sharesLineAndKind)
 		if at < 0 {
 			at = slices.IndexFunc(others, func(other *Finding) bool {
-				return f.Within != "" && f.Within == other.Within && f.Kind().SameNearby(other.Kind()) && !f.isAnotherCall(other) &&
+				return f.Within != "" && f.Within == other.Within && f.Kind().SameNearby(other.Kind()) &&
 					mayJoin(f, other) && !slices.ContainsFunc(byWay[from], other.sharesLineAndKind)
 			})
 		}
@@ -89,15 +88,8 @@ func (f *Finding) sharesLineAndKind(other *Finding) bool {
 	return f.Path == other.Path && f.Line <= other.EndLine && other.Line <= f.EndLine && f.Kind().SameOnLine(other.Kind())
 }
 
-// isAnotherCall reports whether two findings of a function are on calls that pass nothing
-// to each other. However alike their titles, only a verifier may take those for one.
-func (f *Finding) isAnotherCall(other *Finding) bool {
-	isCall := func(quote string) bool { return firstCall(quote) != "" && firstCall(quote) != f.Function()+"(" }
-	return isCall(f.Quote) && isCall(other.Quote) && !feeds(f.Quote, other.Quote) && !feeds(other.Quote, f.Quote)
-}
-
 // Function is the name of the finding's function, with no qualifier.
-func (f *Finding) Function() string { return f.Within[strings.LastIndex(f.Within, ".")+1:] }
+func (f *Finding) Function() string { return unqualified(f.Within) }
 
 // isGraverThan reports whether a claim says more than the verifier of a known finding has weighed.
 // That verifier may have lowered the same rating, but cannot have seen code that a change adds.

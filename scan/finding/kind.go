@@ -1,6 +1,7 @@
 package finding
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -8,20 +9,19 @@ import (
 	"canvass/runtime/source"
 )
 
-// Kind is what a finding says of itself, apart from its file and line number.
+// Kind is what a finding says of itself, apart from its line number.
 type Kind struct {
 	Rule  string
 	CWE   int
 	Title string
 	Quote string // "" if the lines cannot be compared, as after an edit
 
-	// Path and Within are set only to show a verifier a finding in other code.
-	Path, Within string
+	Path, Within string // if they are known
 }
 
 // Kind is the finding's kind.
 func (f *Finding) Kind() Kind {
-	return Kind{Rule: f.FirstRule(), CWE: f.CWE, Title: f.Title, Quote: f.Quote}
+	return Kind{Rule: f.FirstRule(), CWE: f.CWE, Title: f.Title, Quote: f.Quote, Path: f.Path, Within: f.Within}
 }
 
 func (k Kind) contradicts(other Kind) bool { return k.CWE != 0 && other.CWE != 0 && k.CWE != other.CWE }
@@ -39,6 +39,8 @@ func (k Kind) SameOnLine(other Kind) bool {
 // fault. Taking two bugs for one would hide a bug, so their words or their code must agree too.
 func (k Kind) SameNearby(other Kind) bool {
 	sameCWE := k.CWE != 0 && k.CWE == other.CWE
+	head := unqualified(cmp.Or(k.Within, other.Within)) + "("
+	isCall := func(quote string) bool { return cmp.Or(call().FindString(quote), head) != head }
 	switch {
 	case !k.sameWeakness(other):
 		return false
@@ -47,7 +49,7 @@ func (k Kind) SameNearby(other Kind) bool {
 		return false
 	case feeds(k.Quote, other.Quote), feeds(other.Quote, k.Quote):
 		return sameCWE || alike(k.Title, other.Title)
-	case firstCall(k.Quote) != "" && firstCall(k.Quote) == firstCall(other.Quote): // each call needs its own fix
+	case isCall(k.Quote) && isCall(other.Quote): // each needs its own fix, unless a verifier says otherwise
 		return false
 	}
 	return alike(k.Title, other.Title)
@@ -70,8 +72,7 @@ func feeds(line, other string) bool {
 	return set != nil && slices.Contains(source.Words(assignment().ReplaceAllString(other, "")), set[1])
 }
 
-// firstCall is the first call that a line opens, or "".
-func firstCall(line string) string { return call().FindString(line) }
+func unqualified(name string) string { return name[strings.LastIndex(name, ".")+1:] }
 
 // alike reports whether two titles have more than half of their words in common.
 func alike(a, b string) bool {

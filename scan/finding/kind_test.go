@@ -16,6 +16,8 @@ func TestSameNearby(t *testing.T) {
 		"the rest of a statement":               {sql(built.Title, "db.run("), sql(built.Title, `"select " + key)`), true},
 		"an edited line":                        {sql(built.Title, ""), sql(built.Title, "db.run(key)"), true},
 		"two calls under one title":             {sql(built.Title, "a = db.run(name)"), sql(built.Title, "b = db.run(order)"), false},
+		"two other calls":                       {sql(built.Title, "db.run(name)"), sql(built.Title, "log.raw(order)"), false},
+		"the head of the function":              {sql(built.Title, "db.run(key)"), Kind{Rule: "sql", Title: built.Title, Quote: "def load(key):", Within: "Rows.load"}, true},
 		"each title names its own value": {
 			sql("SQL injection through the name parameter", `a = "select " + name`),
 			sql("SQL injection through the order parameter", `b = "delete " + order`), false,

@@ -60,10 +60,10 @@ func pair(ctx context.Context, tree *source.Tree, findings []*report.Finding, en
 		return !e.stands() && (e.Path == f.Path || isGone(e.Path)) && sameQuote(e, f) && sameOnLine(e, f)
 	})
 	p.by(findings, standing, func(e *Entry, f *report.Finding) bool { // its line was edited, and the fault stayed
-		return p.places[e].line == 0 && (e.Path == f.Path || isGone(e.Path)) && sameNearby(e, f, "", "")
+		return p.places[e].line == 0 && (e.Path == f.Path || isGone(e.Path)) && sameNearby(e, f, true)
 	})
 	p.by(findings, standing, func(e *Entry, f *report.Finding) bool { // a later review quotes a line nearby
-		return p.places[e].line > 0 && p.places[e].path == f.Path && !f.Removed && !sameQuote(e, f) && sameNearby(e, f, e.Quote, f.Quote)
+		return p.places[e].line > 0 && p.places[e].path == f.Path && !f.Removed && !sameQuote(e, f) && sameNearby(e, f, false)
 	})
 	return p, nil
 }
@@ -74,11 +74,6 @@ func (p pairing) byVerifier(findings []*report.Finding, made map[string]*finding
 	left := slices.DeleteFunc(slices.Clone(entries), func(e *Entry) bool {
 		return p.seen[e] || made[e.ID] != nil || p.places[e].line == 0 || len(e.WaysIn) == 0 || e.Removed
 	})
-	told := func(e *Entry) finding.Kind {
-		kind := kindOf(&e.Finding)
-		kind.Quote, kind.Path, kind.Within = e.Quote, p.places[e].path, p.places[e].within
-		return kind
-	}
 	var doubts []finding.Doubt
 	for _, f := range findings {
 		doubt := finding.Doubt{Finding: made[f.ID]}
@@ -88,7 +83,7 @@ func (p pairing) byVerifier(findings []*report.Finding, made map[string]*finding
 		for _, e := range left {
 			leadsThere := slices.ContainsFunc(e.WaysIn, func(way report.WayIn) bool { return way.Path == f.Path && way.Within == f.Within && f.Within != "" })
 			if e.Scan == f.Scan && (leadsThere || doubt.Passes(p.places[e].path, p.places[e].line)) {
-				doubt.Earlier = append(doubt.Earlier, told(e))
+				doubt.Earlier = append(doubt.Earlier, kindOf(&e.Finding))
 			}
 		}
 		if len(doubt.Earlier) > 0 {
@@ -100,7 +95,7 @@ func (p pairing) byVerifier(findings []*report.Finding, made map[string]*finding
 		if p.entryOf[f] != nil || made[f.ID] == nil {
 			continue
 		}
-		if at := slices.IndexFunc(left, func(e *Entry) bool { return !p.seen[e] && e.Scan == f.Scan && made[f.ID].Restates(told(e)) }); at >= 0 {
+		if at := slices.IndexFunc(left, func(e *Entry) bool { return !p.seen[e] && e.Scan == f.Scan && made[f.ID].Restates(kindOf(&e.Finding)) }); at >= 0 {
 			p.entryOf[f], p.seen[left[at]] = left[at], true
 		}
 	}
@@ -146,15 +141,17 @@ func sameOnLine(e *Entry, f *report.Finding) bool {
 }
 
 // sameNearby reports whether two findings that a scan's agents made on different lines of
-// a function are of one fault. The quotes are "" if they cannot be compared, as after an edit.
-func sameNearby(e *Entry, f *report.Finding, oldQuote, newQuote string) bool {
+// a function are of one fault. After an edit, their quotes cannot be compared.
+func sameNearby(e *Entry, f *report.Finding, edited bool) bool {
 	was, is := kindOf(&e.Finding), kindOf(f)
-	was.Quote, is.Quote = oldQuote, newQuote
+	if edited {
+		was.Quote, is.Quote = "", ""
+	}
 	return e.Within != "" && e.Scan == f.Scan && len(e.WaysIn) > 0 && len(f.WaysIn) > 0 && e.Removed == f.Removed && was.SameNearby(is)
 }
 
 func kindOf(f *report.Finding) finding.Kind {
-	return finding.Kind{Rule: cmp.Or(f.Anchor, &report.Anchor{Rule: f.Rule}).Rule, CWE: f.CWE, Title: f.Title}
+	return finding.Kind{Rule: cmp.Or(f.Anchor, &report.Anchor{Rule: f.Rule}).Rule, CWE: f.CWE, Title: f.Title, Quote: f.Quote, Path: f.Path, Within: f.Within}
 }
 
 func (e *Entry) firstRule() string { return kindOf(&e.Finding).Rule }

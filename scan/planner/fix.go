@@ -143,7 +143,7 @@ func diffOf(c *change.Change) string {
 	rank := map[*change.File]int{}
 	for _, f := range c.Files {
 		rank[f] = len((&change.Change{Files: []*change.File{f}}).Diff(nil, maxDiffBytes))
-		if !outline.Detect(f.Name(), "").Source || change.IsTest(cmp.Or(f.After, f.Before)) {
+		if !outline.Detect(f.Name(), "").Source || cmp.Or(f.After, f.Before).IsTest() {
 			rank[f] += 2 * maxDiffBytes
 		}
 	}

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -103,5 +104,7 @@ func (a answered) restates(c finding.Claim, earlier note) bool {
 	}
 	first, _, _ := strings.Cut(c.Quote, "\n")
 	isCopy := c.Occurrence > 1 || hashOf(c.Quote) == hashOf(earlier.Claim.Quote) // a new line may equal an old one
-	return !isCopy && slices.Contains(earlier.Near, hashOf(first)) && c.Kind().SameNearby(earlier.Claim.Kind())
+	kind := c.Kind()
+	kind.Within = cmp.Or(c.Within, a.site.Name)
+	return !isCopy && slices.Contains(earlier.Near, hashOf(first)) && kind.SameNearby(earlier.Claim.Kind())
 }

@@ -41,7 +41,7 @@ func FoldRepeats(ctx context.Context, reviews []*Review, findings []*finding.Fin
 			others[f] = finding.Filter(repeatable[f], func(other *finding.Finding) bool { return f.New == other.New && r.mayPassFor(f, other) })
 			doubt := finding.Doubt{Finding: f, Unpaid: !slices.ContainsFunc(f.Ways, func(way finding.Way) bool { return wanted[way.Site] })}
 			for _, other := range others[f] {
-				doubt.Earlier = append(doubt.Earlier, placed(other))
+				doubt.Earlier = append(doubt.Earlier, other.Kind())
 			}
 			if len(doubt.Earlier) > 0 {
 				doubts = append(doubts, doubt)
@@ -53,7 +53,7 @@ func FoldRepeats(ctx context.Context, reviews []*Review, findings []*finding.Fin
 	folds := finding.Folds{}
 	for _, doubt := range doubts {
 		f, r := doubt.Finding, reviewOf[doubt.Scan]
-		if at := slices.IndexFunc(others[f], func(other *finding.Finding) bool { return f.Restates(placed(other)) }); at >= 0 {
+		if at := slices.IndexFunc(others[f], func(other *finding.Finding) bool { return f.Restates(other.Kind()) }); at >= 0 {
 			for i := range f.Ways { // so that no decision on the other covers what a change brings
 				f.Ways[i].New = f.Ways[i].New || r.Change != nil && f.New && f.RoseFrom == "" && f.Ways[i].Site == f.Site
 			}
@@ -61,10 +61,4 @@ func FoldRepeats(ctx context.Context, reviews []*Review, findings []*finding.Fin
 		}
 	}
 	return folds.Left(findings), answered
-}
-
-func placed(f *finding.Finding) finding.Kind {
-	kind := f.Kind()
-	kind.Path, kind.Within = f.Path, f.Within
-	return kind
 }
