@@ -129,9 +129,9 @@ func TestSecurityLeavesOutOnlyWhatIsNotTheProduct(t *testing.T) {
 		true: "vendor/a/b.go web/node_modules/a/index.js static/js/jquery.js js/jquery-3.1.0.js app.min.js dist/app.js api/a.pb.go " +
 			"yarn.lock web/package-lock.json go.sum a_test.go mocks/users.go db/mock_db.go db/db_mock.go tests/a.py test_a.py src/a.spec.ts src/test/java/A.java spec/a_spec.rb Shop.Tests/A.cs README.md " +
 			"js/x.min.11.6.0.js public/build/app.js assets/main.3f9a1c2e.js Shop.Test/A.cs src/net/tests.rs messages.de.xlf Strings.de.resx lang/de/auth.php locales/pt-BR.ts " +
-			"static/vendors/a.js packages/a/test/b.js tests/app/a/route.ts node_modules/a/app/route.js app/api/test/route.test.ts",
+			"static/vendors/a.js static/js/libs/pdf.js src/generated/api.rs benches/a.rs crates/e2e_test/src/a.rs scripts/test_helm.sh packages/a/test/b.js tests/app/a/route.ts node_modules/a/app/route.js app/api/test/route.test.ts",
 		false: "examples/a.py lib/a.js build/a.sh src/jquery.js cmd/dist/main.go contest/a.py latest.py spec/openapi.yaml " +
-			"src/i18n/index.ts src/lang/parser.js js/admin.minutes.js src/feedback.js " +
+			"src/i18n/index.ts src/lang/parser.js js/admin.minutes.js src/feedback.js libs/auth/a.js app/assets/javascripts/libs/a.js " +
 			"package.json requirements.txt .github/workflows/test.yml src/bootstrap.js docs/conf.py " +
 			"shop/vendors/views.py shop/vendor/views.py app/api/test/route.ts src/pages/api/test/a.ts app/controllers/vendor/a.rb ui/routes_generated.go",
 	} {

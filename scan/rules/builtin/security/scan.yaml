@@ -37,6 +37,7 @@ exclude:
   - '**/{scriptaculous,tinymce,tiny_mce,ckeditor,fckeditor}/**/*.js'
   - 'mootools*.js'
   - '**/{static,public,assets,wwwroot}/**/vendors/**'
+  - '**/{static,public,wwwroot}/**/libs/**/*.{js,mjs,css}'
   - '**/{static,public,assets,wwwroot}/**/{jquery,jquery-ui,jquery.slim,bootstrap,bootstrap.bundle,popper,angular,vue,lodash,underscore,moment,d3,materialize,modernizr}.js'
   - '**/{jquery,jquery-ui,bootstrap,modernizr}-[0-9]*.js'
   # Minified and generated
@@ -49,6 +50,7 @@ exclude:
   - '*.{js,css}.map'
   - '*.d.ts'
   - '**/dist/**/*.{js,mjs,cjs,css}'
+  - '**/{src/generated,__generated__}/**'
   - '**/{*.pb,*.pb.gw,zz_generated*}.go'
   - '*.pb.{cc,h}'
   - '*_pb2{,_grpc}.py'
@@ -58,12 +60,13 @@ exclude:
   - '**/{package-lock,packages.lock,npm-shrinkwrap,pnpm-lock}.{json,yaml}'
   - '**/go{,.work}.sum'
   # Tests
-  - '**/{Tests,*.Test,*.Tests,*.UnitTests,*.IntegrationTests,*.FunctionalTests,*.Specs,androidTest,testFixtures,integrationTest,test-data,test_data,testdata,selftests,__tests__,__mocks__,__fixtures__,cypress}/**'
+  - '**/{Tests,*.Test,*.Tests,*.UnitTests,*.IntegrationTests,*.FunctionalTests,*.Specs,androidTest,testFixtures,integrationTest,test-data,test_data,testdata,selftests,benches,e2e_test,e2e_tests,e2e-tests,__tests__,__mocks__,__fixtures__,cypress}/**'
   - '**/spec/**/*.{rb,js}'
   - '*_test.{go,py,rb,c,cc,cpp,exs,dart}'
   - '**/{mocks/*,mock_*,*_mock}.go'
   - '*.{test,spec}.{js,jsx,mjs,cjs,ts,tsx}'
   - '**/{test_*,tests,conftest}.py'
+  - 'test_*.sh'
   - '**/src/**/{tests,*_tests}.rs'
   - '*.{snap,golden}'
   # Prose, pictures and translations
