@@ -100,9 +100,14 @@ func (a *Answers[V]) Missing(ids []string) []string {
 	})
 }
 
-// Recall unites, by item, the cached verdicts whose evidence still holds.
-func (b Batch[V]) Recall(ctx context.Context, r *Run) *Answers[V] {
+// Recall unites, by item, the cached verdicts whose evidence still holds. Those
+// under the lesser keys count where the batch's own key has none.
+func (b Batch[V]) Recall(ctx context.Context, r *Run, lesser ...cache.Key) *Answers[V] {
 	valid, stale := r.Results.Lookup(ctx, b.Key, b.Tools)
+	for _, key := range lesser {
+		moreValid, moreStale := r.Results.Lookup(ctx, key, b.Tools)
+		valid, stale = append(valid, moreValid...), append(stale, moreStale...)
+	}
 	answers := &Answers[V]{Stale: stale}
 	for _, entry := range valid {
 		part := &Answer[V]{Evidence: entry.Evidence, Origin: entry.Origin, Reused: true}

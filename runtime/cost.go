@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"cmp"
 	"math"
 	"strings"
 
@@ -12,6 +13,7 @@ import (
 // Cost is what some calls are likely to use.
 type Cost struct {
 	Agents int
+	Model  agent.Model // of the first calls, in a sum
 	guess  journal.Usage
 }
 
@@ -20,7 +22,7 @@ func (c Cost) Usage() journal.Usage { return c.guess }
 
 // Plus adds two costs.
 func (c Cost) Plus(other Cost) Cost {
-	c.Agents += other.Agents
+	c.Agents, c.Model = c.Agents+other.Agents, cmp.Or(c.Model, other.Model)
 	c.guess.Add(other.guess)
 	return c
 }
@@ -36,7 +38,12 @@ type Costs struct {
 
 // Estimate guesses the cost of calls whose prompts have that many bytes in all.
 func (c *Costs) Estimate(role agent.Role, promptBytes, calls int) Cost {
-	return Cost{Agents: calls, guess: c.guess(role, c.models.For(role), role != agent.Skim, promptBytes, calls)}
+	return Cost{Agents: calls, Model: c.models.For(role), guess: c.guess(role, c.models.For(role), role != agent.Skim, promptBytes, calls)}
+}
+
+// EstimateSmall is [Costs.Estimate] for reviews by [Models.Small].
+func (c *Costs) EstimateSmall(promptBytes, calls int) Cost {
+	return Cost{Agents: calls, Model: c.models.Small(), guess: c.guess(agent.Map, c.models.Small(), true, promptBytes, calls)}
 }
 
 // LikelyVerifies is the number of verifiers that so many shards are likely to need, and

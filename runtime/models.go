@@ -19,6 +19,16 @@ type Models struct {
 // For is the model of a role's calls, unless they name their own. With "" it is the run's usual one.
 func (m *Models) For(role agent.Role) agent.Model { return m.of(Call{Role: role}) }
 
+// Small is the skim's model, for reviews that need no more. It is the zero model if the skim
+// has none of its own, or if the reviewers have.
+func (m *Models) Small() agent.Model {
+	small := m.For(agent.Skim)
+	if m.config.RoleModels[agent.Map] != (agent.Model{}) || small.Name == m.For(agent.Map).Name {
+		return agent.Model{}
+	}
+	return small
+}
+
 func (m *Models) of(call Call) agent.Model {
 	model := m.config.Model
 	for _, override := range []agent.Model{m.config.RoleModels[call.Role], call.Model} {

@@ -27,12 +27,12 @@ func (w *work) estimate() report.Estimate {
 		runtime.Cost
 	}{
 		{agent.Plan, w.unplanned}, {agent.Profile, w.unprofiled}, {agent.Skim, w.unselected},
-		{agent.Map, left.Map}, {agent.Verify, left.Verify}, {agent.Reduce, reduce.Cost(w.run, left.Verifies)},
+		{agent.Map, left.Map}, {agent.Map, left.SmallMap}, {agent.Verify, left.Verify}, {agent.Reduce, reduce.Cost(w.run, left.Verifies)},
 	} {
 		if stage.Agents > 0 {
 			used := stage.Usage()
 			cost, stages = cost.Plus(stage.Cost), append(stages, report.Stage{
-				Name: string(stage.role), Model: w.run.Models.For(stage.role).String(),
+				Name: string(stage.role), Model: stage.Model.String(),
 				Agents: stage.Agents, InputTokens: used.InputTokens, OutputTokens: used.OutputTokens, USD: dollars(used),
 			})
 		}

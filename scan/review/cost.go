@@ -1,6 +1,8 @@
 package review
 
 import (
+	"math"
+
 	"canvass/runtime"
 	"canvass/runtime/agent"
 	"canvass/scan/prompt"
@@ -13,7 +15,8 @@ const shardsPerVerify = 4
 // Left is what some shards still need.
 type Left struct {
 	Map, Verify runtime.Cost
-	PromptBytes int // of the map stage
+	SmallMap    runtime.Cost // the ordinary shards
+	PromptBytes int          // of the map stage
 	Verifies    int
 	Misses      report.Misses
 }
@@ -24,6 +27,7 @@ const usualShardBytes, usualFrameBytes = 9500, 2500
 // Estimate says what is left to pay for, if sites of that many more bytes are yet to be picked.
 func Estimate(run *runtime.Run, unpicked int, reviews ...*Review) (left Left) {
 	var maps, verifyBytes int
+	var small, smallBytes float64
 	if unpicked > 0 {
 		maps = (unpicked + usualShardBytes/2) / usualShardBytes
 		left.PromptBytes = min(unpicked, maps*usualShardBytes) + maps*(usualFrameBytes+len(reviews[0].system))
@@ -38,8 +42,9 @@ func Estimate(run *runtime.Run, unpicked int, reviews ...*Review) (left Left) {
 		}
 		countMiss(&left.Misses, s.Miss())
 		if missing := s.unmapped(); len(missing) > 0 {
-			maps++
-			left.PromptBytes += len(s.system) + prompt.Size(s.Scan, missing)
+			size, chance := len(s.system)+prompt.Size(s.Scan, missing), s.chanceOfSmall(unpicked > 0)
+			maps, left.PromptBytes = maps+1, left.PromptBytes+size
+			small, smallBytes = small+chance, smallBytes+chance*float64(size)
 		}
 		for _, check := range s.checks {
 			if len(s.unverified(check)) > 0 {
@@ -53,7 +58,10 @@ func Estimate(run *runtime.Run, unpicked int, reviews ...*Review) (left Left) {
 		likely, likelyBytes = (maps+shardsPerVerify-1)/shardsPerVerify, left.PromptBytes/shardsPerVerify/2
 	}
 	left.Verifies, verifyBytes = left.Verifies+likely, verifyBytes+likelyBytes
-	left.Map, left.Verify = run.Costs.Estimate(agent.Map, left.PromptBytes, maps), run.Costs.Estimate(agent.Verify, verifyBytes, left.Verifies)
+	calls := int(math.Round(small))
+	size := int(smallBytes * float64(calls) / max(small, ordinaryShare))
+	left.Map, left.SmallMap = run.Costs.Estimate(agent.Map, left.PromptBytes-size, maps-calls), run.Costs.EstimateSmall(size, calls)
+	left.Verify = run.Costs.Estimate(agent.Verify, verifyBytes, left.Verifies)
 	return left
 }
 

@@ -31,11 +31,12 @@ type verdict struct {
 	Findings []finding.Claim `json:"findings"`
 }
 
-// mapBatch asks for a verdict on each of a shard's sites.
-func mapBatch(r *Review, pass int, sites []*site.Site) runtime.Batch[verdict] {
-	key, _ := mapCall(r, nil, sites) // with no tree it reads nothing, so it cannot fail
-	if pass > 1 {                    // it has a key of its own, and leaves earlier findings to the first
-		key.Prompt += fmt.Sprint("\nPass ", pass)
+// batch asks for a verdict on each of a shard's sites. The zero model is the usual one.
+func (s *Shard) batch(model agent.Model) runtime.Batch[verdict] {
+	r, sites := s.Review, s.Sites
+	key, _ := mapCall(r, model, nil, sites) // with no tree it reads nothing, so it cannot fail
+	if s.Pass > 1 {                         // it has a key of its own, and leaves earlier findings to the first
+		key.Prompt += fmt.Sprint("\nPass ", s.Pass)
 		r = new(*r)
 		r.Notes = nil
 	}
@@ -49,16 +50,17 @@ func mapBatch(r *Review, pass int, sites []*site.Site) runtime.Batch[verdict] {
 			return accept(r, sites[slices.Index(ids, id)], given, offer)
 		},
 		Call: func(asked []string) (runtime.Call, error) {
-			return mapCall(r, r.Tools.Tree(), site.Filter(sites, func(s *site.Site) bool { return slices.Contains(asked, s.ID) }))
+			return mapCall(r, model, r.Tools.Tree(), site.Filter(sites, func(one *site.Site) bool { return slices.Contains(asked, one.ID) }))
 		},
 	}
 }
 
-func mapCall(r *Review, tree *source.Tree, sites []*site.Site) (runtime.Call, error) {
+func mapCall(r *Review, model agent.Model, tree *source.Tree, sites []*site.Site) (runtime.Call, error) {
 	var b prompt.Builder
 	inputs, err := b.Sites(r.Scan, tree, sites)
 	call := b.Call(sites)
 	call.Role, call.Phase, call.System, call.Schema = agent.Map, r.phase("Map"), r.system, json.RawMessage(schema)
+	call.Model = model
 	if err == nil && tree != nil {
 		// The list is no part of the key, or a new rule would have every shard reviewed
 		// again. It only labels findings, and the verifier, whose key has it, relabels them.

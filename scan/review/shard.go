@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"canvass/cache"
 	"canvass/runtime"
 	"canvass/runtime/agent"
 	"canvass/scan/finding"
@@ -51,7 +52,11 @@ func (s *Shard) recall(ctx context.Context) {
 	case !s.Run.HasAgent():
 		s.mapped = &runtime.Answers[verdict]{Miss: runtime.NewCode}
 	default:
-		s.mapped = mapBatch(s.Review, s.Pass, s.Sites).Recall(ctx, s.Run)
+		var small []cache.Key
+		if s.isOrdinary() {
+			small = append(small, s.batch(s.Run.Models.Small()).Key)
+		}
+		s.mapped = s.batch(agent.Model{}).Recall(ctx, s.Run, small...)
 		s.recallChecks(ctx)
 	}
 }
@@ -122,8 +127,11 @@ func (s *Shard) Done() bool {
 }
 
 func (s *Shard) complete(ctx context.Context) {
-	if missing := s.unmapped(); len(missing) > 0 {
-		mapBatch(s.Review, s.Pass, s.Sites).Complete(ctx, s.Run, s.mapped, site.IDs(missing))
+	if missing := site.IDs(s.unmapped()); len(missing) > 0 {
+		if s.mayAskSmall() && s.isOrdinary() {
+			s.batch(s.Run.Models.Small()).Complete(ctx, s.Run, s.mapped, missing)
+		}
+		s.batch(agent.Model{}).Complete(ctx, s.Run, s.mapped, missing) // only what still has no verdict
 		s.recallChecks(ctx)
 	}
 	for _, check := range s.checks {

@@ -1,0 +1,47 @@
+package review
+
+import (
+	"slices"
+
+	"canvass/runtime/agent"
+	"canvass/scan/rules"
+	"canvass/scan/site"
+)
+
+// A shard is ordinary if the skim has rated every site in it 0, and the skim's model
+// then reviews it. Ratings have no say in how sites are sharded, so one that comes
+// late, as after a cap, never makes a paid result miss.
+
+// ordinaryShare is how many of the selectors' shards were ordinary, in a sample of real projects.
+const ordinaryShare = 0.08
+
+func (s *Shard) isOrdinary() bool {
+	return !slices.ContainsFunc(s.Sites, func(one *site.Site) bool { return !one.Rated }) && s.mayBeOrdinary()
+}
+
+// mayBeOrdinary reports whether at most some missing ratings keep a shard from being ordinary.
+// Only security's own rules count, since a 0 says nothing of a question that the skim was not asked.
+func (s *Shard) mayBeOrdinary() bool {
+	if !s.Scan.Security || s.Run.Models.Small() == (agent.Model{}) {
+		return false
+	}
+	isUsers := func(id string) bool {
+		return !slices.ContainsFunc(s.Scan.Rule(id).Select, func(by rules.Selector) bool { return by.Builtin })
+	}
+	return !slices.ContainsFunc(s.Sites, func(one *site.Site) bool { return one.Rating > 0 || slices.ContainsFunc(one.Asks, isUsers) })
+}
+
+// mayAskSmall is false for all that a change pays for, since its author could steer the skim.
+func (r *Review) mayAskSmall() bool { return r.Change == nil && !r.AtBase }
+
+// chanceOfSmall is how likely a shard is to go to the skim's model.
+func (s *Shard) chanceOfSmall(skimPending bool) float64 {
+	switch {
+	case !s.mayAskSmall():
+	case s.isOrdinary():
+		return 1
+	case skimPending && s.mayBeOrdinary():
+		return ordinaryShare
+	}
+	return 0
+}
