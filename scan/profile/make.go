@@ -25,9 +25,11 @@ var systemPrompt string
 
 // What an agent may write, since every reviewer pays to read it. profile.md repeats these.
 const (
-	maxFacts     = 8 // in a section
-	maxText      = 240
-	maxSelectors = 20
+	maxStatements = 4 // in a section
+	maxPointers   = 10
+	maxText       = 160
+	maxQuote      = 240
+	maxSelectors  = 20
 )
 
 const (
@@ -184,11 +186,15 @@ func (c *checker) fact(s section, f fact, before int) error {
 	if err := s.checkShape(f); err != nil {
 		return err
 	}
+	maxFacts := maxStatements
+	if s.pointers {
+		maxFacts = maxPointers
+	}
 	switch {
 	case before >= maxFacts:
-		return fmt.Errorf("a list takes at most %d items; keep those that matter most", maxFacts)
-	case max(utf8.RuneCountInString(f.Text), utf8.RuneCountInString(f.Quote)) > maxText:
-		return fmt.Errorf("a text or a quote takes at most %d characters", maxText)
+		return fmt.Errorf("this list takes at most %d items; keep those that matter most", maxFacts)
+	case utf8.RuneCountInString(f.Text) > maxText || utf8.RuneCountInString(f.Quote) > maxQuote:
+		return fmt.Errorf("a text takes at most %d characters, and a quote %d", maxText, maxQuote)
 	case !f.standsIn(c.tree):
 		return fmt.Errorf("the quote is not in %q; read the file, and copy a line exactly", f.Path)
 	case !strings.Contains(f.Quote, f.Name) || strings.Count(f.Name, " ") > 1:

@@ -114,7 +114,7 @@ func Parse(name string, data []byte) (*Profile, error) {
 			}
 		}
 	}
-	if size := len(p.yaml()); size > maxBriefBytes {
+	if size := len(p.brief()); size > maxBriefBytes {
 		return nil, at.Errorf("it would add %d KB to every prompt; shorten it to %d KB", size>>10, maxBriefBytes>>10)
 	}
 	for i, f := range file.Exposure {
@@ -158,7 +158,6 @@ func (p *Profile) YAML() []byte {
 	return []byte(text.String())
 }
 
-// yaml puts each value on one line, so that none can pass for a heading of a prompt.
 func (f *facts) yaml() string {
 	var text strings.Builder
 	for _, s := range f.sections() {
@@ -183,12 +182,21 @@ func (p *Profile) Apply(scan *rules.Scan) *rules.Scan {
 	for _, f := range p.exposure {
 		exposure[f.Path] = *f.Level
 	}
-	shown := facts{}
-	for i, s := range shown.sections() {
-		for _, f := range *p.sections()[i].list {
-			f.Text, f.Quote = secret.Mask(f.Text), secret.Mask(f.Quote) // a person may have pasted them
-			*s.list = append(*s.list, f)
+	return scan.Profiled(p.brief(), exposure, p.additions)
+}
+
+// brief is what agents are shown: each fact on one line, so that none can pass for a heading
+// of a prompt. Quotes only prove the facts, and would double what every agent pays to read.
+func (f *facts) brief() string {
+	var text strings.Builder
+	for _, s := range f.sections() {
+		if len(*s.list) > 0 {
+			text.WriteString(s.key + ":\n")
+		}
+		for _, item := range *s.list {
+			said := secret.Mask(cmp.Or(item.Text, item.Name)) // a person may have pasted it
+			fmt.Fprintf(&text, "- %s: %s\n", yamlfile.Quote(item.Path), yamlfile.Quote(said))
 		}
 	}
-	return scan.Profiled(shown.yaml(), exposure, p.additions)
+	return text.String()
 }

@@ -71,8 +71,8 @@ func TestAFaultyFileIsRefusedByLine(t *testing.T) {
 
 func TestAPastedSecretIsMasked(t *testing.T) {
 	token := "ghp_" + strings.Repeat("a1B2c3", 6)
-	p := scantest.Must(Parse("p.yaml", []byte("program: [{text: A bot., path: a.py, quote: 'token = \""+token+"\"'}]")))(t)
-	if brief := p.Apply(scantest.Scan(t, scantest.Evals)).Brief; strings.Contains(brief, token) || !strings.Contains(brief, "A bot.") {
+	p := scantest.Must(Parse("p.yaml", []byte("program: [{text: A bot. Its token is "+token+", path: a.py, quote: 'import os'}]")))(t)
+	if brief := p.Apply(scantest.Scan(t, scantest.Evals)).Brief; strings.Contains(brief, token) || strings.Contains(brief, "import os") || !strings.Contains(brief, "A bot.") {
 		t.Errorf("agents are shown:\n%s", brief)
 	}
 }
