@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 
 	"canvass/journal"
 	"canvass/runtime/agent"
@@ -80,6 +81,15 @@ func (h History) Answer(call Call) (json.RawMessage, error) {
 	return json.RawMessage(text), err
 }
 
+// Verify fails if a line of the journal is damaged, which may be the one that says a tool began.
+func (h History) Verify() error {
+	integrity, err := h.Folder.Verify()
+	if err == nil && !integrity.Verified {
+		err = fmt.Errorf("run %s's journal is damaged, so it is not known which tools have run; see `canvass runs verify`", h.Folder.ID())
+	}
+	return err
+}
+
 // Note adds an entry to a run's ledger. People see the entry, and [Replay] gives back the data.
 func Note[Data any](log *journal.Writer, entry journal.Entry, data Data) {
 	entry.Data, _ = json.Marshal(data) // plain data
@@ -88,7 +98,7 @@ func Note[Data any](log *journal.Writer, entry journal.Entry, data Data) {
 
 // Visitor is told of a run's past. Any of its functions may be nil.
 type Visitor[Data any] struct {
-	Note func(Data)
+	Note func(Data, journal.Entry)
 	Call func(Call)
 
 	// Status is told [journal.Running] as each attempt starts, this one included,
@@ -103,7 +113,7 @@ func Replay[Data any](h History, visit Visitor[Data]) error {
 		var data Data
 		switch {
 		case visit.Note != nil && event.Entry != nil && json.Unmarshal(event.Entry.Data, &data) == nil:
-			visit.Note(data)
+			visit.Note(data, *event.Entry)
 		case visit.Call != nil && event.Task != nil && event.Call >= 1 && event.Call <= len(h.Calls):
 			visit.Call(h.Calls[event.Call-1])
 		case visit.Status != nil && event.Type == journal.RunStarted:

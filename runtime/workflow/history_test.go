@@ -37,7 +37,7 @@ func TestReplayGivesAKilledAttemptBackInOrder(t *testing.T) {
 	var got []string
 	history := env.History()
 	err = Replay(history, Visitor[string]{
-		Note:   func(note string) { got = append(got, note) },
+		Note:   func(note string, _ journal.Entry) { got = append(got, note) },
 		Status: func(status journal.Status) { got = append(got, string(status)) },
 		Call: func(call Call) {
 			answer, _ := history.Answer(call)

@@ -2,7 +2,6 @@ package flow
 
 import (
 	"cmp"
-	"errors"
 	"maps"
 	"slices"
 
@@ -59,28 +58,23 @@ type history struct {
 
 func readHistory(env workflow.Env) (*history, error) {
 	h := &history{log: env.Run.Journal(), latest: map[recordID]*record{}, locked: map[string]bool{}}
-	err := workflow.Replay(env.History(), workflow.Visitor[record]{Note: h.apply})
+	past := env.History()
+	err := workflow.Replay(past, workflow.Visitor[record]{Note: h.apply})
 	// What a read-only tool found may be out of date by now.
 	maps.DeleteFunc(h.latest, func(id recordID, _ *record) bool { return id.kind == returned && !h.locked[id.key] })
 	if err != nil || h.log.Summary().Attempts == 1 {
 		return h, err
 	}
-	// A line that cannot be read may be the one that says a tool began.
-	if integrity, err := env.Folder.Verify(); err != nil || !integrity.Verified {
-		return nil, cmp.Or(err, errors.New("the run's journal is damaged, so it is not known which tools have run; see `canvass runs verify`"))
+	if err := past.Verify(); err != nil {
+		return nil, err
 	}
-	noteKeptCalls(env)
-	return h, nil
-}
-
-// noteKeptCalls shows, among this attempt's calls, the changing tools that an earlier one has run.
-func noteKeptCalls(env workflow.Env) {
-	for _, call := range env.History().Calls {
+	for _, call := range past.Calls { // show the changing tools that have run among this attempt's calls
 		if call.Wrote && call.Failure == "" { // which the copies made here do not say
 			outcome := journal.Outcome{Answer: call.Answer, FromRun: call.Origin.Run, FromCall: call.Origin.Number}
 			env.Run.Emit(journal.Event{Type: journal.CallReused, Task: &call.Task, Outcome: &outcome})
 		}
 	}
+	return h, nil
 }
 
 func (h *history) get(kind recordKind, key string) *record { return h.latest[recordID{kind, key}] }
@@ -92,10 +86,10 @@ func (h *history) add(r record, title, detail string) {
 		entry.Kind = journal.Receipt
 	}
 	workflow.Note(h.log, entry, r)
-	h.apply(r)
+	h.apply(r, entry)
 }
 
-func (h *history) apply(r record) {
+func (h *history) apply(r record, _ journal.Entry) {
 	h.count++
 	r.serial = h.count
 	h.latest[recordID{r.Kind, r.Key}] = &r

@@ -6,7 +6,6 @@ package flow
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -44,25 +43,24 @@ func deedsOf(repaired *workflow.Reuse) (deeds []*deed, err error) {
 	if repaired == nil {
 		return nil, nil
 	}
-	run := repaired.Folder
-	if integrity, err := run.Verify(); err != nil || !integrity.Verified {
-		return nil, cmp.Or(err, fmt.Errorf("the journal of run %s is damaged, so it is not known which tools have run; see `canvass runs verify`", run.ID()))
+	past, err := repaired.History()
+	if err := cmp.Or(err, past.Verify()); err != nil {
+		return nil, err
 	}
-	byKey, starting := map[string]*deed{}, &deed{}
-	err = run.Events(func(event journal.Event) {
-		var r record
-		switch {
-		case event.Type == journal.CallQueued:
-			starting.Call, starting = event.Call, &deed{}
-		case event.Entry == nil || json.Unmarshal(event.Entry.Data, &r) != nil:
-		case r.Kind == inherited:
-			deeds = append(deeds, r.Deed)
-		case r.Kind == began && r.Deed == nil:
-			starting = &deed{ID: run.ID() + " " + r.Key, Run: run.ID(), Action: event.Entry.Detail}
-			deeds, byKey[r.Key] = append(deeds, starting), starting
-		case r.Kind == returned && byKey[r.Key] != nil:
-			byKey[r.Key].Result = &r
-		}
+	run, byKey, starting := past.Folder.ID(), map[string]*deed{}, &deed{}
+	err = workflow.Replay(past, workflow.Visitor[record]{
+		Call: func(call workflow.Call) { starting.Call, starting = call.Number, &deed{} },
+		Note: func(r record, entry journal.Entry) {
+			switch {
+			case r.Kind == inherited:
+				deeds = append(deeds, r.Deed)
+			case r.Kind == began && r.Deed == nil:
+				starting = &deed{ID: run + " " + r.Key, Run: run, Action: entry.Detail}
+				deeds, byKey[r.Key] = append(deeds, starting), starting
+			case r.Kind == returned && byKey[r.Key] != nil:
+				byKey[r.Key].Result = &r
+			}
+		},
 	})
 	return deeds, err
 }

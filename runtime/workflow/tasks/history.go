@@ -122,7 +122,7 @@ func (h *history) callsOf(tasks []*Task) (calls []int) {
 	return calls
 }
 
-func (h *history) apply(m update) {
+func (h *history) apply(m update, _ journal.Entry) {
 	if m.Contract != "" {
 		h.contract = m.Contract
 	}

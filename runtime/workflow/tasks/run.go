@@ -171,5 +171,5 @@ func (a *attempt) enter(phase string) {
 // note journals an entry, and goes on as a resume that read it would.
 func (a *attempt) note(entry journal.Entry, m update) {
 	workflow.Note(a.Run.Journal(), entry, m)
-	a.apply(m)
+	a.apply(m, entry)
 }
