@@ -8,13 +8,13 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strings"
 
 	"canvass/journal"
 	"canvass/runtime"
 	"canvass/runtime/agent"
+	"canvass/runtime/workflow"
 	"canvass/runtime/workflow/flow"
 	"canvass/scan"
 )
@@ -59,6 +59,10 @@ func (h *flowHost) Nest(ctx context.Context, tool flow.Nested) (run journal.Summ
 	if err != nil {
 		return run, nil, err
 	}
+	request.Spent = h.run.Run.Queue.Spent().Plus(h.nested)
+	if tool.ReadOnly {
+		request.Settings.Permission = new(agent.Read)
+	}
 	if request.Folder, err = request.Save(""); err != nil {
 		return run, nil, err
 	}
@@ -80,21 +84,14 @@ func (h *flowHost) Nest(ctx context.Context, tool flow.Nested) (run journal.Summ
 }
 
 func (h *flowHost) nestedRequest(tool flow.Nested) (request Request, err error) {
-	request = Request{Cwd: h.run.request.Cwd, Path: h.run.Repo.Root(), Settings: h.run.request.Settings, Spent: h.run.Run.Queue.Spent().Plus(h.nested)}
-	if tool.ReadOnly {
-		request.Settings.Permission = new(agent.Read)
-	}
 	if tool.Scan != "" {
 		var inputs struct{ Path, Base string }
 		if err := json.Unmarshal(tool.Inputs, &inputs); err != nil {
 			return request, err
-		} else if inputs.Path != "" && !filepath.IsLocal(inputs.Path) {
-			return request, fmt.Errorf("the path %s leaves the repository", inputs.Path)
 		}
-		request.Path, request.Scan = filepath.Join(request.Path, inputs.Path), &ScanRequest{Base: inputs.Base}
-		request.Settings.Scans = []string{ScanFrom(tool.Dir, tool.Scan)}
-		return request, nil
+		return h.run.scanRequest(workflow.ScanOptions{Scans: []string{ScanFrom(tool.Dir, tool.Scan)}, Path: inputs.Path, Base: inputs.Base})
 	}
+	request = Request{Cwd: h.run.request.Cwd, Path: h.run.Repo.Root(), Settings: h.run.request.Settings}
 	request.Workflow, err = resolveTool(tool, request.Path)
 	if err != nil {
 		return request, err

@@ -12,11 +12,21 @@ import (
 	"canvass/journal"
 	"canvass/runtime/tools"
 	"canvass/runtime/workflow"
-	"canvass/scan"
 	"canvass/scan/report"
 	"canvass/scan/rules"
 	"canvass/selectq"
 )
+
+// scanRequest is the request for a scan that a workflow of any kind asks for.
+func (f *workflowJob) scanRequest(options workflow.ScanOptions) (Request, error) {
+	if options.Path != "" && !filepath.IsLocal(options.Path) {
+		return Request{}, fmt.Errorf("the path %s leaves the repository", options.Path)
+	}
+	request := Request{Cwd: f.request.Cwd, Path: filepath.Join(f.Repo.Root(), options.Path), Settings: f.request.Settings}
+	request.Scan = &ScanRequest{Goal: options.Goal, Base: options.Base, All: options.All}
+	request.Settings.Scans, request.Settings.FailOn = slices.Clone(options.Scans), options.FailOn
+	return request, request.Settings.check()
+}
 
 // nestedScan scans the work tree as it stands, as a part of the workflow's run.
 func (f *workflowJob) nestedScan(ctx context.Context, workdir *tools.Workdir, options workflow.ScanOptions) (result workflow.ScanResult, err error) {
@@ -26,8 +36,10 @@ func (f *workflowJob) nestedScan(ctx context.Context, workdir *tools.Workdir, op
 	}
 	r := madeUpReport()
 	if f.scratch == "" {
-		if r, err = f.runNestedScan(ctx, job); err != nil {
-			return result, err
+		job.Run = f.Run // whose caps and journal it shares
+		defer f.Run.Emit(journal.Event{Type: journal.Phase, Message: f.Run.Journal().Summary().Phase})
+		if r, err = job.review(ctx); r == nil {
+			return result, cmp.Or(ctx.Err(), err)
 		}
 	}
 	var encoded bytes.Buffer
@@ -35,32 +47,19 @@ func (f *workflowJob) nestedScan(ctx context.Context, workdir *tools.Workdir, op
 	return workflow.ScanResult{Report: encoded.Bytes(), Complete: ScanExit(r) != Incomplete}, err
 }
 
-func (f *workflowJob) runNestedScan(ctx context.Context, job *scanJob) (*report.Report, error) {
-	phase := f.Run.Journal().Summary().Phase
-	defer f.Run.Emit(journal.Event{Type: journal.Phase, Message: phase})
-	r, err := scan.Run(ctx, f.Run, job.options)
-	if r == nil {
-		return nil, cmp.Or(ctx.Err(), err)
-	}
-	r.Run = report.Run{ID: f.Run.Journal().ID(), Canvass: Version(), Agent: f.Run.Agent().Kind}
-	if f.Agent.NotFound && !r.Complete {
-		r.Notices = append(r.Notices, noAgentNotice)
-	}
-	return r, nil
-}
-
 // openNestedScan lets a workflow name only what is in the repository.
 func (f *workflowJob) openNestedScan(ctx context.Context, workdir *tools.Workdir, options workflow.ScanOptions) (*scanJob, error) {
+	request, err := f.scanRequest(options)
+	if err != nil {
+		return nil, err
+	}
 	toolset, err := workdir.Set(ctx)
 	if err != nil {
 		return nil, err
 	}
 	part := *f.workspace
-	part.Head, part.request.Path = toolset.Tree(), filepath.Join(f.Repo.Root(), options.Path)
-	part.settings.given.Scans, part.settings.given.FailOn = slices.Clone(options.Scans), options.FailOn
-	if err := part.settings.given.check(); err != nil {
-		return nil, err
-	}
+	part.Head, part.request.Path = toolset.Tree(), request.Path
+	part.settings.given.Scans, part.settings.given.FailOn = request.Settings.Scans, request.Settings.FailOn
 	if options.Path != "" && !slices.ContainsFunc(part.Head.Files(), func(file selectq.File) bool {
 		return strings.HasPrefix(file.Path+"/", strings.TrimPrefix(filepath.ToSlash(filepath.Clean(options.Path))+"/", "./"))
 	}) {
@@ -74,7 +73,7 @@ func (f *workflowJob) openNestedScan(ctx context.Context, workdir *tools.Workdir
 		}
 	}
 	job := &scanJob{workspace: &part}
-	return job, job.read(ctx, ScanRequest{Goal: options.Goal, Base: options.Base, All: options.All})
+	return job, job.read(ctx, *request.Scan)
 }
 
 func madeUpReport() *report.Report {

@@ -149,7 +149,7 @@ func (s *scanJob) run(ctx context.Context, began time.Time) (*report.Report, err
 		}
 		return start()
 	}
-	r, err := scan.Run(ctx, s.Run, s.options)
+	r, err := s.review(ctx)
 	if refusal := s.events.refusal(); r == nil && refusal != nil { // which stops a run, and does not fail it
 		return nil, refusal
 	} else if r == nil {
@@ -157,6 +157,19 @@ func (s *scanJob) run(ctx context.Context, began time.Time) (*report.Report, err
 	}
 	s.store(ctx, r, began, err)
 	return r, s.events.refusal()
+}
+
+// review carries out every scan, whether it is a run of its own or a part of a workflow's.
+func (s *scanJob) review(ctx context.Context) (*report.Report, error) {
+	r, err := scan.Run(ctx, s.Run, s.options)
+	if r == nil {
+		return nil, err
+	}
+	r.Run = report.Run{ID: s.Run.Journal().ID(), Canvass: Version(), Agent: s.Run.Agent().Kind}
+	if s.Agent.NotFound && !r.Complete {
+		r.Notices = append(r.Notices, noAgentNotice)
+	}
+	return r, err
 }
 
 func (s *scanJob) title() string {
@@ -194,11 +207,8 @@ func (s *scanJob) store(ctx context.Context, r *report.Report, began time.Time, 
 	log := s.Run.Journal()
 	summary := log.Summary()
 	head, _ := s.Repo.Resolve("HEAD") // a plain folder has none
-	r.Run = report.Run{
-		ID: summary.ID, Canvass: Version(), Agent: summary.Agent, Model: summary.Model, Commit: string(cmp.Or(s.options.Rev, head)),
-		ExactOnly: !s.Run.HasAgent() && !s.Agent.NotFound,
-		Started:   began.UTC(), Seconds: time.Since(began).Round(time.Millisecond).Seconds(),
-	}
+	r.Run.Model, r.Run.Commit, r.Run.ExactOnly = summary.Model, string(cmp.Or(s.options.Rev, head)), !s.Run.HasAgent() && !s.Agent.NotFound
+	r.Run.Started, r.Run.Seconds = began.UTC(), time.Since(began).Round(time.Millisecond).Seconds()
 	r.Usage = report.Spending{
 		Agents: summary.Calls.Started, InputTokens: summary.Usage.InputTokens, OutputTokens: summary.Usage.OutputTokens,
 		USD: summary.USD(), Unreported: summary.Calls.Unreported,
@@ -206,9 +216,6 @@ func (s *scanJob) store(ctx context.Context, r *report.Report, began time.Time, 
 	status := journal.Completed
 	if !r.Complete {
 		status = journal.Incomplete
-		if s.Agent.NotFound {
-			r.Notices = append(r.Notices, noAgentNotice)
-		}
 		if ctx.Err() != nil {
 			status = journal.Stopped
 			r.Notices = append(r.Notices, "The run was interrupted. What it finished is kept, and the same command does the rest.")
