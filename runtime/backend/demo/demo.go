@@ -48,7 +48,7 @@ func answer(task agent.Task, try int) json.RawMessage {
 		words := strings.Fields(task.Prompt)
 		value = "A made-up answer to: " + strings.Join(words[:min(len(words), 12)], " ")
 	} else {
-		value = follow(task.Schema, try)
+		value = (&follower{root: task.Schema, try: try}).value(task.Schema, "answer", 0, 0)
 	}
 	encoded, _ := json.Marshal(value) // it is made of JSON's own types
 	return encoded

@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -14,175 +15,135 @@ const (
 	maxDepth = 12 // a schema may refer to itself
 	maxCount = 1000
 
-	// maxSteps bounds a whole value, whose size could otherwise grow as
-	// maxCount to the power of maxDepth.
-	maxSteps = 20_000
+	// maxBytes bounds how much schema is read for a whole value, whose size could
+	// otherwise grow as maxCount to the power of maxDepth.
+	maxBytes = 4 << 20
+
+	deep = 5 // the depth from which values hold only what they must
 )
+
+// schema is the words of a JSON Schema that shape a value. The schemas in it are read when they are needed.
+type schema struct {
+	Ref                 string `json:"$ref"`
+	AllOf, AnyOf, OneOf []json.RawMessage
+
+	Type, Const, Items json.RawMessage
+	Enum, PrefixItems  []json.RawMessage
+	Properties         map[string]json.RawMessage
+	Required           []string
+	Pattern            string
+
+	MinItems, MaxItems, MinLength, MaxLength                         float64
+	Minimum, Maximum, ExclusiveMinimum, ExclusiveMaximum, MultipleOf float64
+}
 
 // follower makes up a value that fits a JSON Schema. Its first try leans toward
 // the path with the most work on it: booleans are true and lists are not empty.
 // Later tries take other alternatives. A schema always gets the same value, so a
 // script that asks until nothing new turns up comes to an end.
 type follower struct {
-	root  any
-	try   int
-	steps int
-}
-
-func follow(schema json.RawMessage, try int) any {
-	f := &follower{try: try}
-	_ = json.Unmarshal(schema, &f.root) // the run has compiled it
-	return f.value(f.root, "answer", 0, 0)
+	root      json.RawMessage
+	try, read int
 }
 
 // value makes up the nth value of a field.
-func (f *follower) value(node any, name string, nth, depth int) any {
-	schema := f.flatten(node, 0)
-	if value, ok := schema["const"]; ok || depth > maxDepth || f.steps > maxSteps {
-		return value
-	}
-	if choices := list(schema["enum"]); len(choices) > 0 {
-		return choices[(nth+f.try)%len(choices)]
-	}
-	switch typeOf(schema) {
-	case "object":
-		return f.object(schema, nth, depth)
-	case "array":
-		return f.array(schema, name, depth)
-	case "boolean":
+func (f *follower) value(node json.RawMessage, name string, nth, depth int) any {
+	far := math.Inf(1)
+	s := schema{MaxItems: maxCount, MaxLength: maxCount, Minimum: -far, Maximum: far, ExclusiveMinimum: -far, ExclusiveMaximum: far, MultipleOf: 1}
+	f.merge(&s, node, 0)
+	is := func(kind string) bool { return bytes.Contains(s.Type, []byte(kind)) } // one name, or a list of them
+	switch {
+	case s.Const != nil || depth > maxDepth || f.read > maxBytes:
+		return s.Const
+	case len(s.Enum) > 0:
+		return s.Enum[(nth+f.try)%len(s.Enum)]
+	case is("object") || s.Type == nil && s.Properties != nil:
+		return f.object(s, nth, depth)
+	case is("array") || s.Type == nil && s.Items != nil:
+		return f.array(s, name, depth)
+	case is("string") || s.Type == nil:
+		return s.text(name, nth, f.try)
+	case is("integer") || is("number"):
+		return s.number(nth)
+	case is("boolean"):
 		return (nth+f.try)%2 == 0
-	case "integer", "number":
-		return number(schema, nth)
-	case "null":
-		return nil
 	}
-	return text(schema, name, nth, f.try)
+	return nil
 }
 
-// flatten merges into a schema what it refers to, and one of its alternatives.
-func (f *follower) flatten(node any, depth int) map[string]any {
-	schema := members(node)
-	if f.steps++; f.steps > maxSteps || depth > maxDepth {
-		return schema
+// merge lays over s a schema, what that refers to, and one of its alternatives.
+func (f *follower) merge(s *schema, node json.RawMessage, depth int) {
+	if f.read += len(node) + 100; f.read > maxBytes || depth > maxDepth {
+		return
 	}
-	parts := slices.Clone(list(schema["allOf"]))
-	if ref, ok := schema["$ref"].(string); ok {
+	required := s.Required
+	s.Required, s.Ref, s.AllOf, s.AnyOf, s.OneOf = nil, "", nil, nil, nil
+	_ = json.Unmarshal(node, s) // the run has compiled it, and `true` says nothing
+	s.Required = append(s.Required, required...)
+	parts := s.AllOf
+	if s.Ref != "" {
 		target := f.root
-		for _, step := range strings.Split(ref, "/")[1:] {
-			target = members(target)[step]
+		for _, step := range strings.Split(s.Ref, "/")[1:] {
+			var members map[string]json.RawMessage
+			_ = json.Unmarshal(target, &members) // what is no object has none
+			target = members[step]
 		}
 		parts = append(parts, target)
 	}
-	if choices := slices.Concat(list(schema["anyOf"]), list(schema["oneOf"])); len(choices) > 0 {
+	if choices := slices.Concat(s.AnyOf, s.OneOf); len(choices) > 0 {
 		parts = append(parts, choices[f.try%len(choices)])
 	}
-	if len(parts) == 0 {
-		return schema
-	}
-	merged, properties := maps.Clone(schema), map[string]any{}
-	maps.Copy(properties, members(schema["properties"]))
 	for _, part := range parts {
-		flat := f.flatten(part, depth+1)
-		required := slices.Concat(list(merged["required"]), list(flat["required"]))
-		maps.Copy(properties, members(flat["properties"]))
-		maps.Copy(merged, flat)
-		merged["required"] = required
+		f.merge(s, part, depth+1)
 	}
-	if len(properties) > 0 {
-		merged["properties"] = properties
-	}
-	return merged
 }
 
-func list(node any) []any {
-	items, _ := node.([]any)
-	return items
+func within(count int, least, most float64) int {
+	return int(min(max(float64(count), least), most, maxCount))
 }
 
-func members(node any) map[string]any {
-	object, _ := node.(map[string]any)
-	return object
-}
-
-func bound(schema map[string]any, key string, fallback float64) float64 {
-	if value, ok := schema[key].(float64); ok {
-		return value
-	}
-	return fallback
-}
-
-// within moves a count into the range that two of a schema's words allow.
-func within(count int, schema map[string]any, least, most string) int {
-	return int(min(max(float64(count), bound(schema, least, 0)), bound(schema, most, maxCount), maxCount))
-}
-
-func typeOf(schema map[string]any) string {
-	for _, candidate := range append(slices.Clone(list(schema["type"])), schema["type"]) {
-		if name, ok := candidate.(string); ok && (name != "null" || len(list(schema["type"])) < 2) {
-			return name
-		}
-	}
-	switch {
-	case schema["properties"] != nil:
-		return "object"
-	case schema["items"] != nil:
-		return "array"
-	}
-	return "string"
-}
-
-// deep is the depth from which values hold only what they must.
-const deep = 5
-
-func (f *follower) object(schema map[string]any, nth, depth int) map[string]any {
-	object, properties := map[string]any{}, members(schema["properties"])
+func (f *follower) object(s schema, nth, depth int) map[string]any {
+	object, names := map[string]any{}, s.Required
 	if f.try < 2 && depth < deep {
-		for name, property := range properties {
-			object[name] = f.value(property, name, nth, depth+1)
-		}
+		names = slices.AppendSeq(names, maps.Keys(s.Properties))
 	}
-	for _, required := range list(schema["required"]) {
-		if name, _ := required.(string); object[name] == nil {
-			object[name] = f.value(properties[name], name, nth, depth+1)
-		}
+	slices.Sort(names)
+	for _, name := range slices.Compact(names) {
+		object[name] = f.value(s.Properties[name], name, nth, depth+1)
 	}
 	return object
 }
 
-func (f *follower) array(schema map[string]any, name string, depth int) []any {
-	prefix, count := list(schema["prefixItems"]), 2
+func (f *follower) array(s schema, name string, depth int) []any {
+	count := 2
 	if depth >= deep {
 		count = 0
 	}
-	items := make([]any, within(max(count, len(prefix)), schema, "minItems", "maxItems"))
+	items := make([]any, within(max(count, len(s.PrefixItems)), s.MinItems, s.MaxItems))
 	for i := range items {
-		item := schema["items"]
-		if i < len(prefix) {
-			item = prefix[i]
+		item := s.Items
+		if i < len(s.PrefixItems) {
+			item = s.PrefixItems[i]
 		}
 		items[i] = f.value(item, name, i, depth+1)
 	}
 	return items
 }
 
-func number(schema map[string]any, nth int) float64 {
-	least := bound(schema, "minimum", math.Floor(bound(schema, "exclusiveMinimum", math.Inf(-1)))+1)
-	most := bound(schema, "maximum", math.Ceil(bound(schema, "exclusiveMaximum", math.Inf(1)))-1)
-	if least > most { // no whole number lies between two exclusive bounds
-		return (bound(schema, "exclusiveMinimum", least) + bound(schema, "exclusiveMaximum", most)) / 2
+func (s schema) number(nth int) float64 {
+	least, most := max(s.Minimum, math.Floor(s.ExclusiveMinimum)+1), min(s.Maximum, math.Ceil(s.ExclusiveMaximum)-1)
+	if least > most { // no whole number lies between the bounds
+		return (max(s.Minimum, s.ExclusiveMinimum) + min(s.Maximum, s.ExclusiveMaximum)) / 2
 	}
-	step := bound(schema, "multipleOf", 1)
-	return min(math.Ceil(max(float64(nth+1), least)/step)*step, most)
+	return min(math.Ceil(max(float64(nth+1), least)/s.MultipleOf)*s.MultipleOf, most)
 }
 
-func text(schema map[string]any, name string, nth, try int) string {
-	if pattern, ok := schema["pattern"].(string); ok {
-		if parsed, err := syntax.Parse(pattern, syntax.Perl); err == nil {
-			return matching(parsed, max(1, within(1, schema, "minLength", "maxLength")*min(try, 1)))
-		}
+func (s schema) text(name string, nth, try int) string {
+	if parsed, err := syntax.Parse(s.Pattern, syntax.Perl); err == nil && s.Pattern != "" {
+		return matching(parsed, max(1, within(1, s.MinLength, s.MaxLength)*min(try, 1)))
 	}
 	words := []rune(fmt.Sprintf("made-up %s %d", name, nth+1))
-	length := within(len(words), schema, "minLength", "maxLength")
+	length := within(len(words), s.MinLength, s.MaxLength)
 	return string(append(words, []rune(strings.Repeat(".", length))...)[:length])
 }
 

@@ -25,7 +25,11 @@ func TestAnswersFitTheirSchemas(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if err := schema.Validate(follow(json.RawMessage(text), 0)); err != nil {
+		var value any
+		if err := json.Unmarshal(answer(agent.Task{Schema: json.RawMessage(text)}, 0), &value); err != nil {
+			t.Fatal(err)
+		}
+		if err := schema.Validate(value); err != nil {
 			t.Errorf("%s: %v", text, err)
 		}
 	}
