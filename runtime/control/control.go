@@ -112,26 +112,21 @@ func (s *Server) Close() {
 
 func (s *Server) serve(ctx context.Context, conn net.Conn) {
 	defer conn.Close()
-	// A client that has stopped reading must not keep the run from ending.
-	defer context.AfterFunc(ctx, func() { _ = conn.SetWriteDeadline(time.Now().Add(lastAnswerTime)) })()
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	lines := make(chan []byte, 1)
-	go func() {
-		reader := bufio.NewReader(io.LimitReader(conn, maxRequestBytes))
-		line, _ := reader.ReadBytes('\n')
-		lines <- line
-		if len(line) < maxRequestBytes {
-			_, _ = reader.ReadByte() // returns when the client has gone
-			cancel()
-		}
-	}()
-	var line []byte
-	select {
-	case line = <-lines:
-	case <-ctx.Done():
+	// A client that has stopped writing or reading must not keep the run from ending.
+	defer context.AfterFunc(ctx, func() {
+		_ = conn.SetReadDeadline(time.Now())
+		_ = conn.SetWriteDeadline(time.Now().Add(lastAnswerTime))
+	})()
+	reader := bufio.NewReader(io.LimitReader(conn, maxRequestBytes))
+	line, _ := reader.ReadBytes('\n')
+	if ctx.Err() != nil {
 		return
 	}
+	ctx, cancel := context.WithCancel(ctx)
+	go func() {
+		_, _ = reader.ReadByte() // returns when the client has gone
+		cancel()
+	}()
 	var asked request
 	var answer response
 	err := json.Unmarshal(line, &asked)
