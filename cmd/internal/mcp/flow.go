@@ -83,23 +83,13 @@ func (t *workflowTools) flow(ctx context.Context, in flowInput) (out flowOutput,
 }
 
 func (t *workflowTools) startFlow(ctx context.Context, in flowInput) (runState, error) {
-	dir, err := t.dir(in.Cwd)
+	p, err := t.proposeNew(ctx, in.Cwd, &app.WorkflowRequest{}, edits{reference: reference{ScriptPath: in.Skill}})
 	if err != nil {
 		return runState{}, err
-	}
-	request, err := app.ResolveWorkflow(app.WorkflowRef{Path: in.Skill}, dir)
-	if err != nil {
-		return runState{}, err
-	} else if err := request.Tell(in.Words); err != nil {
+	} else if err := p.Workflow.Tell(in.Words); err != nil { // which refuses what is no flow
 		return runState{}, err
 	}
-	p, err := t.propose(ctx, app.Request{Path: dir, Workflow: request}, edits{}, dir)
-	if err != nil {
-		return runState{}, err
-	} else if p.writes {
-		return p.draft(ctx)
-	}
-	return start(p.Request, "")
+	return p.launch(ctx, false)
 }
 
 func lastSaid(run journal.Folder, summary journal.Summary) string {

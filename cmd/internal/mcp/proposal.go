@@ -123,3 +123,20 @@ func (p proposal) draft(ctx context.Context) (runState, error) {
 	}
 	return p.drafted(run)
 }
+
+// proposeNew is for a workflow that has no run yet.
+func (t *workflowTools) proposeNew(ctx context.Context, cwd string, blank *app.WorkflowRequest, e edits) (proposal, error) {
+	dir, err := t.dir(cwd)
+	if err != nil {
+		return proposal{}, err
+	}
+	return t.propose(ctx, app.Request{Path: dir, Workflow: blank}, e, dir)
+}
+
+// launch starts a new run, unless a person must review it first.
+func (p proposal) launch(ctx context.Context, review bool) (runState, error) {
+	if p.writes || review {
+		return p.draft(ctx)
+	}
+	return start(p.Request, "")
+}

@@ -30,11 +30,7 @@ type rehearsed struct {
 }
 
 func (t *workflowTools) validate(ctx context.Context, in validateInput) (out validateOutput, err error) {
-	dir, err := t.dir(in.Cwd)
-	if err != nil {
-		return out, err
-	}
-	p, err := t.propose(ctx, app.Request{Path: dir, Workflow: &app.WorkflowRequest{}}, edits{reference: in.reference}, dir)
+	p, err := t.proposeNew(ctx, in.Cwd, &app.WorkflowRequest{}, edits{reference: in.reference})
 	if err != nil {
 		return out, err
 	}

@@ -26,18 +26,11 @@ func (t *workflowTools) workflow(ctx context.Context, in workflowInput) (runStat
 	if in.ResumeFromRunID != "" {
 		return t.resumeWorkflow(ctx, in)
 	}
-	dir, err := t.dir(in.Cwd)
+	p, err := t.proposeNew(ctx, in.Cwd, &app.WorkflowRequest{Demo: in.Demo}, in.edits)
 	if err != nil {
 		return runState{}, err
 	}
-	p, err := t.propose(ctx, app.Request{Path: dir, Workflow: &app.WorkflowRequest{Demo: in.Demo}}, in.edits, dir)
-	switch {
-	case err != nil:
-		return runState{}, err
-	case p.writes || in.Review:
-		return p.draft(ctx)
-	}
-	return start(p.Request, "")
+	return p.launch(ctx, in.Review)
 }
 
 func dirOf(request app.Request) string { return app.Absolute(request.Cwd, request.Path) }
