@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -107,16 +108,15 @@ func (o outputs) write(write func(io.Writer, report.Format, report.Style) error)
 	return errors.Join(errs...)
 }
 
-func (o output) write(write func(io.Writer, report.Format, report.Style) error) (err error) {
-	file := os.Stdout
-	if o.file != "" {
-		if file, err = os.Create(o.file); err != nil {
-			return err
-		}
-		defer func() { err = cmp.Or(err, file.Close()) }()
+// write touches a file only once the report is whole, so that a refusal empties none.
+func (o output) write(write func(io.Writer, report.Format, report.Style) error) error {
+	if o.file == "" {
+		buffer := bufio.NewWriterSize(os.Stdout, 64<<10)
+		return cmp.Or(write(buffer, o.format, styleOf(os.Stdout)), buffer.Flush())
 	}
-	buffer := bufio.NewWriterSize(file, 64<<10)
-	style := styleOf(file)
-	style.Full = o.whole
-	return cmp.Or(write(buffer, o.format, style), buffer.Flush())
+	var whole bytes.Buffer
+	if err := write(&whole, o.format, report.Style{Full: o.whole}); err != nil {
+		return err
+	}
+	return os.WriteFile(o.file, whole.Bytes(), 0o666)
 }

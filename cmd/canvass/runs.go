@@ -104,23 +104,15 @@ func reportRun(_ context.Context, c *cli.Command, folder journal.Folder) error {
 	if err != nil {
 		return err
 	}
-	open := func(format report.Format) (runreport.Writer, error) { return runreport.Open(folder, format) }
+	var filtered *report.Report
 	if !filter.IsZero() {
-		r, err := filteredReport(folder, filter)
-		if err != nil {
+		if filtered, err = filteredReport(folder, filter); err != nil {
 			return err
-		}
-		open = func(format report.Format) (runreport.Writer, error) {
-			return func(w io.Writer, style report.Style) error { return report.Write(w, format, r, style) }, nil
 		}
 	}
-	writers := map[report.Format]runreport.Writer{}
-	for i := range outputs { // all are opened first, so that a refusal empties no file
+	for i := range outputs {
 		if c.Bool("json") && outputs[i].file == "" {
 			outputs[i].format = report.JSON
-		}
-		if writers[outputs[i].format], err = open(outputs[i].format); err != nil {
-			return err
 		}
 	}
 	if summary, err := folder.Summary(); err == nil && summary.Demo { // a bare value has no room to say so
@@ -128,7 +120,10 @@ func reportRun(_ context.Context, c *cli.Command, folder journal.Folder) error {
 	}
 	return outputs.write(func(w io.Writer, format report.Format, style report.Style) error {
 		style.Full = style.Full || c.Bool("full")
-		return writers[format](w, style)
+		if filtered != nil {
+			return report.Write(w, format, filtered, style)
+		}
+		return runreport.Write(w, format, folder, style)
 	})
 }
 

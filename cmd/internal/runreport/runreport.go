@@ -18,48 +18,38 @@ import (
 	"canvass/scan/report"
 )
 
-// Writer writes a run's report in one format.
-type Writer func(io.Writer, report.Style) error
-
-// Open finds what a format needs of a run, or says why the run has no such report. As text or
-// JSON, a workflow's report is its value. SARIF and the forges' formats are always a scan's.
-func Open(run journal.Folder, format report.Format) (Writer, error) {
+// Write writes a run's report, or says why the run has no such report before it writes anything. As
+// text or JSON, a workflow's report is its value. SARIF and the forges' formats are always a scan's.
+func Write(w io.Writer, format report.Format, run journal.Folder, style report.Style) error {
 	summary, err := run.Summary()
 	if err != nil {
-		return nil, err
-	}
-	if summary.Kind != app.ScanKind {
-		value, err := app.LoadResult(run)
-		switch format {
-		case report.Text, report.JSON:
-			if errors.Is(err, fs.ErrNotExist) {
-				return nil, fmt.Errorf("run %s is %s and has no value; --format markdown or html reports what it did", run.ID(), summary.Status)
-			}
-			return func(w io.Writer, _ report.Style) error { return inert.WriteJSON(w, value) }, err
-		case report.HTML, report.Markdown:
-			if err != nil && !errors.Is(err, fs.ErrNotExist) {
-				return nil, err
-			}
-			return openDocument(run, value, format)
-		}
-	}
-	r, err := scan.LoadReport(run)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("run %s has no scan report; it is a %s, and is %s", run.ID(), summary.Kind, summary.Status)
-	}
-	return func(w io.Writer, style report.Style) error { return report.Write(w, format, r, style) }, err
-}
-
-func openDocument(run journal.Folder, value json.RawMessage, format report.Format) (Writer, error) {
-	view, err := run.View()
-	write := markdown
-	if format == report.HTML {
-		write = page
-	}
-	return func(w io.Writer, _ report.Style) error {
-		_, err := fmt.Fprintln(w, write(document(view, value)))
 		return err
-	}, err
+	}
+	asValue := format == report.Text || format == report.JSON
+	asDocument := map[report.Format]func([]Node) string{report.HTML: page, report.Markdown: markdown}[format]
+	if summary.Kind == app.ScanKind || !asValue && asDocument == nil {
+		r, err := scan.LoadReport(run)
+		if errors.Is(err, fs.ErrNotExist) {
+			return fmt.Errorf("run %s has no scan report; it is a %s, and is %s", run.ID(), summary.Kind, summary.Status)
+		} else if err != nil {
+			return err
+		}
+		return report.Write(w, format, r, style)
+	}
+	value, err := app.LoadResult(run)
+	switch {
+	case err != nil && !errors.Is(err, fs.ErrNotExist):
+		return err
+	case asValue && err != nil:
+		return fmt.Errorf("run %s is %s and has no value; --format markdown or html reports what it did", run.ID(), summary.Status)
+	case asValue:
+		return inert.WriteJSON(w, value)
+	}
+	view, err := run.View()
+	if err == nil {
+		_, err = fmt.Fprintln(w, asDocument(document(view, value)))
+	}
+	return err
 }
 
 func document(view *journal.View, value json.RawMessage) []Node {

@@ -77,10 +77,6 @@ func download(r request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	write, err := runreport.Open(r.run, format)
-	if err != nil {
-		return nil, err
-	}
 	r.w.Header().Set("Content-Type", "application/octet-stream") // never a page of this origin
-	return nil, write(r.w, report.Style{Full: true})
+	return nil, runreport.Write(r.w, format, r.run, report.Style{Full: true})
 }
