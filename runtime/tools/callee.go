@@ -94,7 +94,8 @@ func handsOn(doc *source.Doc, imported source.Import) bool {
 func (c *callee) renamings(file string) []source.Import {
 	return slices.DeleteFunc(slices.Clone(c.r.imports(file)), func(imported source.Import) bool {
 		mayBe := slices.Contains(c.aliases, imported.Name) || imported.Name == "" && len(c.modules) > 0 && source.FamilyOf(file) == "javascript"
-		return imported.Local == c.name || imported.Local == "*" || imported.Name != c.name && !(mayBe && c.is(c.r.follow(file, imported, nil, 0)))
+		isIt := imported.Name == c.name || mayBe && c.is(c.r.follow(file, imported, nil, 0))
+		return !isIt || imported.Local == c.name || imported.Local == "*"
 	})
 }
 
