@@ -86,6 +86,9 @@ func Findings(labels []Label, r *report.Report) *Review {
 	for _, f := range r.Findings {
 		place := Label{Path: f.Path, Line: f.Line, EndLine: f.EndLine}
 		places = append(places, place)
+		for _, folded := range f.SameCause {
+			places = append(places, Label{Path: folded.Path, Line: folded.Line, EndLine: folded.Line})
+		}
 		if slices.ContainsFunc(labels, func(l Label) bool { return l.near(place, Slack) }) {
 			review.Labelled++
 		} else {
