@@ -14,11 +14,6 @@ type cursor struct {
 	end  int // the offset at which rest ends
 }
 
-func (m *masker) cursorAt(at int) cursor {
-	end := min(len(m.text), at+longestValue)
-	return cursor{m.text[at:end], end}
-}
-
 func (c cursor) at() int { return c.end - len(c.rest) }
 
 func (c *cursor) skip(class func(byte) bool) { c.rest = skip(c.rest, class) }

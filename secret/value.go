@@ -162,29 +162,6 @@ func isLiteral(s string) bool {
 	return true
 }
 
-// hideValue hides the value that the text at an offset starts with, if the name
-// holds it. Of one that has code in it, only the generated words go.
-func (m *masker) hideValue(n name, at int, value string) bool {
-	if fallback, offset := interpolatedDefault(m.text[at:min(len(m.text), at+longestValue)]); offset > 0 {
-		at, value = at+offset, fallback
-	}
-	if !n.holds(value) {
-		return n.strength > generatedValue && value != "" && !isPath(value) && (n.strength == anyValue || strings.Count(value, " ") <= 1) && m.hideGenerated(assignedSecret, at, value)
-	}
-	if n.strength == generatedValue && isToken(value) { // it keeps its prefix, which says more than the name does
-		return true
-	}
-	if len(value) > longestValue/2 { // it may have been cut short
-		value = m.text[at : at+len(value)+len(leading(m.text[at+len(value):], isTokenByte))]
-	}
-	if hasSuffixFold(n.text, "secret_access_key") || hasSuffixFold(n.text, "secretAccessKey") {
-		m.hideLiteral(awsSecretKey, at, value)
-	} else {
-		m.hideLiteral(assignedSecret, at, value)
-	}
-	return true
-}
-
 // interpolatedDefault returns the default in ${NAME:-default} or ${NAME:default}, and its offset or 0.
 func interpolatedDefault(s string) (value string, offset int) {
 	rest, found := strings.CutPrefix(s, "${")
@@ -203,39 +180,4 @@ func interpolatedDefault(s string) (value string, offset int) {
 		}
 	}
 	return "", 0
-}
-
-// hideGenerated hides the generated words in the text at an offset.
-func (m *masker) hideGenerated(kind string, at int, text string) (found bool) {
-	for i := 0; i < len(text); i++ {
-		word := leading(text[i:], chars.IsAlnum)
-		if looksScrambled(word) && !strings.HasPrefix(text[i+len(word):], "(") {
-			m.hideLiteral(kind, at+i, word)
-			found = true
-		}
-		i += len(word)
-	}
-	return found
-}
-
-// hideLiteral hides a value that starts at an offset. Where a shell or PHP would
-// expand a $name in it, that stays visible.
-func (m *masker) hideLiteral(kind string, at int, value string) {
-	m.record(kind, at, at+len(value))
-	m.valueStart, m.valueEnd = at, at+len(value)
-	expands := (at == 0 || m.text[at-1] != '\'') && !looksScrambled(value)
-	for i := 0; i < len(value); i++ {
-		if expands && value[i] == '$' && (i == 0 || value[i-1] != '$') {
-			if name := leading(value[i+1:], chars.IsWord); name != "" && !chars.IsDigit(name[0]) && !looksScrambled(name) {
-				i += len(name)
-				if strings.HasPrefix(value[i+1:], "[") || strings.HasPrefix(value[i+1:], "->") {
-					return
-				}
-				continue
-			}
-		}
-		if value[i] > ' ' && !isQuote(value[i]) {
-			m.hide(at+i, at+i+1)
-		}
-	}
 }
