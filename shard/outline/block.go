@@ -28,49 +28,55 @@ type opened struct {
 	settings bool
 }
 
-func (p *parser) blocks() []Block {
-	p.pieces = p.pieces[:0]
-	p.open(0, len(p.lines)-1, 0, len(p.nodes), opened{settings: p.syntax.settings})
-	if p.syntax.settings || p.syntax.id == phpSyntax {
-		p.gatherSettings()
+// A blockMaker picks, from a file's statements, the ranges that are read as one.
+type blockMaker struct {
+	*layout
+	nodes  []node
+	pieces []piece
+}
+
+func blocksOf(text *layout, nodes []node) []Block {
+	b := blockMaker{layout: text, nodes: nodes}
+	b.open(0, len(b.lines)-1, 0, len(b.nodes), opened{settings: b.syntax.settings})
+	if b.syntax.settings || b.syntax.id == phpSyntax {
+		b.gatherSettings()
 	}
-	blocks, next := p.made[:0], 0
+	blocks, next := make([]Block, 0, len(b.pieces)), 0
 	// Whatever lies between the pieces is comments.
 	addComments := func(before int, name string) {
 		for inRun := false; next < before; next++ {
-			if blank := p.isBlank(next); inRun && !blank {
+			if blank := b.isBlank(next); inRun && !blank {
 				blocks[len(blocks)-1].End = next + 1
 			} else if inRun = !blank; inRun {
 				blocks = append(blocks, Block{Name: name, Start: next + 1, End: next + 1})
 			}
 		}
 	}
-	for _, piece := range p.pieces {
+	for _, piece := range b.pieces {
 		addComments(piece.first, piece.enclosing)
 		blocks = append(blocks, Block{piece.name, piece.first + 1, piece.last + 1, piece.function})
 		next = piece.last + 1
 	}
-	addComments(len(p.lines), "")
-	p.made = blocks
-	return slices.Clone(blocks)
+	addComments(len(b.lines), "")
+	return blocks
 }
 
 // open makes pieces of a range of lines: of the nodes in it, and of the lines
 // around them, such as a class's header and its closing brace.
-func (p *parser) open(first, last, firstNode, endNode int, in opened) {
+func (b *blockMaker) open(first, last, firstNode, endNode int, in opened) {
 	for at, i := first, firstNode; at <= last; at++ {
-		if i < endNode && p.nodes[i].first <= at {
-			p.place(i, in)
-			at, i = p.nodes[i].last, p.nodes[i].next
-		} else if p.lines[at].hasCode() {
-			p.add(piece{first: at, last: at, name: in.name, settings: in.settings}, in)
+		if i < endNode && b.nodes[i].first <= at {
+			b.place(i, in)
+			at, i = b.nodes[i].last, b.nodes[i].next
+		} else if b.lines[at].hasCode() {
+			b.add(piece{first: at, last: at, name: in.name, settings: in.settings}, in)
 		}
 	}
 }
 
-func (p *parser) place(i int, in opened) {
-	n := &p.nodes[i]
-	size, name := p.size(n.first, n.last), cmp.Or(n.name, in.name)
+func (b *blockMaker) place(i int, in opened) {
+	n := &b.nodes[i]
+	size, name := b.size(n.first, n.last), cmp.Or(n.name, in.name)
 	opens := n.holdsUnit
 	switch {
 	case n.role == functionRole:
@@ -85,71 +91,66 @@ func (p *parser) place(i int, in opened) {
 		if in.function && n.role == plainRole {
 			name = in.name
 		}
-		first := len(p.pieces)
-		p.open(n.first, n.last, i+1, n.next, opened{name, in.function || n.role == functionRole, n.settings})
-		if first < len(p.pieces) && p.pieces[first].first == n.first {
-			p.pieces[first].enclosing = in.name
+		first := len(b.pieces)
+		b.open(n.first, n.last, i+1, n.next, opened{name, in.function || n.role == functionRole, n.settings})
+		if first < len(b.pieces) && b.pieces[first].first == n.first {
+			b.pieces[first].enclosing = in.name
 		}
 	case n.role >= functionRole:
-		p.add(piece{first: n.first, last: n.last, name: name, unit: true, function: n.role == functionRole}, in)
+		b.add(piece{first: n.first, last: n.last, name: name, unit: true, function: n.role == functionRole}, in)
 	case n.settings:
-		p.add(piece{first: n.first, last: n.last, name: name, settings: true}, in)
+		b.add(piece{first: n.first, last: n.last, name: name, settings: true}, in)
 	default:
-		p.add(piece{first: n.first, last: n.last, name: in.name}, in)
+		b.add(piece{first: n.first, last: n.last, name: in.name}, in)
 	}
 }
 
 // add appends a piece, or extends the paragraph above with it. In an opened
 // function, a run of statements goes on across blank lines.
-func (p *parser) add(next piece, in opened) {
-	for next.first <= next.last && p.isBlank(next.first) {
-		next.first++
-	}
-	for next.first <= next.last && p.isBlank(next.last) {
-		next.last--
-	}
+func (b *blockMaker) add(next piece, in opened) {
+	next.first, next.last = trimBlankLines(next.first, next.last, b.isBlank)
 	if next.first > next.last {
 		return
 	}
 	next.enclosing, next.function = in.name, next.function || in.function
-	if len(p.pieces) > 0 && !next.unit && !next.settings {
-		above := &p.pieces[len(p.pieces)-1]
-		if !above.unit && !above.settings && above.name == next.name && above.function == next.function && (next.function || p.adjacent(above.last, next.first)) {
+	if len(b.pieces) > 0 && !next.unit && !next.settings {
+		above := &b.pieces[len(b.pieces)-1]
+		if !above.unit && !above.settings && above.name == next.name && above.function == next.function && (next.function || b.adjacent(above.last, next.first)) {
 			above.last = next.last
 			return
 		}
 	}
-	p.pieces = append(p.pieces, next)
+	b.pieces = append(b.pieces, next)
 }
 
 // gatherSettings gives small settings the context to be judged in. A small
 // section, such as a YAML document or a build stage, becomes one block.
-func (p *parser) gatherSettings() {
+func (b *blockMaker) gatherSettings() {
 	var gathered []piece
-	for rest := p.pieces; len(rest) > 0; {
+	for rest := b.pieces; len(rest) > 0; {
 		n := 1
-		for n < len(rest) && rest[0].settings && rest[n].settings && !p.startsSection(rest[n]) {
+		for n < len(rest) && rest[0].settings && rest[n].settings && !b.startsSection(rest[n]) {
 			n++
 		}
-		gathered = append(gathered, p.gatherSection(rest[:n])...)
+		gathered = append(gathered, b.gatherSection(rest[:n])...)
 		rest = rest[n:]
 	}
-	p.pieces = gathered
+	b.pieces = gathered
 }
 
-func (p *parser) startsSection(one piece) bool {
-	return slices.ContainsFunc(p.syntax.sections, func(prefix string) bool { return strings.HasPrefix(p.lineText(one.first), prefix) })
+func (b *blockMaker) startsSection(one piece) bool {
+	return slices.ContainsFunc(b.syntax.sections, func(prefix string) bool { return strings.HasPrefix(b.lineText(one.first), prefix) })
 }
 
-func (p *parser) gatherSection(pieces []piece) []piece {
-	if p.size(pieces[0].first, pieces[len(pieces)-1].last) <= maxSettingsBytes {
+func (b *blockMaker) gatherSection(pieces []piece) []piece {
+	if b.size(pieces[0].first, pieces[len(pieces)-1].last) <= maxSettingsBytes {
 		return merge(pieces, func(int) bool { return true })
 	}
-	tiny := func(one piece) bool { return p.size(one.first, one.last) < minSettingsBytes }
+	tiny := func(one piece) bool { return b.size(one.first, one.last) < minSettingsBytes }
 	// A step back to the left ends what the piece above was part of.
-	outdents := func(i int) bool { return p.lines[pieces[i].first].indent < p.lines[pieces[i-1].first].indent }
+	outdents := func(i int) bool { return b.lines[pieces[i].first].indent < b.lines[pieces[i-1].first].indent }
 	pieces = merge(pieces, func(i int) bool {
-		return tiny(pieces[i-1]) && tiny(pieces[i]) && p.adjacent(pieces[i-1].last, pieces[i].first) && !outdents(i)
+		return tiny(pieces[i-1]) && tiny(pieces[i]) && b.adjacent(pieces[i-1].last, pieces[i].first) && !outdents(i)
 	})
 	// What is still tiny joins the piece below, or if it is the last of its level the one above.
 	return merge(pieces, func(i int) bool {
@@ -176,4 +177,15 @@ func commonName(a, b string) string {
 		a = a[:max(0, strings.LastIndexByte(a, '.'))]
 	}
 	return a
+}
+
+// trimBlankLines narrows a range to start and end on lines that are not blank. If all are, first passes last.
+func trimBlankLines(first, last int, isBlank func(line int) bool) (int, int) {
+	for first <= last && isBlank(first) {
+		first++
+	}
+	for first <= last && isBlank(last) {
+		last--
+	}
+	return first, last
 }

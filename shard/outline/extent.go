@@ -2,15 +2,20 @@ package outline
 
 import (
 	"bytes"
+	"slices"
 	"strings"
 
 	"canvass/internal/chars"
 )
 
-// This file decides where a statement ends.
+// A splitter decides where a statement ends.
+type splitter struct {
+	layout
+	bodies []body // a stack: those of each statement that is being read
+}
 
 // skipDecorators returns the offset and the line at which a statement's head starts.
-func (p *parser) skipDecorators(first, limit int, s *syntax) (at, headLine int) {
+func (p *splitter) skipDecorators(first, limit int, s *syntax) (at, headLine int) {
 	at, headLine = p.lines[first].first, first
 	if s.decorator == "" || p.mask[at] != s.decorator[0] {
 		return at, headLine
@@ -46,7 +51,7 @@ func (p *parser) skipDecorators(first, limit int, s *syntax) (at, headLine int) 
 }
 
 // groupLimit keeps an unclosed bracket in a decorator from taking the lines after it.
-func (p *parser) groupLimit(at, line int) int {
+func (p *splitter) groupLimit(at, line int) int {
 	for line+1 < len(p.lines) && p.lines[line+1].start < at {
 		line++
 	}
@@ -61,7 +66,7 @@ func (p *parser) groupLimit(at, line int) int {
 }
 
 // extent returns the last line of a statement, and pushes its bodies.
-func (p *parser) extent(first, at, limit int, in scope) int {
+func (p *splitter) extent(first, at, limit int, in scope) int {
 	s := in.syntax
 	if p.lines[at].directive {
 		for at < limit && p.lines[at].joined {
@@ -114,7 +119,7 @@ func (p *parser) extent(first, at, limit int, in scope) int {
 // openAngles returns how many lists of type parameters are open after a line, given how many
 // were before it. The lexer cannot pair these, so a comparison may be counted too. That does no
 // harm, since the count only keeps deeper lines, and those that start with >, in the statement.
-func (p *parser) openAngles(i, open int) int {
+func (p *splitter) openAngles(i, open int) int {
 	code := p.mask[p.lines[i].first:p.lines[i].last]
 	if open == 0 && bytes.IndexByte(code, '<') < 0 {
 		return 0
@@ -134,7 +139,7 @@ func (p *parser) openAngles(i, open int) int {
 
 // closesAndOpensMember reports whether a line is like "}, next: function () {".
 // Statements do not share lines, so it goes to the member that it names.
-func (p *parser) closesAndOpensMember(i int) bool {
+func (p *splitter) closesAndOpensMember(i int) bool {
 	rest, ok := strings.CutPrefix(p.code(i), "},")
 	return ok && p.lines[i].reach > i && startsMember(strings.TrimLeft(rest, " "))
 }
@@ -147,7 +152,7 @@ func startsMember(code string) bool {
 }
 
 // startsAfresh reports whether a line of JavaScript is no part of the one above, however it is indented.
-func (p *parser) startsAfresh(end byte, next int) bool {
+func (p *splitter) startsAfresh(end byte, next int) bool {
 	code := p.code(next)
 	if rest, ok := strings.CutPrefix(code, ","); ok || end == ',' {
 		return startsMember(rest)
@@ -156,47 +161,8 @@ func (p *parser) startsAfresh(end byte, next int) bool {
 	return end != ':' && (word == "const" || word == "let" || word == "export")
 }
 
-func (p *parser) backToCode(at, first int) int {
-	for at > first && !p.lines[at].hasCode() {
-		at--
-	}
-	return at
-}
-
-// nextCode returns the next line with code other than a directive, or limit+1.
-func (p *parser) nextCode(at, limit int) int {
-	for at <= limit && (!p.lines[at].hasCode() || p.lines[at].directive) {
-		at++
-	}
-	return at
-}
-
-// deeperRun returns the last line of the run, from at on, that is indented by more than indent.
-func (p *parser) deeperRun(at, limit, indent int) int {
-	for first := at; ; {
-		if l := &p.lines[at]; at < limit && (l.reach > at || l.joined) {
-			at = min(max(l.reach, at+1), limit)
-			continue
-		}
-		next := p.nextCode(at+1, limit)
-		if next > limit || p.lines[next].indent <= indent && (p.syntax.indented || p.balanced || !p.isLabel(next)) {
-			return p.backToCode(at, first)
-		}
-		at = next
-	}
-}
-
-func (p *parser) code(i int) string { return p.text[p.lines[i].first:p.lines[i].last] }
-
-// isLabel reports whether a line is one that stands to the left of the code around it.
-func (p *parser) isLabel(i int) bool {
-	code := p.code(i)
-	word := firstWord(code)
-	return strings.HasSuffix(code, ":") && (word == "case" || len(word)+1 == len(code))
-}
-
 // carriesOn reports whether line next belongs to the statement that has reached line at.
-func (p *parser) carriesOn(at, next, indent int, in scope) bool {
+func (p *splitter) carriesOn(at, next, indent int, in scope) bool {
 	s, n := in.syntax, &p.lines[next]
 	end, start := p.mask[p.lines[at].last-1], p.mask[n.first]
 	deeper, byIndent := n.indent > indent, s.indented || !p.balanced
@@ -207,7 +173,7 @@ func (p *parser) carriesOn(at, next, indent int, in scope) bool {
 		return false
 	case byIndent && (isAny(start, ")]}") || s.id == markupSyntax && closesMarkup(p.code(next))):
 		return true
-	case chars.IsLetter(start) && s.closers.has(firstWord(p.code(next))):
+	case chars.IsLetter(start) && slices.Contains(s.closers, firstWord(p.code(next))):
 		return s.id != jsSyntax || in.place != inType && end != ',' // a method may be called catch
 	case !byIndent && end == ';':
 		return false
@@ -231,7 +197,7 @@ func (p *parser) carriesOn(at, next, indent int, in scope) bool {
 }
 
 // isLoneMacro reports whether a line is a use of a macro, such as Q_OBJECT, that needs no semicolon.
-func (p *parser) isLoneMacro(i int) bool {
+func (p *splitter) isLoneMacro(i int) bool {
 	code := p.code(i)
 	name := firstWord(code)
 	return p.syntax.id == cSyntax && isMacroName(name) &&
@@ -245,7 +211,7 @@ func closesMarkup(code string) bool {
 }
 
 // skipParameterDeclarations returns the line of the { if line at starts a K&R function, else at.
-func (p *parser) skipParameterDeclarations(at, limit int) int {
+func (p *splitter) skipParameterDeclarations(at, limit int) int {
 	const most = 20
 	first := at
 	if end := p.mask[p.lines[at].last-1]; (isWord(end) || end == '*') && p.lines[at].reach == 0 && at < limit {
@@ -265,7 +231,7 @@ func (p *parser) skipParameterDeclarations(at, limit int) int {
 }
 
 // objectiveCExtent reads from @interface, @implementation or @protocol to its @end.
-func (p *parser) objectiveCExtent(first, limit int) (last int, ok bool) {
+func (p *splitter) objectiveCExtent(first, limit int) (last int, ok bool) {
 	opens := func(i int) bool {
 		code := p.code(i)
 		return strings.HasPrefix(code, "@i") || strings.HasPrefix(code, "@protocol")
@@ -280,4 +246,15 @@ func (p *parser) objectiveCExtent(first, limit int) (last int, ok bool) {
 		}
 	}
 	return first, true
+}
+
+// closingBrace returns the line on which a statement's code ends, and the offset after it. That is
+// past its last line if its brace starts a line that another statement holds, as in "}});".
+func (p *splitter) closingBrace(last int, bodies []body) (line, end int) {
+	if n := len(bodies); n > 0 && bodies[n-1].opener == '{' && p.balanced {
+		if line = p.lines[bodies[n-1].first-1].reach; line > last && p.mask[p.lines[line].first] == '}' {
+			return line, p.lines[line].first + 1
+		}
+	}
+	return last, p.lines[last].last
 }

@@ -2,10 +2,12 @@ package outline
 
 import "strings"
 
-// This file reads the heads of C and its heirs, in which a function is a name
+// A declarationReader reads the heads of C and its heirs, in which a function is a name
 // with a parameter list and a body, and a variable is a name after a type.
+type declarationReader struct{ *head }
 
-func readC(h *head) reading {
+func readC(tokens *head) reading {
+	h := declarationReader{tokens}
 	switch first := h.word(0); {
 	case h.kind(0) == '#':
 		return h.macro()
@@ -22,7 +24,7 @@ func readC(h *head) reading {
 	case first == "using" && h.kind(2) == '=':
 		return reading{name: h.name(1), kind: Value, inside: unread}
 	}
-	r := readDeclaration(h)
+	r := readDeclaration(tokens)
 	if r.inside == inLiteral {
 		r.inside = unread
 	}
@@ -30,12 +32,12 @@ func readC(h *head) reading {
 }
 
 // isLocalClass reports whether a statement in a function defines a type that has methods.
-func (h *head) isLocalClass() bool {
+func (h declarationReader) isLocalClass() bool {
 	_, isType := h.typeDeclaration()
 	return isType && containsAny(h.mask[h.whole.start:], []string{") {", ") const", ") override", ")\n"})
 }
 
-func (h *head) macro() reading {
+func (h declarationReader) macro() reading {
 	if h.word(1) != "define" || h.kind(2) != wordToken {
 		return reading{inside: unread}
 	}
@@ -46,7 +48,7 @@ func (h *head) macro() reading {
 	return r
 }
 
-func (h *head) typedef() reading {
+func (h declarationReader) typedef() reading {
 	if last := len(h.tokens) - 1; h.kind(last) != '{' {
 		r := reading{kind: Value, inside: unread}
 		for i := 1; i <= last; i++ {
@@ -96,7 +98,8 @@ func isAttribute(word string) bool {
 	return strings.HasPrefix(word, "__") && (strings.Contains(word, "init") && !strings.Contains(word[2:], "_") || strings.Contains(word, "cacheline_aligned"))
 }
 
-func readDeclaration(h *head) reading {
+func readDeclaration(tokens *head) reading {
+	h := declarationReader{tokens}
 	first := h.word(0)
 	switch {
 	case h.kind(0) == '#':
@@ -120,7 +123,7 @@ func readDeclaration(h *head) reading {
 	return h.call()
 }
 
-func (h *head) enumerators() reading {
+func (h declarationReader) enumerators() reading {
 	r := reading{name: h.name(0), kind: Value, inside: inLiteral}
 	for i := 2; i < len(h.tokens); i++ {
 		if name := h.name(i); h.kind(i-1) == ',' && name.text != "" {
@@ -130,7 +133,7 @@ func (h *head) enumerators() reading {
 	return r
 }
 
-func (h *head) typeDeclaration() (reading, bool) {
+func (h declarationReader) typeDeclaration() (reading, bool) {
 	isC := h.syntax.id == cSyntax
 	keyword := 0
 	for ; ; keyword++ {
@@ -166,7 +169,7 @@ func (h *head) typeDeclaration() (reading, bool) {
 }
 
 // signature reads a function's definition.
-func (h *head) signature() (reading, bool) {
+func (h declarationReader) signature() (reading, bool) {
 	best, hasBody := -1, h.end() == '}'
 scan:
 	for i := range h.tokens {
@@ -233,7 +236,7 @@ func isCSharpModifier(word string) bool {
 
 // outranks reports whether the word at i is more likely a function's name than
 // the one at best. Macros with arguments may stand before and after the name.
-func (h *head) outranks(i, best int) bool {
+func (h declarationReader) outranks(i, best int) bool {
 	if best < 0 {
 		return true
 	}
@@ -245,7 +248,7 @@ func (h *head) outranks(i, best int) bool {
 }
 
 // ownerOf returns the class that is written before token i, as in A::name.
-func (h *head) ownerOf(i int) string {
+func (h declarationReader) ownerOf(i int) string {
 	if h.kind(i-1) != scopeToken {
 		return ""
 	}
@@ -253,7 +256,7 @@ func (h *head) ownerOf(i int) string {
 }
 
 // variable reads the definition of a variable, a field or a property.
-func (h *head) variable() (reading, bool) {
+func (h declarationReader) variable() (reading, bool) {
 	name, i := -1, 0
 	for ; i < len(h.tokens) && !isAny(h.kind(i), "=;,{") && h.kind(i) != arrowToken; i++ {
 		if word := h.word(i); word != "" && !isAttribute(word) {
@@ -276,7 +279,7 @@ func (h *head) variable() (reading, bool) {
 }
 
 // macroVariable reads a C variable such as DEFINE_MUTEX(name) or (*name)(…), whose group is token i.
-func (h *head) macroVariable(i int) (reading, bool) {
+func (h declarationReader) macroVariable(i int) (reading, bool) {
 	if h.syntax.id != cSyntax || h.place != inFile || h.word(0) == "extern" {
 		return reading{}, false
 	}

@@ -2,8 +2,9 @@ package outline
 
 import "strings"
 
-// This file reads the heads of languages in which a keyword such as def or fn
+// A keywordReader reads the heads of languages in which a keyword such as def or fn
 // introduces a definition, or in which a name is bound to a closure or a value.
+type keywordReader struct{ *head }
 
 func isModifier(word string) bool {
 	switch word {
@@ -19,7 +20,7 @@ func isModifier(word string) bool {
 
 // skipModifiers returns the index of the first token that is not a modifier.
 // A keyword is a modifier only before another keyword, as in "const fn".
-func (h *head) skipModifiers() int {
+func (h keywordReader) skipModifiers() int {
 	for i := 0; ; {
 		word, next := h.word(i), i+1
 		if word == "pub" && h.kind(next) == '(' || word == "private" && isAny(h.kind(next), "([") || word == "extern" && h.kind(next) == stringToken {
@@ -40,10 +41,13 @@ func (h *head) skipModifiers() int {
 	}
 }
 
-func readKeyword(h *head) reading { return h.keyword(h.skipModifiers()) }
+func readKeyword(tokens *head) reading {
+	h := keywordReader{tokens}
+	return h.keyword(h.skipModifiers())
+}
 
 // keyword reads a head whose modifiers end at token i.
-func (h *head) keyword(i int) reading {
+func (h keywordReader) keyword(i int) reading {
 	keyword := h.word(i)
 	kind, ok := h.syntax.keywords[keyword]
 	switch {
@@ -64,7 +68,7 @@ func (h *head) keyword(i int) reading {
 	return h.functionDefinition(i)
 }
 
-func (h *head) typeDefinition(i int) reading {
+func (h keywordReader) typeDefinition(i int) reading {
 	keyword := h.word(i)
 	if h.kind(i+1) == scopeToken {
 		i++
@@ -91,7 +95,7 @@ func (h *head) typeDefinition(i int) reading {
 	return r
 }
 
-func (h *head) functionDefinition(i int) reading {
+func (h keywordReader) functionDefinition(i int) reading {
 	keyword, at := h.word(i), i+1
 	if isAny(h.kind(at), "*&") && h.kind(at+1) == wordToken {
 		at++
@@ -138,7 +142,7 @@ func (h *head) functionDefinition(i int) reading {
 
 // binding reads "name = value", with the name at token i. A declared name
 // came after a keyword such as const, and needs no value.
-func (h *head) binding(i int, declared bool) reading {
+func (h keywordReader) binding(i int, declared bool) reading {
 	if h.syntax.id == phpSyntax && declared && h.kind(i) == wordToken && h.kind(i+1) == wordToken {
 		i++ // a typed property
 	}
@@ -196,7 +200,7 @@ func (h *head) binding(i int, declared bool) reading {
 }
 
 // isClosure reports whether the value that starts at token i is a function.
-func (h *head) isClosure(i int) bool {
+func (h keywordReader) isClosure(i int) bool {
 	if word := h.word(i); (word == "async" || word == "static" || word == "move") && h.kind(i+1) != arrowToken {
 		i++
 	}
@@ -224,7 +228,8 @@ func (k keywords) isFunction(word string) bool {
 	return ok && kind == Function
 }
 
-func readJS(h *head) reading {
+func readJS(tokens *head) reading {
+	h := keywordReader{tokens}
 	i := h.skipModifiers()
 	if h.kind(i) == '*' {
 		i++
@@ -253,7 +258,8 @@ func readJS(h *head) reading {
 	return h.keyword(i)
 }
 
-func readGo(h *head) reading {
+func readGo(tokens *head) reading {
+	h := keywordReader{tokens}
 	keyword := h.word(0)
 	switch {
 	case keyword == "func" && h.place == inFile:
@@ -281,7 +287,7 @@ func readGo(h *head) reading {
 	return h.binding(0, false)
 }
 
-func (h *head) goValues(i int) reading {
+func (h keywordReader) goValues(i int) reading {
 	r := h.binding(i, true)
 	for ; h.kind(i+1) == ','; i += 2 {
 		if name := h.name(i + 2); name.text != "_" && name.text != "" && r.name.text == "" {
@@ -293,7 +299,8 @@ func (h *head) goValues(i int) reading {
 	return r
 }
 
-func readRust(h *head) reading {
+func readRust(tokens *head) reading {
+	h := keywordReader{tokens}
 	i := h.skipModifiers()
 	switch keyword := h.word(i); {
 	case keyword == "macro_rules":

@@ -1,27 +1,13 @@
 package outline
 
-import (
-	"strings"
-
-	"canvass/internal/chars"
-)
-
-// The lexer writes a mask: a copy of the text in which every byte of a comment
-// or a string, newlines too, is replaced by one of these. Later steps read the
-// mask, where anything up to a space is blank.
-const (
-	commentByte = 0
-	stringByte  = 0x7f
-)
+import "strings"
 
 const maxHoleDepth = 16
 
 type lexer struct {
-	text     string // cut short while a part of the file is lexed as another language
+	maskedText
 	syntax   *syntax
-	mask     []byte
 	brackets []int // the offsets of those that do not pair within their line
-	comments []span
 
 	// careful keeps a string within its paragraph, and one in plain quotes within
 	// its line. It is for a file in which a stray quote swapped code and strings.
@@ -29,7 +15,6 @@ type lexer struct {
 	runaway bool // a string that may span lines was never closed
 	wasted  int  // bytes read in search of a closing mark that was not there
 
-	lineEnd      int // caches endOfLine
 	bracketsEnd  int // the end of the last bracket's line
 	earlier      int // how many brackets came before that line
 	heredocEnd   int // where the last heredoc ended; the next may start no sooner
@@ -42,8 +27,8 @@ type hook func(l *lexer, at int) int
 
 func (l *lexer) lex(text string, s *syntax, careful bool) {
 	*l = lexer{
-		text: text, syntax: s, careful: careful, lineEnd: -1,
-		mask: append(l.mask[:0], text...), brackets: l.brackets[:0], comments: l.comments[:0],
+		maskedText: maskedText{text: text, mask: append(l.mask[:0], text...), comments: l.comments[:0], lineEnd: -1},
+		syntax:     s, careful: careful, brackets: l.brackets[:0],
 	}
 	at := 0
 	if strings.HasPrefix(text, "#!") {
@@ -217,81 +202,4 @@ func (l *lexer) hole(at int, outer *delimiter, depth int) (end int, closed bool)
 		}
 	}
 	return len(l.text), false
-}
-
-func (l *lexer) comment(start, end int) int {
-	clear(l.mask[start:end])
-	l.comments = append(l.comments, span{start, end})
-	return end
-}
-
-func (l *lexer) fill(start, end int, c byte) int {
-	part := l.mask[start:end]
-	for i := range part {
-		part[i] = c
-	}
-	return end
-}
-
-// endOfLine returns the offset of the next newline, or the end of the text.
-// The offsets that it is given never go back to an earlier line.
-func (l *lexer) endOfLine(at int) int {
-	if at > l.lineEnd {
-		l.lineEnd = lineEnd(l.text, at)
-	}
-	return min(l.lineEnd, len(l.text))
-}
-
-func lineEnd(text string, at int) int {
-	if i := strings.IndexByte(text[at:], '\n'); i >= 0 {
-		return at + i
-	}
-	return len(text)
-}
-
-// peek returns the byte at an offset, or a newline outside the text.
-func (l *lexer) peek(at int) byte {
-	if at < 0 || at >= len(l.text) {
-		return '\n'
-	}
-	return l.text[at]
-}
-
-// before returns the last byte before an offset that is not a space or a tab.
-func (l *lexer) before(at int) byte {
-	for at--; l.peek(at) == ' ' || l.peek(at) == '\t'; {
-		at--
-	}
-	return l.peek(at)
-}
-
-// wordBefore returns the word that ends at an offset.
-func (l *lexer) wordBefore(end int) string {
-	start := end
-	for start > 0 && isWord(l.mask[start-1]) {
-		start--
-	}
-	return l.text[start:end]
-}
-
-// isWord takes any byte outside ASCII for part of a letter.
-func isWord(c byte) bool { return chars.IsWord(c) || c >= 0x80 }
-
-// isAny inlines, which beats a call to IndexByte for sets this small.
-func isAny(c byte, set string) bool {
-	for i := range len(set) {
-		if set[i] == c {
-			return true
-		}
-	}
-	return false
-}
-
-// firstWord returns the word that s starts with.
-func firstWord(s string) string {
-	n := 0
-	for n < len(s) && isWord(s[n]) {
-		n++
-	}
-	return s[:n]
 }

@@ -100,12 +100,7 @@ func (o *Outline) readCells(valid string) {
 }
 
 func (o *Outline) setAside(first, last int) {
-	for first <= last && strings.TrimSpace(o.Text(first, first)) == "" {
-		first++
-	}
-	for first <= last && strings.TrimSpace(o.Text(last, last)) == "" {
-		last--
-	}
+	first, last = trimBlankLines(first, last, func(line int) bool { return strings.TrimSpace(o.Text(line, line)) == "" })
 	if first <= last {
 		o.asides.add(first, last)
 		o.blocks = append(o.blocks, Block{Start: first, End: last})

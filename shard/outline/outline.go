@@ -2,7 +2,7 @@
 // parser for any language. syntax_table.go describes the languages, and each
 // step reads only what the one before it made:
 //
-//	lex*.go       blanks out comments and strings, and lists the brackets
+//	lex*.go       blanks out comments and strings in a mask, and lists the brackets
 //	lines.go      measures each line and pairs the brackets
 //	statement.go  nests the statements; extent.go ends each, and head*.go names it
 //	block.go      picks the statements that are read as one
@@ -12,11 +12,7 @@
 // accepted, in linear time. Lines count from 1, and ranges include both ends.
 package outline
 
-import (
-	"slices"
-	"sort"
-	"strings"
-)
+import "sort"
 
 // MaxWholeBytes is the size above which a function is opened into the functions inside it.
 const MaxWholeBytes = 4 << 10
@@ -55,11 +51,9 @@ type Block struct {
 // An Outline is the structure of one file. It is safe for concurrent use.
 // The slices that it returns are shared, and must not be changed.
 type Outline struct {
+	document
 	language    *Language
-	text        string
-	starts      []int32 // the offset of each line, then of the line that would follow
-	continues   []bool  // by line, from 0
-	comments    []span
+	continues   []bool // by line, from 0
 	definitions []Definition
 	blocks      []Block
 	scopes      []Scope
@@ -74,49 +68,6 @@ type span struct{ start, end int }
 
 // Language returns the language that the file was read as.
 func (o *Outline) Language() *Language { return o.language }
-
-// Source returns the whole text.
-func (o *Outline) Source() string { return o.text }
-
-// Lines returns the number of lines. A final newline does not start one.
-func (o *Outline) Lines() int { return len(o.starts) - 1 }
-
-// Offset returns the byte offset at which a line starts.
-func (o *Outline) Offset(line int) int {
-	return min(int(o.starts[max(0, min(line-1, o.Lines()))]), len(o.text))
-}
-
-// LineAt returns the line that holds a byte offset. A newline belongs to the line that it ends.
-func (o *Outline) LineAt(offset int) int {
-	line, _ := slices.BinarySearch(o.starts, int32(offset)+1)
-	return max(1, min(line, o.Lines()))
-}
-
-// Text returns the lines of the range that exist, with no final newline and no copy.
-func (o *Outline) Text(start, end int) string {
-	start, end = max(start, 1), min(end, o.Lines())
-	if start > end {
-		return ""
-	}
-	return o.text[o.starts[start-1] : o.starts[end]-1]
-}
-
-// Code returns a line without its comments and trailing space. Strings are kept,
-// and so are comments that have an effect, such as Go's directives.
-func (o *Outline) Code(line int) string {
-	at := o.Offset(line)
-	end := at + len(o.Text(line, line))
-	var code strings.Builder
-	first := sort.Search(len(o.comments), func(i int) bool { return o.comments[i].end > at })
-	for _, comment := range o.comments[first:] {
-		if comment.start >= end {
-			break
-		}
-		code.WriteString(o.text[at:max(at, comment.start)])
-		at = min(comment.end, end)
-	}
-	return strings.TrimRight(code.String()+o.text[at:end], " \t\r")
-}
 
 // Continues reports whether a line carries on an expression or a string from
 // the line above, which makes it a poor place to cut.
@@ -138,4 +89,13 @@ func (o *Outline) BlockAt(line int) (Block, bool) {
 		return Block{}, false
 	}
 	return o.blocks[i], true
+}
+
+// InString returns a test of whether the byte at an offset lies in a string.
+// It reads the file again, since few callers ask.
+func (o *Outline) InString() func(offset int) bool {
+	p := parse(o.language, o.text, true)
+	defer p.release()
+	mask := string(p.mask)
+	return func(offset int) bool { return mask[offset] == stringByte }
 }

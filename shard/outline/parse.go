@@ -6,23 +6,16 @@ import (
 	"sync"
 )
 
-// A parser holds the working state for one file.
+// A parser nests the statements of one file, and notes what they define.
 type parser struct {
-	lexer
-	lines    []line
-	balanced bool // the brackets can be trusted
-
+	splitter
 	head        head
-	bodies      []body // a stack: those of each statement that is being read
 	definitions []Definition
 	nodes       []node
-	pieces      []piece
-	made        []Block
 	scopes      []Scope
 	imports     lineRanges
 	tests       lineRanges
 	namesOnly   bool
-	large       bool // it holds parsingLarge
 }
 
 // parsers keeps buffers between files, since Names runs over whole repositories.
@@ -35,7 +28,7 @@ var parsingLarge sync.Mutex
 
 func parse(language *Language, text string, namesOnly bool) *parser {
 	p := parsers.Get().(*parser)
-	if p.large = len(text) > largeText; p.large {
+	if len(text) > largeText {
 		parsingLarge.Lock()
 	}
 	p.definitions, p.nodes, p.namesOnly = p.definitions[:0], p.nodes[:0], namesOnly
@@ -46,7 +39,7 @@ func parse(language *Language, text string, namesOnly bool) *parser {
 }
 
 func (p *parser) release() {
-	if p.large {
+	if len(p.text) > largeText {
 		parsingLarge.Unlock()
 	} else {
 		parsers.Put(p)
@@ -72,12 +65,10 @@ func parseAs(language *Language, text string) *Outline {
 	defer p.release()
 	o := &Outline{
 		language:    language,
-		text:        text,
-		starts:      make([]int32, len(p.lines)+1),
+		document:    document{text, make([]int32, len(p.lines)+1), p.inertComments()},
 		continues:   p.continuations(),
-		comments:    p.inertComments(),
 		definitions: slices.Clone(p.definitions),
-		blocks:      p.blocks(),
+		blocks:      blocksOf(&p.layout, p.nodes),
 		scopes:      slices.Clone(p.scopes),
 		imports:     p.imports,
 		tests:       p.tests,

@@ -124,17 +124,6 @@ func (p *parser) statement(first, limit int, in scope) (last int, holdsUnit bool
 	return last, n.holdsUnit || n.role >= functionRole
 }
 
-// closingBrace returns the line on which a statement's code ends, and the offset after it. That is
-// past its last line if its brace starts a line that another statement holds, as in "}});".
-func (p *parser) closingBrace(last int, bodies []body) (line, end int) {
-	if n := len(bodies); n > 0 && bodies[n-1].opener == '{' && p.balanced {
-		if line = p.lines[bodies[n-1].first-1].reach; line > last && p.mask[p.lines[line].first] == '}' {
-			return line, p.lines[line].first + 1
-		}
-	}
-	return last, p.lines[last].last
-}
-
 // isInlineHTML reports whether a line is part of a PHP file's page, and not of its program.
 func (p *parser) isInlineHTML(i int, in scope) bool {
 	if in.syntax.id != phpSyntax || in.depth > 0 || p.mask[p.lines[i].first] != ';' {

@@ -1,7 +1,6 @@
 package outline
 
 import (
-	"slices"
 	"strings"
 	"sync"
 )
@@ -53,11 +52,11 @@ type syntax struct {
 	hookBytes  string      // ...and is called at each of these bytes
 
 	// Statements.
-	indented   bool    // deeper lines belong to the statement above, whatever it ends with
-	terminated bool    // a statement runs on to its ; or }
-	bodyAfter  string  // after a line that ends with one of these, deeper lines are a body
-	closers    wordSet // words that carry on the statement above, such as else
-	decorator  string  // what a decorator starts with
+	indented   bool     // deeper lines belong to the statement above, whatever it ends with
+	terminated bool     // a statement runs on to its ; or }
+	bodyAfter  string   // after a line that ends with one of these, deeper lines are a body
+	closers    []string // words that carry on the statement above, such as else
+	decorator  string   // what a decorator starts with
 
 	// Heads.
 	read      func(*head) reading
@@ -109,13 +108,6 @@ const (
 	hookByte
 	wordByte
 )
-
-// A wordSet is so small that a search beats hashing.
-type wordSet []string
-
-func words(list string) wordSet { return strings.Fields(list) }
-
-func (s wordSet) has(word string) bool { return slices.Contains(s, word) }
 
 type keywords map[string]Kind
 

@@ -1,5 +1,7 @@
 package outline
 
+import "strings"
+
 const allBrackets = "()[]{}"
 
 func addBraceSyntaxes(all *[syntaxCount]syntax) {
@@ -38,13 +40,13 @@ func addBraceSyntaxes(all *[syntaxCount]syntax) {
 		},
 		scalaSyntax: {
 			delimiters: []delimiter{slashes, stars.nesting(), triple.raw(), double.holding("${")},
-			hook:       characterHook, hookBytes: "'", decorator: "@", bodyAfter: ":=", closers: words("end"),
+			hook:       characterHook, hookBytes: "'", decorator: "@", bodyAfter: ":=", closers: strings.Fields("end"),
 			read: readKeyword, keywords: defining("def", "class trait object enum", "val var type given"),
 			lambdas: []string{"=>"}, nested: []string{"{", "def "},
 		},
 		swiftSyntax: {
 			delimiters: []delimiter{slashes, stars.nesting(), {open: `#"`, close: `"#`, multiline: true}, triple, double.holding(`\(`), backquote},
-			decorator:  "@", closers: words("where"),
+			decorator:  "@", closers: strings.Fields("where"),
 			read: readKeyword, keywords: defining("func init deinit subscript", "class struct enum protocol extension actor", "let var typealias"),
 			lambdas: []string{"{"}, nested: []string{"{"},
 		},
@@ -103,7 +105,7 @@ func addBraceSyntaxes(all *[syntaxCount]syntax) {
 		},
 	} {
 		s.brackets = allBrackets
-		s.closers = append(s.closers, words("else elsif elseif catch finally")...)
+		s.closers = append(s.closers, strings.Fields("else elsif elseif catch finally")...)
 		all[id] = s
 	}
 }
@@ -116,24 +118,24 @@ func addIndentedSyntaxes(all *[syntaxCount]syntax) {
 	for id, s := range map[syntaxID]syntax{
 		pythonSyntax: {
 			delimiters: append(triples, double, single), brackets: allBrackets,
-			closers: words("elif else except finally"), decorator: "@",
+			closers: strings.Fields("elif else except finally"), decorator: "@",
 			read: readKeyword, keywords: defining("def", "class", "type"), bare: true, nested: []string{"def ", "class ", "lambda"},
 		},
 		rubySyntax: {
 			delimiters: []delimiter{hash, double.long().holding("#{"), single.long(), quote("`").holding("#{")}, brackets: allBrackets,
-			hook: rubyHook, hookBytes: "$/<=_%?", closers: words("end else elsif when in rescue ensure"),
+			hook: rubyHook, hookBytes: "$/<=_%?", closers: strings.Fields("end else elsif when in rescue ensure"),
 			read: readKeyword, wordBytes: "?!", keywords: defining("def", "class module", ""), bare: true,
 			lambdas: []string{" do", "{ |"}, nested: []string{"def ", "class ", "module ", " do", "->", "lambda", "proc"},
 		},
 		luaSyntax: {
 			delimiters: []delimiter{lineComment("--"), double, single}, brackets: allBrackets,
-			hook: luaHook, hookBytes: "-[", closers: words("end else elseif until then"),
+			hook: luaHook, hookBytes: "-[", closers: strings.Fields("end else elseif until then"),
 			read: readKeyword, keywords: defining("function", "", "local"), bare: true,
 			lambdas: []string{"function"}, nested: []string{"function"},
 		},
 		elixirSyntax: {
 			delimiters: append(triples, double.long().holding("#{"), single), brackets: allBrackets,
-			hook: elixirHook, hookBytes: "~?", closers: words("end else rescue catch after"),
+			hook: elixirHook, hookBytes: "~?", closers: strings.Fields("end else rescue catch after"),
 			read: readKeyword, wordBytes: "?!",
 			keywords: defining("def defp defmacro defmacrop defguard defguardp defdelegate", "defmodule defprotocol defimpl", ""),
 			lambdas:  []string{" do"}, nested: []string{" do", "fn"},
@@ -141,12 +143,12 @@ func addIndentedSyntaxes(all *[syntaxCount]syntax) {
 		shellSyntax: {
 			delimiters: []delimiter{double.long().holding("$("), single.long().raw(), quote("`")},
 			brackets:   "{}", // a case pattern closes a parenthesis that it never opened
-			hook:       shellHook, hookBytes: `#<\$`, closers: words("then else elif fi do done esac"),
+			hook:       shellHook, hookBytes: `#<\$`, closers: strings.Fields("then else elif fi do done esac"),
 			read: readShell, wordBytes: "-:.", keywords: defining("function", "", ""), bare: true, nested: []string{"()", "function "},
 		},
 		sqlSyntax: {
 			delimiters: []delimiter{lineComment("--"), blockComment("/*", "*/"), single.long().raw(), double.raw(), quote("`").raw()},
-			brackets:   "()", hook: sqlHook, hookBytes: "$", terminated: true, closers: words("END end EXCEPTION exception"),
+			brackets:   "()", hook: sqlHook, hookBytes: "$", terminated: true, closers: strings.Fields("END end EXCEPTION exception"),
 			read: readSQL,
 		},
 	} {
@@ -159,13 +161,13 @@ func addSettingsSyntaxes(all *[syntaxCount]syntax) {
 	slashes, stars, hash, double := lineComment("//"), blockComment("/*", "*/"), lineComment("#"), quote(`"`)
 	for id, s := range map[syntaxID]syntax{
 		plainSyntax:  {sections: []string{"# ", "## "}},
-		configSyntax: {hook: wordCommentHook, hookBytes: "#", delimiters: []delimiter{double}, closers: words("end"), sections: []string{"["}},
+		configSyntax: {hook: wordCommentHook, hookBytes: "#", delimiters: []delimiter{double}, closers: strings.Fields("end"), sections: []string{"["}},
 		jsonSyntax:   {delimiters: []delimiter{slashes, stars, double}, brackets: allBrackets},
 		cssSyntax:    {delimiters: []delimiter{stars, double, quote("'")}, brackets: "{}"},
 		markupSyntax: {hook: markupHook, hookBytes: "<"},
 		yamlSyntax:   {hook: yamlHook, hookBytes: `#"'|>`, read: readYAML, sections: []string{"---"}},
 		dockerSyntax: {hook: dockerHook, hookBytes: "#<", sections: []string{"FROM ", "from "}},
-		makeSyntax:   {hook: wordCommentHook, hookBytes: "#", closers: words("else endif endef"), read: readMake, wordBytes: "-./%"},
+		makeSyntax:   {hook: wordCommentHook, hookBytes: "#", closers: strings.Fields("else endif endef"), read: readMake, wordBytes: "-./%"},
 		hclSyntax: {
 			delimiters: []delimiter{hash, slashes, stars, double.holding("${")}, brackets: allBrackets,
 			hook: heredocHook, hookBytes: "<", read: readHCL, wordBytes: "-",
