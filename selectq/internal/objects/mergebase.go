@@ -1,10 +1,10 @@
 package objects
 
 import (
-	"container/heap"
 	"errors"
 	"fmt"
 	"slices"
+	"sort"
 )
 
 // ErrNoMergeBase is the error for two commits whose best common ancestor is not in this clone.
@@ -25,7 +25,7 @@ func (db *DB) MergeBase(a, b ID) (ID, error) {
 	}
 	if best != "" && best != a && best != b && p.hides(best) {
 		// The walk stops early, and may not yet have seen that a cut lies below best.
-		if err := p.run(func() bool { return p.Len() > 0 }); err != nil {
+		if err := p.run(func() bool { return len(p.queue) > 0 }); err != nil {
 			return "", err
 		}
 		if p.hides(best) {
@@ -82,7 +82,7 @@ const (
 type painting struct {
 	history
 	marks  map[ID]mark
-	queue  []ID // a heap
+	queue  []ID // newest first
 	fresh  int  // queued commits that are not stale
 	common []ID
 	cut    []ID // commits with a parent that this clone lacks
@@ -100,7 +100,8 @@ func (h history) paint(a, b ID) (*painting, error) {
 
 func (p *painting) run(more func() bool) error {
 	for more() {
-		id := heap.Pop(p).(ID)
+		id := p.queue[0]
+		p.queue = p.queue[1:]
 		marks := p.marks[id] &^ queued
 		p.marks[id] = marks
 		if marks&stale == 0 {
@@ -140,7 +141,8 @@ func (p *painting) add(id ID, marks mark) error {
 		p.fresh++
 	}
 	if old&queued == 0 {
-		heap.Push(p, id)
+		at := sort.Search(len(p.queue), func(i int) bool { return p.commits[p.queue[i]].Time < p.commits[id].Time })
+		p.queue = slices.Insert(p.queue, at, id)
 	}
 	return nil
 }
@@ -150,18 +152,4 @@ func (p *painting) hides(base ID) bool {
 	return slices.ContainsFunc(p.cut, func(id ID) bool {
 		return p.marks[id]&fromBoth != fromBoth && p.commits[id].Time >= p.commits[base].Time
 	})
-}
-
-func (p *painting) Len() int      { return len(p.queue) }
-func (p *painting) Swap(i, j int) { p.queue[i], p.queue[j] = p.queue[j], p.queue[i] }
-func (p *painting) Push(id any)   { p.queue = append(p.queue, id.(ID)) }
-
-func (p *painting) Less(i, j int) bool {
-	return p.commits[p.queue[i]].Time > p.commits[p.queue[j]].Time
-}
-
-func (p *painting) Pop() any {
-	id := p.queue[len(p.queue)-1]
-	p.queue = p.queue[:len(p.queue)-1]
-	return id
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"canvass/internal/proc"
 	"canvass/selectq/internal/disk"
 	"canvass/selectq/internal/gitdir"
 )
@@ -23,16 +24,7 @@ type program struct {
 	cmd     *exec.Cmd
 	ask     io.WriteCloser
 	answers *bufio.Reader
-	stderr  stderrTail
-}
-
-// stderrTail keeps the end of what git printed, which says why it died.
-type stderrTail struct{ text []byte }
-
-func (w *stderrTail) Write(p []byte) (int, error) {
-	w.text = append(w.text, p...)
-	w.text = w.text[max(len(w.text)-1024, 0):]
-	return len(p), nil
+	stderr  proc.Ends // the end of what git printed, which says why it died
 }
 
 func (p *program) start() error {
@@ -47,7 +39,7 @@ func (p *program) start() error {
 	if err != nil {
 		return err
 	}
-	p.answers, p.stderr, cmd.Stderr = bufio.NewReaderSize(answers, 64<<10), stderrTail{}, &p.stderr
+	p.answers, p.stderr, cmd.Stderr = bufio.NewReaderSize(answers, 64<<10), proc.Ends{TailLimit: 1024}, &p.stderr
 	if err := cmd.Start(); err != nil {
 		return err
 	}
@@ -86,7 +78,7 @@ func (p *program) read(id ID, limit int64) (object, error) {
 		return o, err
 	}
 	// Some versions of git die where they may not fetch what a partial clone lacks.
-	return o, fmt.Errorf("%w (git says: %s)", ErrMissing, strings.TrimSpace(string(p.stderr.text)))
+	return o, fmt.Errorf("%w (git says: %s)", ErrMissing, strings.TrimSpace(string(p.stderr.Kept)))
 }
 
 func (p *program) exchange(id ID, limit int64) (o object, err error) {
