@@ -117,7 +117,7 @@ func (r *Repo) sides(ctx context.Context, rev string) (base, head *Snapshot, err
 	var listing sync.WaitGroup
 	listing.Go(func() { id, baseErr = r.objects.Resolve(rev) })
 	listings := r.openListings()
-	x, err := r.readIndex(ctx)
+	x, err := r.staging.read(ctx)
 	listing.Wait()
 	if err = cmp.Or(err, baseErr); err != nil {
 		return nil, nil, err

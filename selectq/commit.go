@@ -16,7 +16,7 @@ const maxTreeEntries = 10_000_000
 
 // Commit returns the snapshot of the commit that a revision names.
 func (r *Repo) Commit(ctx context.Context, rev string) (*Snapshot, error) {
-	x, err := r.readIndex(ctx)
+	x, err := r.staging.read(ctx)
 	if err != nil {
 		x = &index.Index{} // it would only have saved time
 	}
@@ -101,41 +101,4 @@ func skipOfMode(mode objects.Mode) Reason {
 		return Submodule
 	}
 	return ""
-}
-
-// readIndex returns the index. Snapshots share one for as long as git leaves it alone.
-func (r *Repo) readIndex(ctx context.Context) (x *index.Index, err error) {
-	if r.git.GitDir == "" || r.git.Bare {
-		return &index.Index{}, nil
-	}
-	r.indexLock.Lock()
-	defer r.indexLock.Unlock()
-	if r.index == nil || !r.index.IsCurrent(r.git.GitDir) {
-		r.index, err = r.readWholeIndex(ctx)
-	}
-	return r.index, err
-}
-
-// readWholeIndex spells out any sparse folders as files.
-func (r *Repo) readWholeIndex(ctx context.Context) (*index.Index, error) {
-	x, err := index.Read(r.git.GitDir, r.objects.IDSize)
-	if err != nil || !x.Sparse {
-		return x, err
-	}
-	var entries []index.Entry
-	for _, e := range x.Entries {
-		if e.Mode() != objects.Folder {
-			entries = append(entries, e)
-			continue
-		}
-		lister := treeLister{objects: r.objects, index: &index.Index{}}
-		if err := lister.list(ctx, e.Path, e.ID(), index.Tree{}); err != nil {
-			return nil, fmt.Errorf("cannot list %s, which the sparse checkout leaves out: %w", e.Path, err)
-		}
-		for _, f := range lister.files {
-			entries = append(entries, *f.entry)
-		}
-	}
-	x.Entries = entries
-	return x, nil
 }

@@ -12,12 +12,10 @@ import (
 // A compiledQuery is what the goroutines of one Grep share: which patterns each file
 // needs, what the store already knows, and the compiled sets for the rest.
 type compiledQuery struct {
-	*Snapshot
 	storedResults
-	query    Query
-	groups   []group
-	groupOf  []int // for each pattern
-	hasGlobs bool
+	query   Query
+	groups  []group
+	groupOf []int // for each pattern
 
 	mu   sync.Mutex
 	sets map[string]*patternSet // by groupSet
@@ -39,6 +37,17 @@ func (s groupSet) empty() bool        { return slices.Max(s) == 0 }
 
 func (p *compiledQuery) newGroupSet() groupSet { return make(groupSet, len(p.groups)/8+1) }
 
+// groupsFor returns the groups that want a file.
+func (p *compiledQuery) groupsFor(path string) groupSet {
+	wanted := p.newGroupSet()
+	for i := range p.groups {
+		if p.groups[i].globs.Match(path) {
+			wanted.add(i)
+		}
+	}
+	return wanted
+}
+
 // A patternSet is the patterns of some groups, compiled together.
 type patternSet struct {
 	number   int32
@@ -46,8 +55,8 @@ type patternSet struct {
 	compiled func() *match.Set
 }
 
-func compileQuery(s *Snapshot, q Query, c storedResults) (*compiledQuery, error) {
-	p := &compiledQuery{Snapshot: s, storedResults: c, query: q, sets: map[string]*patternSet{}}
+func compileQuery(q Query, c storedResults) (*compiledQuery, error) {
+	p := &compiledQuery{storedResults: c, query: q, sets: map[string]*patternSet{}}
 	type groupKey struct {
 		globs   string
 		covered store.Coverage
@@ -62,7 +71,6 @@ func compileQuery(s *Snapshot, q Query, c storedResults) (*compiledQuery, error)
 		like := groupKey{covered: c.known[i].Covered}
 		if pattern.Globs != nil {
 			like.globs = pattern.Globs.key
-			p.hasGlobs = p.hasGlobs || like.globs != ""
 		}
 		number, ok := groups[like]
 		if !ok {
@@ -81,11 +89,9 @@ func (p *compiledQuery) appendStored(hits []storedHit, blob int, wanted groupSet
 			hits = append(hits, hit)
 		}
 	}
-	if len(hits) > 1 {
-		slices.SortFunc(hits, func(a, b storedHit) int {
-			return cmp.Or(cmp.Compare(a.Number, b.Number), cmp.Compare(a.pattern, b.pattern))
-		})
-	}
+	slices.SortFunc(hits, func(a, b storedHit) int {
+		return cmp.Or(cmp.Compare(a.Number, b.Number), cmp.Compare(a.pattern, b.pattern))
+	})
 	return hits
 }
 
@@ -113,8 +119,8 @@ func (p *compiledQuery) setFor(groups groupSet) *patternSet {
 	return set
 }
 
-// addToStore adds what the searchers found.
-func (p *compiledQuery) addToStore(toStore []store.Batch) {
+// addToStore adds what the searchers found in a snapshot.
+func (p *compiledQuery) addToStore(s *Snapshot, toStore []store.Batch) {
 	if p.blobs == nil {
 		return
 	}
@@ -122,5 +128,5 @@ func (p *compiledQuery) addToStore(toStore []store.Batch) {
 	for _, set := range p.sets {
 		sets[set.number] = set.patterns
 	}
-	p.repo.matches.Add(p.keys, sets, toStore, len(p.files))
+	s.repo.matches.Add(p.keys, sets, toStore, len(s.files))
 }

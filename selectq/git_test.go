@@ -423,10 +423,6 @@ func TestGlobsEqualGits(t *testing.T) {
 		g := must(CompileGlobs(glob))
 		want := split(r.Git(append([]string{"ls-files", "-z", "--"}, strings.Fields(pathspecs)...)...), "\x00")
 		equal(t, glob, slices.DeleteFunc(slices.Clone(all), func(path string) bool { return !g.Match(path) }), want)
-		equal(t, glob+" by extension", slices.DeleteFunc(slices.Clone(all), func(path string) bool {
-			always, shapes := g.forExtension(extension(path))
-			return !always && !matchShapes(shapes, path)
-		}), want)
 	}
 	for _, bad := range []string{"", "[a", "{a,b", "!*.py", ":!src", "../src", strings.Repeat("{a,b}", 40)} {
 		if _, err := CompileGlobs(bad); err == nil {

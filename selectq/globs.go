@@ -21,25 +21,14 @@ type Globs struct {
 	shapes []shape
 }
 
-// A shape is one glob without alternatives, in the cheapest form that tests it.
+// A shape is one glob without alternatives.
 type shape struct {
-	kind shapeKind
-	text string
-	glob string // for nameGlob and pathGlob, whose text is a literal that every match holds
-	ext  string // the extension that every match has, or ""
+	glob   string // "" if text is a path, which matches itself and all that is under it
+	ofName bool   // the glob is for a path's last name
+
+	// What every match holds and ends in, which rules out most paths.
+	text, suffix string
 }
-
-type shapeKind uint8
-
-const (
-	pathOrFolder shapeKind = iota // a/b
-	prefix                        // a/b/**
-	suffix                        // **/*_test.go
-	tail                          // **/Makefile, with text "/Makefile"
-	inFolder                      // **/test/**, with text "/test/"
-	nameGlob                      // **/test_*.py
-	pathGlob                      // anything else
-)
 
 const (
 	wildcards = `*?[]{}\`
@@ -134,14 +123,14 @@ func expandBraces(done []string, glob string) []string {
 func (g *Globs) add(glob string) {
 	anyDepth, isFolder := !strings.Contains(glob, "/"), strings.HasSuffix(glob, "/")
 	if glob = path.Clean("/" + glob)[1:]; glob == "" || glob == "**" {
-		g.shapes = append(g.shapes, shape{kind: prefix})
+		g.shapes = append(g.shapes, shapeOf("**/*"))
 		return
 	}
 	// As in git, a path is first taken as it stands, so app/[id] names itself.
 	if !strings.ContainsAny(glob, "*?") {
-		g.shapes = append(g.shapes, shape{kind: pathOrFolder, text: glob})
+		g.shapes = append(g.shapes, shape{text: glob})
 		if strings.Contains(glob, `\`) {
-			g.shapes = append(g.shapes, shape{kind: pathOrFolder, text: strings.NewReplacer(`\\`, `\`, `\`, "").Replace(glob)})
+			g.shapes = append(g.shapes, shape{text: strings.NewReplacer(`\\`, `\`, `\`, "").Replace(glob)})
 		}
 	}
 	switch {
@@ -156,27 +145,17 @@ func (g *Globs) add(glob string) {
 }
 
 func shapeOf(glob string) shape {
-	rest, anyDepth := strings.CutPrefix(glob, "**/")
-	folder, isFolder := strings.CutSuffix(rest, "/**")
-	isName := anyDepth && !strings.Contains(rest, "/")
-	ext := extension(glob[strings.LastIndexAny(glob, wildcards)+1:])
-	switch {
-	case isFolder && isLiteral(folder) && anyDepth:
-		return shape{kind: inFolder, text: "/" + folder + "/"}
-	case isFolder && isLiteral(folder):
-		return shape{kind: prefix, text: folder + "/"}
-	case anyDepth && isLiteral(rest):
-		return shape{kind: tail, text: "/" + rest, ext: ext}
-	case isName && rest[0] == '*' && isLiteral(rest[1:]):
-		return shape{kind: suffix, text: rest[1:], ext: ext}
-	case isName:
-		return shape{kind: nameGlob, glob: rest, text: requiredText(rest), ext: ext}
-	case isFolder:
-		glob += "/*" // doublestar would let a/** match the file a
+	name, anyDepth := strings.CutPrefix(glob, "**/")
+	s := shape{glob: name, ofName: anyDepth && !strings.Contains(name, "/")}
+	if !s.ofName {
+		if strings.HasSuffix(glob, "/**") {
+			glob += "/*" // doublestar would let a/** match the file a
+		}
+		// It would also let [!a] match a slash.
+		s.glob = strings.NewReplacer(`\\`, `\\`, `\[`, `\[`, "[!", "[!/-/", "[^", "[^/-/").Replace(glob)
 	}
-	// It would also let [!a] match a slash.
-	glob = strings.NewReplacer(`\\`, `\\`, `\[`, `\[`, "[!", "[!/-/", "[^", "[^/-/").Replace(glob)
-	return shape{kind: pathGlob, glob: glob, text: requiredText(glob), ext: ext}
+	s.text, s.suffix = requiredText(s.glob), glob[strings.LastIndexAny(glob, wildcards+"/")+1:]
+	return s
 }
 
 func isLiteral(glob string) bool { return !strings.ContainsAny(glob, wildcards) }
@@ -194,66 +173,30 @@ func requiredText(glob string) (longest string) {
 	return longest
 }
 
-// extension returns the end of a path's last name from its last dot on, or "".
-func extension(path string) string {
-	for i := len(path) - 1; i >= 0 && path[i] != '/'; i-- {
-		if path[i] == '.' {
-			return path[i:]
-		}
-	}
-	return ""
-}
-
 // Match reports whether a slash path from the root matches. A nil or empty
 // set matches everything.
 func (g *Globs) Match(path string) bool {
-	return g.matchesAll() || matchShapes(g.shapes, path)
-}
-
-func (g *Globs) matchesAll() bool { return g == nil || len(g.shapes) == 0 }
-
-// forExtension decides what it can from a path's extension alone: either all
-// such paths match, or those do that match the returned shapes.
-func (g *Globs) forExtension(ext string) (all bool, undecided []shape) {
 	if g.matchesAll() {
-		return true, nil
+		return true
 	}
-	for _, s := range g.shapes {
-		switch {
-		case s.kind == suffix && s.text == ext:
-			return true, nil
-		case s.ext == "" || s.ext == ext:
-			undecided = append(undecided, s)
-		}
-	}
-	return false, undecided
-}
-
-func matchShapes(shapes []shape, path string) bool {
-	for i := range shapes {
-		if shapes[i].match(path) {
+	for i := range g.shapes {
+		if s := &g.shapes[i]; strings.HasSuffix(path, s.suffix) && s.match(path) {
 			return true
 		}
 	}
 	return false
 }
 
+func (g *Globs) matchesAll() bool { return g == nil || len(g.shapes) == 0 }
+
 func (s *shape) match(path string) bool {
-	switch s.kind {
-	case pathOrFolder:
+	if s.glob == "" {
 		return isAtOrUnder(path, s.text)
-	case prefix:
-		return strings.HasPrefix(path, s.text)
-	case suffix:
-		return strings.HasSuffix(path, s.text)
-	case tail:
-		return strings.HasSuffix(path, s.text) || path == s.text[1:]
-	case inFolder:
-		return strings.Contains(path, s.text) || strings.HasPrefix(path, s.text[1:])
-	case nameGlob:
+	}
+	if s.ofName {
 		path = path[strings.LastIndexByte(path, '/')+1:]
 	}
-	return strings.HasSuffix(path, s.ext) && strings.Contains(path, s.text) && doublestar.MatchUnvalidated(s.glob, path)
+	return strings.Contains(path, s.text) && doublestar.MatchUnvalidated(s.glob, path)
 }
 
 func isAtOrUnder(path, folder string) bool {

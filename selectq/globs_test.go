@@ -9,7 +9,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 )
 
-// FuzzGlobs checks the short cuts: by extension against a plain match, and by shape against doublestar.
+// FuzzGlobs checks the short cuts against doublestar.
 func FuzzGlobs(f *testing.F) {
 	for _, glob := range []string{"*.{js,ts}", "**/test/**", "a/**", "**/Makefile", "a/*/[[:upper:]]?.js", `a\*`} {
 		f.Add(glob, "a/test/Ab.js")
@@ -20,9 +20,6 @@ func FuzzGlobs(f *testing.F) {
 			return
 		}
 		got := g.Match(path)
-		if all, shapes := g.forExtension(extension(path)); got != (all || matchShapes(shapes, path)) {
-			t.Fatalf("Match is %v, and not so by extension", got)
-		}
 		// Classes, escapes, folders and ** within a name are where git and doublestar differ.
 		names := strings.Split(glob, "/")
 		odd := slices.ContainsFunc(names, func(name string) bool { return name != "**" && strings.Contains(name, "**") })

@@ -73,6 +73,11 @@ func (q Query) wants() func(path string) bool {
 	}
 }
 
+// skips reports whether content of a class from [Sniff] is left unsearched.
+func (q Query) skips(class Reason) bool {
+	return class != "" && !q.Binary && (class != LFS || !q.LFSPointers)
+}
+
 // Span is the bytes of a file from Start up to End.
 type Span struct{ Start, End int }
 
@@ -95,13 +100,13 @@ type FileHits struct {
 // such as a bad pattern, comes last. The search runs only a few
 // megabytes of hits ahead of the caller, and has ended when the loop does.
 func (s *Snapshot) Grep(ctx context.Context, q Query) iter.Seq2[FileHits, error] {
-	return s.grep(ctx, q, func() storedResults { return s.repo.loadStored(q) })
+	return s.grep(ctx, q, func() storedResults { return q.loadStored(s.repo.matches) })
 }
 
 func (s *Snapshot) grep(ctx context.Context, q Query, loadStored func() storedResults) iter.Seq2[FileHits, error] {
 	return func(yield func(FileHits, error) bool) {
 		shortage := disk.Watch()
-		p, err := compileQuery(s, q, loadStored())
+		p, err := compileQuery(q, loadStored())
 		if err != nil {
 			yield(FileHits{}, err)
 			return
@@ -112,10 +117,10 @@ func (s *Snapshot) grep(ctx context.Context, q Query, loadStored func() storedRe
 		var running sync.WaitGroup
 		for i := range workers {
 			running.Go(func() {
-				w := newSearcher(p, workers)
+				w := newSearcher(s, p, workers)
 				defer w.close()
 				out.produce(w.answerAll)
-				toStore[i] = w.toStore
+				toStore[i] = w.toStore.Batch
 			})
 		}
 		release := context.AfterFunc(ctx, out.stop)
@@ -124,7 +129,7 @@ func (s *Snapshot) grep(ctx context.Context, q Query, loadStored func() storedRe
 			out.stop()
 			running.Wait()
 			if shortage() == nil {
-				p.addToStore(toStore)
+				p.addToStore(s, toStore)
 			}
 		}()
 		for result := range out.results {

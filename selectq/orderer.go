@@ -1,7 +1,6 @@
 package selectq
 
 import (
-	"runtime"
 	"sync"
 	"sync/atomic"
 )
@@ -27,8 +26,8 @@ type batch struct {
 }
 
 const (
-	minBatch, maxBatch  = 8, 256
-	worthATurn, maxHeld = 256 << 10, 8 << 20
+	minBatch, maxBatch = 8, 256
+	maxHeld            = 8 << 20
 )
 
 func newOrderer(files, workers int) *orderer {
@@ -59,9 +58,7 @@ func (o *orderer) produce(answer func(first, end int, emit func(FileHits) bool))
 			}
 			return !o.stopped.Load()
 		})
-		if o.finish(number) {
-			runtime.Gosched() // with every core at work, the consumer would otherwise start late, and end alone
-		}
+		o.finish(number)
 	}
 }
 
@@ -84,15 +81,13 @@ func (o *orderer) add(number int, result FileHits) {
 	}
 }
 
-// finish reports whether the consumer has much to do.
-func (o *orderer) finish(number int) bool {
+func (o *orderer) finish(number int) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.batches[number].done = true
 	if number == o.head {
 		o.changed.Broadcast()
 	}
-	return number == o.head && o.held > worthATurn
 }
 
 func (o *orderer) results(yield func(FileHits) bool) {

@@ -17,7 +17,6 @@ import (
 	"canvass/selectq/internal/convert"
 	"canvass/selectq/internal/disk"
 	"canvass/selectq/internal/gitdir"
-	"canvass/selectq/internal/index"
 	"canvass/selectq/internal/objects"
 	"canvass/selectq/internal/store"
 )
@@ -50,7 +49,7 @@ func (s *Snapshot) pinAll(ctx context.Context, want func(*File) bool) error {
 	for range min(parallel.Cores(), len(open)) {
 		workers.Go(func() {
 			p := newPinner(s, memo)
-			defer p.cursor.Close()
+			defer p.close()
 			for i := next.Add(1); i <= int64(len(open)) && ctx.Err() == nil; i = next.Add(1) {
 				p.pin(open[i-1])
 			}
@@ -63,14 +62,13 @@ func (s *Snapshot) pinAll(ctx context.Context, want func(*File) bool) error {
 }
 
 type pinner struct {
-	*Snapshot
-	cursor *disk.Cursor
+	reader
 	memo   *store.Memo
 	buffer []byte
 }
 
 func newPinner(s *Snapshot, memo *store.Memo) *pinner {
-	return &pinner{s, disk.NewCursor(s.repo.Root()), memo, make([]byte, 64<<10)}
+	return &pinner{s.newReader(), memo, make([]byte, 64<<10)}
 }
 
 // pin empties the path of a file that has gone since the walk.
@@ -87,7 +85,7 @@ func (p *pinner) pin(f *File) {
 	case "", TooLarge:
 		if f.Size > maxHashedUnasked {
 			s, file := p.Snapshot, *f
-			f.pin.lateID = sync.OnceValue(func() objects.ID { return s.idIfStill(file) })
+			f.pin.lateID = sync.OnceValue(func() objects.ID { return newPinner(s, nil).idIfStill(file) })
 			break
 		}
 		const attempts = 3
@@ -168,24 +166,15 @@ func (p *pinner) hash(path string, limit int64) (digest string, st disk.Stat, er
 	return string(append(h.Sum(nil), hasCR)), st, err
 }
 
-// idIfStill returns the id of a file that still has its pin's Stat, or "".
-func (s *Snapshot) idIfStill(f File) objects.ID {
-	p, pinned := newPinner(s, nil), f.pin.stat
-	defer p.cursor.Close()
+// idIfStill returns the id of a file that still has its pin's Stat, or "". It closes p.
+func (p *pinner) idIfStill(f File) objects.ID {
+	defer p.close()
+	pinned := f.pin.stat
 	f.pin = &pin{stat: pinned}
 	if p.pinContent(&f, pinned.Size) != nil || f.pin.stat != pinned {
 		return ""
 	}
 	return f.pin.id
-}
-
-// staged returns an entry's blob, or nil if there is none to be had.
-func (s *Snapshot) staged(e *index.Entry) []byte {
-	if e == nil {
-		return nil
-	}
-	content, _ := s.repo.objects.Blob(e.ID(), s.repo.maxFileSize)
-	return content
 }
 
 func (r *Repo) osPath(path string) string { return filepath.Join(r.Root(), filepath.FromSlash(path)) }

@@ -22,18 +22,13 @@ func (w *searcher) readAhead(candidates []candidate) (n int) {
 		w.ahead = append(w.ahead, disk.Small{Path: c.Path, Size: int(size)})
 		c.ahead = &w.ahead[len(w.ahead)-1]
 	}
-	if len(w.ahead) > 0 {
-		w.cursor.ReadAll(w.ahead, borrow(&w.aheadChunk), w.needsStats())
-	}
+	w.cursor.ReadAll(w.ahead, w.aheadChunk, w.needsStats())
 	return n
 }
 
 // mustRead reports whether a candidate will be searched, and likely on disk.
 func (w *searcher) mustRead(c *candidate) bool {
-	if c.Skip != "" || w.source == fromCommit && !c.checkedOut {
-		return false
-	}
-	return c.blob == unknownBlob || w.storedSkip(c.blob) == "" && !w.missingFor(c).empty()
+	return c.skip == "" && !c.missing.empty() && (w.source != fromCommit || c.checkedOut)
 }
 
 // scanAhead scans what was read ahead, and reports whether that could stand for the file.
@@ -50,7 +45,7 @@ func (w *searcher) scanAhead(c *candidate) bool {
 	}
 	w.scanWhole(content, false)
 	if pinned {
-		w.queueForStore(c.File, &w.scan)
+		w.queueForStore(c.File)
 	}
 	return true
 }

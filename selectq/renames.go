@@ -9,7 +9,6 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"canvass/selectq/internal/disk"
 	"canvass/selectq/internal/objects"
 )
 
@@ -94,11 +93,14 @@ func exactRenames(deleted, added []*File, label func(path string) string) (found
 // similarRenames measures as git does: by the bytes of the pieces that two files share.
 func similarRenames(ctx context.Context, base, head *Snapshot, deleted, added []*File) (found []rename) {
 	const minScore, candidatesEach = 0.5, 4
+	before, after := base.newReader(), head.newReader()
+	defer before.close()
+	defer after.close()
 	type holder struct{ source, bytes int32 }
 	holders, sizes, total := map[uint64][]holder{}, make([]int, len(deleted)), 0
 	for i, f := range deleted {
 		var pieces map[uint64]int32
-		pieces, sizes[i] = base.pieces(f)
+		pieces, sizes[i] = before.pieces(f)
 		if total += len(pieces); total > maxRenamePieces || ctx.Err() != nil {
 			return nil
 		}
@@ -111,7 +113,7 @@ func similarRenames(ctx context.Context, base, head *Snapshot, deleted, added []
 		if ctx.Err() != nil {
 			return nil
 		}
-		pieces, size := head.pieces(f)
+		pieces, size := after.pieces(f)
 		clear(shared)
 		for piece, n := range pieces {
 			for _, h := range holders[piece] {
@@ -132,10 +134,8 @@ func similarRenames(ctx context.Context, base, head *Snapshot, deleted, added []
 
 // pieces cuts a file at newlines and every 64 bytes, and counts the bytes of
 // each distinct piece. A file that cannot be read has none.
-func (s *Snapshot) pieces(f *File) (pieces map[uint64]int32, size int) {
-	cursor := disk.NewCursor(s.repo.Root())
-	defer cursor.Close()
-	content, _ := s.read(cursor, f)
+func (r reader) pieces(f *File) (pieces map[uint64]int32, size int) {
+	content, _ := r.read(f)
 	if Sniff(content) == "" && bytes.IndexByte(content, '\r') >= 0 {
 		content = bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n"))
 	}

@@ -2,42 +2,30 @@ package selectq
 
 import (
 	"errors"
-	"sync"
 
 	"canvass/selectq/internal/disk"
-	"canvass/selectq/internal/store"
 	"canvass/selectq/match"
 )
 
 // chunkSize is how much of a file is searched at a time, so that it is still in the processor's cache.
 const chunkSize = 128 << 10
 
-var chunks = sync.Pool{New: func() any { return new([chunkSize]byte) }}
-
 // A searcher is one goroutine of a Grep.
 type searcher struct {
 	*compiledQuery
-	router   router
-	cursor   *disk.Cursor
+	reader
 	scanners map[string]scanner // by groupSet
-
-	emit func(FileHits) bool
-
-	nextBlob   int // the number that the next file's blob likely has
-	toStore    store.Batch
-	maxMatches int
-	maxHits    int // of one file, before they are emitted in parts
-	textRoom   int // bytes of text that toStore may yet take
+	emit     func(FileHits) bool
+	maxHits  int // of one file, before they are emitted in parts
+	nextBlob int // the number that the next file's blob likely has
+	toStore  storeQueue
 
 	// These are reused from batch to batch, or from file to file.
-	chosen     []candidate
-	scan       fileScan
-	chunk      *[chunkSize]byte
-	ahead      []disk.Small // candidates point into it, so it never grows
-	aheadChunk *[chunkSize]byte
-	missing    groupSet
-	storedHits []storedHit
-	ints       []int
+	chosen            []candidate
+	scan              fileScan
+	chunk, aheadChunk []byte
+	ahead             []disk.Small // candidates point into it, so it never grows
+	storedHits        []storedHit
 }
 
 type scanner struct {
@@ -45,39 +33,14 @@ type scanner struct {
 	set *patternSet
 }
 
-func newSearcher(p *compiledQuery, workers int) *searcher {
-	const maxQueuedMatches, maxQueuedText, maxAhead = 1 << 18, 8 << 20, 64
+func newSearcher(s *Snapshot, p *compiledQuery, workers int) *searcher {
+	const maxAhead = 64
 	return &searcher{
-		compiledQuery: p, router: router{query: p, routes: map[string]*route{}}, cursor: disk.NewCursor(p.repo.Root()),
-		scanners: map[string]scanner{}, missing: p.newGroupSet(), ahead: make([]disk.Small, 0, maxAhead),
-		maxMatches: maxQueuedMatches / workers, maxHits: maxHitsHeld / workers, textRoom: maxQueuedText / workers,
+		compiledQuery: p, reader: s.newReader(), scanners: map[string]scanner{}, maxHits: maxHitsHeld / workers,
+		toStore: storeQueue{matchRoom: maxQueuedMatches / workers, textRoom: maxQueuedText / workers},
+		scan:    fileScan{compiledQuery: p},
+		chunk:   make([]byte, chunkSize), aheadChunk: make([]byte, chunkSize), ahead: make([]disk.Small, 0, maxAhead),
 	}
-}
-
-func (w *searcher) close() {
-	w.cursor.Close()
-	for _, chunk := range []*[chunkSize]byte{w.chunk, w.aheadChunk} {
-		if chunk != nil {
-			chunks.Put(chunk)
-		}
-	}
-}
-
-// borrow takes a chunk from the pool when it is first needed.
-func borrow(chunk **[chunkSize]byte) []byte {
-	if *chunk == nil {
-		*chunk = chunks.Get().(*[chunkSize]byte)
-	}
-	return (*chunk)[:]
-}
-
-// newPatterns cuts a slice for a Hit from a larger allocation.
-func (w *searcher) newPatterns(n int) (patterns []int) {
-	if len(w.ints) < n {
-		w.ints = make([]int, max(n, 256))
-	}
-	patterns, w.ints = w.ints[:n:n], w.ints[n:]
-	return patterns
 }
 
 func (w *searcher) scannerFor(groups groupSet) scanner {
@@ -94,16 +57,14 @@ func (w *searcher) scannerFor(groups groupSet) scanner {
 	return sc
 }
 
-func (w *searcher) skips(class Reason) bool {
-	return class != "" && !w.query.Binary && (class != LFS || !w.query.LFSPointers)
-}
-
 // A candidate is a file that some pattern wants.
 type candidate struct {
 	*File
-	wanted groupSet
-	blob   int         // its content's number in the store, or unknownBlob
-	ahead  *disk.Small // nil unless it was read ahead
+	wanted  groupSet
+	missing groupSet    // the wanted groups that the store cannot answer for
+	blob    int         // its content's number in the store, or unknownBlob
+	skip    Reason      // why it is not searched, if that is known
+	ahead   *disk.Small // nil unless it was read ahead
 }
 
 // answerAll emits a result for each of some files that a pattern wants. An empty result has no path.
@@ -111,8 +72,11 @@ func (w *searcher) answerAll(first, end int, emit func(FileHits) bool) {
 	w.chosen, w.emit = w.chosen[:0], emit
 	for i := first; i < end; i++ {
 		f := &w.files[i]
-		if wanted := w.router.want(f.Path); wanted != nil && (w.query.Only == nil || w.query.Only(f.Path)) {
-			if c := (candidate{File: f, wanted: wanted, blob: w.lookUp(f)}); !w.isKnownToHaveNoHits(&c) {
+		if w.query.Only != nil && !w.query.Only(f.Path) {
+			continue
+		}
+		if wanted := w.groupsFor(f.Path); !wanted.empty() {
+			if c := w.candidateFor(f, wanted); !w.isKnownToHaveNoHits(&c) {
 				w.chosen = append(w.chosen, c)
 			}
 		}
@@ -133,8 +97,8 @@ func (w *searcher) answerAll(first, end int, emit func(FileHits) bool) {
 
 func (w *searcher) answer(c *candidate) FileHits {
 	f := c.File
-	if f.Skip != "" {
-		return FileHits{Path: f.Path, Skip: f.Skip}
+	if c.skip != "" {
+		return FileHits{Path: f.Path, Skip: c.skip}
 	}
 	result, todo := w.answerFromStore(c)
 	if todo == nil {
@@ -146,7 +110,7 @@ func (w *searcher) answer(c *candidate) FileHits {
 	switch {
 	case why != "":
 		return FileHits{Path: f.Path, Skip: why}
-	case w.skips(w.scan.class):
+	case w.query.skips(w.scan.class):
 		return FileHits{Path: f.Path, Skip: w.scan.class}
 	case len(hits) > 0:
 		return FileHits{Path: f.Path, Hits: hits}
@@ -157,7 +121,7 @@ func (w *searcher) answer(c *candidate) FileHits {
 // answerDecoded searches a UTF-16 file. The store holds places in a file's own
 // bytes, so it has no part in this.
 func (w *searcher) answerDecoded(c *candidate) FileHits {
-	content, why, release := w.readReserved(w.cursor, c.File)
+	content, why, release := w.readReserved(c.File)
 	defer release()
 	if why == "" {
 		content, why = Decode(content)
@@ -166,7 +130,7 @@ func (w *searcher) answerDecoded(c *candidate) FileHits {
 		return FileHits{Path: c.Path, Skip: why}
 	}
 	w.scan.reset(w.scannerFor(c.wanted))
-	w.scanLines(content, 0, true)
+	w.scan.scanLines(content, 0, true)
 	if len(w.scan.hits) == 0 {
 		return FileHits{}
 	}
@@ -184,7 +148,7 @@ func (w *searcher) search(c *candidate, sc scanner) Reason {
 		pinned, err := w.stream(f)
 		switch {
 		case pinned:
-			w.queueForStore(f, &w.scan)
+			w.queueForStore(f)
 			return ""
 		case w.source != fromListing:
 		case err == nil:
@@ -199,14 +163,14 @@ func (w *searcher) search(c *candidate, sc scanner) Reason {
 		}
 	}
 	w.scan.reset(sc)
-	content, why, release := w.readReserved(w.cursor, f)
+	content, why, release := w.readReserved(f)
 	defer release()
 	if why != "" {
 		return why
 	}
 	w.scanWhole(content, true)
 	if !w.isClean(f) { // or else these may be the blob's bytes, and not the file's
-		w.queueForStore(f, &w.scan)
+		w.queueForStore(f)
 	}
 	return ""
 }

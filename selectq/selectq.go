@@ -14,25 +14,16 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
-	"time"
 
 	"canvass/selectq/internal/disk"
 	"canvass/selectq/internal/gitdir"
-	"canvass/selectq/internal/index"
 	"canvass/selectq/internal/objects"
 	"canvass/selectq/internal/store"
 )
 
 // ObjectID is a git object id in lower-case hexadecimal: SHA-1 or SHA-256.
 type ObjectID string
-
-// The errors that [Repo.Resolve] and [Repo.MergeBase] wrap.
-var (
-	ErrUnknownRevision = objects.ErrUnknownRevision
-	ErrNoMergeBase     = objects.ErrNoMergeBase
-)
 
 // Options are the settings of [Open].
 type Options struct {
@@ -46,16 +37,14 @@ type Options struct {
 
 // Repo is an open repository, or a plain folder. It is safe for concurrent use.
 type Repo struct {
-	git      *gitdir.Repository
-	objects  *objects.DB
+	history
 	storeDir string
 	matches  *store.Matches // nil without a store
 
 	identity    func() string
 	maxFileSize int64
 
-	indexLock sync.Mutex
-	index     *index.Index // the last one read
+	staging indexReader
 
 	background sync.WaitGroup
 	mu         sync.Mutex
@@ -84,7 +73,8 @@ func Open(path string, o Options) (*Repo, error) {
 	if err = cmp.Or(shortage(), err); err != nil {
 		return nil, err
 	}
-	r := &Repo{git: git, objects: objects.Open(git), storeDir: o.StoreDir, maxFileSize: min(cmp.Or(o.MaxFileSize, DefaultMaxFileSize), DefaultMaxFileSize)}
+	r := &Repo{history: history{git, objects.Open(git)}, storeDir: o.StoreDir, maxFileSize: min(cmp.Or(o.MaxFileSize, DefaultMaxFileSize), DefaultMaxFileSize)}
+	r.staging.history = r.history
 	r.identity = sync.OnceValue(func() string { return identityOf(git) })
 	if o.StoreDir != "" {
 		r.matches = store.OpenMatches(r.storeDir, cmp.Or(git.CommonDir, git.Root))
@@ -147,78 +137,4 @@ func resolveFolders(path string) string {
 		return gitdir.Resolve("", path)
 	}
 	return filepath.Join(resolveFolders(filepath.Dir(path)), filepath.Base(path))
-}
-
-// Resolve returns the commit that a revision names, or wraps [ErrUnknownRevision].
-func (r *Repo) Resolve(rev string) (ObjectID, error) {
-	id, err := r.objects.Resolve(rev)
-	return ObjectID(id.Hex()), err
-}
-
-// SymbolicRef returns the full name of the ref that HEAD, or a ref such as
-// refs/remotes/origin/HEAD, stands for, or "" if it stands for none.
-func (r *Repo) SymbolicRef(name string) string {
-	if r.git.Config["extensions.refstorage"] == "reftable" {
-		target, _ := r.git.Output("symbolic-ref", "--quiet", name) // it fails for none
-		return strings.TrimSpace(target)
-	}
-	folder := r.git.CommonDir
-	if name == "HEAD" {
-		folder = r.git.GitDir
-	}
-	_, target, _ := strings.Cut(gitdir.ReadText(filepath.Join(folder, name)), "ref:")
-	return strings.TrimSpace(target)
-}
-
-func (r *Repo) rawID(id ObjectID) (objects.ID, error) {
-	raw, ok := r.objects.ParseID(string(id))
-	if !ok {
-		return "", fmt.Errorf("%w %q: it is not a whole object id", ErrUnknownRevision, id)
-	}
-	return raw, nil
-}
-
-// Parents returns the parents that a commit names, even those that a shallow clone lacks.
-func (r *Repo) Parents(commit ObjectID) ([]ObjectID, error) {
-	id, err := r.rawID(commit)
-	if err != nil {
-		return nil, err
-	}
-	parsed, err := r.objects.Commit(id)
-	var parents []ObjectID
-	for _, parent := range parsed.Parents {
-		parents = append(parents, ObjectID(parent.Hex()))
-	}
-	return parents, err
-}
-
-// Committed returns the committer's time of a commit.
-func (r *Repo) Committed(commit ObjectID) (time.Time, error) {
-	id, err := r.rawID(commit)
-	if err != nil {
-		return time.Time{}, err
-	}
-	parsed, err := r.objects.Commit(id)
-	return time.Unix(parsed.Time, 0).UTC(), err
-}
-
-// Message returns a commit's message, as its author encoded it.
-func (r *Repo) Message(commit ObjectID) (string, error) {
-	id, err := r.rawID(commit)
-	if err != nil {
-		return "", err
-	}
-	return r.objects.Message(id)
-}
-
-// MergeBase returns the best common ancestor of two commits. It wraps
-// [ErrNoMergeBase] if there is none, or if a shallow clone may hide it.
-func (r *Repo) MergeBase(a, b ObjectID) (ObjectID, error) {
-	first, errA := r.rawID(a)
-	second, errB := r.rawID(b)
-	if err := cmp.Or(errA, errB); err != nil {
-		return "", err
-	}
-	base, err := r.objects.MergeBase(first, second)
-	return ObjectID(base.Hex()), err
 }

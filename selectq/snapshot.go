@@ -3,7 +3,6 @@ package selectq
 import (
 	"cmp"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -145,66 +144,14 @@ func (s *Snapshot) Read(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	cursor := disk.NewCursor(s.repo.Root())
-	defer cursor.Close()
+	r := s.newReader()
+	defer r.close()
 	shortage := disk.Watch()
-	content, why := s.read(cursor, f)
+	content, why := r.read(f)
 	if why != "" {
 		return nil, cmp.Or(shortage(), error(&SkipError{path, why}))
 	}
 	return content, nil
-}
-
-func (s *Snapshot) read(cursor *disk.Cursor, f *File) ([]byte, Reason) {
-	return s.readUpTo(cursor, f, s.repo.maxFileSize)
-}
-
-// readReserved is read under [reserve], for goroutines that read many files at once.
-func (s *Snapshot) readReserved(cursor *disk.Cursor, f *File) (content []byte, why Reason, release func()) {
-	size := f.likelySize()
-	if size < largeBuffer && s.source == fromCommit { // where a blob may be any size
-		release = reserve(size)
-		if content, why = s.readUpTo(cursor, f, min(largeBuffer, s.repo.maxFileSize)); why != TooLarge {
-			return content, why, release
-		}
-		release()
-		size = s.repo.maxFileSize
-	}
-	release = reserve(size)
-	content, why = s.read(cursor, f)
-	return content, why, release
-}
-
-func (s *Snapshot) readUpTo(cursor *disk.Cursor, f *File, limit int64) ([]byte, Reason) {
-	if f.Skip != "" {
-		return nil, f.Skip
-	}
-	want, why := f.rawID(), Changed
-	if s.source != fromCommit || f.checkedOut {
-		content, st, err := cursor.ReadFile(f.Path, limit)
-		if err == nil && (s.unchanged(f, st) || objects.BlobID(len(want), content) == want) {
-			return content, ""
-		}
-		if errors.Is(err, fs.ErrPermission) {
-			why = Unreadable
-		}
-		makeRoom(int64(len(content))) // for the blob
-	}
-	if s.isOpaque(f) {
-		return nil, why
-	}
-	content, err := s.repo.objects.Blob(want, limit)
-	switch {
-	case err == nil:
-		return content, ""
-	case s.source != fromCommit:
-		return nil, why
-	case errors.Is(err, objects.ErrTooLarge):
-		return nil, TooLarge
-	case errors.Is(err, objects.ErrMissing):
-		return nil, Missing
-	}
-	return nil, Unreadable
 }
 
 // rawID is the id of the bytes as they were hashed at pinning, or else of the staged blob.

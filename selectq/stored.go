@@ -17,14 +17,14 @@ type storedHit struct {
 	previous int32 // as in lastHit
 }
 
-func (r *Repo) usesStore(q Query) bool { return r.matches != nil && !q.NoStore }
+func (q Query) uses(matches *store.Matches) bool { return matches != nil && !q.NoStore }
 
-func (r *Repo) loadStored(q Query) (c storedResults) {
-	if !r.usesStore(q) {
+func (q Query) loadStored(matches *store.Matches) (c storedResults) {
+	if !q.uses(matches) {
 		return storedResults{known: make([]store.Results, len(q.Patterns))}
 	}
 	c.keys = q.keys()
-	c.blobs, c.known = r.matches.View(c.keys)
+	c.blobs, c.known = matches.View(c.keys)
 	c.chainByBlob()
 	return c
 }

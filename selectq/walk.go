@@ -50,7 +50,7 @@ func (r *Repo) walk(ctx context.Context, from source, mayUseStore func(path stri
 		return r.Commit(ctx, "HEAD")
 	}
 	listings := r.openListings()
-	x, err := r.readIndex(ctx)
+	x, err := r.staging.read(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -139,11 +139,11 @@ func (s *Snapshot) readConversions(folders []string) *convert.Rules {
 // readRules returns a .gitignore or a .gitattributes as git finds it: not
 // through a symlink, and from the index if a sparse checkout leaves it out.
 func (s *Snapshot) readRules(path string) string {
-	cursor := disk.NewCursor(s.repo.Root())
-	defer cursor.Close()
-	content, _, err := cursor.ReadFile(path, gitdir.MaxTextSize)
+	r := s.newReader()
+	defer r.close()
+	content, _, err := r.cursor.ReadFile(path, gitdir.MaxTextSize)
 	if e := s.index.Find(path); err != nil && e != nil && e.SkipWorktree() {
-		content = s.staged(e)
+		content = r.staged(e)
 	}
 	return string(content)
 }

@@ -52,8 +52,8 @@ func (r *Repo) Files(ctx context.Context) ([]File, error) {
 func (r *Repo) Grep(ctx context.Context, q Query) iter.Seq2[FileHits, error] {
 	return func(yield func(FileHits, error) bool) {
 		var mayUseStore func(path string) bool
-		loadStored := sync.OnceValue(func() storedResults { return r.loadStored(q) })
-		if r.usesStore(q) {
+		loadStored := sync.OnceValue(func() storedResults { return q.loadStored(r.matches) })
+		if q.uses(r.matches) {
 			r.background.Go(func() { loadStored() })
 			known, wants := sync.OnceValue(func() bool { return r.matches.KnowsAny(q.keys()) }), q.wants()
 			mayUseStore = func(path string) bool { return known() && wants(path) }

@@ -2,7 +2,6 @@ package selectq
 
 import (
 	"bytes"
-	"unsafe"
 
 	"canvass/selectq/internal/disk"
 )
@@ -32,7 +31,7 @@ func (w *searcher) needsStats() bool {
 // likely has spares the read that would find its end.
 func (w *searcher) scanFile(file disk.File, f *File) error {
 	likelySize := f.likelySize()
-	buffer, held, offset := borrow(&w.chunk), 0, int64(0) // buffer[:held] is the file from offset on
+	buffer, held, offset := w.chunk, 0, int64(0) // buffer[:held] is the file from offset on
 	release := func() {}
 	defer func() { release() }()
 	for first := true; ; {
@@ -61,17 +60,17 @@ func (w *searcher) scanFile(file disk.File, f *File) error {
 			w.scanWhole(buffer[:held], final)
 			return nil
 		case atEnd:
-			w.scanLines(buffer[:held], offset, final)
+			w.scan.scanLines(buffer[:held], offset, final)
 			return nil
 		case first:
 			first, w.scan.class = false, Sniff(buffer)
-			if w.skips(w.scan.class) {
+			if w.query.skips(w.scan.class) {
 				w.scan.hasCR = true
 				return nil
 			}
 		}
 		if whole := bytes.LastIndexByte(buffer, '\n') + 1; whole > 0 {
-			w.scanLines(buffer[:whole], offset, false)
+			w.scan.scanLines(buffer[:whole], offset, false)
 			w.scan.linesBefore += bytes.Count(buffer[:whole], []byte("\n"))
 			if len(w.scan.hits) > w.maxHits && w.source == fromListing { // a snapshot's may yet prove to be of other text
 				release() // or emit could wait for an earlier file that waits for this room
@@ -96,72 +95,13 @@ func (w *searcher) scanFile(file disk.File, f *File) error {
 // maxHitsHeld is for all searchers together.
 const maxHitsHeld = 50_000
 
-// A fileScan is what has been found in one file so far.
-type fileScan struct {
-	scanner
-	class       Reason
-	size        int64
-	hasCR       bool // or may have, if only the start was read
-	linesBefore int
-	hits        []Hit
-	spans       []Span // of each hit's text
-	keepText    bool
-	inParts     bool // earlier hits have been emitted
-}
-
-func (s *fileScan) reset(sc scanner) { *s = fileScan{scanner: sc, spans: s.spans[:0]} }
-
 // scanWhole is scanLines for all of a file's content, which may prove to be no text.
 func (w *searcher) scanWhole(content []byte, final bool) {
 	w.scan.size, w.scan.class = int64(len(content)), Sniff(content)
-	if w.skips(w.scan.class) {
+	if w.query.skips(w.scan.class) {
 		w.scan.hasCR = bytes.IndexByte(content, '\r') >= 0
 		return
 	}
-	w.scanLines(content, 0, final)
+	w.scan.scanLines(content, 0, final)
 	w.scan.keepText = w.mayKeepText(content)
-}
-
-// scanLines scans whole lines that begin at offset in their file. If the caller
-// will never write to text again, a very long hit is not copied out of it.
-func (w *searcher) scanLines(text []byte, offset int64, final bool) {
-	scan := &w.scan
-	hasCR := (w.query.CleanLines || w.blobs != nil) && bytes.IndexByte(text, '\r') >= 0
-	scan.hasCR = scan.hasCR || hasCR
-	if bom := "\ufeff"; w.query.CleanLines && offset == 0 && bytes.HasPrefix(text, []byte(bom)) {
-		text, offset = text[len(bom):], int64(len(bom))
-	}
-	seen, cleaned := text, hasCR && w.query.CleanLines
-	if cleaned {
-		seen = withoutCRs(text)
-	}
-	rawLine, rawStart := 1, 0
-	scan.Scan(seen, func(line, start, end int, matched []int) {
-		for ; cleaned && rawLine < line; rawLine++ {
-			rawStart += bytes.IndexByte(text[rawStart:], '\n') + 1
-		}
-		if cleaned {
-			start, end = rawStart, rawStart+end-start
-		}
-		hit := Hit{Line: scan.linesBefore + line, Patterns: w.newPatterns(len(matched))}
-		if final && end-start > max(len(text)/2, chunkSize) {
-			hit.Text = unsafe.String(&text[start], end-start)
-		} else {
-			hit.Text = string(text[start:end])
-		}
-		for i, place := range matched {
-			hit.Patterns[i] = scan.set.patterns[place]
-		}
-		scan.hits, scan.spans = append(scan.hits, hit), append(scan.spans, Span{int(offset) + start, int(offset) + end})
-	})
-}
-
-// withoutCRs returns a copy of text in which no line ends in a CR.
-func withoutCRs(text []byte) []byte {
-	clean := make([]byte, 0, len(text)+1)
-	for line := range bytes.Lines(text) {
-		line = bytes.TrimSuffix(bytes.TrimSuffix(line, []byte("\n")), []byte("\r"))
-		clean = append(append(clean, line...), '\n')
-	}
-	return clean
 }
