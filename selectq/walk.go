@@ -39,7 +39,6 @@ type folderTask struct {
 	path       string // "", or ends in a slash
 	start, end int32  // the index entries under it
 	outer      *ignore.Folder
-	stat       disk.Stat // if there is a memo of listings to look in
 }
 
 // walk lists the work tree. For fromWorkTree it also compares each file with

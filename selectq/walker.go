@@ -2,7 +2,6 @@ package selectq
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"canvass/selectq/internal/disk"
@@ -17,11 +16,7 @@ type walker struct {
 	cursor *disk.Cursor
 	stack  []folderTask
 	here   siblings
-
-	// The files of the folder at hand: the tracked ones first, with their places in the index.
-	paths  []string
-	stats  []disk.Stat
-	places []int32
+	onDisk disk.Neighbours // in the folder at hand, if its files are to be looked at
 }
 
 func (w *walker) work(ctx context.Context) {
@@ -52,15 +47,19 @@ func (w *walker) share() {
 }
 
 func (w *walker) list(task folderTask) (disk.Listing, error) {
-	if task.stat.Kind != disk.Folder {
+	if w.listings == nil || task.path == "" {
 		return w.cursor.List(task.path)
 	}
-	if known, ok := w.listings.Get(task.stat); ok {
+	st, err := w.cursor.Lstat(strings.TrimSuffix(task.path, "/"))
+	if err != nil || st.Kind != disk.Folder {
+		return w.cursor.List(task.path)
+	}
+	if known, ok := w.listings.Get(st); ok {
 		return disk.Listing(known), nil
 	}
 	listing, err := w.cursor.List(task.path)
 	if err == nil {
-		w.listings.Put(task.stat, string(listing))
+		w.listings.Put(st, string(listing))
 	}
 	return listing, err
 }
@@ -96,15 +95,16 @@ func (w *walker) visit(task folderTask) {
 		w.mu.Unlock()
 	}
 
-	w.paths, w.stats, w.places = w.paths[:0], w.stats[:0], w.places[:0]
-	earlier := len(w.stack)
+	if w.source == fromWorkTree || w.mayUseStore != nil {
+		w.onDisk = w.cursor.In(task.path, len(w.here.tracked)+len(w.here.untracked))
+	}
 	for _, c := range w.here.tracked {
-		switch path := w.index.Entries[c.start].Path; {
+		switch e := &w.index.Entries[c.start]; {
 		case c.kind == 0:
 		case c.isFolder():
-			w.stack = append(w.stack, folderTask{path: path[:len(task.path)+len(c.name)], start: c.start, end: c.end, outer: rules})
+			w.stack = append(w.stack, folderTask{path: e.Path[:len(task.path)+len(c.name)], start: c.start, end: c.end, outer: rules})
 		default:
-			w.paths, w.stats, w.places = append(w.paths, path), append(w.stats, disk.Stat{Kind: c.kind}), append(w.places, c.start)
+			w.describe(&w.files[c.start], e.Path, e, c.kind)
 		}
 	}
 	for _, c := range w.here.untracked {
@@ -113,66 +113,11 @@ func (w *walker) visit(task folderTask) {
 		case c.kind == disk.Folder:
 			w.stack = append(w.stack, folderTask{path: path, outer: rules})
 		default:
-			w.paths, w.stats = append(w.paths, path), append(w.stats, disk.Stat{Kind: c.kind})
-		}
-	}
-	w.addFiles()
-	w.markUpToDate()
-	w.statFolders(w.stack[earlier:])
-}
-
-func (w *walker) statFolders(tasks []folderTask) {
-	if w.listings == nil {
-		return
-	}
-	w.paths = w.paths[:0]
-	for i := range tasks {
-		w.paths = append(w.paths, strings.TrimSuffix(tasks[i].path, "/"))
-	}
-	for i, st := range w.lstatAll() {
-		tasks[i].stat = st
-	}
-}
-
-func (w *walker) lstatAll() []disk.Stat {
-	w.stats = slices.Grow(w.stats[:0], len(w.paths))[:len(w.paths)]
-	w.cursor.LstatAll(w.paths, w.stats)
-	return w.stats
-}
-
-// addFiles adds the files of the folder at hand, except those that have gone since it was listed.
-func (w *walker) addFiles() {
-	if w.source == fromWorkTree {
-		w.lstatAll()
-	}
-	for i, path := range w.paths {
-		switch st := &w.stats[i]; {
-		case st.Kind == 0:
-		case i < len(w.places):
-			w.describe(&w.files[w.places[i]], path, &w.index.Entries[w.places[i]], st)
-		default:
 			var f File
-			w.describe(&f, path, nil, st)
-			w.addUntracked(f)
+			if w.describe(&f, path, nil, c.kind) {
+				w.addUntracked(f)
+			}
 		}
-	}
-}
-
-// markUpToDate marks the files of the folder at hand that the store may answer for.
-func (w *walker) markUpToDate() {
-	if w.mayUseStore == nil {
-		return
-	}
-	places := w.places[:0]
-	w.paths = w.paths[:0]
-	for _, place := range w.places {
-		if path := w.files[place].Path; w.mayUseStore(path) {
-			w.paths, places = append(w.paths, path), append(places, place)
-		}
-	}
-	for i, st := range w.lstatAll() {
-		f := &w.files[places[i]]
-		f.upToDate = st.Kind == disk.Regular && w.index.IsUpToDate(f.entry, st)
 	}
 }
 
@@ -200,12 +145,22 @@ func (w *walker) cannotList(task folderTask, err error) (tracked disk.Listing) {
 	return ""
 }
 
-// describe fills in f. e is nil if it is untracked. In a listing, st has only its Kind.
-func (w *walker) describe(f *File, path string, e *index.Entry, st *disk.Stat) {
-	f.Path, f.Tracked, f.entry = path, e != nil, e
-	if w.source == fromWorkTree && (st.Kind == disk.Folder || e == nil || !w.index.IsUpToDate(e, *st)) {
-		f.pin = &pin{stat: *st}
+// describe fills in f, unless it has gone since it was listed as of that kind. e is nil if it is untracked.
+func (w *walker) describe(f *File, path string, e *index.Entry, kind disk.Kind) (isThere bool) {
+	st := disk.Stat{Kind: kind}
+	switch {
+	case w.source == fromWorkTree:
+		if st = w.onDisk.Lstat(path); st.Kind == 0 {
+			return false
+		}
+		if st.Kind == disk.Folder || e == nil || !w.index.IsUpToDate(e, st) {
+			f.pin = &pin{stat: st}
+		}
+	case e != nil && w.mayUseStore != nil && w.mayUseStore(path):
+		now := w.onDisk.Lstat(path)
+		f.upToDate = now.Kind == disk.Regular && w.index.IsUpToDate(e, now)
 	}
+	f.Path, f.Tracked, f.entry = path, e != nil, e
 	f.mode = objects.Regular
 	switch st.Kind {
 	case disk.Link:
@@ -225,4 +180,5 @@ func (w *walker) describe(f *File, path string, e *index.Entry, st *disk.Stat) {
 			f.mode = objects.Executable
 		}
 	}
+	return true
 }

@@ -92,32 +92,30 @@ func (c *Cursor) Lstat(path string) (Stat, error) {
 	return f.lstat(name)
 }
 
-// LstatAll is Lstat for the paths of listed folders, into stats, and is much faster for
-// neighbours. A path that is gone gets the Kind 0, and one with another error Special.
-// If a link has just taken a folder's place, it may describe what the link leads to.
-func (c *Cursor) LstatAll(paths []string, stats []Stat) {
-	const worthOpening = 32 // fewer files are reached sooner from the folder above theirs
-	for len(paths) > 0 {
-		way, n := paths[0], 1
-		folder := way[:strings.LastIndexByte(way, '/')+1]
-		for n < len(paths) && isDirectlyIn(folder, paths[n]) {
-			n++
-		}
-		if n < worthOpening && !strings.HasPrefix(c.path, folder) {
-			way = strings.TrimSuffix(folder, "/")
-		}
-		if f, _, err := c.enter(way); err == nil {
-			f.lstatAll(paths[:n], len(c.path), stats)
-		} else {
-			stats[0], n = orFailure(Stat{}, err), 1
-		}
-		paths, stats = paths[n:], stats[n:]
-	}
+// Neighbours reaches the entries of one folder, until its cursor is used again.
+type Neighbours struct {
+	from folder
+	skip int // the bytes of a path that lead to from
+	err  error
 }
 
-func isDirectlyIn(folder, path string) bool {
-	name, ok := strings.CutPrefix(path, folder)
-	return ok && strings.IndexByte(name, '/') < 0
+// In returns the way to about n entries of a folder that has been listed.
+func (c *Cursor) In(path string, n int) Neighbours {
+	const worthOpening = 32 // fewer files are reached sooner from the folder above theirs
+	if n < worthOpening && !strings.HasPrefix(c.path, path) {
+		path = strings.TrimSuffix(path, "/")
+	}
+	f, _, err := c.enter(path)
+	return Neighbours{f, len(c.path), err}
+}
+
+// Lstat describes an entry, given its whole path. One that is gone has the Kind 0, and one that is
+// out of reach is Special. If a link has just taken the folder's place, it may describe what that leads to.
+func (n *Neighbours) Lstat(path string) Stat {
+	if n.err != nil {
+		return orFailure(Stat{}, n.err)
+	}
+	return orFailure(n.from.lstat(path[n.skip:]))
 }
 
 func orFailure(st Stat, err error) Stat {

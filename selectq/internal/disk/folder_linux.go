@@ -113,25 +113,6 @@ func (f folder) lstat(name string) (stat Stat, err error) {
 	return stat, err
 }
 
-// lstatAll describes the files at paths[i][skip:]. It makes the usual
-// call itself: the kernel's defences leave the processor to guess wrongly at every
-// return to a function that was entered before it.
-func (f folder) lstatAll(paths []string, skip int, stats []Stat) {
-	var st unix.Stat_t
-	var withNUL cPath
-	for i, path := range paths {
-		if name := path[skip:]; f.local && len(name) < len(withNUL) {
-			withNUL[copy(withNUL[:], name)] = 0
-			_, _, errno := syscall.RawSyscall6(unix.SYS_NEWFSTATAT, f.fd, uintptr(unsafe.Pointer(&withNUL)), uintptr(unsafe.Pointer(&st)), unix.AT_SYMLINK_NOFOLLOW, 0, 0)
-			if errno == 0 {
-				stats[i].set(&st)
-				continue
-			}
-		}
-		stats[i] = orFailure(f.lstat(path[skip:]))
-	}
-}
-
 // set writes each field in its place: to build a Stat and copy it would stall on its narrow ones.
 func (s *Stat) set(st *unix.Stat_t) {
 	s.Size, s.Mtime, s.Ctime, s.Inode, s.Device = st.Size, st.Mtim.Nano(), st.Ctim.Nano(), st.Ino, st.Dev

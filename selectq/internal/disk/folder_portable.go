@@ -53,12 +53,6 @@ func (f folder) lstat(name string) (Stat, error) {
 	return statOf(path, info, err)
 }
 
-func (f folder) lstatAll(paths []string, skip int, stats []Stat) {
-	for i, path := range paths {
-		stats[i] = orFailure(f.lstat(path[skip:]))
-	}
-}
-
 func statOf(path string, info fs.FileInfo, err error) (Stat, error) {
 	if err != nil {
 		return Stat{}, err
