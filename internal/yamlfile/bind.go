@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 )
 
@@ -121,47 +120,31 @@ func bindMap(entries []entry, target reflect.Value) error {
 }
 
 func bindStruct(entries []entry, target reflect.Value) error {
-	known := keysOf(target.Type())
+	keys, fields := fieldsOf(target)
 	for _, entry := range entries {
-		i := slices.Index(known.names, entry.key)
+		i := slices.Index(keys, entry.key)
 		if i < 0 {
-			return errorAt(entry.line, "unknown key %q; %s", entry.key, Suggest(entry.key, known.names))
+			return errorAt(entry.line, "unknown key %q; %s", entry.key, Suggest(entry.key, keys))
 		}
-		if err := bind(entry.value, target.FieldByIndex(known.fields[i]), strconv.Quote(entry.key)); err != nil {
+		if err := bind(entry.value, fields[i], strconv.Quote(entry.key)); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// keys are a struct's tagged fields, with those of its ",inline" structs.
-type keys struct {
-	names  []string
-	fields [][]int
-}
-
-var keysByType sync.Map
-
-func keysOf(t reflect.Type) *keys {
-	if known, ok := keysByType.Load(t); ok {
-		return known.(*keys)
-	}
-	k := &keys{}
-	k.add(t, nil)
-	keysByType.Store(t, k)
-	return k
-}
-
-func (k *keys) add(t reflect.Type, within []int) {
-	for field := range t.Fields() {
-		index := slices.Concat(within, field.Index)
-		switch name, options, _ := strings.Cut(field.Tag.Get("yaml"), ","); {
+// fieldsOf returns a struct's tagged fields and their keys, with those of its ",inline" structs.
+func fieldsOf(target reflect.Value) (keys []string, fields []reflect.Value) {
+	for field, value := range target.Fields() {
+		switch key, options, _ := strings.Cut(field.Tag.Get("yaml"), ","); {
 		case options == "inline":
-			k.add(field.Type, index)
-		case name != "" && name != "-":
-			k.names, k.fields = append(k.names, name), append(k.fields, index)
+			innerKeys, innerFields := fieldsOf(value)
+			keys, fields = append(keys, innerKeys...), append(fields, innerFields...)
+		case key != "" && key != "-":
+			keys, fields = append(keys, key), append(fields, value)
 		}
 	}
+	return keys, fields
 }
 
 // plain returns the value in the shapes that encoding/json can write.
