@@ -231,3 +231,13 @@ func TestFixIsNotFooledByAFileThatGoes(t *testing.T) {
 		}
 	}
 }
+
+func TestADryRunOfFixSendsTheSharedCacheNothing(t *testing.T) {
+	t.Parallel()
+	w := withGit(ct.NewWorld(t, ct.Project(2, map[int]string{0: "eval(x)"})))
+	w.Connect(ct.Exec, planner(t))
+	w.Scan(0, "--goal", "evals") // whose plan a fix reads from the cache
+	writes := emptyBucket(w)
+	w.Run("fix", "--dry-run", "--cache", "s3://bucket/a").Want(0)
+	equal(t, "writes", writes.Load(), 0)
+}

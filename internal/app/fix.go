@@ -46,6 +46,7 @@ type fixJob struct {
 // Fix has agents fix a stored scan's findings, on a branch of their own. It may
 // return a result together with an error, if only storing the run failed.
 func Fix(ctx context.Context, request Request, handle Handler) (*fix.Result, error) {
+	request.Settings.CacheReadOnly = request.Settings.CacheReadOnly || request.Fix.DryRun
 	f, err := openFix(ctx, request)
 	if err != nil {
 		return nil, err
