@@ -40,6 +40,12 @@ var refusals = map[string]string{
 	one + "contract: {checks: [{id: l, command: y}], criteria: [{id: x, checks: c}]}":                        "would never run",
 }
 
+func TestAKeyOfAnotherSortOfTaskMayBeBlank(t *testing.T) {
+	if _, err := Parse(workflow.Source{Text: `tasks: [{id: a, prompt: p, command: " ", timeout: 0}, {id: b, scan: s, timeout: 0s}]`}); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestParseRefuses(t *testing.T) {
 	for text, want := range refusals {
 		if _, err := Parse(workflow.Source{Text: text}); err == nil || !strings.Contains(err.Error(), want) {

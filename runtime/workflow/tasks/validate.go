@@ -90,10 +90,15 @@ func (t *Task) validateAgent() (err error) {
 
 // allowOnly refuses the keys that belong to another sort of task.
 func (t *Task) allowOnly(sort string, keys ...string) error {
-	keys = append(keys, "id", "kind", "needs")
-	for _, key := range t.place.Keys() {
-		if !slices.Contains(keys, key) && !t.place.Key(key).Empty() {
-			return t.place.Key(key).Errorf("%q is %s, which takes no %q", t.ID, sort, key)
+	for _, field := range []struct {
+		key string
+		set bool
+	}{
+		{"prompt", t.Prompt != ""}, {"mode", t.Mode != ""}, {"model", t.Model != ""}, {"command", t.Command != ""},
+		{"timeout", t.Timeout != 0}, {"scan", t.Scan != ""}, {"rule", t.Rule != ""}, {"path", t.Path != ""},
+	} {
+		if field.set && !slices.Contains(keys, field.key) {
+			return t.place.Key(field.key).Errorf("%q is %s, which takes no %q", t.ID, sort, field.key)
 		}
 	}
 	return nil
