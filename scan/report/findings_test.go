@@ -133,3 +133,14 @@ func TestANewWayInShowsThoughTheTargetBranchHasTheFinding(t *testing.T) {
 	}
 	wantAll(t, render(t, GitHub, changeReport()), "::error file=shop/api.py,line=71,")
 }
+
+func TestAFindingInFullSaysWhoAsksToDismissIt(t *testing.T) {
+	f := Finding{Title: "Weak hash", Dismissal: &Dismissal{Reason: "a cache key", Author: "Ada", Until: "2030-01-01", ByChange: true}}
+	text := ""
+	for _, span := range slices.Concat(NewView(&Report{}).Lines(&f, 0)...) {
+		text += span.Text
+	}
+	if !strings.Contains(text, "awaiting approval") || !strings.Contains(text, "(Ada, until 2030-01-01)") {
+		t.Errorf("got %s", text)
+	}
+}

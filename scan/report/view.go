@@ -163,6 +163,9 @@ func (v View) withAlike(f *Finding) cause {
 func (v View) Lines(f *Finding, width int) [][]Span {
 	p := newPrinter(Style{Width: width, Full: true})
 	findingPrinter{p}.finding(v.withAlike(f))
+	if pending(f) && f.Dismissal.String() != f.Dismissal.Reason { // whoever approves it wants its author, kind and end
+		p.prose(plain, f.Dismissal.String(), margin(2), faint.of("Dismissal: "))
+	}
 	return p.lines
 }
 
