@@ -6,6 +6,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v3"
@@ -78,7 +79,8 @@ func (r *roff) commands(parent string, commands []*cli.Command) {
 				r.macro("PP", paragraph)
 			}
 		}
-		r.flags(command.VisibleFlags())
+		flags := slices.Concat(command.VisibleFlags(), command.VisiblePersistentFlags())
+		r.flags(slices.DeleteFunc(flags, func(flag cli.Flag) bool { return flag.Names()[0] == "help" })) // it is under OPTIONS
 		r.commands(path, command.VisibleCommands())
 	}
 }

@@ -43,4 +43,8 @@ func TestManPageHasEveryCommandInFull(t *testing.T) {
 		}
 	}
 	check("canvass ", newApp().VisibleCommands())
+	equal(t, "mentions of --help", strings.Count(page, "--help, -h"), 1)
+	if section := sections["canvass runs show [RUN]"]; !strings.Contains(section, "--json") {
+		t.Errorf("the flag of its group is missing from %s", section)
+	}
 }
