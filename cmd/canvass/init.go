@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/urfave/cli/v3"
@@ -21,23 +22,37 @@ import (
 )
 
 func initCommand() *cli.Command {
+	// The flags are local, or each command would take, and ignore, those of the others.
+	text := func(category, name, usage string) cli.Flag {
+		return &cli.StringFlag{Category: category, Name: name, Usage: usage, Local: true}
+	}
+	flags := func(platforms ...scaffold.Platform) []cli.Flag {
+		all := []cli.Flag{
+			text("", "agent", "`NAME`: anthropic or openai (default: yours if it is one of them, else anthropic)"),
+			text("", "model", "pin `MODEL` (default: the one that a scan here would use)"),
+			&cli.BoolFlag{Name: "force", Usage: "replace the CI file that an earlier init wrote", HideDefault: true, Local: true},
+		}
+		if slices.Contains(platforms, scaffold.GitHub) {
+			all = append(all,
+				text("GitHub", "action", "use the action at `OWNER/REPO@REF` (default: a placeholder)"),
+				text("GitHub", "branch", "the default branch's `NAME` (default: the remote's)"))
+		}
+		if slices.Contains(platforms, scaffold.GitLab) {
+			all = append(all,
+				text("GitLab", "clone-url", "build canvass from the repository at `URL` (default: a placeholder)"),
+				text("GitLab", "ref", "build the tag or commit `REF` (default: HEAD)"))
+		}
+		return all
+	}
 	platform := func(p scaffold.Platform) *cli.Command {
-		return &cli.Command{Name: string(p), Usage: "write " + p.Path(), Action: takes(0, 0, func(ctx context.Context, c *cli.Command) error { return initCI(ctx, c, p) })}
+		return &cli.Command{Name: string(p), Usage: "write " + p.Path(), Flags: flags(p), Action: takes(0, 0, func(ctx context.Context, c *cli.Command) error { return initCI(ctx, c, p) })}
 	}
 	return &cli.Command{
 		Name:  "init",
 		Usage: "add CI jobs that gate pull requests and keep the cache warm",
 		Description: "With no command, it picks the platform by the repository's remote and files.\n" +
 			"The model is pinned, and the caps come from a dry run. Nothing is spent.",
-		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "agent", Usage: "`NAME`: anthropic or openai (default: yours if it is one of them, else anthropic)"},
-			&cli.StringFlag{Name: "model", Usage: "pin `MODEL` (default: the one that a scan here would use)"},
-			toggle("force", "replace the CI file that an earlier init wrote"),
-			&cli.StringFlag{Category: "GitHub", Name: "action", Usage: "use the action at `OWNER/REPO@REF` (default: a placeholder)"},
-			&cli.StringFlag{Category: "GitHub", Name: "branch", Usage: "the default branch's `NAME` (default: the remote's)"},
-			&cli.StringFlag{Category: "GitLab", Name: "clone-url", Usage: "build canvass from the repository at `URL` (default: a placeholder)"},
-			&cli.StringFlag{Category: "GitLab", Name: "ref", Usage: "build the tag or commit `REF` (default: HEAD)"},
-		},
+		Flags:    flags(scaffold.GitHub, scaffold.GitLab),
 		Commands: []*cli.Command{platform(scaffold.GitHub), platform(scaffold.GitLab), initWorkflowCommand()},
 		Action: func(ctx context.Context, c *cli.Command) error {
 			if c.Args().Present() {
@@ -59,15 +74,17 @@ func initCI(ctx context.Context, c *cli.Command, platform scaffold.Platform) err
 	}
 	project := scaffold.Project{Root: repo.Root(), GitDir: repo.GitDir()}
 	platform = cmp.Or(platform, project.Platform())
+	flag := func(name string) string { return levelOf(c, name).String(name) }
+	force := levelOf(c, "force").Bool("force")
 	jobs := scaffold.Jobs{
-		Action: c.String("action"), CloneURL: c.String("clone-url"), Ref: cmp.Or(c.String("ref"), "HEAD"),
-		Branch: cmp.Or(c.String("branch"), app.DefaultBranch(repo), strings.TrimPrefix(repo.SymbolicRef("HEAD"), "refs/heads/"), "main"),
+		Action: flag("action"), CloneURL: flag("clone-url"), Ref: cmp.Or(flag("ref"), "HEAD"),
+		Branch: cmp.Or(flag("branch"), app.DefaultBranch(repo), strings.TrimPrefix(repo.SymbolicRef("HEAD"), "refs/heads/"), "main"),
 	}
-	backend, err := ciBackend(c.String("agent"))
+	backend, err := ciBackend(flag("agent"))
 	if err != nil {
 		return err
 	}
-	dry, model, err := app.FirstScan(ctx, project.Root, backend.Info().Models, cmp.Or(c.String("model"), os.Getenv("CANVASS_MODEL")))
+	dry, model, err := app.FirstScan(ctx, project.Root, backend.Info().Models, cmp.Or(flag("model"), os.Getenv("CANVASS_MODEL")))
 	if err != nil {
 		return err
 	}
@@ -77,12 +94,12 @@ func initCI(ctx context.Context, c *cli.Command, platform scaffold.Platform) err
 	if err != nil {
 		return err
 	}
-	if err := project.Write(platform.Path(), content, c.Bool("force")); err != nil {
+	if err := project.Write(platform.Path(), content, force); err != nil {
 		return err
 	}
 	say("Wrote %s.", platform.Path())
 	if platform == scaffold.GitHub {
-		if err := project.Write(scaffold.ReplyPath, scaffold.ReplyWorkflow, c.Bool("force")); err != nil {
+		if err := project.Write(scaffold.ReplyPath, scaffold.ReplyWorkflow, force); err != nil {
 			return err
 		}
 		say("Wrote %s, which runs the gate again when a reply dismisses a finding.", scaffold.ReplyPath)

@@ -43,7 +43,7 @@ func loopCommand() *cli.Command {
 				Name: "add", Usage: "define a loop, or change one and keep its spending", ArgsUsage: "NAME|FILE", Action: takes(1, 1, addLoop),
 				Description: "The limits --max-usd, --max-tokens and --max-agents hold for all of the loop's runs together.",
 				Flags: slices.Concat([]cli.Flag{
-					&cli.StringSliceFlag{Category: work, Name: "scan", Usage: "run the scan `NAME` or file; may be repeated"},
+					&cli.StringSliceFlag{Category: work, Name: "scan", Config: trimmed, Usage: "run the scan `NAME` or file; may be repeated"},
 					text(work, "goal", "run a scan that an agent plans for `TEXT`"),
 					text(work, "workflow", "run the workflow `FILE` or name, as it reads now"),
 					text(work, "args", "give the workflow `JSON` as its input; @FILE reads it from a file"),

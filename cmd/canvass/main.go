@@ -21,7 +21,8 @@ func main() {
 	tuneCollector()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
-	os.Exit(exitStatus(newApp().Run(ctx, withBareCommand(os.Args))))
+	program := newApp()
+	os.Exit(exitStatus(program.Run(ctx, shieldOperands(program, withBareCommand(os.Args)))))
 }
 
 // withBareCommand gives a bare `canvass` its command: a client starts it on a pipe

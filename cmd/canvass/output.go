@@ -28,8 +28,8 @@ type outputs []output
 
 func outputFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringSliceFlag{Name: "format", Usage: "`FORMAT`: text, json, sarif, markdown, html, github or gitlab", Sources: variable("format")},
-		&cli.StringSliceFlag{Name: "output", Aliases: []string{"o"}, Usage: "write the report to `FILE`, or to FORMAT=FILE; may be repeated"},
+		&cli.StringSliceFlag{Name: "format", Config: trimmed, Usage: "`FORMAT`: text, json, sarif, markdown, html, github or gitlab", Sources: variable("format")},
+		&cli.StringSliceFlag{Name: "output", Config: trimmed, Aliases: []string{"o"}, Usage: "write the report to `FILE`, or to FORMAT=FILE; may be repeated"},
 	}
 }
 

@@ -59,7 +59,7 @@ func listRuns(_ context.Context, c *cli.Command) error {
 		return unknownCommand(c)
 	}
 	dir := "."
-	if c.Bool("all") || c.Lineage()[1].Bool("all") { // it may come before "list"
+	if levelOf(c, "all").Bool("all") {
 		dir = ""
 	}
 	runs, err := app.ListRuns(dir)

@@ -43,7 +43,7 @@ func scanCommand() *cli.Command {
 }
 
 func scanNameFlag() cli.Flag {
-	return &cli.StringSliceFlag{Name: "scan", Usage: "run the scan `NAME` or file; may be repeated", DefaultText: app.DefaultScan, Sources: variable("scan"), Destination: &settings.Scans}
+	return &cli.StringSliceFlag{Name: "scan", Config: trimmed, Usage: "run the scan `NAME` or file; may be repeated", DefaultText: app.DefaultScan, Sources: variable("scan"), Destination: &settings.Scans}
 }
 
 func skimFlag() cli.Flag {

@@ -19,7 +19,7 @@ func skillCommand() *cli.Command {
 			Usage:       "write the skill, and print how to connect the MCP server",
 			Description: "Run it again after an upgrade. A file that you have changed is kept; delete it to get the new one.",
 			Flags: []cli.Flag{
-				&cli.StringSliceFlag{Name: "agent", Aliases: []string{"a"}, Usage: "for `AGENT`: claude, cursor, codex, gemini or opencode; may be repeated", DefaultText: "those that you have"},
+				&cli.StringSliceFlag{Name: "agent", Config: trimmed, Aliases: []string{"a"}, Usage: "for `AGENT`: claude, cursor, codex, gemini or opencode; may be repeated", DefaultText: "those that you have"},
 				toggle("project", "for this repository, not for all of yours"),
 			},
 			Action: takes(0, 0, installSkill),

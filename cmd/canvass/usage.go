@@ -23,6 +23,45 @@ func prepare(commands []*cli.Command) {
 	}
 }
 
+// shieldOperands moves the operands behind a -- if one is like " -x", which the
+// library would trim and take for a flag.
+func shieldOperands(command *cli.Command, args []string) []string {
+	isPadded := func(arg string) bool { return strings.HasPrefix(strings.TrimSpace(arg), "-") && arg[0] != '-' }
+	var rest, operands []string
+	for i := 1; i < len(args); i++ {
+		switch arg := args[i]; {
+		case arg == "--":
+			operands, i = append(operands, args[i+1:]...), len(args)
+		case operands == nil && command.Command(arg) != nil:
+			command, rest = command.Command(arg), append(rest, arg)
+		case len(arg) < 2 || arg[0] != '-':
+			operands = append(operands, arg)
+		case !needsValue(command, arg):
+			rest = append(rest, arg)
+		case i+1 == len(args):
+			return args // the library says that the value is missing
+		default:
+			rest, i = append(rest, arg, args[i+1]), i+1
+		}
+	}
+	if !slices.ContainsFunc(operands, isPadded) {
+		return args
+	}
+	return slices.Concat(args[:1], rest, []string{"--"}, operands)
+}
+
+// needsValue reports whether the argument after a flag, or after a cluster such as -iFe, is its value.
+func needsValue(command *cli.Command, arg string) bool {
+	for _, name := range []string{strings.TrimLeft(arg, "-"), arg[len(arg)-1:]} {
+		for _, flag := range command.Flags {
+			if slices.Contains(flag.Names(), name) {
+				return flag.(cli.DocGenerationFlag).TakesValue() && !strings.Contains(arg, "=")
+			}
+		}
+	}
+	return false
+}
+
 func usageError(c *cli.Command, err error) error {
 	if name, unknown := strings.CutPrefix(err.Error(), "flag provided but not defined: -"); unknown {
 		var names []string
