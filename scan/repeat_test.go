@@ -14,7 +14,7 @@ import (
 var (
 	agrees    = claim{"verdict": "confirmed", "sameAs": "earlier-1"}
 	sqlClaim  = claim{"rule": "sql", "severity": "high", "detail": "d"}
-	inCaller  = with(sqlClaim, claim{"mark": "def show", "rule": "handler", "cwe": 20, "title": "Key is not checked", "quote": "return load(request.key)"})
+	inCaller  = with(sqlClaim, claim{"mark": "def show", "rule": "handler", "cwe": 89, "title": "Key is not checked", "quote": "return load(request.key)"})
 	inCallee  = with(sqlClaim, claim{"mark": "def load", "cwe": 89, "title": "Joined into a query", "quote": "db.run('select ' + request)"})
 	callerToo = map[string]string{"db.py": helperSite, "views.py": "def show(request):\n    return load(request.key)\n"}
 )
@@ -72,6 +72,25 @@ func TestTheVerifierSaysWhetherFindingsThatMeetAreOne(t *testing.T) {
 		}
 		if asked := len(h.model.Asked(agent.Verify)); asked > 0 {
 			t.Errorf("%s: %d verifiers were asked again", name, asked)
+		}
+	}
+}
+
+func TestOnlyFindingsThatShareARuleACWEOrALineAreAskedAbout(t *testing.T) {
+	fromCaller := with(inCaller, claim{"path": "db.py", "quote": inCallee["quote"], "cwe": 20})
+	for name, test := range map[string]struct {
+		other claim
+		left  int
+	}{
+		"a CWE":   {inCaller, 1},
+		"a rule":  {with(inCaller, claim{"rule": "sql", "cwe": 20}), 1},
+		"a line":  {fromCaller, 1},
+		"nothing": {with(inCaller, claim{"cwe": 20}), 2},
+
+		"a rule, in one site": {with(fromCaller, claim{"rule": "sql", "quote": "def load("}), 1},
+	} {
+		if got := newHistory(t, callerToo).scan(false, "", agrees, test.other, inCallee).Findings; len(got) != test.left {
+			t.Errorf("sharing %s, the findings are %s", name, causes(got))
 		}
 	}
 }

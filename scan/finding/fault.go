@@ -84,8 +84,12 @@ func Group(known, outside []*Finding, mayJoin func(f, other *Finding) bool) (joi
 	return joined, faults
 }
 
+func (f *Finding) sharesLine(other *Finding) bool {
+	return f.Path == other.Path && f.Line <= other.EndLine && other.Line <= f.EndLine
+}
+
 func (f *Finding) sharesLineAndKind(other *Finding) bool {
-	return f.Path == other.Path && f.Line <= other.EndLine && other.Line <= f.EndLine && f.Kind().SameOnLine(other.Kind())
+	return f.sharesLine(other) && f.Kind().SameOnLine(other.Kind())
 }
 
 // Function is the name of the finding's function, with no qualifier.

@@ -26,13 +26,13 @@ func (f *Finding) Kind() Kind {
 
 func (k Kind) contradicts(other Kind) bool { return k.CWE != 0 && other.CWE != 0 && k.CWE != other.CWE }
 
-func (k Kind) sameWeakness(other Kind) bool {
-	return !k.contradicts(other) && (k.Rule == other.Rule || k.CWE != 0 && k.CWE == other.CWE)
+func (k Kind) sharesRuleOrCWE(other Kind) bool {
+	return k.Rule == other.Rule || k.CWE != 0 && k.CWE == other.CWE
 }
 
 // SameOnLine reports whether two findings on one line tell of one fault.
 func (k Kind) SameOnLine(other Kind) bool {
-	return k.Rule == other.Rule || k.CWE != 0 && k.CWE == other.CWE || !k.contradicts(other) && alike(k.Title, other.Title)
+	return k.sharesRuleOrCWE(other) || !k.contradicts(other) && alike(k.Title, other.Title)
 }
 
 // SameNearby reports whether two findings on different lines of one function tell of one
@@ -42,7 +42,7 @@ func (k Kind) SameNearby(other Kind) bool {
 	head := unqualified(cmp.Or(k.Within, other.Within)) + "("
 	isCall := func(quote string) bool { return cmp.Or(call().FindString(quote), head) != head }
 	switch {
-	case !k.sameWeakness(other):
+	case k.contradicts(other), !k.sharesRuleOrCWE(other):
 		return false
 	case strings.Contains(k.Quote, other.Quote), strings.Contains(other.Quote, k.Quote):
 	case k.singlesOut(other) && other.singlesOut(k):

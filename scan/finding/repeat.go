@@ -49,16 +49,28 @@ func (f *Finding) leadsTo(other *Finding) bool {
 	return slices.ContainsFunc(other.Ways, func(way Way) bool { return f.IsIn(way.Site) })
 }
 
-// mayRepeat reports whether to ask if a finding repeats one whose course it meets. The one
-// nearer to the effect is kept, and of two in one site the one that its own review made.
-func (f *Finding) mayRepeat(other *Finding) bool {
+// isOwn reports whether the review of the finding's own site made it.
+func (f *Finding) isOwn() bool { return f.Ways[0].Site == f.Site }
+
+// yieldsTo reports whether, of two findings whose courses meet, the other is the one to keep: that
+// which is nearer to the effect, and of two in one site that which its own review made.
+func (f *Finding) yieldsTo(other *Finding) bool {
 	switch {
-	case f.IsIn(other.Site): // unless reviews of both kinds made them, one verifier has seen both
-		return f.Ways[0].Site != f.Site && other.Ways[0].Site == other.Site && f.Kind().sameWeakness(other.Kind())
-	case f.leadsTo(other):
-		return true
+	case f.IsIn(other.Site) && f.isOwn() != other.isOwn():
+		return other.isOwn()
+	case f.IsIn(other.Site):
+		return other.ID < f.ID
 	}
-	return other.ID < f.ID && !other.leadsTo(f) && f.Kind().sameWeakness(other.Kind())
+	return f.leadsTo(other) || other.ID < f.ID && !other.leadsTo(f)
+}
+
+// mayRepeat reports whether two findings that meet are worth a question. Those that share
+// no rule, CWE or line are hardly ever one fault.
+func (f *Finding) mayRepeat(other *Finding) bool {
+	if f.Site.ID == other.Site.ID && f.isOwn() == other.isOwn() { // one verifier has seen both
+		return false
+	}
+	return f.Rule == other.Rule || f.Kind().sharesRuleOrCWE(other.Kind()) || f.sharesLine(other)
 }
 
 // Repeatable gives, for each of some confirmed findings, the others whose fix may mend it
@@ -77,7 +89,7 @@ func Repeatable(tree *source.Tree, findings []*Finding) map[*Finding][]*Finding 
 	}
 	others, paired := map[*Finding][]*Finding{}, map[[2]*Finding]bool{}
 	add := func(f, other *Finding) { // no pair is asked about twice
-		if !paired[[2]*Finding{f, other}] && !paired[[2]*Finding{other, f}] {
+		if f.mayRepeat(other) && !paired[[2]*Finding{f, other}] && !paired[[2]*Finding{other, f}] {
 			paired[[2]*Finding{f, other}], others[f] = true, append(others[f], other)
 		}
 	}
@@ -90,7 +102,7 @@ func Repeatable(tree *source.Tree, findings []*Finding) map[*Finding][]*Finding 
 	for _, f := range findings {
 		for _, own := range f.course() {
 			for _, v := range byPath[own.path] {
-				if v.overlaps(own) && f.mayRepeat(v.by) {
+				if v.overlaps(own) && f.yieldsTo(v.by) {
 					add(f, v.by)
 				}
 			}
