@@ -31,6 +31,9 @@ type Batch[V any] struct {
 	List    string // "verdicts" if it is empty
 	IDField string
 
+	// Once has one agent asked, and none about what it leaves open.
+	Once bool
+
 	// Call words the question for some of the items.
 	Call func(ids []string) (Call, error)
 
@@ -144,7 +147,7 @@ func (b Batch[V]) Complete(ctx context.Context, r *Run, answers *Answers[V], wan
 	settle = func(ids []string, askedAgain bool) {
 		part, failure := b.ask(ctx, r, ids, askedAgain)
 		rest := slices.DeleteFunc(slices.Clone(ids), func(id string) bool { _, ok := part.Verdicts[id]; return ok })
-		again := len(rest) > 0 && len(ids) > 1 && worthDividing(failure)
+		again := !b.Once && len(rest) > 0 && len(ids) > 1 && worthDividing(failure)
 		mu.Lock()
 		if len(part.Verdicts) > 0 {
 			answers.Parts = append(answers.Parts, part)
@@ -193,7 +196,7 @@ func (b Batch[V]) ask(ctx context.Context, r *Run, ids []string, askedAgain bool
 		return part, agent.AsError(err)
 	}
 	accepted := map[string]V{}
-	call.Tools, call.divisible, call.askedAgain = b.Tools, len(ids) > 1, askedAgain
+	call.Tools, call.divisible, call.askedAgain = b.Tools, len(ids) > 1 && !b.Once, askedAgain
 	call.judge = func(value json.RawMessage, offer *Offer) []string {
 		return append(b.judge(value, ids, validate, accepted, offer), offer.remarks...)
 	}

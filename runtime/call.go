@@ -24,6 +24,12 @@ type Call struct {
 	Input, Schema  json.RawMessage
 	Model          agent.Model // overrides the run's, field by field
 
+	// Spare marks a call to the skim's model, which a scan can go on without.
+	Spare bool
+
+	// Portion, if not nil, must have room for the call when its turn comes.
+	Portion *Portion
+
 	// Silence, if not 0, replaces [DefaultFirstToken]. It can only lower a limit that the user has set.
 	Silence time.Duration
 
@@ -82,7 +88,7 @@ type Result struct {
 // [*agent.Error].
 func (r *Run) Ask(ctx context.Context, call Call) (Result, error) {
 	model := r.Models.of(call)
-	if failure := r.refusal(ctx, call.Role, model); failure != nil {
+	if failure := r.refusal(ctx, call.Spare, model); failure != nil {
 		return Result{}, failure
 	}
 	s, err := r.newSession(call, model)
@@ -96,7 +102,7 @@ func (r *Run) Ask(ctx context.Context, call Call) (Result, error) {
 		r.Emit(journal.Event{Type: journal.CallStarted, Call: s.number})
 		result, failure = s.runOrFallBack(ctx)
 		defer r.Queue.leave(s.ticket, failure, call)
-		if failure != nil && failure.Kind == agent.NoModel && call.Role != agent.Skim {
+		if failure != nil && failure.Kind == agent.NoModel && !call.Spare {
 			r.lackedModel.Do(func() { r.Warn(failure.Message) })
 		}
 	}
@@ -127,14 +133,14 @@ func (r *Run) AskOnce(ctx context.Context, subject cache.Digest, call Call) (res
 }
 
 // refusal is why a call need not even queue.
-func (r *Run) refusal(ctx context.Context, role agent.Role, model agent.Model) *agent.Error {
+func (r *Run) refusal(ctx context.Context, spare bool, model agent.Model) *agent.Error {
 	switch {
 	case !r.HasAgent() || r.journal == nil:
 		return agent.Errorf(agent.Other, "no agent")
 	case ctx.Err() != nil:
 		return stopped()
 	}
-	return cmp.Or(r.Queue.refusal(role, model.Name), r.Models.unfit(model))
+	return cmp.Or(r.Queue.refusal(spare, model.Name), r.Models.unfit(model))
 }
 
 func stopped() *agent.Error {

@@ -25,7 +25,7 @@ func (s *session) runOrFallBack(ctx context.Context) (Result, *agent.Error) {
 	if !named || begun || model == s.model {
 		return result, refusal
 	}
-	failure := r.refusal(ctx, s.call.Role, model)
+	failure := r.refusal(ctx, s.call.Spare, model)
 	if failure == nil {
 		r.fellBack.Do(func() { r.Warn(fmt.Sprintf("%s; refused tasks go to %s", refusal.Message, model)) })
 		second := &session{

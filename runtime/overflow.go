@@ -68,6 +68,6 @@ func (s *session) noteOverflow(failure *agent.Error) {
 	}
 	if known.overflows++; known.overflows >= overflowsAtStart && !known.answered {
 		why := agent.Errorf(agent.Stopped, "even the smallest tasks do not fit: %s", failure.Message)
-		r.Queue.update(func() { r.Queue.giveUpLocked(s.call.Role, why) })
+		r.Queue.update(func() { r.Queue.giveUpLocked(s.call.Spare, why) })
 	}
 }

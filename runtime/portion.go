@@ -23,10 +23,10 @@ func NewPortion(r *Run, share float64, atLeastOne bool) *Portion {
 	return p
 }
 
-// Admit is for [Call.Begin]. It refuses the call if the agents at work, its own
-// among them, are likely to overdraw the portion. After that it refuses all.
-func (p *Portion) Admit() error {
-	if p.grace.Swap(false) || !p.RanOut() && p.holds() {
+// refusalLocked refuses an agent if it and those at work are likely to overdraw the portion, and
+// after that refuses all. The queue asks before it admits one, so none that is refused counts against a cap.
+func (p *Portion) refusalLocked(next *account) *agent.Error {
+	if p == nil || p.grace.Swap(false) || !p.RanOut() && p.holdsLocked(next) {
 		return nil
 	}
 	p.ranOut.Store(true)
@@ -36,15 +36,13 @@ func (p *Portion) Admit() error {
 // RanOut reports whether a call has been refused.
 func (p *Portion) RanOut() bool { return p.ranOut.Load() }
 
-func (p *Portion) holds() bool {
+func (p *Portion) holdsLocked(next *account) bool {
 	q := p.queue
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	before, promised := q.purse.used(p.before.Usage), q.purse.used(q.spent.Usage)
+	before, promised := q.purse.used(p.before.Usage), q.purse.used(q.spent.Usage)+next.needs()
 	for _, working := range q.purse.working {
 		promised += working.needs()
 	}
-	within := func(now, before, limit int) bool { return float64(now-before) <= p.share*float64(limit-before)*whole }
+	within := func(now, before, limit int) bool { return float64(now+1-before) <= p.share*float64(limit-before)*whole }
 	return promised-before <= p.share*(1-before)*whole &&
 		within(q.spent.Agents, p.before.Agents, q.caps.Agents) && within(q.spent.Unreported, p.before.Unreported, q.caps.UnreportedAgents)
 }

@@ -148,11 +148,11 @@ func TestAFarCapSlowsNothing(t *testing.T) {
 
 func TestAgentsThatCannotBeCutShortFillTheCap(t *testing.T) {
 	q := New(Config{Backend: scripted{info: agent.Info{OneRequest: true}}}).Queue
-	first := q.enter(agent.Map, "", journal.Usage{})
+	first := q.enter(Call{Role: agent.Map}, "", journal.Usage{})
 	q.spend(first, journal.Usage{USD: 1})
 	q.leave(first, nil, Call{})
 	for range 16 {
-		q.enter(agent.Map, "", journal.Usage{})
+		q.enter(Call{Role: agent.Map}, "", journal.Usage{})
 	}
 	if working := len(q.purse.working); working != 9 {
 		t.Errorf("with $9 left, %d agents of $1 work at once", working)

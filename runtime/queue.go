@@ -49,8 +49,8 @@ type Queue struct {
 	spent  Spent
 	output int64 // tokens since this start
 
-	// The skim has a model of its own, and sites can be reviewed without it. So
-	// its failures are counted apart, and stop nothing else.
+	// The skim has a model of its own, and sites can be reviewed without it. So its failures,
+	// in [Call.Spare] reviews too, are counted apart, and stop nothing else.
 	streak, skimStreak streak
 	skimStop           *agent.Error
 }
@@ -64,7 +64,8 @@ type streak struct {
 // ticket is one agent's place in the queue.
 type ticket struct {
 	*account
-	role      agent.Role
+	spare     bool
+	portion   *Portion
 	model     string
 	admitted  bool
 	reported  bool
@@ -90,7 +91,7 @@ func (q *Queue) update(change func()) {
 	q.changed = make(chan struct{})
 	for len(q.waiting) > 0 {
 		next := q.waiting[0]
-		refusal := q.refusalLocked(next.role, next.model)
+		refusal := q.refusalLocked(next.spare, next.model)
 		if refusal == nil {
 			if q.paused || !q.hasRoom(next) {
 				return
@@ -98,7 +99,9 @@ func (q *Queue) update(change func()) {
 			if q.stop = q.capReached(next); q.stop != nil {
 				continue
 			}
-			q.admit(next)
+			if refusal = next.portion.refusalLocked(next.account); refusal == nil {
+				q.admit(next)
+			}
 		}
 		q.waiting = q.waiting[1:]
 		next.admission <- refusal
@@ -133,13 +136,13 @@ func (q *Queue) open() {
 }
 
 // enter takes the last place in the queue.
-func (q *Queue) enter(role agent.Role, model string, guess journal.Usage) *ticket {
-	t := &ticket{role: role, model: model, scoutWait: scanScoutWait, admission: make(chan *agent.Error, 1)}
-	if role == agent.Workflow {
+func (q *Queue) enter(call Call, model string, guess journal.Usage) *ticket {
+	t := &ticket{spare: call.Spare, portion: call.Portion, model: model, scoutWait: scanScoutWait, admission: make(chan *agent.Error, 1)}
+	if call.Role == agent.Workflow {
 		t.scoutWait = workflowScoutWait
 	}
 	q.update(func() {
-		t.account = q.purse.open(job{role, model}, guess)
+		t.account = q.purse.open(job{call.Role, model}, guess)
 		q.waiting = append(q.waiting, t)
 	})
 	return t
@@ -188,19 +191,19 @@ func (q *Queue) leave(t *ticket, failure *agent.Error, call Call) {
 		q.purse.close(t.account, failure == nil)
 		q.scouted = true
 		streak := &q.streak
-		if t.role == agent.Skim {
+		if t.spare {
 			streak = &q.skimStreak
 		}
 		switch why := streak.add(failure, call); {
 		case why == nil:
 		case why.Kind == agent.Capped:
 			q.stop = cmp.Or(q.stop, why)
-		case why.Kind == agent.NoModel && t.role != agent.Skim:
+		case why.Kind == agent.NoModel && !t.spare:
 			q.noModel[t.model] = why
 		default:
-			q.giveUpLocked(t.role, why)
+			q.giveUpLocked(t.spare, why)
 		}
-		if t.role == agent.Skim && failure != nil && (failure.Kind == agent.Auth || failure.Kind == agent.Quota) {
+		if t.spare && failure != nil && (failure.Kind == agent.Auth || failure.Kind == agent.Quota) {
 			q.scouted = q.streak.succeeded // a new scout finds out whether the next model fares the same
 		}
 	})
@@ -221,7 +224,7 @@ func (s *streak) add(failure *agent.Error, call Call) *agent.Error {
 		return s.addRefusal(failure, call.askedAgain)
 	case agent.Transient, agent.RateLimited:
 	case agent.Other, agent.TimedOut:
-		if call.divisible && call.Role != agent.Skim { // no site should wait for all of a skim's halves to fail
+		if call.divisible && !call.Spare { // no site should wait for all of a skim's halves to fail
 			return nil
 		}
 	default:
@@ -249,9 +252,9 @@ func (s *streak) tooMany(inARow int) bool {
 	return inARow >= failuresLater || inARow >= failuresAtStart && !s.succeeded
 }
 
-// giveUpLocked halts the run for a role's failure, or only the skim for its own.
-func (q *Queue) giveUpLocked(role agent.Role, why *agent.Error) {
-	if role != agent.Skim {
+// giveUpLocked halts the run, or for a spare call only the skim's model.
+func (q *Queue) giveUpLocked(spare bool, why *agent.Error) {
+	if !spare {
 		q.stop = cmp.Or(q.stop, why)
 	} else if q.skimStop == nil {
 		q.skimStop = &agent.Error{Kind: agent.NoModel, Message: strings.ReplaceAll(why.Message, " --model", " --skim-model")}
@@ -277,15 +280,15 @@ func (q *Queue) Halted() *agent.Error {
 	return q.stop
 }
 
-// refusal is why no agent for that role and model will be started, if so.
-func (q *Queue) refusal(role agent.Role, model string) *agent.Error {
+// refusal is why no agent for such a call will be started, if so.
+func (q *Queue) refusal(spare bool, model string) *agent.Error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return q.refusalLocked(role, model)
+	return q.refusalLocked(spare, model)
 }
 
-func (q *Queue) refusalLocked(role agent.Role, model string) *agent.Error {
-	if role == agent.Skim {
+func (q *Queue) refusalLocked(spare bool, model string) *agent.Error {
+	if spare {
 		return cmp.Or(q.skimStop, q.stop, q.noModel[model])
 	}
 	return cmp.Or(q.stop, q.noModel[model])

@@ -210,12 +210,12 @@ func TestRoomIsKeptForWhatACallsOwnModelCosts(t *testing.T) {
 func TestALongCheapAgentDoesNotHideADearOne(t *testing.T) {
 	q := newQueue(Config{Jobs: 8, Caps: DefaultCaps})
 	for _, used := range []journal.Usage{{InputTokens: 10, USD: 6}, {InputTokens: 1000, USD: 0.1}} {
-		ticket := q.enter(agent.Map, "", journal.Usage{})
+		ticket := q.enter(Call{Role: agent.Map}, "", journal.Usage{})
 		q.spend(ticket, used)
 		q.leave(ticket, nil, Call{})
 	}
-	q.enter(agent.Map, "", journal.Usage{})
-	if q.enter(agent.Map, "", journal.Usage{}).admitted {
+	q.enter(Call{Role: agent.Map}, "", journal.Usage{})
+	if q.enter(Call{Role: agent.Map}, "", journal.Usage{}).admitted {
 		t.Error("with $3.90 left, a second agent may start beside one that may cost $6")
 	}
 }

@@ -69,7 +69,7 @@ func (s *session) awaitTurn(ctx context.Context) *agent.Error {
 	if !r.info.NoUsage && !r.info.Free {
 		guess = r.Costs.guess(call.Role, s.model, len(s.Tools()) > 0, len(call.System)+len(call.Prompt), 1)
 	}
-	s.ticket = r.Queue.enter(call.Role, s.model.Name, guess)
+	s.ticket = r.Queue.enter(call, s.model.Name, guess)
 	if call.Queued != nil {
 		call.Queued(s.number)
 	}

@@ -68,6 +68,9 @@ func (w *work) source(reviewed map[string][]*site.Site, skipped []report.Place) 
 		total.Bytes, total.Reviewed, total.Skimmed, total.Unread = total.Bytes+file.Size, total.Reviewed+all, total.Skimmed+read-all, total.Unread+file.Size-read
 	}
 	total.Skim, total.Security = w.skimState()
+	if total.SmallSites = review.SitesBySmall(w.reviews); total.SmallSites > 0 {
+		total.SmallModel = w.run.Models.Small().String()
+	}
 	return total
 }
 

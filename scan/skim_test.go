@@ -164,6 +164,19 @@ func TestUnderACapTheSkimTakesAThirdAndTheRiskiestGoFirst(t *testing.T) {
 	}
 }
 
+func TestSkimsThatWereRefusedCountAgainstNoCap(t *testing.T) {
+	files := map[string]string{}
+	for i := range 30 {
+		files[fmt.Sprintf("m%02d/a.py", i)] = bulky(fmt.Sprint("m", i), "return eval(x)")
+	}
+	w, model := newSkimWorld(t, files), rater()
+	run := w.RunWith(runtime.Config{Backend: model, Jobs: 16, Caps: runtime.DefaultCaps.Set(runtime.Budget{Agents: new(6)})})
+	scantest.Must(Run(t.Context(), run, w.Options))(t)
+	if skims, maps := len(model.Asked(agent.Skim)), len(model.Asked(agent.Map)); skims != 2 || maps != 4 {
+		t.Errorf("there were %d skims and %d reviews", skims, maps)
+	}
+}
+
 func TestPartsShareTheSkim(t *testing.T) {
 	files := map[string]string{}
 	for i := range 70 {
@@ -237,13 +250,38 @@ type brokenSkim struct {
 	*scantest.Agent
 	failure    *agent.Error
 	everywhere bool
+	inReviews  bool // and not in the skim
 }
 
 func (b *brokenSkim) Run(ctx context.Context, task agent.Task, session agent.Session) error {
-	if task.Role != agent.Skim && !b.everywhere {
+	broken := task.Role == agent.Skim
+	if b.inReviews {
+		broken = task.Role == agent.Map && task.Model.Name == "small"
+	}
+	if !broken && !b.everywhere {
 		return b.Agent.Run(ctx, task, session)
 	}
 	return b.failure
+}
+
+func TestWhatTheSkimsModelCannotReviewGoesToTheUsualOne(t *testing.T) {
+	files := map[string]string{}
+	for i := range 30 {
+		files[fmt.Sprintf("m%02d/a.py", i)] = bulky(fmt.Sprint("m", i), "return eval(x)")
+	}
+	for _, failure := range []*agent.Error{nil, {Kind: agent.Other}, {Kind: agent.Refusal}, {Kind: agent.NoModel}, {Kind: agent.Auth}, {Kind: agent.Quota}} {
+		w, model := newSkimWorld(t, files), agent.Backend(rater())
+		w.Scans = []*rules.Scan{scantest.Scan(t, "{extend: security}")}
+		want := "; small reviewed 90 sites rated 0"
+		if failure != nil {
+			model, want = &brokenSkim{Agent: rater(), failure: failure, inReviews: true}, ""
+		}
+		run := w.RunWith(runtime.Config{Backend: model, RoleModels: map[agent.Role]agent.Model{agent.Skim: {Name: "small"}}})
+		r := scantest.Must(Run(t.Context(), run, w.Options))(t)
+		if text := r.Coverage.Source.Text(); !r.Whole || !strings.HasSuffix(text, want) || strings.Contains(text, "small") != (failure == nil) {
+			t.Errorf("after %v, whole is %t, with the source %q and the notices %q", failure, r.Whole, text, r.Notices)
+		}
+	}
 }
 
 func TestASkimThatFailsStopsOnlyItself(t *testing.T) {

@@ -13,6 +13,10 @@ type Source struct {
 	// what agents review, or only some rules were asked for.
 	Skim SkimState `json:"skim,omitempty"`
 
+	// SmallSites were rated 0, and so reviewed by the skim's SmallModel.
+	SmallSites int    `json:"smallSites,omitempty"`
+	SmallModel string `json:"smallModel,omitempty"`
+
 	// Security is set if the scan that lacks a skim looks for vulnerabilities.
 	Security bool `json:"security,omitempty"`
 
@@ -41,7 +45,11 @@ func (s Source) Text() string {
 		}
 		return Share{Bytes: s.Bytes, SiteBytes: bytes}.percent() + " " + how
 	}
-	return words.Size(s.Bytes) + ": " + join(", ", part(s.Reviewed, "reviewed"), part(s.Skimmed, "skimmed"), part(s.Unread, "unread"))
+	text := words.Size(s.Bytes) + ": " + join(", ", part(s.Reviewed, "reviewed"), part(s.Skimmed, "skimmed"), part(s.Unread, "unread"))
+	if s.SmallSites > 0 {
+		text += "; " + s.SmallModel + " reviewed " + words.Count(s.SmallSites, "site") + " rated 0"
+	}
+	return text
 }
 
 // Warning says what a scan with no skim leaves out, and how to get one.

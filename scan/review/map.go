@@ -31,7 +31,7 @@ type verdict struct {
 	Findings []finding.Claim `json:"findings"`
 }
 
-// batch asks for a verdict on each of a shard's sites. The zero model is the usual one.
+// batch asks for a verdict on each of a shard's sites. The model is the skim's, or zero for the usual one.
 func (s *Shard) batch(model agent.Model) runtime.Batch[verdict] {
 	r, sites := s.Review, s.Sites
 	key, _ := mapCall(r, model, nil, sites) // with no tree it reads nothing, so it cannot fail
@@ -46,6 +46,7 @@ func (s *Shard) batch(model agent.Model) runtime.Batch[verdict] {
 		Tools:   r.Tools,
 		IDs:     ids,
 		IDField: "site",
+		Once:    key.Spare,
 		Accept: func(id string, given verdict, offer *runtime.Offer) (verdict, []string) {
 			return accept(r, sites[slices.Index(ids, id)], given, offer)
 		},
@@ -60,7 +61,7 @@ func mapCall(r *Review, model agent.Model, tree *source.Tree, sites []*site.Site
 	inputs, err := b.Sites(r.Scan, tree, sites)
 	call := b.Call(sites)
 	call.Role, call.Phase, call.System, call.Schema = agent.Map, r.phase("Map"), r.system, json.RawMessage(schema)
-	call.Model = model
+	call.Model, call.Spare = model, model != agent.Model{}
 	if err == nil && tree != nil {
 		// The list is no part of the key, or a new rule would have every shard reviewed
 		// again. It only labels findings, and the verifier, whose key has it, relabels them.

@@ -1,8 +1,10 @@
 package review
 
 import (
+	"context"
 	"slices"
 
+	"canvass/runtime"
 	"canvass/runtime/agent"
 	"canvass/scan/rules"
 	"canvass/scan/site"
@@ -31,13 +33,41 @@ func (s *Shard) mayBeOrdinary() bool {
 	return !slices.ContainsFunc(s.Sites, func(one *site.Site) bool { return one.Rating > 0 || slices.ContainsFunc(one.Asks, isUsers) })
 }
 
-// mayAskSmall is false for all that a change pays for, since its author could steer the skim.
-func (r *Review) mayAskSmall() bool { return r.Change == nil && !r.AtBase }
+// trustsSmall is false on both sides of a change. Its author could steer the skim, and
+// a bug that only one side's model sees would pass for new or for fixed.
+func (r *Review) trustsSmall() bool { return r.Change == nil && !r.AtBase }
+
+// recallMap prefers the usual model's verdicts to the small one's.
+func (s *Shard) recallMap(ctx context.Context) *runtime.Answers[verdict] {
+	usual := s.batch(agent.Model{})
+	if !s.isOrdinary() {
+		return usual.Recall(ctx, s.Run)
+	}
+	small := s.batch(s.Run.Models.Small())
+	if s.trustsSmall() {
+		return usual.Recall(ctx, s.Run, small.Key)
+	}
+	answers := usual.Recall(ctx, s.Run)
+	answers.Stale = append(answers.Stale, small.Recall(ctx, s.Run).Stale...) // its evidence still shows what a change affects
+	return answers
+}
+
+// SitesBySmall counts the sites whose verdict is the small model's.
+func SitesBySmall(reviews []*Review) (sites int) {
+	for _, s := range Shards(reviews) {
+		for _, part := range s.mapped.Parts {
+			if part.Origin.Model == s.Run.Models.Small().String() && s.isOrdinary() {
+				sites += len(part.Verdicts)
+			}
+		}
+	}
+	return sites
+}
 
 // chanceOfSmall is how likely a shard is to go to the skim's model.
 func (s *Shard) chanceOfSmall(skimPending bool) float64 {
 	switch {
-	case !s.mayAskSmall():
+	case !s.trustsSmall():
 	case s.isOrdinary():
 		return 1
 	case skimPending && s.mayBeOrdinary():

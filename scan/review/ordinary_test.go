@@ -23,15 +23,15 @@ func TestTheSkimsModelReviewsOnlyShardsRatedZeroThroughout(t *testing.T) {
 		rules string
 		tries []try // on one cache
 	}{
-		"rated 0":                         {tries: []try{{ratings: "00", want: "map small, verify large"}, {ratings: "00"}}},
-		"one site rated 1":                {tries: []try{{ratings: "01", want: "map large, verify large"}}},
-		"ratings that come after a cap":   {tries: []try{{ratings: "0-", want: "map large, verify large"}, {ratings: "00"}}},
-		"the skim is turned off later":    {tries: []try{{ratings: "00", want: "map small, verify large"}, {ratings: "--", want: "map large"}}},
-		"the reviewers' model is named":   {tries: []try{{ratings: "00", mapModel: "large", want: "map large, verify large"}}},
-		"a change pays":                   {tries: []try{{ratings: "00", atBase: true, want: "map large, verify large"}}},
-		"a change reuses the full scan's": {tries: []try{{ratings: "00", want: "map small, verify large"}, {ratings: "00", atBase: true}}},
-		"the small model fails":           {tries: []try{{ratings: "00", fails: true, want: "map small, map small, map small, map large, verify large"}, {ratings: "00"}}},
-		"a rule of the user's":            {rules: `{id: mine, ask: "Is it logged?", select: [{grep: eval}]}`, tries: []try{{ratings: "00", want: "map large, verify large"}}},
+		"rated 0":                       {tries: []try{{ratings: "00", want: "map small, verify large"}, {ratings: "00"}}},
+		"one site rated 1":              {tries: []try{{ratings: "01", want: "map large, verify large"}}},
+		"ratings that come after a cap": {tries: []try{{ratings: "0-", want: "map large, verify large"}, {ratings: "00"}}},
+		"the skim is turned off later":  {tries: []try{{ratings: "00", want: "map small, verify large"}, {ratings: "--", want: "map large"}}},
+		"the reviewers' model is named": {tries: []try{{ratings: "00", mapModel: "large", want: "map large, verify large"}}},
+		"a change pays":                 {tries: []try{{ratings: "00", atBase: true, want: "map large, verify large"}}},
+		"a change after a full scan":    {tries: []try{{ratings: "00", want: "map small, verify large"}, {ratings: "00", atBase: true, want: "map large"}}},
+		"the small model fails":         {tries: []try{{ratings: "00", fails: true, want: "map small, map large, verify large"}, {ratings: "00"}}},
+		"a rule of the user's":          {rules: `{id: mine, ask: "Is it logged?", select: [{grep: eval}]}`, tries: []try{{ratings: "00", want: "map large, verify large"}}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			repo := scantest.NewRepo(t)
@@ -65,6 +65,9 @@ func TestTheSkimsModelReviewsOnlyShardsRatedZeroThroughout(t *testing.T) {
 				}
 				if got := strings.Join(asked, ", "); got != try.want || r.Unfinished() > 0 || len(r.Findings()) != 1 {
 					t.Errorf("%+v: asked %q, with %d unfinished and %d findings", try, got, r.Unfinished(), len(r.Findings()))
+				}
+				if small := review.SitesBySmall([]*review.Review{r}); try.want != "" && (small == 2) != (strings.HasPrefix(try.want, "map small") && !try.fails) {
+					t.Errorf("%+v: %d sites count as the small model's", try, small)
 				}
 			}
 		})

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"canvass/cache"
 	"canvass/runtime"
 	"canvass/runtime/agent"
 	"canvass/scan/finding"
@@ -52,11 +51,7 @@ func (s *Shard) recall(ctx context.Context) {
 	case !s.Run.HasAgent():
 		s.mapped = &runtime.Answers[verdict]{Miss: runtime.NewCode}
 	default:
-		var small []cache.Key
-		if s.isOrdinary() {
-			small = append(small, s.batch(s.Run.Models.Small()).Key)
-		}
-		s.mapped = s.batch(agent.Model{}).Recall(ctx, s.Run, small...)
+		s.mapped = s.recallMap(ctx)
 		s.recallChecks(ctx)
 	}
 }
@@ -128,7 +123,7 @@ func (s *Shard) Done() bool {
 
 func (s *Shard) complete(ctx context.Context) {
 	if missing := site.IDs(s.unmapped()); len(missing) > 0 {
-		if s.mayAskSmall() && s.isOrdinary() {
+		if s.trustsSmall() && s.isOrdinary() {
 			s.batch(s.Run.Models.Small()).Complete(ctx, s.Run, s.mapped, missing)
 		}
 		s.batch(agent.Model{}).Complete(ctx, s.Run, s.mapped, missing) // only what still has no verdict

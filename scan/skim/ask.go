@@ -107,7 +107,7 @@ func (s *Source) call(tree *source.Tree, p *piece, asked []string) (call runtime
 	fmt.Fprintf(&b, "Rate each of these %d blocks, by its id.\n", len(asked))
 	call = runtime.Call{
 		Role: agent.Skim, Phase: phase, Label: inputs[0].Path, System: s.ratings.system, Prompt: b.String(), Schema: json.RawMessage(schema),
-		Begin: func(*runtime.Call) error { return s.Portion.Admit() },
+		Spare: true, Portion: s.Portion,
 	}
 	if len(inputs) > 1 {
 		call.Label += fmt.Sprintf(" and %d more", len(inputs)-1)
