@@ -30,6 +30,10 @@ const (
 // The oldest agent at work leads, if what is left is likely to finish it. It may then
 // finish whatever that costs, so a run always advances. Any other sends a request only
 // while the rest of the allowance covers it and all who are older, and waits otherwise.
+//
+// `go test ./runtime -v -run 'Money|FarCap'` simulates light, heavy and uneven agents at
+// 1 to 64 jobs. At least 90% of the money ends in answers, and a cap of twenty times a
+// run's cost does not slow it.
 type purse struct {
 	caps    Caps
 	before  journal.Usage // what counted against the caps at the start

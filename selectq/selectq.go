@@ -5,7 +5,16 @@
 //
 // [Open] gives a [Repo]. Its [Repo.WorkTree] and [Repo.Commit] give a
 // [Snapshot], whose content is pinned; [Snapshot.Grep] searches one, and
-// [Changes] compares two.
+// [Changes] compares two. The commands built on them have these equivalents:
+//
+//	files        git ls-files -co --exclude-standard, without duplicates or deleted files
+//	grep         git grep -In over those files, or over a commit
+//	changed REV  git diff --name-only --diff-filter=d REV, plus the untracked files
+//
+// Files are read in pieces, but the longest line must fit in memory. A scan, or a
+// search of a commit, holds all of a file's hits, and the latter also its blob and
+// any delta base. Each core keeps one file open for each level of folders, and up to
+// 64 packs are open besides. Running out of descriptors is an error.
 package selectq
 
 import (

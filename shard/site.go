@@ -3,7 +3,12 @@
 //
 // Stability is the point, because a shard is the unit of caching. A site's text
 // and id depend only on the function or block around its signals, and a shard's boundaries
-// only on the paths, names and sizes of the sites near it.
+// only on the paths, names and sizes of the sites near it. If shards were simply
+// filled from the top, one new site would move every later boundary, and the whole
+// cache would miss.
+//
+// A function is one site, or several parts if it is too large for a shard. Of other
+// blocks over 4 KB, such as data, only the text near the signal is shown.
 package shard
 
 import (

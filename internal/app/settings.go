@@ -191,7 +191,8 @@ func (s Settings) WithUserFile() (filled, user Settings, err error) {
 func (s Settings) HasSharedCache() bool { return s.remote != "" }
 
 // isURL also holds for a mistyped address, such as s3:/bucket, which must be refused
-// rather than made a folder. One letter before a colon is a drive.
+// rather than made a folder. One letter before a colon is a drive. A folder with a
+// colon in its name is written as ./NAME.
 func isURL(cache string) bool {
 	scheme, _, found := strings.Cut(cache, ":")
 	return found && len(scheme) > 1 && !strings.ContainsAny(scheme, `/\`) || strings.Contains(cache, "://") || strings.HasPrefix(strings.ToLower(cache), "s3//")

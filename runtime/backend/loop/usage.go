@@ -6,7 +6,8 @@ import (
 	"canvass/runtime/agent"
 )
 
-// Tokens estimates the tokens in that many bytes of text.
+// Tokens estimates the tokens in that many bytes of text, at four bytes each. It
+// stands in for the counts of a server that sends none.
 func Tokens(bytes int64) int64 { return (bytes + 3) / 4 }
 
 // billed is what a response is likely to be billed as. A stream that breaks off is

@@ -73,7 +73,9 @@ func connect(info agent.Info, endpoint *loop.Endpoint, api string, options ...op
 	default:
 		return nil, fmt.Errorf("unknown OpenAI API %q: use responses or chat, or leave it unset", api)
 	}
-	if info.Models == Models() { // The default must have tools on Chat Completions too.
+	// Newer GPT models cannot call tools on Chat Completions, so the default is one that
+	// can, with reasoning off.
+	if info.Models == Models() {
 		b.About.Models.Default, b.About.Models.Middle = sdk.ChatModelGPT6Sol, sdk.ChatModelGPT6Sol
 	}
 	return b, nil

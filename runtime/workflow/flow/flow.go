@@ -3,6 +3,9 @@
 //
 // Loading parses a skill and its tools (skill.go, tool.go), resolves their names
 // (load.go), and proves that no path reaches a changing tool without a yes (gate.go).
+// It also refuses a value read before it is asked, a required input that can be skipped,
+// a comparison with the wrong type or with something outside the choices, a secret in
+// text, a condition or an argument, and an input in an interpreter's code.
 //
 // Running keeps every answer, yes and result in the run's journal (history.go). After
 // each reply the engine replays the steps from the top against that history (run.go),

@@ -13,6 +13,8 @@
 //	  - {kind: check, id: unit, needs: [port], command: go test ./..., timeout: 5m}
 //	  - {kind: check, id: gone, needs: [port], scan: clients, rule: old, path: src}
 //
+// An id has letters, digits, "-", "_" and ".".
+//
 // An agent's mode is work unless it says read. A task with no kind is a check if
 // it has a command or a scan. All that a run knows of itself is in its journal.
 package tasks

@@ -37,7 +37,8 @@ func (w workTree) current(ctx context.Context) (snapshot, error) {
 	return snapshot{toolset.Tree(), toolset.Tree().Digest().String()}, nil
 }
 
-// fresh also sees what others have written.
+// fresh also sees what others have written. A digest costs about one `git status`,
+// and a task takes up to three.
 func (w workTree) fresh(ctx context.Context) (snapshot, error) {
 	w.env.Workdir.Touch()
 	return w.current(ctx)

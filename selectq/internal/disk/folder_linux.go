@@ -199,6 +199,7 @@ func LocalDevice(path string) (device uint64, ok bool) {
 	return st.Dev, ok
 }
 
+// keepsCtime names the file systems on which folder listings are kept between runs.
 func keepsCtime(fs *unix.Statfs_t) bool {
 	switch fs.Type {
 	case unix.EXT4_SUPER_MAGIC, unix.XFS_SUPER_MAGIC, unix.BTRFS_SUPER_MAGIC, unix.F2FS_SUPER_MAGIC, unix.TMPFS_MAGIC:

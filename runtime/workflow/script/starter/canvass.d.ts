@@ -1,5 +1,9 @@
 // The globals of a canvass workflow script. It also has console, setTimeout and clearTimeout.
 // A throw in a timer is logged, and so is a rejected promise that nothing ever awaits.
+//
+// The engine, goja, lacks async generators, `using`, Array.fromAsync and the regular expression flags d and v, and
+// fails on [o.f?.(...list)] if f is missing. Intl has only NumberFormat, Collator and ListFormat, in English.
+// Built-ins are not frozen.
 
 /** The JSON that the run was given, or undefined. */
 declare const args: any
@@ -30,7 +34,11 @@ interface AgentOptions {
   stallMs?: number
 }
 
-/** Runs one agent, with no conversation behind it, for --timeout at most. Null means that it failed; it throws at a cap, or if no answer fits the schema. */
+/**
+ * Runs one agent, with no conversation behind it, for --timeout at most. Null means that it failed. It throws if no
+ * answer fits the schema. A cap on agents or calls throws a WorkflowAgentCapError, and one on dollars or tokens a
+ * WorkflowBudgetExceededError. An unknown option is ignored.
+ */
 declare function agent(prompt: string, options: AgentOptions & { schema: object }): Promise<any>
 declare function agent(prompt: string, options?: AgentOptions): Promise<string | null>
 
