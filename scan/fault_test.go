@@ -34,6 +34,8 @@ type story struct {
 	model *scantest.Agent
 	base  *source.Tree
 	head  *source.Tree
+
+	grants []dismissal.Grant
 }
 
 func newHistory(t *testing.T, files map[string]string) *story {
@@ -71,7 +73,7 @@ func (h *story) scan(gate bool, mark string, verdict claim, claims ...claim) *re
 		}
 		return string(scantest.Must(json.Marshal(claim{"verdicts": verdicts}))(h.t))
 	}}
-	options := Options{Repo: h.Repo.Repo, Head: h.head, Scans: []*rules.Scan{scantest.Scan(h.t, twoRules)}}
+	options := Options{Repo: h.Repo.Repo, Head: h.head, Scans: []*rules.Scan{scantest.Scan(h.t, twoRules)}, Pulls: Pulls{Grants: h.grants}}
 	if gate {
 		options.Base = h.base
 	}
@@ -206,28 +208,6 @@ func TestAVerifierSeesTheGraverOfManyWaysIn(t *testing.T) {
 	high := claim{"severity": "high"}
 	if h.scan(false, "return load(", claim{"verdict": "confirmed", "severity": "low"}, with(confirmed, high), with(viaHandler, high)); len(h.model.Asked(agent.Verify)) != 1 {
 		t.Error("a rating that a verifier has lowered is verified again")
-	}
-}
-
-func TestADismissalFollowsItsFindingIntoAFold(t *testing.T) {
-	const build = "def load(request):\n    text = 'select ' + request\n    return run(text)\n"
-	h := newHistory(t, map[string]string{
-		"views.py": "def show(request):\n    return load(request.key)\n", "build.py": build,
-		"run.py": "def run(request):\n    return db.execute(request)\n",
-	})
-	built := claim{"mark": "def show", "rule": "sql", "severity": "high", "title": "Text is joined", "detail": "d", "path": "build.py", "quote": "text = 'select ' + request"}
-	h.dismiss(h.scan(false, "", nil, built).Findings[0], dismissal.Entry{Code: codeOf(build)})
-	h.commit(map[string]string{"more.py": "def more(request):\n    pass\n"}) // so that the shard is reviewed again
-	executed := claim{"mark": "def run", "rule": "sql", "severity": "high", "title": "Unbound statement", "detail": "d", "quote": "return db.execute(request)"}
-	r := h.scan(false, "", claim{"verdict": "confirmed", "sameAs": "earlier-1"}, built, executed, with(executed, claim{"mark": "def load", "path": "run.py"}))
-	if len(r.Findings) != 0 || len(r.Dismissed) != 1 || r.Dismissed[0].Title != "Unbound statement" {
-		t.Errorf("the report is %+v", r)
-	}
-	h.commit(map[string]string{"most.py": "def most(request):\n    pass\n"})
-	executed["severity"] = "critical"
-	r = h.scan(false, "", claim{"verdict": "confirmed", "sameAs": "earlier-1"}, built, executed, with(executed, claim{"mark": "def load", "path": "run.py"}))
-	if len(r.Findings) != 1 {
-		t.Errorf("once the other is graver, the report is %+v", r)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"canvass/runtime/agent"
 	"canvass/scan/dismissal"
+	"canvass/scan/internal/scantest"
 	"canvass/scan/report"
 )
 
@@ -109,27 +110,105 @@ func TestAFoldDoesNotMoveTheGate(t *testing.T) {
 	}
 }
 
-func TestAFoldedFindingStaysInTheReport(t *testing.T) {
-	for _, format := range []string{"open", "dismissed"} {
-		h := newHistory(t, callerToo)
-		if format == "dismissed" {
-			h.dismiss(h.scan(false, "", agrees, inCaller, inCallee).Findings[0], dismissal.Entry{Code: codeOf(helperSite)})
+// decided lists the titles of a report's findings, each with what was decided on it.
+func decided(r *report.Report) string {
+	var all []string
+	for _, f := range slices.Concat(r.Findings, r.Dismissed) {
+		text := fmt.Sprint(f.Title, " ", f.Severity)
+		for _, folded := range f.SameCause {
+			text += " + " + folded.Title
 		}
-		r := h.scan(false, "", agrees, inCaller, inCallee)
-		if got := fmt.Sprint(slices.Concat(r.Findings, r.Dismissed)[0].SameCause); !strings.Contains(got, "views.py:2") {
-			t.Errorf("the %s finding has %s", format, got)
+		if f.Dismissal != nil {
+			text += " dismissed"
+		} else if f.Lapsed != nil {
+			text += " lapsed"
+		}
+		all = append(all, text)
+	}
+	slices.Sort(all)
+	return strings.Join(all, ", ")
+}
+
+// idOf is the id of the finding with a title.
+func idOf(r *report.Report, title string) string {
+	all := append(r.All(), r.Folded()...)
+	return all[slices.IndexFunc(all, func(f report.Finding) bool { return f.Title == title })].ID
+}
+
+func TestAFoldMovesNoDecision(t *testing.T) {
+	const show, more = "def show(request):\n    return load(request.key)\n", "def more(request):\n    return load(request.id)\n"
+	ignored := func(code string) string {
+		return strings.Replace(code, "\n", "\n    # canvass:ignore handler only for admins\n", 1)
+	}
+	inShow := report.Finding{Path: "views.py", Within: "show", Rule: "handler", Quote: "return load(request.key)"}
+	inLoad := report.Finding{Path: "db.py", Within: "load", Rule: "sql", Quote: "db.run('select ' + request)"}
+	claims := []claim{
+		with(inCallee, claim{"title": "load"}), with(inCaller, claim{"title": "show"}),
+		with(inCaller, claim{"mark": "def more", "title": "more", "quote": "return load(request.id)", "severity": "critical"}),
+	}
+	for name, test := range map[string]struct {
+		views     string
+		dismissed report.Finding
+		code      string
+		want      string
+	}{
+		"none":                {show + more, report.Finding{}, "", "load critical + show + more"},
+		"an ignored caller":   {ignored(show), report.Finding{}, "", "load high, show high dismissed"},
+		"two ignored callers": {ignored(show) + ignored(more), report.Finding{}, "", "load high, more critical dismissed, show high dismissed"},
+		"a dismissed caller":  {show + more, inShow, show, "load critical + more, show high dismissed"},
+		"a lapse":             {show, inShow, show + "    pass\n", "load high, show high lapsed"},
+		"a dismissed helper":  {more, inLoad, helperSite, "load high dismissed, more critical"},
+	} {
+		files := map[string]string{"db.py": helperSite, "views.py": test.views}
+		inOneBatch := claim{"verdict": "confirmed", "sameAs": idOf(newHistory(t, files).scan(false, "", nil, claims...), "load")}
+		for _, verdict := range []claim{agrees, inOneBatch} {
+			h := newHistory(t, files)
+			if test.code != "" {
+				h.dismiss(test.dismissed, dismissal.Entry{Code: codeOf(test.code)})
+			}
+			if got := decided(h.scan(false, "", verdict, claims...)); got != test.want {
+				t.Errorf("%s, with sameAs %s: the findings are %s", name, verdict["sameAs"], got)
+			}
 		}
 	}
 }
 
-func TestACallersDismissalDoesNotCoverOtherCallers(t *testing.T) {
-	h := newHistory(t, callerToo)
-	h.dismiss(report.Finding{Path: "views.py", Within: "show", Rule: "handler", Quote: "return load(request.key)"}, dismissal.Entry{Code: codeOf(callerToo["views.py"])})
-	if r := h.scan(false, "", agrees, inCaller, inCallee); len(r.Findings) != 0 {
-		t.Errorf("with one caller, the open findings are %s", causes(r.Findings))
+func TestTellingsInOneSiteShareADecisionUnlessOneIsGraver(t *testing.T) {
+	const load = "def load(request):\n    log.raw(request)\n    db.run(request)\n"
+	files := map[string]string{"db.py": load}
+	logged, run := with(inCallee, claim{"title": "logged", "quote": "log.raw(request)"}), with(inCallee, claim{"title": "run", "quote": "db.run(request)"})
+	verdict := claim{"verdict": "confirmed", "sameAs": idOf(newHistory(t, files).scan(false, "", nil, logged, run), "run")}
+	critical := claim{"severity": "critical"}
+	for _, test := range []struct {
+		dismissed, other claim
+		code, want       string
+	}{
+		{run, logged, load, "run high + logged dismissed"},
+		{logged, run, load, "run high + logged dismissed"},
+		{run, with(logged, critical), load, "logged critical, run high dismissed"},
+		{logged, with(run, critical), load, "logged high dismissed, run critical"},
+		{logged, run, load + "    pass\n", "run high + logged lapsed"},
+	} {
+		h := newHistory(t, files)
+		h.dismiss(report.Finding{Path: "db.py", Within: "load", Rule: "sql", Quote: test.dismissed["quote"].(string)}, dismissal.Entry{Code: codeOf(test.code)})
+		if got := decided(h.scan(false, "", verdict, test.dismissed, test.other)); got != test.want {
+			t.Errorf("with %s dismissed, the findings are %s, want %s", test.dismissed["title"], got, test.want)
+		}
 	}
-	h.commit(map[string]string{"more.py": "def more(request):\n    return load(request.key)\n"})
-	if r := h.scan(false, "", agrees, inCaller, inCallee, with(inCaller, claim{"mark": "def more"})); len(r.Findings) != 1 {
-		t.Errorf("with two, the open findings are %s", causes(r.Findings))
+}
+
+func TestAGrantIsForAllThatItsFindingShowed(t *testing.T) {
+	h := newHistory(t, map[string]string{"README": "A shop."})
+	h.commit(callerToo)
+	shown := scantest.Must(dismissal.GrantFor(h.scan(true, "", agrees, inCaller, inCallee).Findings[0], h.head))(t)
+	shown.Reason = "It is a demo."
+	h.grants = shown.Each()
+	if r := h.scan(true, "", agrees, inCaller, inCallee); len(r.Gate.Failing) > 0 || len(r.Dismissed) != 2 || r.Dismissed[1].Dismissal.Reason != shown.Reason {
+		t.Errorf("after the reply, the findings are %s", decided(r))
+	}
+	alone := h.grants[0]
+	h.grants = []dismissal.Grant{alone}
+	if r := h.scan(true, "", agrees, inCaller, inCallee); len(r.Gate.Failing) != 1 || alone.Covers(shown) || !shown.Covers(alone) {
+		t.Errorf("after a reply that saw only the helper, the findings are %s", decided(r))
 	}
 }

@@ -138,12 +138,12 @@ func Run(ctx context.Context, run *runtime.Run, options Options) (*report.Report
 			return nil, err
 		}
 	}
-	findings = w.foldRepeats(ctx, findings)
 	if !review.Settle(ctx, w.reviews, w.decisions.Doubts(w.Pulls.Grants, findings)) {
 		w.remarks = append(w.remarks, "The verifier did not say whether some findings are dismissed ones in other words, so they stay open.")
 	}
-	w.decisions.Dismiss(findings)
+	findings = w.decisions.Dismiss(findings)
 	w.decisions.Grant(w.Pulls.Grants, findings)
+	findings = w.foldRepeats(ctx, findings)
 	unmerged := slices.Clone(findings)
 	findings, fixed = w.merge(findings), w.merge(fixed)
 	r := w.report(ctx, findings, fixed) // decide the gate, then reduce

@@ -46,19 +46,33 @@ func Load(run journal.Folder) (*Stored, error) {
 	return stored, run.Load(trailFile, &stored.Trail)
 }
 
-// FindingsByID returns the findings of every kind whose id starts with prefix.
+// FindingsByID returns the findings of every kind, folded ones too, whose id starts with prefix.
 func (s *Stored) FindingsByID(prefix string) []report.Finding {
 	if len(prefix) < minIDPrefix {
 		return nil
 	}
 	s.index.Do(func() {
 		s.byPrefix = map[string][]report.Finding{}
-		for _, f := range s.Report.All() {
+		listed := s.Report.All()
+		for i, f := range append(listed, s.Report.Folded()...) {
 			start := f.ID[:min(len(f.ID), minIDPrefix)]
-			s.byPrefix[start] = append(s.byPrefix[start], f)
+			// What one scan has folded, another may list.
+			if i < len(listed) || !slices.ContainsFunc(s.byPrefix[start], func(known report.Finding) bool { return known.ID == f.ID }) {
+				s.byPrefix[start] = append(s.byPrefix[start], f)
+			}
 		}
 	})
 	return slices.DeleteFunc(slices.Clone(s.byPrefix[prefix[:minIDPrefix]]), func(f report.Finding) bool { return !strings.HasPrefix(f.ID, prefix) })
+}
+
+// Listed returns the finding that f is folded into, or else f.
+func (s *Stored) Listed(f report.Finding) report.Finding {
+	for _, other := range s.FindingsByID(f.DuplicateOf) {
+		if slices.ContainsFunc(other.SameCause, func(folded report.Finding) bool { return folded.ID == f.ID }) {
+			return other
+		}
+	}
+	return f
 }
 
 // Located is a site with the shard that it was in, which is nil if it was in none.

@@ -120,7 +120,7 @@ func (w *work) saveTrail(findings []*finding.Finding) error {
 			}
 		}
 	}
-	for _, inFile := range finding.ByFile(findings) {
+	for _, inFile := range finding.ByFile(finding.WithFolded(findings)) {
 		for _, f := range inFile {
 			trail.Findings[f.ID] = w.decisions.EntryFor(f)
 		}

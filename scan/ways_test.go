@@ -91,3 +91,11 @@ func TestTheVerifierSaysWhetherAGuardKeptAWayInShut(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEditDoesNotMakeAFindingInItsOwnSiteNew(t *testing.T) {
+	h := newHistory(t, map[string]string{"views.py": strings.Replace(callerToo["views.py"], "    return", "    log(1)\n    return", 1)})
+	h.commit(map[string]string{"views.py": callerToo["views.py"]})
+	if r := h.scan(true, "", claim{"verdict": "confirmed", "older": false}, inCaller); len(r.Gate.Failing) > 0 || len(r.Findings) != 1 {
+		t.Errorf("%d fail, of %+v", len(r.Gate.Failing), r.Findings)
+	}
+}

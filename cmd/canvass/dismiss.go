@@ -43,6 +43,9 @@ func runDismiss(ctx context.Context, c *cli.Command) error {
 	for i, entry := range done.Entries {
 		say("%s %s in %s.", verb, args[i], entry.Path)
 	}
+	for _, entry := range done.Folded {
+		say("Dismissed %s in %s, which has the same cause.", entry.ID, entry.Path)
+	}
 	for _, l := range done.Lessons {
 		say("The verifier will be told this lesson for %s in %s.", l.Rule, cmp.Or(decision.Glob, "all files"))
 	}

@@ -273,3 +273,52 @@ func TestAFindingThatIsFoldedIntoAnotherIsNotFixed(t *testing.T) {
 		t.Errorf("the history lists both:\n%s", listed)
 	}
 }
+
+// newFolded has a report with one finding in `load`, into which those of its two callers are folded.
+func newFolded(t *testing.T) (*retold, report.Finding) {
+	r := newRetold(t, true, silent)
+	r.Edit(scanFile, `\(request\)`, `\(request\)|def load`)
+	r.Commit("Select the helper too")
+	r.agent = r.Connect(ct.Exec, func(task *ct.Task) ct.Answer {
+		answer := r.answer(task)
+		for i, site := range task.Sites {
+			if quote := map[bool]string{true: asRun.quote, false: "load(request.key)"}[site.Path == "store.py"]; task.Role == "map" {
+				answer.Value.(ct.Args)["verdicts"].([]ct.Args)[i]["findings"] = []ct.Args{{"rule": "input", "severity": "high", "title": "In " + site.Path, "detail": "d", "quote": quote}}
+			}
+		}
+		if len(task.Earlier) > 0 {
+			answer.Value.(ct.Args)["verdicts"].([]ct.Args)[0]["sameAs"] = task.Earlier[0].ID
+		}
+		return answer
+	})
+	found := r.Scan(0).Findings
+	if len(found) != 1 || len(found[0].SameCause) != 2 {
+		t.Fatalf("the findings are %+v", found)
+	}
+	return r, found[0]
+}
+
+func TestDismissingAFindingDismissesThoseThatItShowed(t *testing.T) {
+	t.Parallel()
+	for _, from := range [][]string{nil, {"--report", "canvass.json"}} {
+		r, f := newFolded(t)
+		r.Run("scan", "--output", "canvass.json").Want(0)
+		r.Run(append([]string{"dismiss", f.ID, "--reason", "Keys are ours."}, from...)...).Want(0, f.SameCause[0].ID, f.SameCause[1].ID)
+		after := r.Scan(0)
+		equal(t, "open and dismissed", []int{len(after.Findings), len(after.Dismissed)}, []int{0, 3})
+	}
+}
+
+func TestAFoldedFindingIsKnownByItsID(t *testing.T) {
+	t.Parallel()
+	r, f := newFolded(t)
+	caller := f.SameCause[0]
+	r.Run("explain", caller.ID).Want(0, caller.Title, f.ID)
+	for range 2 {
+		equal(t, "by itself", r.Run("scan", caller.Path, "--format", "json").Want(0).Report().Findings[0].State, report.StatePersisting)
+		r.Scan(0)
+	}
+	r.Run("dismiss", caller.ID, "--reason", "Only for admins.").Want(0)
+	after := r.Scan(0)
+	equal(t, "open, folded and dismissed", []int{len(after.Findings), len(after.Folded()), len(after.Dismissed)}, []int{1, 1, 1})
+}

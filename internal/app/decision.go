@@ -34,12 +34,13 @@ func Dismissals(root string) (*dismissal.File, error) {
 }
 
 // record adds entries to one list of the dismissals file, and their lessons to the lessons file.
-func (d Decision) record(ctx context.Context, root string, entries []dismissal.Entry, listOf func(*dismissal.File) *[]dismissal.Entry) (done Dismissed, err error) {
-	if err := d.sign(ctx, root, entries); err != nil {
+func (d Decision) record(ctx context.Context, root string, entries, folded []dismissal.Entry, listOf func(*dismissal.File) *[]dismissal.Entry) (done Dismissed, err error) {
+	all := slices.Concat(entries, folded)
+	if err := d.sign(ctx, root, all); err != nil {
 		return done, err
 	}
-	done = Dismissed{Entries: entries, Files: []string{dismissal.Path}}
-	if done.Lessons, err = d.lessons(entries); err != nil {
+	done = Dismissed{Entries: all[:len(entries):len(entries)], Folded: all[len(entries):], Files: []string{dismissal.Path}}
+	if done.Lessons, err = d.lessons(done.Entries); err != nil {
 		return done, err
 	}
 	deciding.Lock()
@@ -49,7 +50,7 @@ func (d Decision) record(ctx context.Context, root string, entries []dismissal.E
 		return done, err
 	}
 	list := listOf(file)
-	for _, entry := range entries {
+	for _, entry := range all {
 		*list = dismissal.Add(*list, entry)
 	}
 	dismissals, err := file.Bytes()

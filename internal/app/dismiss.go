@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"canvass/runtime/source"
 	"canvass/scan/dismissal"
@@ -32,6 +33,7 @@ type Decision struct {
 // Dismissed is what a decision has added to the repository.
 type Dismissed struct {
 	Entries []dismissal.Entry // one for each that was named, in order
+	Folded  []dismissal.Entry // one for each other finding that those showed as the same cause
 	Lessons lesson.List
 	Files   []string // to be committed, from the root
 
@@ -39,7 +41,7 @@ type Dismissed struct {
 	Barred bool
 }
 
-// DismissFindings dismisses the findings whose ids start with these: all of them, or with an error none.
+// DismissFindings dismisses the findings whose ids start with these, and those folded into them: all of them, or with an error none.
 func DismissFindings(ctx context.Context, from Lookup, decision Decision, ids []string) (Dismissed, error) {
 	var workTree *source.Tree // to which the findings of a report file are tied
 	if from.Report != "" || from.Among != nil {
@@ -54,7 +56,14 @@ func DismissFindings(ctx context.Context, from Lookup, decision Decision, ids []
 		}
 		workTree = source.New(snapshot, memoDir(), repo.Root())
 	}
+	entryFor := func(s StoredScan, f report.Finding) (dismissal.Entry, error) {
+		if s.IsFile() {
+			return dismissal.Reported(f, workTree)
+		}
+		return s.Trail.Findings[f.ID], nil
+	}
 	barred := false
+	var folded []dismissal.Entry
 	root, entries, err := findEntries(from, ids, func(later laterScans, s StoredScan, id string) (dismissal.Entry, error) {
 		f, err := later.finding(s, id)
 		if err != nil {
@@ -63,10 +72,17 @@ func DismissFindings(ctx context.Context, from Lookup, decision Decision, ids []
 			return dismissal.Entry{}, fmt.Errorf("the finding %s comes from an exact rule, which no verifier checks; dismiss it without a lesson", id)
 		}
 		barred = barred || s.Report.Gate.NoDismissals
-		if s.IsFile() {
-			return dismissal.Reported(f, workTree)
+		for _, part := range f.SameCause {
+			if part.Anchor == nil {
+				continue
+			}
+			entry, err := entryFor(s, part)
+			if err != nil {
+				return entry, err
+			}
+			folded = append(folded, entry)
 		}
-		return s.Trail.Findings[f.ID], nil
+		return entryFor(s, f)
 	})
 	if err != nil {
 		if kept, ok := from.inHistory(ctx, ids...); ok {
@@ -74,7 +90,8 @@ func DismissFindings(ctx context.Context, from Lookup, decision Decision, ids []
 		}
 		return Dismissed{}, err
 	}
-	done, err := decision.record(ctx, root, entries, func(file *dismissal.File) *[]dismissal.Entry { return &file.Findings })
+	folded = slices.DeleteFunc(folded, func(entry dismissal.Entry) bool { return slices.ContainsFunc(entries, entry.Same) })
+	done, err := decision.record(ctx, root, entries, folded, func(file *dismissal.File) *[]dismissal.Entry { return &file.Findings })
 	done.Barred = barred
 	return done, err
 }
@@ -92,7 +109,7 @@ func WaiveSites(ctx context.Context, from Lookup, decision Decision, places []st
 	if err != nil {
 		return Dismissed{}, err
 	}
-	return decision.record(ctx, root, entries, func(file *dismissal.File) *[]dismissal.Entry { return &file.Sites })
+	return decision.record(ctx, root, entries, nil, func(file *dismissal.File) *[]dismissal.Entry { return &file.Sites })
 }
 
 // entryFinder finds the entry for a name in a scan, given the later scans that lack it.

@@ -158,6 +158,7 @@ func (f *fixJob) choose(asked FixRequest, stored StoredScan) ([]report.Finding, 
 		if len(found) != 1 || found[0].Status == report.Refuted {
 			return nil, fmt.Errorf("%q names no one finding that stands in run %s", id, asked.Run)
 		}
+		found[0] = stored.Listed(found[0])
 		if !slices.ContainsFunc(findings, func(other report.Finding) bool { return other.ID == found[0].ID }) {
 			findings = append(findings, found[0])
 		}

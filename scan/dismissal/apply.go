@@ -135,26 +135,35 @@ func (d *Decisions) Waive(sites []*site.Site) {
 	}
 }
 
-// Dismiss marks the findings that a person has dismissed, in the file or inline, and
-// those whose dismissal has lapsed. It gives each its anchor.
-func (d *Decisions) Dismiss(findings []*finding.Finding) {
+// Dismiss marks the findings that a person has dismissed, in the file or inline, and those whose
+// dismissal has lapsed. It gives each its anchor, and returns them with any that it had to unfold.
+func (d *Decisions) Dismiss(findings []*finding.Finding) []*finding.Finding {
 	used := map[Entry]string{} // to the one file that the entry serves
 	for _, inFile := range finding.ByFile(finding.Filter(findings, (*finding.Finding).Stands)) {
-		for _, f := range inFile {
+		all := finding.WithFolded(inFile)
+		for _, f := range all {
 			d.dismiss(f, used)
 		}
-		for _, f := range inFile { // only now is it known which entries are left
+		for _, f := range all { // only now is it known which entries are left
 			if f.Dismissal == nil {
 				d.dismissLike(f, used)
 			}
-			inherits := f.Dismissal == nil && d.dismissAsFolded(f, used)
-			// What a person let stand was less than what the change has made of it.
-			isMore := f.RoseFrom != "" || inherits && d.change != nil && f.New || slices.ContainsFunc(f.Ways, func(way finding.Way) bool { return way.New })
-			if f.Dismissal != nil && (f.Dismissal.ByChange || isMore) {
-				f.Dismissal.ByChange, f.Dismissal.Accepted = true, d.accept
+		}
+		for _, f := range inFile {
+			own := f.Dismissal
+			apart := share(f)
+			findings = append(findings, apart...)
+			inheritsAsNew := f.Dismissal != own && d.change != nil && f.New
+			for _, one := range append(apart, f) {
+				// What a person let stand was less than what the change has made of it.
+				isMore := one.RoseFrom != "" || inheritsAsNew || one.HasNewWay()
+				if one.Dismissal != nil && (one.Dismissal.ByChange || isMore) {
+					one.Dismissal.ByChange, one.Dismissal.Accepted = true, d.accept
+				}
 			}
 		}
 	}
+	return findings
 }
 
 func (d *Decisions) dismiss(f *finding.Finding, used map[Entry]string) {
@@ -172,20 +181,21 @@ func (d *Decisions) dismiss(f *finding.Finding, used map[Entry]string) {
 	}
 }
 
-// dismissAsFolded gives a finding the dismissal of one that was folded into it and is as grave,
-// and reports whether there is any. One in other code must account for every way in.
-func (d *Decisions) dismissAsFolded(f *finding.Finding, used map[Entry]string) bool {
-	for _, folded := range f.Folded {
-		d.dismiss(folded, used)
-		isOther := func(way finding.Way) bool {
-			return !f.IsIn(way.Site) && !folded.IsIn(way.Site) && !slices.ContainsFunc(folded.Ways, func(own finding.Way) bool { return own.ID == way.ID })
-		}
-		if folded.Dismissal != nil && folded.Severity.Reaches(f.Severity) && (f.IsIn(folded.Site) || !slices.ContainsFunc(f.Ways, isOther)) {
-			f.Dismissal, f.Lapsed = folded.Dismissal, nil
-			return true
-		}
+// share gives a finding the decision on any that is folded into it, since they tell of one fault in one site.
+// A dismissal covers no graver telling: then each stands by itself, and the folded ones are returned.
+func share(f *finding.Finding) (apart []*finding.Finding) {
+	tellings := finding.WithFolded([]*finding.Finding{f})
+	dismissed := finding.Filter(tellings, func(one *finding.Finding) bool { return one.Dismissal != nil })
+	if at := slices.IndexFunc(dismissed, func(one *finding.Finding) bool { return one.OwnSeverity().Reaches(f.Severity) }); at >= 0 {
+		f.Dismissal, f.Lapsed = dismissed[at].Dismissal, nil
+		return nil
+	} else if len(dismissed) > 0 {
+		return f.Unfold()
 	}
-	return false
+	for _, one := range tellings {
+		f.Lapsed = cmp.Or(f.Lapsed, one.Lapsed)
+	}
+	return nil
 }
 
 // dismissLike looks among the entries that no finding has matched as they were written.

@@ -32,6 +32,11 @@ func (d *Decisions) Doubts(grants []Grant, findings []*finding.Finding) (doubts 
 					spare[f] = append(spare[f], entry)
 				}
 			}
+			for _, folded := range f.Folded { // their own entries are not left over for a neighbour
+				for _, entry := range t.all(indexes...) {
+					matched[entry] = matched[entry] || isKnown && d.target(folded.Site, folded).isCoveredBy(entry)
+				}
+			}
 			if isKnown || !f.MayRestate() {
 				delete(spare, f)
 			}

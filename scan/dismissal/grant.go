@@ -17,6 +17,9 @@ type Grant struct {
 	Entry
 	Severity rules.Severity `json:"severity,omitempty"`
 	Ways     []Way          `json:"ways,omitempty"` // those that the change opened
+
+	// SameCause are for the findings that were shown as part of this one. A scan is given each by itself.
+	SameCause []Grant `json:"sameCause,omitempty"`
 }
 
 // Way names the site of a way in.
@@ -34,11 +37,31 @@ func GrantFor(f report.Finding, checkout *source.Tree) (Grant, error) {
 			grant.Ways = append(grant.Ways, Way{way.Path, way.Within})
 		}
 	}
+	for _, folded := range f.SameCause {
+		if part, err := GrantFor(folded, checkout); err == nil { // or else it stays open
+			grant.SameCause = append(grant.SameCause, part)
+		}
+	}
 	return grant, err
 }
 
+// Each lists one grant for each finding that the grant is for, all with its decision.
+func (g Grant) Each() []Grant {
+	each := append([]Grant{g}, g.SameCause...)
+	for i := range each {
+		one := &each[i]
+		one.Reason, one.Kind, one.Author, one.Date, one.Until, one.SameCause = g.Reason, g.Kind, g.Author, g.Date, g.Until, nil
+	}
+	return each
+}
+
 // Covers reports whether another grant is for the same code, and for nothing more.
-func (g Grant) Covers(other Grant) bool { return g.Same(other.Entry) && g.reaches(other) }
+func (g Grant) Covers(other Grant) bool {
+	own := g.Each()
+	return g.Same(other.Entry) && !slices.ContainsFunc(other.Each(), func(wanted Grant) bool {
+		return !slices.ContainsFunc(own, func(one Grant) bool { return one.Same(wanted.Entry) && one.reaches(wanted) })
+	})
+}
 
 func (g Grant) reaches(other Grant) bool {
 	return g.Severity.Rank() >= other.Severity.Rank() && !slices.ContainsFunc(other.Ways, func(way Way) bool { return !slices.Contains(g.Ways, way) })
@@ -60,6 +83,12 @@ func (d *Decisions) Grant(grants []Grant, findings []*finding.Finding) {
 			t := d.target(f.Site, f)
 			if !d.grant(t, index, grants, used, func(entry Entry) bool { return cmp.Or(used[entry], f.Path) == f.Path && t.isCoveredBy(entry) }) {
 				unnamed = append(unnamed, f)
+				continue
+			}
+			for _, folded := range f.Folded { // their own grants are not left over for a neighbour
+				if entry, ok := t.in(index, d.target(folded.Site, folded).isCoveredBy); ok {
+					used[entry] = f.Path
+				}
 			}
 		}
 		for _, f := range unnamed { // only now is it known which grants are left

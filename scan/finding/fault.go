@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"canvass/scan/report"
+	"canvass/scan/rules"
 	"canvass/scan/site"
 )
 
@@ -106,6 +107,7 @@ func (f *Finding) isGraverThan(known *Finding) bool {
 func (f *Finding) unverified() *Finding {
 	again := new(*f)
 	again.Status, again.Reason, again.VerifiedBy, again.Folded = report.Unverified, "", 0, nil
+	again.SameAs, again.alone = nil, ""
 	return again
 }
 
@@ -137,16 +139,68 @@ func (folds Folds) Add(f, into *Finding, may func(f, into *Finding) bool) {
 	if f, into = folds.Root(f), folds.Root(into); f == into || !may(f, into) {
 		return
 	}
-	folds[f] = into
+	folds[f], into.alone = into, into.OwnSeverity()
 	into.absorb(f)
 	if !slices.Contains(into.Folded, f) {
 		into.Folded = slices.Concat(into.Folded, f.Folded, []*Finding{f})
 	}
 }
 
+// AddMarked folds those of some findings that name another of them as [Finding.SameAs].
+func (folds Folds) AddMarked(findings []*Finding, may func(f, into *Finding) bool) {
+	byID := map[string]*Finding{}
+	for _, f := range findings {
+		for _, one := range WithFolded([]*Finding{f}) {
+			byID[one.ID] = f
+		}
+	}
+	for _, f := range findings {
+		for _, one := range WithFolded([]*Finding{f}) {
+			for _, id := range one.SameAs {
+				if byID[id] != nil {
+					folds.Add(f, byID[id], may)
+				}
+			}
+		}
+	}
+}
+
 // Left returns the findings that were not folded.
 func (folds Folds) Left(findings []*Finding) []*Finding {
 	return Filter(findings, func(f *Finding) bool { return folds[f] == nil })
+}
+
+// OwnSeverity leaves out what the finding has taken from those folded into it.
+func (f *Finding) OwnSeverity() rules.Severity { return cmp.Or(f.alone, f.Severity) }
+
+// Unfold lets the findings folded into f stand by themselves, and returns them. Only f
+// was compared with the base, so they are as new as it is, unless they did not rise with it.
+func (f *Finding) Unfold() []*Finding {
+	folded, isNew, roseFrom := f.Folded, f.New, f.RoseFrom
+	for _, one := range WithFolded([]*Finding{f}) {
+		one.Severity, one.Folded, one.New, one.RoseFrom = one.OwnSeverity(), nil, isNew, roseFrom
+		for i, way := range one.Ways {
+			one.Ways[i].New = slices.ContainsFunc(f.Ways, func(known Way) bool { return known.ID == way.ID && known.New })
+		}
+		if roseFrom != "" && roseFrom.Reaches(one.Severity) {
+			one.New, one.RoseFrom = one.HasNewWay(), ""
+		}
+	}
+	return folded
+}
+
+// HasNewWay reports whether the change under review opens a way in.
+func (f *Finding) HasNewWay() bool {
+	return slices.ContainsFunc(f.Ways, func(way Way) bool { return way.New })
+}
+
+// WithFolded lists some findings, and then those that are folded into them.
+func WithFolded(findings []*Finding) []*Finding {
+	all := slices.Clone(findings)
+	for _, f := range findings {
+		all = append(all, f.Folded...)
+	}
+	return all
 }
 
 // FoldedIDs is the set of the ids that some findings have folded.

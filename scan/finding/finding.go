@@ -43,6 +43,12 @@ type Finding struct {
 	// Folded are the findings that a verifier has called this same fault. A report has them only as part of it.
 	Folded []*Finding
 
+	// SameAs are the ids of findings in other sites that its own verifier took it for.
+	SameAs []string
+
+	// alone is its severity before any other was folded into it, if one was.
+	alone rules.Severity
+
 	// VerifiedBy is the number of the call that verified it in this run, or 0.
 	VerifiedBy int
 }

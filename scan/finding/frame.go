@@ -20,20 +20,27 @@ const (
 // Publish returns the findings as a report has them: with the code around each,
 // and GitHub's fingerprint of its line.
 func Publish(tree *source.Tree, findings []*Finding) []report.Finding {
-	for path, inFile := range ByFile(findings) {
+	for path, inFile := range ByFile(WithFolded(findings)) {
 		if doc, err := tree.Doc(path); err == nil { // a deleted file has no code to show
 			frame(tree, doc, inFile)
 		}
 	}
 	published := make([]report.Finding, len(findings))
 	for i, f := range findings {
-		published[i] = f.Finding
-		for _, way := range slices.SortedFunc(slices.Values(f.Ways), func(a, b Way) int { return site.ByPlace(a.Site, b.Site) }) {
-			published[i].WaysIn = append(published[i].WaysIn, report.WayIn{Path: way.Path, Line: way.Line, Within: way.Name, New: way.New})
-		}
+		published[i] = f.published()
 		for _, folded := range slices.CompactFunc(slices.SortedFunc(slices.Values(f.Folded), ByPlace), same) {
-			published[i].SameCause = append(published[i].SameCause, report.Folded{ID: folded.ID, Title: folded.Title, Detail: folded.Detail, Path: folded.Path, Line: folded.Line})
+			part := folded.published()
+			part.New, part.DuplicateOf = f.New, f.ID
+			published[i].SameCause = append(published[i].SameCause, part)
 		}
+	}
+	return published
+}
+
+func (f *Finding) published() report.Finding {
+	published := f.Finding
+	for _, way := range slices.SortedFunc(slices.Values(f.Ways), func(a, b Way) int { return site.ByPlace(a.Site, b.Site) }) {
+		published.WaysIn = append(published.WaysIn, report.WayIn{Path: way.Path, Line: way.Line, Within: way.Name, New: way.New})
 	}
 	return published
 }
@@ -42,7 +49,7 @@ func frame(tree *source.Tree, doc *source.Doc, findings []*Finding) {
 	lines := make([]int, len(findings))
 	for i, f := range findings {
 		lines[i] = f.Line
-		f.Frame.Line = max(1, f.Line-frameContext)
+		f.Frame = report.Frame{Line: max(1, f.Line-frameContext)}
 		for line := f.Frame.Line; line <= min(doc.Lines(), f.EndLine+frameContext, f.Frame.Line+maxFrameLines); line++ {
 			at := 0
 			if line == f.Line {

@@ -29,6 +29,9 @@ type Entry struct {
 	// RuleGone is set if it is dismissed only because its scan no longer has its rule.
 	RuleGone bool `json:"ruleGone,omitempty"`
 
+	// FoldedInto is the id of the finding that a scan took it for. It is withdrawn meanwhile.
+	FoldedInto string `json:"foldedInto,omitempty"`
+
 	lead *lead // set if it is no more than that
 }
 
@@ -46,7 +49,7 @@ type Revision struct {
 }
 
 // withdrawn is the state of a finding that was refuted before any verifier had confirmed
-// it. It is kept, so that no older copy of the history brings it back, and never listed.
+// it, or is folded into another. It is kept, so that no older copy of the history brings it back, and never listed.
 const withdrawn report.State = "withdrawn"
 
 func (e *Entry) last() Event { return e.Events[len(e.Events)-1] }

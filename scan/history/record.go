@@ -58,6 +58,7 @@ func (t *Tracker) Record(ctx context.Context, r *report.Report, o Outcome) error
 		return err
 	}
 	p.byVerifier(findings, made, t.entries, o.Settle)
+	t.unfold(findings, p)
 	var fixed []*Entry
 	retired := 0
 	for _, f := range refuted {
@@ -68,9 +69,7 @@ func (t *Tracker) Record(ctx context.Context, r *report.Report, o Outcome) error
 	folded := finding.FoldedIDs(o.Findings)
 	for _, e := range t.entries {
 		switch {
-		case !e.stands() || p.seen[e] || made[e.ID] != nil || !inScope(e):
-		case folded[e.ID]: // a narrower scan found it by itself
-			e.become(event(withdrawn))
+		case !e.stands() || p.seen[e] || made[e.ID] != nil || folded[e.ID] || !inScope(e):
 		case sights[e.Scan].fixes(e, p.places[e]):
 			fixed = append(fixed, e)
 		case e.State.IsOpen() && r.Scope.Base == "" && sights[e.Scan].lacksRuleOf(e): // a base may only be older than the rule
@@ -89,6 +88,7 @@ func (t *Tracker) Record(ctx context.Context, r *report.Report, o Outcome) error
 	for _, f := range findings {
 		t.see(f, p.entryOf[f], made[f.ID], event)
 	}
+	t.fold(findings, made, p, event)
 	t.listFixed(r, fixed)
 	return cmp.Or(t.save(now, r.Gate.NoDismissals), t.saveLeads(o.Findings, now))
 }
@@ -103,6 +103,43 @@ func (t *Tracker) inherit(findings []*report.Finding) {
 			}
 			t.entries, own[e.ID] = append(t.entries, e), e
 		}
+	}
+}
+
+// fold withdraws the findings that are part of others, so that a fault is listed once.
+func (t *Tracker) fold(findings []*report.Finding, made map[string]*finding.Finding, p pairing, event func(report.State) Event) {
+	byID := index(t.entries)
+	for _, f := range findings {
+		for _, folded := range f.SameCause {
+			e := byID[folded.ID]
+			if e == nil {
+				e = &Entry{}
+				e.become(event(report.StateNew))
+				t.entries, byID[folded.ID] = append(t.entries, e), e
+			} else if p.seen[e] || made[e.ID] != nil { // another scan lists it
+				continue
+			}
+			e.take(folded)
+			e.FoldedInto = f.ID
+			e.become(event(withdrawn))
+		}
+	}
+}
+
+// unfold brings back the folded findings that a scan has by themselves, as a narrower one
+// does. They are no news while the finding that they were part of stands.
+func (t *Tracker) unfold(findings []*report.Finding, p pairing) {
+	byID := index(t.entries)
+	for _, f := range findings {
+		e := p.entryOf[f]
+		if e == nil {
+			continue
+		}
+		if into := byID[e.FoldedInto]; e.State == withdrawn && into != nil && into.State != report.StateFixed {
+			e.State = report.StatePersisting
+			e.Events = slices.DeleteFunc(slices.Clone(e.Events), func(event Event) bool { return event.State == withdrawn })
+		}
+		e.FoldedInto = ""
 	}
 }
 

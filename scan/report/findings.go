@@ -169,10 +169,10 @@ func remarks(c cause) []fact {
 		all = append(all, fact{"Dismissed", c.Dismissal.String(), neutral})
 	}
 	for _, f := range c.SameCause {
-		all = append(all, fact{"Same cause", f.String(), neutral})
+		all = append(all, fact{"Same cause", f.Mention(), neutral})
 	}
 	for _, f := range c.Duplicates {
-		all = append(all, fact{"Same cause", join(" · ", f.Title, location(f.Path, f.Line), f.ID), neutral})
+		all = append(all, fact{"Same cause", f.Mention(), neutral})
 	}
 	return all
 }
@@ -237,7 +237,7 @@ func excuses(f *Finding) []string {
 		all = append(all, "The change adds a way in: "+ways[0].String())
 	}
 	for _, folded := range f.SameCause {
-		all = append(all, "Same cause: "+folded.String())
+		all = append(all, "Same cause: "+folded.Mention())
 	}
 	for _, text := range f.Lessons {
 		all = append(all, "Lesson: "+text)

@@ -53,6 +53,14 @@ func (r *Report) All() []Finding {
 	return slices.Concat(r.Findings, r.Dismissed, r.Intended, r.Refuted)
 }
 
+// Folded lists the findings that those of [Report.All] have as their SameCause.
+func (r *Report) Folded() (folded []Finding) {
+	for _, f := range r.All() {
+		folded = append(folded, f.SameCause...)
+	}
+	return folded
+}
+
 // Status says how far a finding has been checked.
 type Status string
 
@@ -133,7 +141,7 @@ type Finding struct {
 	DuplicateOf string `json:"duplicateOf,omitempty"`
 
 	// SameCause are the findings that a verifier took for this one. No list of the report has them.
-	SameCause []Folded `json:"sameCause,omitempty"`
+	SameCause []Finding `json:"sameCause,omitempty"`
 
 	Dismissal *Dismissal `json:"dismissal,omitempty"`
 	Anchor    *Anchor    `json:"anchor,omitempty"`
@@ -141,15 +149,6 @@ type Finding struct {
 
 	// LineHash is GitHub's fingerprint of Line, from [LineHashes].
 	LineHash string `json:"lineHash,omitempty"`
-}
-
-// Folded is a finding that is reported as part of another.
-type Folded struct {
-	ID     string `json:"id"`
-	Title  string `json:"title"`
-	Detail string `json:"detail"`
-	Path   string `json:"path"`
-	Line   int    `json:"line"`
 }
 
 // Step is a quote that canvass has found in the code.

@@ -25,8 +25,8 @@ func (w WayIn) String() string {
 	return text
 }
 
-// String is the title and the place.
-func (f Folded) String() string { return join(" · ", f.Title, location(f.Path, f.Line)) }
+// Mention is the finding's title, place and id.
+func (f *Finding) Mention() string { return join(" · ", f.Title, location(f.Path, f.Line), f.ID) }
 
 // holds reports whether a finding stands in the way's own function.
 func (w WayIn) holds(f *Finding) bool { return w.Path == f.Path && w.Within == f.Within }

@@ -6,6 +6,7 @@ import (
 
 	"canvass/internal/parallel"
 	"canvass/scan/finding"
+	"canvass/scan/report"
 	"canvass/scan/site"
 )
 
@@ -24,8 +25,8 @@ func Settle(ctx context.Context, reviews []*Review, doubts []finding.Doubt) (ans
 	return !slices.Contains(answers, false)
 }
 
-// FoldRepeats asks whether findings that meet are one fault, and returns those that are left.
-// It comes once it is known which are new, and never joins a new one and an old one. So no answer moves the gate.
+// FoldRepeats asks whether findings that meet are one fault, and returns those that are left. It joins
+// only those on which nobody has decided, and never a new one and an old one. So no answer moves the gate or a decision.
 func FoldRepeats(ctx context.Context, reviews []*Review, findings []*finding.Finding) (left []*finding.Finding, answered bool) {
 	var doubts []finding.Doubt
 	others, reviewOf, wanted := map[*finding.Finding][]*finding.Finding{}, map[string]*Review{}, map[*site.Site]bool{}
@@ -34,11 +35,16 @@ func FoldRepeats(ctx context.Context, reviews []*Review, findings []*finding.Fin
 			wanted[one] = true
 		}
 	}
+	folds := finding.Folds{}
 	for _, r := range reviews {
-		own := finding.Filter(findings, func(f *finding.Finding) bool { return f.Scan == r.Scan.Name && f.MayRestate() })
+		open := finding.Filter(findings, func(f *finding.Finding) bool {
+			return f.Scan == r.Scan.Name && f.Status == report.Confirmed && f.Dismissal == nil && f.Lapsed == nil
+		})
+		folds.AddMarked(open, r.mayFold)
+		own := finding.Filter(folds.Left(open), (*finding.Finding).MayRestate)
 		repeatable := finding.Repeatable(r.Tools.Tree(), own)
 		for _, f := range own {
-			others[f] = finding.Filter(repeatable[f], func(other *finding.Finding) bool { return f.New == other.New && r.mayPassFor(f, other) })
+			others[f] = finding.Filter(repeatable[f], func(other *finding.Finding) bool { return r.mayFold(f, other) })
 			doubt := finding.Doubt{Finding: f, Unpaid: !slices.ContainsFunc(f.Ways, func(way finding.Way) bool { return wanted[way.Site] })}
 			for _, other := range others[f] {
 				doubt.Earlier = append(doubt.Earlier, other.Kind())
@@ -50,15 +56,15 @@ func FoldRepeats(ctx context.Context, reviews []*Review, findings []*finding.Fin
 		reviewOf[r.Scan.Name] = r
 	}
 	answered = Settle(ctx, reviews, doubts)
-	folds := finding.Folds{}
 	for _, doubt := range doubts {
-		f, r := doubt.Finding, reviewOf[doubt.Scan]
+		f := doubt.Finding
 		if at := slices.IndexFunc(others[f], func(other *finding.Finding) bool { return f.Restates(other.Kind()) }); at >= 0 {
-			for i := range f.Ways { // so that no decision on the other covers what a change brings
-				f.Ways[i].New = f.Ways[i].New || r.Change != nil && f.New && f.RoseFrom == "" && f.Ways[i].Site == f.Site
-			}
-			folds.Add(f, others[f][at], r.mayPassFor)
+			folds.Add(f, others[f][at], reviewOf[f.Scan].mayFold)
 		}
 	}
 	return folds.Left(findings), answered
+}
+
+func (r *Review) mayFold(f, into *finding.Finding) bool {
+	return f.New == into.New && r.mayPassFor(f, into)
 }

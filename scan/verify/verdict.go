@@ -113,8 +113,9 @@ func (c *Check) apply() {
 	}
 }
 
-// Distinct returns the check's findings, with those that the verifier calls one fault
+// Distinct returns the check's findings, with those of one site that the verifier calls one fault
 // folded into one, where mayFold allows. A finding that was carried over keeps its id in the fold.
+// Those of different sites are only marked, since a person may decide on each apart.
 func (c *Check) Distinct(mayFold func(f, into *finding.Finding) bool) []*finding.Finding {
 	folds := finding.Folds{}
 	for _, f := range c.Findings {
@@ -126,7 +127,11 @@ func (c *Check) Distinct(mayFold func(f, into *finding.Finding) bool) []*finding
 		if folds.Root(f).Claim.Earlier && !folds.Root(other).Claim.Earlier {
 			f, other = other, f
 		}
-		folds.Add(f, other, mayFold)
+		if f.IsIn(other.Site) {
+			folds.Add(f, other, mayFold)
+		} else if !slices.Contains(f.SameAs, other.ID) {
+			f.SameAs = append(f.SameAs, other.ID)
+		}
 	}
 	return folds.Left(c.Findings)
 }

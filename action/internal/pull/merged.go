@@ -17,6 +17,7 @@ import (
 
 	"canvass/internal/atomicfile"
 	"canvass/scan"
+	"canvass/scan/dismissal"
 )
 
 const (
@@ -116,8 +117,8 @@ func (j *Job) readMerged(ctx context.Context, update Update) (mergedPull, error)
 		if err != nil {
 			return p, err
 		}
-		for _, grant := range replied.grants {
-			if grant.Code == t.current().Code {
+		for _, grant := range replied.each() {
+			if slices.ContainsFunc(t.current().Each(), func(shown dismissal.Grant) bool { return shown.Code == grant.Code }) {
 				p.Grants = append(p.Grants, grant)
 			}
 		}

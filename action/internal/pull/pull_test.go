@@ -121,6 +121,17 @@ func TestRateLimits(t *testing.T) {
 	}
 }
 
+func TestAReplyDismissesAllThatItsThreadShowed(t *testing.T) {
+	j := &Job{Name: "default", Platform: &archive{}, Cache: t.TempDir()}
+	r := &Request{Threads: []Thread{storedThread(t)}}
+	shown := j.threads(r)[0]
+	shown.Shown[len(shown.Shown)-1].SameCause = []dismissal.Grant{{Entry: dismissal.Entry{Path: "caller.py", Code: "c0de"}}}
+	r.Threads[0].Comments[0].Body = j.body(shown)
+	if grants := j.Gather(t.Context(), r).Grants; len(grants) != 3 || grants[1].Path != "caller.py" || grants[1].Reason != "new" {
+		t.Errorf("the grants are %+v", grants)
+	}
+}
+
 func TestParseReply(t *testing.T) {
 	for text, want := range map[string]string{
 		"/canvass dismiss fine":                        "|fine",

@@ -46,6 +46,14 @@ type replies struct {
 	refused string            // why the last command does not count, if it does not
 }
 
+// each lists one grant for each finding that the replies dismiss.
+func (r replies) each() (grants []dismissal.Grant) {
+	for _, grant := range r.grants {
+		grants = append(grants, grant.Each()...)
+	}
+	return grants
+}
+
 // weigh also notes in the thread's record which replies count.
 func (j *Job) weigh(ctx context.Context, t *thread) (result replies, _ error) {
 	for _, reply := range t.Comments[1:] {
@@ -101,7 +109,7 @@ func (j *Job) Gather(ctx context.Context, r *Request) scan.Pulls {
 			if err != nil {
 				j.Warn("A reply was passed over: " + err.Error())
 			}
-			grants = append(grants, replied.grants...)
+			grants = append(grants, replied.each()...)
 		}
 	}
 	pulls := j.merged(ctx)

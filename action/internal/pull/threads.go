@@ -273,6 +273,9 @@ func (d *discussion) wouldHaveFound(t *thread) bool {
 	if r.Scope.Partial() != "" || !report.IsUnder(was.Path, r.Scope.Path) {
 		return false
 	}
+	if slices.ContainsFunc(r.Folded(), func(f report.Finding) bool { return f.ID == was.ID }) {
+		return false
+	}
 	paths := []string{was.Path}
 	for _, way := range was.Ways {
 		paths = append(paths, way.Path)

@@ -51,7 +51,7 @@ func showFinding(f report.Finding) finding {
 		shown.WaysIn = append(shown.WaysIn, way.String())
 	}
 	for _, folded := range f.SameCause {
-		shown.SameCause = append(shown.SameCause, folded.String())
+		shown.SameCause = append(shown.SameCause, folded.Mention())
 	}
 	shown.WaysIn, shown.SameCause = briefly(shown.WaysIn), briefly(shown.SameCause)
 	if fix := f.Replacement(); len(encode(fix)) <= suggestionBytes && !f.Removed {

@@ -73,5 +73,5 @@ func (t repoTools) dismiss(ctx context.Context, in dismissInput) (out dismissOut
 	}
 	decision := app.Decision{Reason: in.Reason, Kind: in.Kind, Until: in.Until, Lesson: in.Lesson, Glob: in.Glob, ByAgent: true}
 	done, err := app.DismissFindings(ctx, from, decision, in.ID)
-	return dismissOutput{len(done.Entries), "Ask the user to review and commit " + strings.Join(done.Files, " and ") + "."}, err
+	return dismissOutput{len(done.Entries) + len(done.Folded), "Ask the user to review and commit " + strings.Join(done.Files, " and ") + "."}, err
 }
