@@ -99,3 +99,16 @@ func TestAnEditDoesNotMakeAFindingInItsOwnSiteNew(t *testing.T) {
 		t.Errorf("%d fail, of %+v", len(r.Gate.Failing), r.Findings)
 	}
 }
+
+func TestACallerThatItsVerifierTookForTheHelperIsAWayIn(t *testing.T) {
+	guarded := map[string]string{"db.py": helperSite, "views.py": strings.Replace(callerToo["views.py"], "    return", "    check(request.key)\n    return", 1)}
+	inHelper := idOf(newHistory(t, guarded).scan(false, "", nil, inCallee), "Joined into a query")
+	for older, failing := range map[bool]int{true: 0, false: 1} {
+		h, verdict := newHistory(t, guarded), claim{"verdict": "confirmed", "sameAs": inHelper, "older": older}
+		h.scan(false, "", verdict, inCaller, inCallee)
+		h.commit(callerToo)
+		if r := h.scan(true, "", verdict, inCaller, inCallee); len(r.Gate.Failing) != failing {
+			t.Errorf("with older %t, %d fail of %s", older, len(r.Gate.Failing), decided(r))
+		}
+	}
+}

@@ -20,7 +20,8 @@ func (s *Scan) askIfOpened(ctx context.Context, run *runtime.Run, findings []*fi
 			continue
 		}
 		for i, way := range f.Ways {
-			if way.Site != f.Site && way.Edit != nil && len(way.Edit.Removed) > 0 {
+			// Its own site is a way in only if its verifier took it for a fault elsewhere.
+			if (way.Site != f.Site || len(f.SameAs) > 0) && way.Edit != nil && len(way.Edit.Removed) > 0 {
 				of, ways = append(of, f), append(ways, &f.Ways[i])
 			}
 		}
