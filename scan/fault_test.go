@@ -13,6 +13,7 @@ import (
 	"canvass/runtime/agent"
 	"canvass/runtime/source"
 	"canvass/scan/dismissal"
+	"canvass/scan/history"
 	"canvass/scan/internal/scantest"
 	"canvass/scan/report"
 	"canvass/scan/rules"
@@ -35,7 +36,8 @@ type story struct {
 	base  *source.Tree
 	head  *source.Tree
 
-	grants []dismissal.Grant
+	grants  []dismissal.Grant
+	history *cache.Store // nil keeps none
 }
 
 func newHistory(t *testing.T, files map[string]string) *story {
@@ -74,6 +76,9 @@ func (h *story) scan(gate bool, mark string, verdict claim, claims ...claim) *re
 		return string(scantest.Must(json.Marshal(claim{"verdicts": verdicts}))(h.t))
 	}}
 	options := Options{Repo: h.Repo.Repo, Head: h.head, Scans: []*rules.Scan{scantest.Scan(h.t, twoRules)}, Pulls: Pulls{Grants: h.grants}}
+	if h.history != nil {
+		options.History = scantest.Must(history.Open(h.history, h.Repo.Repo, history.Branch{Name: "main", MayRewind: true}))(h.t)
+	}
 	if gate {
 		options.Base = h.base
 	}
@@ -148,6 +153,18 @@ var (
 	confirmed  = claim{"mark": "def load", "rule": "sql", "severity": "low", "title": "Joined into a query", "detail": "d", "quote": "db.run('select ' + request)"}
 	viaHandler = with(confirmed, claim{"mark": "", "path": "db.py"})
 )
+
+func TestAFindingThatJoinsAnotherOnceThatIsVerifiedIsNotFixed(t *testing.T) {
+	h := newHistory(t, callerToo)
+	h.history = cache.Open(t.TempDir())
+	fromCaller := with(inCaller, claim{"path": "db.py", "quote": inCallee["quote"]})
+	if r := h.scan(false, "", claim{"verdict": "unsure"}, fromCaller, inCallee); r.Complete || len(r.Findings) != 2 {
+		t.Fatalf("with no verdicts, the findings are %+v", r.Findings)
+	}
+	if r := h.scan(false, "", nil, fromCaller, inCallee); len(r.Findings) != 1 || len(r.Fixed) > 0 {
+		t.Errorf("%d findings stand, and these are fixed: %+v", len(r.Findings), r.Fixed)
+	}
+}
 
 func TestAGraverWayInIsVerified(t *testing.T) {
 	h := newHistory(t, map[string]string{"db.py": helperSite})

@@ -16,6 +16,9 @@ type Way struct {
 
 	// Graver is set if its reviewer rated the fault higher than those before it.
 	Graver bool
+
+	// toldAs is the id that its reviewer's finding has until it is grouped.
+	toldAs string
 }
 
 // AddWays adds those of the ways that the finding lacks.
@@ -49,6 +52,7 @@ func Group(known, outside []*Finding, mayJoin func(f, other *Finding) bool) (joi
 		byPath[f.Path] = append(byPath[f.Path], f)
 	}
 	for _, f := range outside {
+		f.Ways[0].toldAs = f.ID
 		byWay[f.Ways[0].Site] = append(byWay[f.Ways[0].Site], f)
 	}
 	for _, f := range outside {
@@ -203,12 +207,17 @@ func WithFolded(findings []*Finding) []*Finding {
 	return all
 }
 
-// FoldedIDs is the set of the ids that some findings have folded.
+// FoldedIDs is the set of the other ids under which a scan may have reported parts of some findings.
 func FoldedIDs(findings []*Finding) map[string]bool {
 	ids := map[string]bool{}
 	for _, f := range findings {
 		for _, folded := range f.Folded {
 			ids[folded.ID] = true
+		}
+		for _, way := range f.Ways {
+			if way.toldAs != "" && way.toldAs != f.ID {
+				ids[way.toldAs] = true
+			}
 		}
 	}
 	return ids
