@@ -30,7 +30,7 @@ func (f *bitstreamFilter) search(sc *Scanner) {
 		}
 		if to < from { // a line longer than a window
 			for _, c := range f.chains {
-				sc.confirm(c.pattern, from)
+				sc.confirmLine(c.pattern, from)
 			}
 			to = sc.lineEnd
 			continue
@@ -57,7 +57,7 @@ func (f *bitstreamFilter) searchLines(sc *Scanner, c chain, from, to int) {
 	for w, word := range words {
 		for ; word != 0; word &= word - 1 {
 			if at := from + w*64 + bits.TrailingZeros64(word); at > done && at <= to {
-				sc.confirm(c.pattern, at)
+				sc.confirmLine(c.pattern, at)
 				done = sc.lineEnd
 			}
 		}

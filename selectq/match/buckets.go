@@ -1,6 +1,7 @@
 package match
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -8,7 +9,7 @@ import (
 // A framed is a trigger laid over a frame.
 type framed struct {
 	*trigger
-	start  int // where the literal starts in the frame
+	start  int // where the literal starts in the frame; negative if before it
 	bucket int
 	passes load
 }
@@ -29,11 +30,19 @@ func (l *framed) entries(k int) int {
 // dependence is how much more often a real trigram occurs than its bytes suggest.
 const dependence = 3
 
-// frame starts a short literal at byte 1, so that its first two bytes count in the even trigrams too.
+// frame picks the rarest stretch of a long literal. A short one starts at byte 1,
+// so that its first two bytes count in the even trigrams too.
 func frame(t *trigger) *framed {
-	l := &framed{trigger: t}
-	if t.length < frameSize {
-		l.start = 1
+	l := &framed{trigger: t, start: 1}
+	best := math.Inf(1)
+	for skip := 0; skip+frameSize <= t.length; skip++ {
+		rate := 1.0
+		for _, c := range t.classes[skip : skip+frameSize] {
+			rate *= c.rate
+		}
+		if rate < best {
+			l.start, best = -skip, rate
+		}
 	}
 	for k := range l.passes {
 		// Text passes by holding the trigram, or another with the same hash.
@@ -105,7 +114,8 @@ const (
 	maxBuckets = 4 * bucketsPerFilter
 )
 
-// fillBuckets spreads triggers over the buckets of as many filters as pay.
+// fillBuckets spreads triggers over the buckets of as many filters as pay, and
+// returns them by rising cost, so that few filters need their odd trigrams.
 func fillBuckets(triggers []*trigger) []bucket {
 	// Start with a bucket for each length, since a short literal spoils the
 	// trigrams that it lacks for its whole bucket.
@@ -124,7 +134,9 @@ func fillBuckets(triggers []*trigger) []bucket {
 	for _, l := range literals {
 		buckets[l.bucket].literals = append(buckets[l.bucket].literals, l)
 	}
-	return slices.DeleteFunc(buckets, func(b bucket) bool { return b.size == 0 })
+	buckets = slices.DeleteFunc(buckets, func(b bucket) bool { return b.size == 0 })
+	slices.SortStableFunc(buckets, func(a, b bucket) int { return cmp.Compare(a.ownCost(), b.ownCost()) })
+	return buckets
 }
 
 // rebalance moves each literal to where it adds the least cost, twice over, and

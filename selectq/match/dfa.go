@@ -5,6 +5,8 @@ import (
 	"regexp/syntax"
 	"slices"
 	"unicode/utf8"
+
+	"canvass/internal/chars"
 )
 
 // A dfaCache holds the DFAs of one Scanner, within a memory limit. A DFA that
@@ -20,7 +22,8 @@ const (
 	maxCacheSize = 4 << 20
 )
 
-func (c *dfaCache) matches(pattern int, line []byte) bool {
+// search is dfa.search for a pattern.
+func (c *dfaCache) search(pattern int, line []byte, first, last int) (found bool, end int) {
 	d := c.dfas[pattern]
 	if d == nil {
 		d = newDFA(c.programs[pattern]())
@@ -28,12 +31,12 @@ func (c *dfaCache) matches(pattern int, line []byte) bool {
 		c.size += d.size
 	}
 	before := d.size
-	found := d.matches(line)
+	found, end = d.search(line, first, last)
 	if c.size += d.size - before; c.size > maxCacheSize {
 		clear(c.dfas)
 		c.size = 0
 	}
-	return found
+	return found, end
 }
 
 // A dfa tells whether a line holds a match, and builds its states as lines need them.
@@ -55,8 +58,8 @@ type dfa struct {
 // A state is the offset of its row in next, or one of the outcomes below.
 //
 // Its key is a context byte, then the sorted instructions at which threads wait,
-// 4 bytes each. Empty steps are taken later, once the next rune is known. A line
-// starts in state 0.
+// 4 bytes each. Empty steps are taken later, once the next rune is known. The
+// first three states are idle: no thread waits in them.
 type state int32
 
 const (
@@ -82,38 +85,66 @@ func (d *dfa) reset() {
 	clear(d.stateOf)
 	clear(d.keys)
 	d.next, d.keys, d.size = d.next[:0], d.keys[:0], 0
-	d.intern([]byte{afterNothing})
+	for _, context := range []byte{afterNothing, afterWord, afterOther} {
+		d.intern([]byte{context})
+	}
 }
 
-func (d *dfa) matches(line []byte) bool {
-	var s state
-	for s >= 0 {
-		line, s = d.run(line, s)
+// search reports whether a match starts in line from first to last, or perhaps
+// one near there. If not, none starts before end either, which is past last. After
+// a match, end is past the line.
+func (d *dfa) search(line []byte, first, last int) (found bool, end int) {
+	row := state(len(d.examples))
+	i, s := chars.RuneStart(line, first), state(0)
+	if i > 0 {
+		s = 2 * row
+		if wordBytes.has(line[i-1]) {
+			s = row
+		}
+	}
+	for {
+		// Past last, there is no need to go on from an idle state.
+		limit, lowest := min(last+1, len(line)), state(0)
+		if i > last {
+			limit, lowest = len(line), 3*row
+		}
+		if s < lowest {
+			return false, i
+		}
+		if i, s = d.run(line[:limit], i, s, lowest); i == limit && i < len(line) {
+			continue
+		}
+
 		symbol := int32(endOfText)
-		if len(line) > 0 {
-			r, width := utf8.DecodeRune(line)
-			symbol, line = d.symbolOf(r), line[width:]
+		if i < len(line) {
+			r, width := utf8.DecodeRune(line[i:])
+			if symbol = d.ofByte[line[i]]; symbol == decodeRune {
+				symbol = d.symbolOf(r)
+			}
+			i += width
 		}
 		to := d.next[int32(s)+symbol]
 		if to == unbuilt {
 			to = d.build(s, symbol)
 		}
-		s = to
-	}
-	return s == matched
-}
-
-// run steps from s over ASCII for as long as that leads to states that are built, and returns the rest of text.
-func (d *dfa) run(text []byte, s state) ([]byte, state) {
-	next, ofByte := d.next, &d.ofByte
-	for i, c := range text {
-		to := next[int(s)+int(ofByte[c])]
 		if to < 0 {
-			return text[i:], s
+			return to == matched, len(line) + 1
 		}
 		s = to
 	}
-	return nil, s
+}
+
+// run steps from s over the ASCII of text[i:], until a step would lead below lowest.
+func (d *dfa) run(text []byte, i int, s, lowest state) (int, state) {
+	next, ofByte := d.next, &d.ofByte
+	for ; i < len(text); i++ {
+		to := next[int(s)+int(ofByte[text[i]])]
+		if to < lowest {
+			break
+		}
+		s = to
+	}
+	return i, s
 }
 
 // build works out where symbol leads from a state. It may drop all other states.

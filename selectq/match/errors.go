@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp/syntax"
-	"slices"
 	"strings"
 
 	"canvass/internal/chars"
@@ -23,7 +22,12 @@ func explain(p Pattern, err error) error {
 func advice(err *syntax.Error) string {
 	at := err.Expr
 	startsWith := func(prefixes ...string) bool {
-		return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(at, prefix) })
+		for _, prefix := range prefixes {
+			if strings.HasPrefix(at, prefix) {
+				return true
+			}
+		}
+		return false
 	}
 	plain := fmt.Sprintf("%s: %#q", err.Code, at)
 
@@ -58,10 +62,8 @@ func advice(err *syntax.Error) string {
 		if len(at) > 1 && chars.IsDigit(at[1]) || startsWith(`\k`, `\g`) {
 			return noBackreferences
 		}
-		for _, advice := range escapeAdvice {
-			if slices.Contains(strings.Fields(advice.escapes), at) {
-				return fmt.Sprintf("%#q is not supported; %s", at, advice.instead)
-			}
+		if instead, ok := escapeAdvice(at); ok {
+			return fmt.Sprintf("%#q is not supported; %s", at, instead)
 		}
 	case syntax.ErrMissingParen, syntax.ErrUnexpectedParen:
 		return string(err.Code) + "; write `\\(` or `\\)` to match a parenthesis itself"
@@ -79,14 +81,24 @@ func advice(err *syntax.Error) string {
 
 const noBackreferences = "backreferences are not supported; repeat the group's pattern, or write each case out, as in `\"[^\"]*\"|'[^']*'`"
 
-// escapeAdvice says what to write for the escapes that other engines have.
-var escapeAdvice = [...]struct{ escapes, instead string }{
-	{`\Z`, "write `$`"},
-	{`\h`, "write `[ \\t]`"},
-	{`\H`, "write `[^ \\t]`"},
-	{`\N \X \C`, "write `.`"},
-	{`\e`, "write `\\x1b`"},
-	{`\u \U`, "write the code point as `\\x{20AC}`"},
-	{`\K \G`, "whole lines are matched, so remove it"},
-	{`\R`, "a pattern matches within one line, so write `\\r?$`"},
+func escapeAdvice(escape string) (string, bool) {
+	switch escape {
+	case `\Z`:
+		return "write `$`", true
+	case `\h`:
+		return "write `[ \\t]`", true
+	case `\H`:
+		return "write `[^ \\t]`", true
+	case `\N`, `\X`, `\C`:
+		return "write `.`", true
+	case `\e`:
+		return "write `\\x1b`", true
+	case `\u`, `\U`:
+		return "write the code point as `\\x{20AC}`", true
+	case `\K`, `\G`:
+		return "whole lines are matched, so remove it", true
+	case `\R`:
+		return "a pattern matches within one line, so write `\\r?$`", true
+	}
+	return "", false
 }

@@ -1,6 +1,9 @@
 package match
 
-import "math"
+import (
+	"math"
+	"unicode/utf8"
+)
 
 // A literal is a short run of byte classes, such as \W [gG] [eE] [tT] \(.
 // Its ends may be context that \b, ^ or $ demands: a line counts as having a
@@ -26,6 +29,12 @@ func (l *literal) matches(text []byte) bool {
 	return true
 }
 
+// A required is a literal at its place in a pattern.
+type required struct {
+	literal
+	lead lead
+}
+
 // Costs are in expected candidates for each byte of text.
 const (
 	// literalCost is what one more literal costs by crowding the filter.
@@ -47,9 +56,9 @@ const (
 // requiredLiterals returns the cheapest literals that it can find of which every
 // match of steps holds one, and their cost. If there are none that cost less than
 // maxLiteralCost, the cost is infinite.
-func requiredLiterals(steps []step, classes classTable) ([]literal, float64) {
+func requiredLiterals(steps []step, classes classTable) ([]required, float64) {
 	x := extractor{classes: classes}
-	cost := x.cheapest(steps, nil, maxLiteralCost)
+	cost := x.cheapest(steps, nil, lead{}, maxLiteralCost)
 	return x.found, cost
 }
 
@@ -57,7 +66,7 @@ func requiredLiterals(steps []step, classes classTable) ([]literal, float64) {
 // budget, they may give up with an infinite cost once they cannot stay below it.
 type extractor struct {
 	classes classTable
-	found   []literal
+	found   []required
 	forks   int
 }
 
@@ -69,14 +78,15 @@ type continuation struct {
 
 // A partialLiteral is a literal that is still growing.
 type partialLiteral struct {
-	literal
+	required
 	rate       float64
 	turns      int
 	atBoundary bool // a \b follows the last class
 }
 
-// cheapest tries each of steps as the start of the literals.
-func (x *extractor) cheapest(steps []step, after *continuation, budget float64) float64 {
+// cheapest tries each of steps as the start of the literals. A match has
+// the given lead before steps.
+func (x *extractor) cheapest(steps []step, after *continuation, lead lead, budget float64) float64 {
 	base, best := len(x.found), math.Inf(1)
 	keepIfCheaper := func(mark int, cost float64) {
 		if cost < budget {
@@ -88,17 +98,18 @@ func (x *extractor) cheapest(steps []step, after *continuation, budget float64) 
 	for i, s := range steps {
 		if s.kind != loop {
 			mark := len(x.found)
-			keepIfCheaper(mark, x.grow(partialLiteral{rate: 1}, steps[i:], after, budget))
+			keepIfCheaper(mark, x.grow(partialLiteral{required: required{lead: lead}, rate: 1}, steps[i:], after, budget))
 		}
 		if s.kind == anyOf {
 			mark, cost, rest := len(x.found), 0.0, &continuation{steps[i+1:], after}
 			for _, branch := range s.branches {
-				if cost += x.cheapest(branch, rest, budget-cost); cost >= budget {
+				if cost += x.cheapest(branch, rest, lead, budget-cost); cost >= budget {
 					break
 				}
 			}
 			keepIfCheaper(mark, cost)
 		}
+		lead = lead.and(steps[i : i+1])
 	}
 	return best
 }
@@ -120,8 +131,11 @@ func (x *extractor) grow(d partialLiteral, steps []step, after *continuation, bu
 			}
 			// A rune's length is unknown, so it can only give the literal its
 			// first byte (the rune's last) or its last (the rune's first).
-			if s.kind == oneRune && d.length > 1 {
-				return x.finish(&d)
+			if s.kind == oneRune {
+				if d.length > 1 {
+					return x.finish(&d)
+				}
+				d.lead.most, d.lead.bytes = d.lead.most+utf8.UTFMax-1, d.lead.bytes.or(nonASCIIBytes)
 			}
 		case lineStart:
 			if d.length == 0 {
@@ -201,7 +215,7 @@ func (x *extractor) finish(d *partialLiteral) float64 {
 	if d.length < minLiteral {
 		return math.Inf(1)
 	}
-	x.found = append(x.found, d.literal)
+	x.found = append(x.found, d.required)
 	return d.rate + literalCost
 }
 

@@ -177,6 +177,27 @@ func appendCases(ranges []rune, r rune, flags syntax.Flags) []rune {
 	return ranges
 }
 
+// maxBytes returns the most bytes that steps can consume, or unbounded.
+func maxBytes(steps []step) (n int) {
+	for _, s := range steps {
+		switch s.kind {
+		case oneByte:
+			n++
+		case oneRune:
+			n += utf8.UTFMax
+		case loop:
+			return unbounded
+		case anyOf:
+			longest := 0
+			for _, branch := range s.branches {
+				longest = max(longest, maxBytes(branch))
+			}
+			n = min(unbounded, n+longest)
+		}
+	}
+	return n
+}
+
 // bytesOf returns every byte that steps can consume.
 func bytesOf(steps []step) (set byteSet) {
 	for _, s := range steps {

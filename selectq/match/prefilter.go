@@ -1,6 +1,9 @@
 package match
 
-import "regexp/syntax"
+import (
+	"math"
+	"regexp/syntax"
+)
 
 // A prefilter gives each pattern of a Set to the filter that suits it.
 type prefilter struct {
@@ -16,8 +19,32 @@ type literalFilter interface {
 // A trigger is a literal, with the patterns to confirm where it occurs.
 type trigger struct {
 	literal
-	patterns []int
+	uses []use
 }
+
+// A use is a pattern that requires a literal.
+type use struct {
+	pattern int
+	lead
+}
+
+// A lead is what a match can have before a literal's inside byte.
+type lead struct {
+	most  int // bytes
+	bytes byteSet
+}
+
+func (l lead) and(steps []step) lead {
+	return lead{min(unbounded, l.most+maxBytes(steps)), l.bytes.or(bytesOf(steps))}
+}
+
+const (
+	// unbounded is a lead that reaches the start of any line.
+	unbounded = math.MaxInt / 4
+
+	// anywhere is the lead of a match that need not even start before the literal.
+	anywhere = -1
+)
 
 const (
 	// stepCost is about what one step of a bitstream costs, in a literal's terms.
@@ -30,46 +57,53 @@ const (
 func newPrefilter(patterns []*syntax.Regexp) *prefilter {
 	p, classes, bitstreams := &prefilter{}, classTable{}, newBitstreamBuilder()
 	var triggers []*trigger
-	var oddFolders []int
+	var oddFolders []use
 	triggerOf := map[literal]*trigger{}
 	for i, re := range patterns {
 		o := newOutline(re, classes)
 		if o.oddFolds {
-			oddFolders = append(oddFolders, i)
+			oddFolders = append(oddFolders, use{i, lead{most: anywhere}})
 		}
+		var literals []required
 		for _, steps := range alternatives(o.steps) {
-			literals, cost := requiredLiterals(steps, classes)
-			if cost >= stepCost*float64(2+countSteps(steps)) {
+			found, cost := requiredLiterals(steps, classes)
+			if cost < stepCost*float64(2+countSteps(steps)) {
+				literals = append(literals, found...)
+			} else {
 				bitstreams.add(i, steps)
-				continue
 			}
-			for _, l := range literals {
-				t := triggerOf[l]
-				if t == nil {
-					t = &trigger{literal: l}
-					triggerOf[l], triggers = t, append(triggers, t)
-				}
-				t.patterns = append(t.patterns, i)
+		}
+		// One length for all keeps the places where a pattern's DFA starts in order.
+		most := 0
+		for _, l := range literals {
+			most = max(most, l.lead.most)
+		}
+		for _, l := range literals {
+			t := triggerOf[l.literal]
+			if t == nil {
+				t = &trigger{literal: l.literal}
+				triggerOf[l.literal], triggers = t, append(triggers, t)
 			}
+			t.uses = append(t.uses, use{i, lead{most, l.lead.bytes}})
 		}
 	}
 
 	p.bitstream = bitstreams.bitstreamFilter
-	p.literalFilters = newLiteralFilters(triggers)
+	p.addLiteralFilters(triggers)
 	if len(oddFolders) > 0 {
 		p.literalFilters = append(p.literalFilters, newProbeFilter(&trigger{oddFoldLiteral(classes), oddFolders}))
 	}
 	return p
 }
 
-func newLiteralFilters(triggers []*trigger) (filters []literalFilter) {
-	if len(triggers) > maxProbes {
-		return newTrigramFilters(triggers)
+func (p *prefilter) addLiteralFilters(triggers []*trigger) {
+	if len(triggers) <= maxProbes {
+		for _, t := range triggers {
+			p.literalFilters = append(p.literalFilters, newProbeFilter(t))
+		}
+		return
 	}
-	for _, t := range triggers {
-		filters = append(filters, newProbeFilter(t))
-	}
-	return filters
+	p.literalFilters = newTrigramFilters(triggers)
 }
 
 // alternatives splits a|b, so that each part can go to the filter that suits it.

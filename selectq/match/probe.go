@@ -52,7 +52,7 @@ func (f *probeFilter) search(sc *Scanner, w *window) {
 	if f.nonASCII && isASCII(w.from(0), w.size) {
 		return
 	}
-	found := &sc.pass.passed
+	found := &sc.even.passed
 	for offset := range found.offsets(markProbes(found, w.from(0), w.size, &f.probes)) {
 		sc.try(f.trigger, w, offset)
 	}

@@ -12,16 +12,16 @@ type Scanner struct {
 
 	// A text is filtered one segment of whole lines at a time.
 	segment            []byte
-	lineStart, lineEnd int     // of the last candidate
-	scanned            int64   // the length of all earlier segments, each with its '\n'
-	lastLine           []int64 // by pattern: where the line that it last ran on starts, from 1 and over all segments
+	lineStart, lineEnd int    // of the last candidate
+	scanned            int64  // the length of all earlier segments, each with its '\n'
+	settled            []span // by pattern
 	hits               []hit
 	patterns           []int
 
-	window  window
-	padded  [windowSize + 2*margin]byte
-	pass    trigramPass
-	streams streamCache
+	window    window
+	padded    [windowSize + 2*margin]byte
+	even, odd trigramPass
+	streams   streamCache
 }
 
 // A hit is a line's start in the segment above a pattern's index, so that hits
@@ -41,9 +41,9 @@ const (
 // NewScanner returns a Scanner for s.
 func (s *Set) NewScanner() *Scanner {
 	return &Scanner{
-		set:      s,
-		dfas:     dfaCache{programs: s.programs, dfas: make([]*dfa, len(s.programs))},
-		lastLine: make([]int64, len(s.programs)),
+		set:     s,
+		dfas:    dfaCache{programs: s.programs, dfas: make([]*dfa, len(s.programs))},
+		settled: make([]span, len(s.programs)),
 	}
 }
 
@@ -53,7 +53,7 @@ func (s *Set) NewScanner() *Scanner {
 //
 // The last line may lack its '\n'. No empty line follows a final '\n'.
 func (sc *Scanner) Scan(text []byte, hit func(line, start, end int, patterns []int)) {
-	segmentSize := min(maxSegment, maxHits/max(1, len(sc.lastLine)))
+	segmentSize := min(maxSegment, maxHits/max(1, len(sc.settled)))
 	line, counted := 1, 0
 	for from := 0; from < len(text); {
 		to := endOfLine(text, min(from+segmentSize, len(text)-1))

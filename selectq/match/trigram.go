@@ -11,7 +11,8 @@ import (
 // one of 8 buckets. Byte 7-k of a table entry has a 0 bit for each bucket in
 // which some literal allows that hash as trigram k. Shifting the entries of
 // successive trigrams onto each other leaves a 0 where a bucket allows them all.
-// The trigrams at the text's even offsets already cover every byte, so only those are looked up.
+// The trigrams at the text's even offsets already cover every byte, so those at
+// odd offsets are looked up only in a window where that left many candidates.
 type trigramFilter struct {
 	table    trigramTable
 	literals []*framed // by bucket
@@ -31,6 +32,9 @@ const (
 	frameTrigrams    = 8
 	frameSize        = frameTrigrams + 2
 	checkedBytes     = 8
+
+	// bytesPerCandidate is how many bytes can be looked up in the time of one check.
+	bytesPerCandidate = 200
 
 	// foldMask drops a byte's case and top bit, which keeps wildcards small.
 	foldMask = 0x5f
@@ -124,9 +128,19 @@ func (f *trigramFilter) fillGroups() {
 }
 
 func (f *trigramFilter) search(sc *Scanner, w *window) {
-	words := markTrigrams(&sc.pass, w.from(0), w.size, &f.table)
-	for last := range sc.pass.passed.offsets(words) {
-		f.check(sc, w, last, sc.pass.misses[last])
+	even, odd := &sc.even, &sc.odd
+	words := markTrigrams(even, w.from(0), w.size, &f.table)
+	if bits.OnesCount64(uint64(words))*bytesPerCandidate < w.size {
+		for last := range even.passed.offsets(words) {
+			f.check(sc, w, last, even.misses[last])
+		}
+		return
+	}
+
+	markTrigrams(odd, w.from(1), w.size, &f.table)
+	shiftAnd(&even.passed, &odd.passed, &even.passed, 1, w.words())
+	for last := range even.passed.offsets(words) {
+		f.check(sc, w, last, even.misses[last]|odd.misses[last-1])
 	}
 }
 
