@@ -17,6 +17,7 @@ import (
 	"canvass/scan/internal/scantest"
 	"canvass/scan/report"
 	"canvass/scan/rules"
+	"canvass/scan/verify"
 )
 
 const (
@@ -68,7 +69,7 @@ func (h *story) scan(gate bool, mark string, verdict claim, claims ...claim) *re
 			}
 		case task.Role == agent.Verify && verdict != nil:
 			for _, f := range input.Findings {
-				verdicts = append(verdicts, with(verdict, claim{"finding": f.ID, "reason": "Checked."}))
+				verdicts = append(verdicts, with(claim{"finding": f.ID, "reason": "Checked."}, verdict))
 			}
 		default:
 			return ""
@@ -163,6 +164,18 @@ func TestAFindingThatJoinsAnotherOnceThatIsVerifiedIsNotFixed(t *testing.T) {
 	}
 	if r := h.scan(false, "", nil, fromCaller, inCallee); len(r.Findings) != 1 || len(r.Fixed) > 0 {
 		t.Errorf("%d findings stand, and these are fixed: %+v", len(r.Findings), r.Fixed)
+	}
+}
+
+func TestAFindingThatIsOnlyTooSlightIsNotFixed(t *testing.T) {
+	for reason, fixed := range map[string]int{verify.TooSlight + " only a log.": 0, "It is escaped now.": 1} {
+		h := newHistory(t, callerToo)
+		h.history = cache.Open(t.TempDir())
+		h.scan(false, "", nil, inCallee)
+		h.commit(map[string]string{"db.py": helperSite + "    pass\n"})
+		if r := h.scan(false, "", claim{"verdict": "refuted", "reason": reason}, inCallee); len(r.Refuted) != 1 || len(r.Fixed) != fixed {
+			t.Errorf("after %q, %d are refuted and %d fixed", reason, len(r.Refuted), len(r.Fixed))
+		}
 	}
 }
 

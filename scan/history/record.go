@@ -13,6 +13,7 @@ import (
 	"canvass/scan/finding"
 	"canvass/scan/report"
 	"canvass/scan/review"
+	"canvass/scan/verify"
 )
 
 // Outcome is what a run has found, and what it looked at.
@@ -189,11 +190,11 @@ func (e *Entry) take(f report.Finding) {
 }
 
 // refute notes a verifier's refutation, and reports whether that is of a fix. It is none
-// if nobody had confirmed the finding, or if a lesson has cleared code that is as it was.
+// if nobody had confirmed the finding, if it is only too slight, or if a lesson has cleared code that is as it was.
 func (e *Entry) refute(f *report.Finding, all []*finding.Finding, event func(report.State) Event) (fixed bool) {
 	asItWas := func(made *finding.Finding) bool { return &made.Finding == f && e.hasCodeOf(made.Site) }
 	switch {
-	case e.Status == report.Unverified:
+	case e.Status == report.Unverified || strings.HasPrefix(f.Reason, verify.TooSlight):
 		e.become(event(withdrawn))
 	case len(f.Lessons) > 0 && slices.ContainsFunc(all, asItWas):
 		e.Dismissal, e.Lessons = &report.Dismissal{Reason: strings.Join(f.Lessons, " "), Kind: report.FalsePositive}, f.Lessons

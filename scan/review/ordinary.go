@@ -6,7 +6,6 @@ import (
 
 	"canvass/runtime"
 	"canvass/runtime/agent"
-	"canvass/scan/rules"
 	"canvass/scan/site"
 )
 
@@ -27,9 +26,7 @@ func (s *Shard) mayBeOrdinary() bool {
 	if !s.Scan.Security || s.Run.Models.Small() == (agent.Model{}) {
 		return false
 	}
-	isUsers := func(id string) bool {
-		return !slices.ContainsFunc(s.Scan.Rule(id).Select, func(by rules.Selector) bool { return by.Builtin })
-	}
+	isUsers := func(id string) bool { return !s.Scan.Rule(id).IsBuiltin() }
 	return !slices.ContainsFunc(s.Sites, func(one *site.Site) bool { return one.Rating > 0 || slices.ContainsFunc(one.Asks, isUsers) })
 }
 

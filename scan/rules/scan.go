@@ -165,3 +165,8 @@ func (s *Scan) RuleIDs() []string {
 	}
 	return ids
 }
+
+// IsBuiltin reports whether the rule comes from a built-in scan, whatever has been added to it.
+func (r Rule) IsBuiltin() bool {
+	return slices.ContainsFunc(r.Select, func(s Selector) bool { return s.Builtin })
+}

@@ -9,6 +9,7 @@ import (
 	_ "embed" // the prompt
 	"encoding/json"
 	"slices"
+	"strings"
 
 	"canvass/runtime"
 	"canvass/runtime/agent"
@@ -24,8 +25,14 @@ import (
 //go:embed verify.md
 var instructions string
 
+//go:embed slight.md
+var aboutSlight string
+
 //go:embed lessons.md
 var aboutLessons string
+
+// TooSlight starts the reason of a refutation that admits the fault. slight.md repeats it.
+const TooSlight = "Too slight:"
 
 // maxWaysShown bounds the sites that a verifier is shown of those that lead to a finding.
 const maxWaysShown = 4
@@ -51,7 +58,25 @@ type Verifier struct {
 
 // New returns a verifier whose agents are shown in that phase of the run.
 func New(run *runtime.Run, scan *rules.Scan, snapshot *tools.Set, phase string) *Verifier {
-	return &Verifier{run: run, scan: scan, tools: snapshot, phase: phase, system: prompt.System(instructions, scan) + prompt.RuleList(scan)}
+	return &Verifier{run: run, scan: scan, tools: snapshot, phase: phase, system: prompt.System(instructions+slight(scan), scan) + prompt.RuleList(scan)}
+}
+
+// slight says which of security's true findings are not worth reporting. Whoever
+// writes a rule or a scan of their own has asked for all that it finds.
+func slight(scan *rules.Scan) string {
+	if !scan.Security {
+		return ""
+	}
+	var own []string
+	for _, rule := range scan.Rules {
+		if !rule.IsBuiltin() && rule.Exact == "" {
+			own = append(own, rule.ID)
+		}
+	}
+	if len(own) == 0 {
+		return aboutSlight
+	}
+	return aboutSlight + "Nor is any finding too slight under these rules: " + strings.Join(own, ", ") + ".\n"
 }
 
 // Check is the verifying of findings whose sites fit in a shard.

@@ -1,6 +1,7 @@
 package verify_test
 
 import (
+	"strings"
 	"testing"
 
 	"canvass/runtime/agent"
@@ -44,5 +45,22 @@ func TestAFindingWithNoVerdictStaysUnverified(t *testing.T) {
 	check.Complete(t.Context(), check.Findings)
 	if !f.IsUnverified() || f.Reason == "" {
 		t.Errorf("it is %s: %q", f.Status, f.Reason)
+	}
+}
+
+func TestOnlySecuritysOwnFindingsCanBeTooSlight(t *testing.T) {
+	for text, want := range map[string]string{
+		scantest.Evals:       "",
+		`{extend: security}`: "If in doubt, confirm it.\n\n",
+		`{extend: security, rules: [{id: mine, ask: "?", select: [{grep: x}]}, {id: xss, select: [{grep: y}]}]}`: "under these rules: mine.\n",
+	} {
+		repo, scan, model := scantest.NewRepo(t), scantest.Scan(t, text), &scantest.Agent{}
+		snapshot := repo.Commit(map[string]string{"a.py": "eval(x)\n"})
+		f := finding.OnLine(scan, scantest.Must(snapshot.Tree().Doc("a.py"))(t), 1, finding.Claim{Rule: scan.Rules[0].ID, Severity: rules.Low})
+		check := verify.New(repo.Run(model), scan, snapshot, "Verify").Recall(t.Context(), []*finding.Finding{f})
+		check.Complete(t.Context(), check.Findings)
+		if _, after, _ := strings.Cut(model.Asked(agent.Verify)[0].System, verify.TooSlight); (after == "") != (want == "") || !strings.Contains(after, want) {
+			t.Errorf("for %s, the verifier is told %q", text, after)
+		}
 	}
 }
