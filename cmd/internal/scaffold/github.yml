@@ -37,8 +37,8 @@ jobs:
     permissions:
       actions: read
       contents: read
-      pull-requests: write
-      security-events: write
+      pull-requests: write # for the comment and the threads
+      security-events: write # for code scanning
     steps:
       - uses: actions/checkout@v7
         with:
@@ -61,7 +61,7 @@ jobs:
       actions: read
       contents: read
       pull-requests: read # for the dismissals that were given by reply
-      security-events: write
+      security-events: write # for code scanning
     steps:
       - uses: actions/checkout@v7
         with:
