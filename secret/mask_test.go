@@ -92,6 +92,7 @@ var code = []string{
 	"permissions:\n  id-token: write\nsecrets: inherit\npersist-credentials: false",
 	`secret = "#{ENV['X']}"; password = "<%=pw%>"; token = "$(id)1234567"`,
 	`if token == "IDENT" || key == "name123456" || bypass == "always123" {`,
+	`if (typeof apiKey === 'function' || typeof password !== "object") {`,
 	`const KeyPassword = "password"; DB_PASSWORD = "db.password"; token_type = "bearer123"`,
 	`label = {password: "Enter your password"}; fields = ["password", "address2"]`,
 	`secret = "../../etc/shadow"; fetch(u, {credentials: "include"})`,

@@ -8,7 +8,7 @@ import (
 )
 
 // settingWords stand where a value would in schemas, types, switches and validation rules.
-const settingWords = "true false yes no on off null nil none undefined empty string str bytes text bool boolean number int integer varchar char " +
+const settingWords = "true false yes no on off null nil none undefined empty string str bytes text bool boolean number int integer varchar char function object " +
 	"required optional nullable sometimes confirmed present filled prohibited exclude min max length same origin different current new " +
 	"inherit include omit write read only hidden visible enabled disabled always never auto prompt ask allow deny any env file " +
 	"plain plaintext cleartext hash hashed encrypted md sha bcrypt scrypt argon id pbkdf crypt scram noop basic bearer " +
