@@ -53,6 +53,10 @@ type Queue struct {
 	// in [Call.Spare] reviews too, are counted apart, and stop nothing else.
 	streak, skimStreak streak
 	skimStop           *agent.Error
+
+	// If the first spare review fails, no other is tried, or their failures could use up a cap run after run.
+	spareAnswered bool
+	spareStop     *agent.Error
 }
 
 // streak counts the failures since the last answer.
@@ -64,13 +68,14 @@ type streak struct {
 // ticket is one agent's place in the queue.
 type ticket struct {
 	*account
-	spare     bool
-	portion   *Portion
-	model     string
-	admitted  bool
-	reported  bool
-	scoutWait time.Duration     // if it is the first
-	admission chan *agent.Error // nil admits it
+	spare       bool
+	spareReview bool
+	portion     *Portion
+	model       string
+	admitted    bool
+	reported    bool
+	scoutWait   time.Duration     // if it is the first
+	admission   chan *agent.Error // nil admits it
 }
 
 func newQueue(config Config) *Queue {
@@ -92,6 +97,9 @@ func (q *Queue) update(change func()) {
 	for len(q.waiting) > 0 {
 		next := q.waiting[0]
 		refusal := q.refusalLocked(next.spare, next.model)
+		if next.spareReview {
+			refusal = cmp.Or(refusal, q.spareStop)
+		}
 		if refusal == nil {
 			if q.paused || !q.hasRoom(next) {
 				return
@@ -137,7 +145,7 @@ func (q *Queue) open() {
 
 // enter takes the last place in the queue.
 func (q *Queue) enter(call Call, model string, guess journal.Usage) *ticket {
-	t := &ticket{spare: call.Spare, portion: call.Portion, model: model, scoutWait: scanScoutWait, admission: make(chan *agent.Error, 1)}
+	t := &ticket{spare: call.Spare, spareReview: call.Spare && call.Role == agent.Map, portion: call.Portion, model: model, scoutWait: scanScoutWait, admission: make(chan *agent.Error, 1)}
 	if call.Role == agent.Workflow {
 		t.scoutWait = workflowScoutWait
 	}
@@ -190,6 +198,9 @@ func (q *Queue) leave(t *ticket, failure *agent.Error, call Call) {
 	q.update(func() {
 		q.purse.close(t.account, failure == nil)
 		q.scouted = true
+		if t.spareReview && !q.spareAnswered {
+			q.spareAnswered, q.spareStop = failure == nil, failure
+		}
 		streak := &q.streak
 		if t.spare {
 			streak = &q.skimStreak

@@ -17,7 +17,6 @@ import (
 	"canvass/scan/internal/scantest"
 	"canvass/scan/report"
 	"canvass/scan/rules"
-	"canvass/scan/verify"
 )
 
 const (
@@ -168,13 +167,15 @@ func TestAFindingThatJoinsAnotherOnceThatIsVerifiedIsNotFixed(t *testing.T) {
 }
 
 func TestAFindingThatIsOnlyTooSlightIsNotFixed(t *testing.T) {
-	for reason, fixed := range map[string]int{verify.TooSlight + " only a log.": 0, "It is escaped now.": 1} {
+	for reason, fixed := range map[string]int{"Too slight: only a log.": 0, "**too slight**, a log.": 0, "It is escaped now.": 1} {
 		h := newHistory(t, callerToo)
 		h.history = cache.Open(t.TempDir())
 		h.scan(false, "", nil, inCallee)
 		h.commit(map[string]string{"db.py": helperSite + "    pass\n"})
-		if r := h.scan(false, "", claim{"verdict": "refuted", "reason": reason}, inCallee); len(r.Refuted) != 1 || len(r.Fixed) != fixed {
-			t.Errorf("after %q, %d are refuted and %d fixed", reason, len(r.Refuted), len(r.Fixed))
+		for _, gate := range []bool{false, true} {
+			if r := h.scan(gate, "", claim{"verdict": "refuted", "reason": reason}, inCallee); len(r.Refuted) != 1 || len(r.Fixed) != fixed {
+				t.Errorf("after %q, with a base %t, %d are refuted and %d fixed", reason, gate, len(r.Refuted), len(r.Fixed))
+			}
 		}
 	}
 }

@@ -212,3 +212,15 @@ func TestAGrantIsForAllThatItsFindingShowed(t *testing.T) {
 		t.Errorf("after a reply that saw only the helper, the findings are %s", decided(r))
 	}
 }
+
+func TestAnOldLineIsNotFoldedIntoOneThatTheChangeAdds(t *testing.T) {
+	const before, after = "def load(request):\n    db.run(request)\n", "def load(request):\n    log.raw(request)\n    db.run(request)\n"
+	logged := with(inCallee, claim{"mark": "log.raw", "title": "logged", "quote": "log.raw(request)", "severity": "low", "cwe": 117})
+	run := with(inCallee, claim{"title": "run", "quote": "db.run(request)"})
+	verdict := claim{"verdict": "confirmed", "sameAs": idOf(newHistory(t, map[string]string{"db.py": after}).scan(false, "", nil, logged, run), "logged")}
+	h := newHistory(t, map[string]string{"db.py": before})
+	h.commit(map[string]string{"db.py": after})
+	if r := h.scan(true, "", verdict, logged, run); len(r.Gate.Failing) > 0 || decided(r) != "logged low, run high" {
+		t.Errorf("%d fail the gate, of %s", len(r.Gate.Failing), decided(r))
+	}
+}

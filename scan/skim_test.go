@@ -1,6 +1,7 @@
 package scan
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -8,8 +9,10 @@ import (
 	"strings"
 	"testing"
 
+	"canvass/cache"
 	"canvass/runtime"
 	"canvass/runtime/agent"
+	"canvass/scan/history"
 	"canvass/scan/internal/scantest"
 	"canvass/scan/report"
 	"canvass/scan/rules"
@@ -280,6 +283,40 @@ func TestWhatTheSkimsModelCannotReviewGoesToTheUsualOne(t *testing.T) {
 		r := scantest.Must(Run(t.Context(), run, w.Options))(t)
 		if text := r.Coverage.Source.Text(); !r.Whole || !strings.HasSuffix(text, want) || strings.Contains(text, "small") != (failure == nil) {
 			t.Errorf("after %v, whole is %t, with the source %q and the notices %q", failure, r.Whole, text, r.Notices)
+		}
+	}
+}
+
+func TestFailedReviewsByTheSkimsModelDoNotUseUpACap(t *testing.T) {
+	files := map[string]string{}
+	for i := range 12 {
+		files[fmt.Sprintf("m%02d/a.py", i)] = bulky(fmt.Sprint("m", i), "return eval(x)")
+	}
+	w := newSkimWorld(t, files)
+	w.Scans = []*rules.Scan{scantest.Scan(t, "{extend: security}")}
+	config := runtime.Config{RoleModels: map[agent.Role]agent.Model{agent.Skim: {Name: "small"}}}
+	config.Backend = &scantest.Agent{Answer: func(task agent.Task) string { return cmp.Or(rater().Answer(task), "{}") }} // it only rates
+	scantest.Must(Run(t.Context(), w.RunWith(config), w.Options))(t)
+	model := &brokenSkim{Agent: rater(), failure: &agent.Error{Kind: agent.Refusal}, inReviews: true}
+	config.Backend, config.Caps = model, runtime.DefaultCaps.Set(runtime.Budget{Agents: new(4)})
+	scantest.Must(Run(t.Context(), w.RunWith(config), w.Options))(t)
+	if skims, maps := len(model.Asked(agent.Skim)), len(model.Asked(agent.Map)); skims != 0 || maps != 3 {
+		t.Errorf("there were %d skims, and %d reviews by the usual model", skims, maps)
+	}
+}
+
+func TestAMissByTheSkimsModelFixesNothing(t *testing.T) {
+	w, store := newSkimWorld(t, map[string]string{"a.py": function("run", "return eval(bug(x))")}), cache.Open(t.TempDir())
+	w.Scans, w.NoNotes = []*rules.Scan{scantest.Scan(t, "{extend: security}")}, true
+	for _, small := range []string{"", "small"} {
+		model := rater()
+		if small != "" {
+			model.Flag = ""
+		}
+		w.History = scantest.Must(history.Open(store, w.Options.Repo, history.Branch{Name: "main", MayRewind: true}))(t)
+		run := w.RunWith(runtime.Config{Backend: model, Model: agent.Model{Name: "large" + small}, RoleModels: map[agent.Role]agent.Model{agent.Skim: {Name: small}}})
+		if r := scantest.Must(Run(t.Context(), run, w.Options))(t); len(r.Fixed) > 0 || len(r.Findings)+r.Coverage.Source.SmallSites != 1 {
+			t.Errorf("with the small model %q, %d findings stand and %d are fixed", small, len(r.Findings), len(r.Fixed))
 		}
 	}
 }

@@ -65,9 +65,12 @@ func (c *Change) MarkOlder(ctx context.Context, run *runtime.Run, findings []*fi
 			}
 		}
 	}
-	folded := finding.FoldedIDs(standing)
+	stays := finding.FoldedIDs(standing)
+	for _, f := range findings {
+		stays[f.ID] = stays[f.ID] || f.IsSlight()
+	}
 	gone = slices.DeleteFunc(gone, func(old *finding.Finding) bool {
-		return folded[old.ID] || open[old.Path] || slices.ContainsFunc(old.Ways, func(way finding.Way) bool { return open[way.Path] })
+		return stays[old.ID] || open[old.Path] || slices.ContainsFunc(old.Ways, func(way finding.Way) bool { return open[way.Path] })
 	})
 	for _, old := range gone {
 		old.New = false

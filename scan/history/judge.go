@@ -103,8 +103,9 @@ func (s *sight) reviewedAgain(e *Entry, at place) bool {
 			return false
 		}
 		for _, one := range sites {
-			// An answer that is as old as the finding, as one pass's is among several, is no second look.
-			isOld := s.fates[one] == review.Cached && spot.own && e.hasCodeOf(one) && !s.shards[one].HasStale()
+			// An answer that is as old as the finding, as one pass's is among several, is no second look. Nor is the small model's.
+			isOld := s.fates[one] == review.Cached && spot.own && e.hasCodeOf(one) && !s.shards[one].HasStale() ||
+				at.line > 0 && s.shards[one] != nil && s.shards[one].BySmall(one)
 			if !s.hasVerdict(one) || isOld {
 				return false
 			}

@@ -13,7 +13,6 @@ import (
 	"canvass/scan/finding"
 	"canvass/scan/report"
 	"canvass/scan/review"
-	"canvass/scan/verify"
 )
 
 // Outcome is what a run has found, and what it looked at.
@@ -194,7 +193,7 @@ func (e *Entry) take(f report.Finding) {
 func (e *Entry) refute(f *report.Finding, all []*finding.Finding, event func(report.State) Event) (fixed bool) {
 	asItWas := func(made *finding.Finding) bool { return &made.Finding == f && e.hasCodeOf(made.Site) }
 	switch {
-	case e.Status == report.Unverified || strings.HasPrefix(f.Reason, verify.TooSlight):
+	case e.Status == report.Unverified || f.IsSlight():
 		e.become(event(withdrawn))
 	case len(f.Lessons) > 0 && slices.ContainsFunc(all, asItWas):
 		e.Dismissal, e.Lessons = &report.Dismissal{Reason: strings.Join(f.Lessons, " "), Kind: report.FalsePositive}, f.Lessons

@@ -6,6 +6,7 @@ package report
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"canvass/scan/rules"
@@ -354,4 +355,9 @@ type Misses struct {
 	Rule       int `json:"rule"`
 	Model      int `json:"model"`
 	Unfinished int `json:"unfinished"` // an earlier run answered only some sites
+}
+
+// IsSlight reports whether the finding is refuted only as too slight to act on, and so is not fixed.
+func (f *Finding) IsSlight() bool {
+	return f.Status == Refuted && strings.HasPrefix(strings.ToLower(strings.TrimLeft(f.Reason, `*_" `)), "too slight")
 }

@@ -82,11 +82,11 @@ func (r *Review) made() (findings []*finding.Finding) {
 	}
 	wanted := r.wantedFaults()
 	for _, check := range r.faults { // first, since these may add their ways in to a shard's finding
-		findings = append(findings, finding.Filter(check.Distinct(r.mayPassFor), func(f *finding.Finding) bool { return !f.IsUnverified() || slices.Contains(wanted, check) })...)
+		findings = append(findings, finding.Filter(check.Distinct(r.areOfOneAge), func(f *finding.Finding) bool { return !f.IsUnverified() || slices.Contains(wanted, check) })...)
 	}
 	for _, s := range r.Shards {
 		for _, check := range s.checks {
-			findings = append(findings, finding.Filter(check.Distinct(r.mayPassFor), func(f *finding.Finding) bool { return !f.IsUnverified() || s.wants(f.Site) })...)
+			findings = append(findings, finding.Filter(check.Distinct(r.areOfOneAge), func(f *finding.Finding) bool { return !f.IsUnverified() || s.wants(f.Site) })...)
 		}
 	}
 	return findings
@@ -97,4 +97,9 @@ func (r *Review) made() (findings []*finding.Finding) {
 func (r *Review) mayPassFor(f, other *finding.Finding) bool {
 	byChange := func(f *finding.Finding) bool { return f.Removed || r.Change.File(f.Path).Writes(f.Line, f.EndLine) }
 	return r.Change == nil || !byChange(f) || byChange(other)
+}
+
+// areOfOneAge reports whether the change under review wrote the lines of both findings, or of neither.
+func (r *Review) areOfOneAge(f, other *finding.Finding) bool {
+	return r.mayPassFor(f, other) && r.mayPassFor(other, f)
 }

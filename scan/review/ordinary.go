@@ -2,6 +2,7 @@ package review
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"canvass/runtime"
@@ -44,19 +45,32 @@ func (s *Shard) recallMap(ctx context.Context) *runtime.Answers[verdict] {
 	if s.trustsSmall() {
 		return usual.Recall(ctx, s.Run, small.Key)
 	}
-	answers := usual.Recall(ctx, s.Run)
-	answers.Stale = append(answers.Stale, small.Recall(ctx, s.Run).Stale...) // its evidence still shows what a change affects
+	answers, lesser := usual.Recall(ctx, s.Run), small.Recall(ctx, s.Run)
+	answers.Stale = append(answers.Stale, lesser.Stale...) // its evidence still shows what a change affects
+	for _, part := range lesser.Parts {                    // and what it found at the base is old, though the usual model may miss it there
+		maps.DeleteFunc(part.Verdicts, func(id string, v verdict) bool {
+			return len(v.Findings) == 0 || len(answers.Missing([]string{id})) == 0
+		})
+		if s.AtBase && len(part.Verdicts) > 0 {
+			answers.Parts = append(answers.Parts, part)
+		}
+	}
 	return answers
+}
+
+// BySmall reports whether a site's verdict is the small model's.
+func (s *Shard) BySmall(one *site.Site) bool {
+	if !one.Rated || one.Rating > 0 {
+		return false
+	}
+	_, from := s.mapped.Verdict(one.ID)
+	return from != nil && from.Origin.Model == s.Run.Models.Small().String() && s.isOrdinary()
 }
 
 // SitesBySmall counts the sites whose verdict is the small model's.
 func SitesBySmall(reviews []*Review) (sites int) {
 	for _, s := range Shards(reviews) {
-		for _, part := range s.mapped.Parts {
-			if part.Origin.Model == s.Run.Models.Small().String() && s.isOrdinary() {
-				sites += len(part.Verdicts)
-			}
-		}
+		sites += len(site.Filter(s.Sites, s.BySmall))
 	}
 	return sites
 }

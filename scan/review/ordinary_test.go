@@ -17,21 +17,23 @@ func TestTheSkimsModelReviewsOnlyShardsRatedZeroThroughout(t *testing.T) {
 		mapModel string
 		atBase   bool
 		fails    bool // the small model gives no verdict
+		misses   bool // the bug
 		want     string
 	}
 	for name, test := range map[string]struct {
 		rules string
 		tries []try // on one cache
 	}{
-		"rated 0":                       {tries: []try{{ratings: "00", want: "map small, verify large"}, {ratings: "00"}}},
-		"one site rated 1":              {tries: []try{{ratings: "01", want: "map large, verify large"}}},
-		"ratings that come after a cap": {tries: []try{{ratings: "0-", want: "map large, verify large"}, {ratings: "00"}}},
-		"the skim is turned off later":  {tries: []try{{ratings: "00", want: "map small, verify large"}, {ratings: "--", want: "map large"}}},
-		"the reviewers' model is named": {tries: []try{{ratings: "00", mapModel: "large", want: "map large, verify large"}}},
-		"a change pays":                 {tries: []try{{ratings: "00", atBase: true, want: "map large, verify large"}}},
-		"a change after a full scan":    {tries: []try{{ratings: "00", want: "map small, verify large"}, {ratings: "00", atBase: true, want: "map large"}}},
-		"the small model fails":         {tries: []try{{ratings: "00", fails: true, want: "map small, map large, verify large"}, {ratings: "00"}}},
-		"a rule of the user's":          {rules: `{id: mine, ask: "Is it logged?", select: [{grep: eval}]}`, tries: []try{{ratings: "00", want: "map large, verify large"}}},
+		"rated 0":                           {tries: []try{{ratings: "00", want: "map small, verify large"}, {ratings: "00"}}},
+		"one site rated 1":                  {tries: []try{{ratings: "01", want: "map large, verify large"}}},
+		"ratings that come after a cap":     {tries: []try{{ratings: "0-", want: "map large, verify large"}, {ratings: "00"}}},
+		"the skim is turned off later":      {tries: []try{{ratings: "00", want: "map small, verify large"}, {ratings: "--", want: "map large"}}},
+		"the reviewers' model is named":     {tries: []try{{ratings: "00", mapModel: "large", want: "map large, verify large"}}},
+		"a change pays":                     {tries: []try{{ratings: "00", atBase: true, want: "map large, verify large"}}},
+		"a change after a full scan":        {tries: []try{{ratings: "00", want: "map small, verify large"}, {ratings: "00", atBase: true, want: "map large"}}},
+		"only the small model sees the bug": {tries: []try{{ratings: "00", want: "map small, verify large"}, {ratings: "00", atBase: true, misses: true, want: "map large"}}},
+		"the small model fails":             {tries: []try{{ratings: "00", fails: true, want: "map small, map large, verify large"}, {ratings: "00"}}},
+		"a rule of the user's":              {rules: `{id: mine, ask: "Is it logged?", select: [{grep: eval}]}`, tries: []try{{ratings: "00", want: "map large, verify large"}}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			repo := scantest.NewRepo(t)
@@ -44,6 +46,9 @@ func TestTheSkimsModelReviewsOnlyShardsRatedZeroThroughout(t *testing.T) {
 					}
 					return ""
 				}}
+				if try.misses {
+					model.Flag = ""
+				}
 				run := repo.RunWith(runtime.Config{
 					Backend: model, Model: agent.Model{Name: "large"},
 					RoleModels: map[agent.Role]agent.Model{agent.Skim: {Name: "small"}, agent.Map: {Name: try.mapModel}},

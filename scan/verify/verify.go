@@ -31,9 +31,6 @@ var aboutSlight string
 //go:embed lessons.md
 var aboutLessons string
 
-// TooSlight starts the reason of a refutation that admits the fault. slight.md repeats it.
-const TooSlight = "Too slight:"
-
 // maxWaysShown bounds the sites that a verifier is shown of those that lead to a finding.
 const maxWaysShown = 4
 

@@ -59,7 +59,7 @@ func TestOnlySecuritysOwnFindingsCanBeTooSlight(t *testing.T) {
 		f := finding.OnLine(scan, scantest.Must(snapshot.Tree().Doc("a.py"))(t), 1, finding.Claim{Rule: scan.Rules[0].ID, Severity: rules.Low})
 		check := verify.New(repo.Run(model), scan, snapshot, "Verify").Recall(t.Context(), []*finding.Finding{f})
 		check.Complete(t.Context(), check.Findings)
-		if _, after, _ := strings.Cut(model.Asked(agent.Verify)[0].System, verify.TooSlight); (after == "") != (want == "") || !strings.Contains(after, want) {
+		if _, after, _ := strings.Cut(model.Asked(agent.Verify)[0].System, "Too slight:"); (after == "") != (want == "") || !strings.Contains(after, want) {
 			t.Errorf("for %s, the verifier is told %q", text, after)
 		}
 	}
