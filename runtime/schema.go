@@ -14,10 +14,9 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 )
 
-// The limits of an answer, besides its size. The validator's time and memory grow
+// An answer past these limits is sent back. The validator's time and memory grow
 // with the square of the depth and with a number's exponent, and it panics on a
 // number that it cannot hold.
-// An answer that nests deeper, or has a longer number, is sent back.
 const (
 	maxAnswerDepth  = 64
 	maxNumberDigits = 400
