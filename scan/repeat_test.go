@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"canvass/cache"
 	"canvass/runtime/agent"
 	"canvass/scan/dismissal"
 	"canvass/scan/internal/scantest"
@@ -222,5 +223,15 @@ func TestAnOldLineIsNotFoldedIntoOneThatTheChangeAdds(t *testing.T) {
 	h.commit(map[string]string{"db.py": after})
 	if r := h.scan(true, "", verdict, logged, run); len(r.Gate.Failing) > 0 || decided(r) != "logged low, run high" {
 		t.Errorf("%d fail the gate, of %s", len(r.Gate.Failing), decided(r))
+	}
+}
+
+func TestAFindingThatIsRenamedAndFoldedAtOnceIsNotFixed(t *testing.T) {
+	h := newHistory(t, callerToo)
+	h.history = cache.Open(t.TempDir())
+	h.scan(false, "", nil, inCaller, inCallee)
+	h.commit(map[string]string{"views.py": "", "pages.py": callerToo["views.py"]})
+	if r := h.scan(false, "", agrees, inCaller, inCallee); causes(r.Findings) != "load + Key is not checked" || len(r.Fixed) > 0 {
+		t.Errorf("the findings are %s, and %d are fixed", causes(r.Findings), len(r.Fixed))
 	}
 }

@@ -70,6 +70,8 @@ func (t *Tracker) Record(ctx context.Context, r *report.Report, o Outcome) error
 	for _, e := range t.entries {
 		switch {
 		case !e.stands() || p.seen[e] || made[e.ID] != nil || folded[e.ID] || !inScope(e):
+		case isFoldedAt(findings, e, p.places[e]):
+			e.become(event(withdrawn))
 		case sights[e.Scan].fixes(e, p.places[e]):
 			fixed = append(fixed, e)
 		case e.State.IsOpen() && r.Scope.Base == "" && sights[e.Scan].lacksRuleOf(e): // a base may only be older than the rule
@@ -124,6 +126,12 @@ func (t *Tracker) fold(findings []*report.Finding, made map[string]*finding.Find
 			e.become(event(withdrawn))
 		}
 	}
+}
+
+// isFoldedAt reports whether an entry's code, which has moved to a place, is now part of one of the findings.
+func isFoldedAt(findings []*report.Finding, e *Entry, at place) bool {
+	isEntry := func(f report.Finding) bool { return f.Path == at.path && f.Line == at.line && sameOnLine(e, &f) }
+	return at.line > 0 && slices.ContainsFunc(findings, func(f *report.Finding) bool { return slices.ContainsFunc(f.SameCause, isEntry) })
 }
 
 // unfold brings back the folded findings that a scan has by themselves, as a narrower one
