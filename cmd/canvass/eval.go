@@ -33,7 +33,6 @@ func evalCommand() *cli.Command {
 
 func runEval(ctx context.Context, c *cli.Command) error {
 	var out console
-	settings.CacheReadOnly = settings.CacheReadOnly || c.Bool("dry-run")
 	request := app.Request{Settings: settings, Scan: &app.ScanRequest{All: c.Bool("all")}}
 	scores, err := app.Eval(ctx, request, app.EvalRequest{Labels: c.Args().First(), Repos: c.String("repos"), DryRun: c.Bool("dry-run")}, out.handler(ctx, c))
 	if err != nil {

@@ -23,6 +23,7 @@ type EvalRequest struct {
 
 // Eval scans each labelled tree, under one cap for them all, and scores it.
 func Eval(ctx context.Context, request Request, asked EvalRequest, handle Handler) ([]eval.Score, error) {
+	request.Settings.CacheReadOnly = request.Settings.CacheReadOnly || asked.DryRun
 	file, err := os.Open(asked.Labels)
 	if err != nil {
 		return nil, err
