@@ -16,7 +16,7 @@ func (c *Change) pairRestated(ctx context.Context, findings, atBase, gone []*fin
 		line := c.File(f.Path).OldLine(f.Line)
 		return old.Scan == f.Scan && old.Path == c.OldPath(f.Path) && old.Within == f.Within && len(old.Ways) > 0 &&
 			old.Site.Line <= line && line <= old.Site.EndLine && old.Site.Code() == f.Site.Code() &&
-			(f.Ways[0].Site != f.Site || slices.Contains(gone, old)) // a caller's review may tell of one that still stands
+			(!f.IsOwn() || slices.Contains(gone, old)) // a caller's review may tell of one that still stands
 	}
 	var doubts []finding.Doubt
 	for _, f := range findings {

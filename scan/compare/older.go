@@ -156,7 +156,7 @@ func (s *Scan) oldLines(keys findingKeys) map[string][]shard.Signal {
 		}
 		s.addOldWays(lines, f)
 		switch file := s.File(f.Path); {
-		case f.Ways[0].Site != f.Site: // only its ways in lead there
+		case !f.IsOwn(): // only its ways in lead there
 		case file == nil:
 			lines[f.Path] = append(lines[f.Path], shard.Signal{Line: f.Line, Rule: askedBy(f)})
 		case len(file.After.Text(f.Line, f.Line)) > finding.MaxQuotedLine:

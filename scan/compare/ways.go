@@ -127,5 +127,5 @@ func (c *Change) touches(f *finding.Finding) bool {
 	if slices.ContainsFunc(f.Ways, func(way finding.Way) bool { return way.Edit != nil && (way.New || way.Site == f.Site) }) {
 		return true
 	}
-	return f.Ways[0].Site != f.Site && c.File(f.Path).Touches(f.Site.Line, f.Site.EndLine)
+	return !f.IsOwn() && c.File(f.Path).Touches(f.Site.Line, f.Site.EndLine)
 }

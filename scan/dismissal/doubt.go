@@ -24,8 +24,8 @@ func (d *Decisions) Doubts(grants []Grant, findings []*finding.Finding) (doubts 
 		matched := map[Entry]bool{}
 		for _, f := range inFile {
 			t := d.target(f.Site, f)
-			isKnown := false
-			for _, entry := range t.all(indexes...) {
+			entries, isKnown := t.all(indexes...), false
+			for _, entry := range entries {
 				if t.isCoveredBy(entry) || t.isRestatedIn(entry) || t.hasOutgrown(entry) {
 					matched[entry], isKnown = true, true
 				} else if entry.Within == t.Name && (t.Name != "" || t.isAsItWas(entry)) {
@@ -33,7 +33,7 @@ func (d *Decisions) Doubts(grants []Grant, findings []*finding.Finding) (doubts 
 				}
 			}
 			for _, folded := range f.Folded { // their own entries are not left over for a neighbour
-				for _, entry := range t.all(indexes...) {
+				for _, entry := range entries {
 					matched[entry] = matched[entry] || isKnown && d.target(folded.Site, folded).isCoveredBy(entry)
 				}
 			}

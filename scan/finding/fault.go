@@ -30,6 +30,9 @@ func (f *Finding) AddWays(ways []Way) {
 	}
 }
 
+// IsOwn reports whether the review of the finding's own site made it.
+func (f *Finding) IsOwn() bool { return f.Ways[0].Site == f.Site }
+
 // Elsewhere lists the ways in other than the site that the finding stands in.
 func (f *Finding) Elsewhere() []Way {
 	return slices.DeleteFunc(slices.Clone(f.Ways), func(way Way) bool { return way.Site == f.Site })

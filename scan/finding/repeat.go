@@ -49,15 +49,12 @@ func (f *Finding) leadsTo(other *Finding) bool {
 	return slices.ContainsFunc(other.Ways, func(way Way) bool { return f.IsIn(way.Site) })
 }
 
-// isOwn reports whether the review of the finding's own site made it.
-func (f *Finding) isOwn() bool { return f.Ways[0].Site == f.Site }
-
 // yieldsTo reports whether, of two findings whose courses meet, the other is the one to keep: that
 // which is nearer to the effect, and of two in one site that which its own review made.
 func (f *Finding) yieldsTo(other *Finding) bool {
 	switch {
-	case f.IsIn(other.Site) && f.isOwn() != other.isOwn():
-		return other.isOwn()
+	case f.IsIn(other.Site) && f.IsOwn() != other.IsOwn():
+		return other.IsOwn()
 	case f.IsIn(other.Site):
 		return other.ID < f.ID
 	}
@@ -67,7 +64,7 @@ func (f *Finding) yieldsTo(other *Finding) bool {
 // mayRepeat reports whether two findings that meet are worth a question. Those that share
 // no rule, CWE or line are hardly ever one fault.
 func (f *Finding) mayRepeat(other *Finding) bool {
-	if f.Site.ID == other.Site.ID && f.isOwn() == other.isOwn() { // one verifier has seen both
+	if f.Site.ID == other.Site.ID && f.IsOwn() == other.IsOwn() { // one verifier has seen both
 		return false
 	}
 	return f.Rule == other.Rule || f.Kind().sharesRuleOrCWE(other.Kind()) || f.sharesLine(other)
@@ -114,10 +111,10 @@ func Repeatable(tree *source.Tree, findings []*Finding) map[*Finding][]*Finding 
 // callees lists the findings elsewhere whose function has a name that the finding's site calls.
 func (f *Finding) callees(tree *source.Tree, byFunction map[string][]*Finding) (callees []*Finding) {
 	doc, err := tree.Doc(f.Path)
-	if err != nil || f.Site.Bytes == 0 {
+	if err != nil {
 		return nil
 	}
-	text := doc.Source()[f.Site.Offset(doc):][:f.Site.Bytes]
+	text, _ := f.Site.Text(tree) // it is of the file that was just read
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(source.Words(text)))) {
 		// Most often the name is the site's own, which is not worth parsing the file for.
 		isOwn := name == f.Function() && strings.Count(text, name) == 1

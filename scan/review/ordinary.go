@@ -47,11 +47,15 @@ func (s *Shard) recallMap(ctx context.Context) *runtime.Answers[verdict] {
 	}
 	answers, lesser := usual.Recall(ctx, s.Run), small.Recall(ctx, s.Run)
 	answers.Stale = append(answers.Stale, lesser.Stale...) // its evidence still shows what a change affects
-	for _, part := range lesser.Parts {                    // and what it found at the base is old, though the usual model may miss it there
+	if !s.AtBase {
+		return answers
+	}
+	for _, part := range lesser.Parts { // what it found at the base is old, though the usual model may miss it there
 		maps.DeleteFunc(part.Verdicts, func(id string, v verdict) bool {
-			return len(v.Findings) == 0 || len(answers.Missing([]string{id})) == 0
+			_, known := answers.Verdict(id)
+			return len(v.Findings) == 0 || known != nil
 		})
-		if s.AtBase && len(part.Verdicts) > 0 {
+		if len(part.Verdicts) > 0 {
 			answers.Parts = append(answers.Parts, part)
 		}
 	}
