@@ -250,11 +250,16 @@ func TestALineThatAChangeAddedNeverTakesAnOldID(t *testing.T) {
 	r.Scan(1, "--base", base)
 }
 
+// selectHelper makes `load` a site of its own.
+func (r *retold) selectHelper() {
+	r.Edit(scanFile, `\(request\)`, `\(request\)|def load`)
+	r.Commit("Select the helper too")
+}
+
 func TestAFindingThatIsFoldedIntoAnotherIsNotFixed(t *testing.T) {
 	t.Parallel()
 	r := newRetold(t, true, discerning)
-	r.Edit(scanFile, `\(request\)`, `\(request\)|def load`)
-	r.Commit("Select the helper too")
+	r.selectHelper()
 	r.agent = r.Connect(ct.Exec, func(task *ct.Task) ct.Answer {
 		answer := r.answer(task)
 		for i, site := range task.Sites {
@@ -277,8 +282,7 @@ func TestAFindingThatIsFoldedIntoAnotherIsNotFixed(t *testing.T) {
 // newFolded has a report with one finding in `load`, into which those of its two callers are folded.
 func newFolded(t *testing.T) (*retold, report.Finding) {
 	r := newRetold(t, true, silent)
-	r.Edit(scanFile, `\(request\)`, `\(request\)|def load`)
-	r.Commit("Select the helper too")
+	r.selectHelper()
 	r.agent = r.Connect(ct.Exec, func(task *ct.Task) ct.Answer {
 		answer := r.answer(task)
 		for i, site := range task.Sites {
